@@ -1,0 +1,14 @@
+// Compiles src/ and store/ into a clean dist/.
+import { spawnSync } from "node:child_process";
+import { chmodSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+const root = join(import.meta.dirname, "..");
+const dist = join(root, "dist");
+
+rmSync(dist, { recursive: true, force: true });
+const tsc = join(root, "node_modules/typescript/bin/tsc");
+const { status } = spawnSync(process.execPath, [tsc, "-p", root], { stdio: ["ignore", 2, 2] });
+if (status !== 0) process.exit(status ?? 1);
+chmodSync(join(dist, "src/cli/main.js"), 0o755);
+writeFileSync(join(dist, ".built"), "");
