@@ -1,0 +1,44 @@
+import type { Database } from "./database.js";
+
+export interface ApprovalRow {
+  digest: string;
+  /** Binds the row to one user, machine and project root. */
+  seal: string;
+  decision: "approved" | "declined" | "used";
+  by: string;
+  user: string;
+  /** What was planned, so that a later process can read it again. */
+  source: unknown;
+}
+
+export class Approvals {
+  constructor(private readonly db: Database) {}
+
+  put(row: ApprovalRow): void {
+    this.db.run(
+      "INSERT OR REPLACE INTO approvals (digest, seal, decision, given_by, user, source, at) VALUES (?, ?, ?, ?, ?, ?, ?)",
+      row.digest,
+      row.seal,
+      row.decision,
+      row.by,
+      row.user,
+      JSON.stringify(row.source),
+      Date.now(),
+    );
+  }
+
+  get(digest: string, seal: string): ApprovalRow | undefined {
+    const row = this.db.get<ApprovalRow & { source: string }>(
+      "SELECT digest, seal, decision, given_by AS by, user, source FROM approvals WHERE digest = ? AND seal = ?",
+      digest,
+      seal,
+    );
+    return row && { ...row, source: JSON.parse(row.source) };
+  }
+
+  /** Uses up a single-run approval. Of several processes that try at once, one gets true. */
+  use(digest: string, seal: string): boolean {
+    const sql = "UPDATE approvals SET decision = 'used' WHERE digest = ? AND seal = ? AND decision = 'approved'";
+    return this.db.run(sql, digest, seal) === 1;
+  }
+}

@@ -1,0 +1,158 @@
+import { closeSync, existsSync, mkdirSync, openSync, readSync, statSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { basename, dirname, join } from "node:path";
+import type Sqlite from "better-sqlite3";
+import { explain, StoreError } from "./error.js";
+import { MIGRATIONS } from "./migrations.js";
+
+/** "SHKD": tells our files from other SQLite databases. */
+const APPLICATION_ID = 0x53484b44;
+const BUSY_TIMEOUT_MS = 15_000;
+
+export type Parameter = string | number | null;
+
+/** One connection. Every failure that a user can act on leaves it as a `StoreError`. */
+export class Database {
+  private readonly statements = new Map<string, Sqlite.Statement>();
+  private readonly sqlite: Sqlite.Database;
+
+  constructor(
+    readonly path: string,
+    busyTimeoutMs: number = BUSY_TIMEOUT_MS,
+  ) {
+    this.sqlite = this.guard(() => connect(path, busyTimeoutMs));
+  }
+
+  /** Returns the number of rows changed. */
+  run(sql: string, ...parameters: Parameter[]): number {
+    return this.guard(() => this.prepare(sql).run(...parameters).changes);
+  }
+
+  get<Row>(sql: string, ...parameters: Parameter[]): Row | undefined {
+    return this.guard(() => this.prepare(sql).get(...parameters) as Row | undefined);
+  }
+
+  all<Row>(sql: string, ...parameters: Parameter[]): Row[] {
+    return this.guard(() => this.prepare(sql).all(...parameters) as Row[]);
+  }
+
+  /** Takes the write lock first: a read that turns into a write could not wait for another process. */
+  transaction<T>(work: () => T): T {
+    return this.guard(() => this.sqlite.transaction(work).immediate());
+  }
+
+  close(): void {
+    this.sqlite.close();
+  }
+
+  private prepare(sql: string): Sqlite.Statement {
+    const statement = this.statements.get(sql) ?? this.sqlite.prepare(sql);
+    this.statements.set(sql, statement);
+    return statement;
+  }
+
+  private guard<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      throw explain(error, this.path);
+    }
+  }
+}
+
+function connect(path: string, busyTimeoutMs: number): Sqlite.Database {
+  makeFolder(dirname(path));
+  refuseFromHeader(path);
+  const sqlite = new (loadDriver())(path, { timeout: busyTimeoutMs });
+  try {
+    const version = checkedVersion(sqlite, path);
+    enterWal(sqlite, busyTimeoutMs);
+    sqlite.pragma("synchronous = NORMAL");
+    sqlite.pragma("foreign_keys = ON");
+    if (version < MIGRATIONS.length) sqlite.transaction(() => migrate(sqlite, path)).immediate();
+    return sqlite;
+  } catch (error) {
+    sqlite.close();
+    throw error;
+  }
+}
+
+function loadDriver(): typeof Sqlite {
+  const require = createRequire(import.meta.url);
+  const { version } = require("better-sqlite3/package.json") as { version: string };
+  if (Number.parseInt(version, 10) >= 13 && Number.parseInt(process.versions.node, 10) < 22) {
+    throw new StoreError(
+      `better-sqlite3 ${version} crashes Node ${process.versions.node}. Run "npm install better-sqlite3@12", or use Node 22 or later.`,
+    );
+  }
+  return require("better-sqlite3") as typeof Sqlite;
+}
+
+/** Only a folder of our own is made to ignore itself: `--store` may point into one of the user's. */
+function makeFolder(folder: string): void {
+  const made = mkdirSync(folder, { recursive: true }) !== undefined;
+  const ignore = join(folder, ".gitignore");
+  if ((made || basename(folder) === ".shakedown") && !existsSync(ignore)) writeFileSync(ignore, "*\n");
+}
+
+/** Opening a database can checkpoint it, so a newer one is recognised from its header, before SQLite sees it. */
+function refuseFromHeader(path: string): void {
+  // Closing any descriptor of a file drops this process's locks on it, so a store in use is left to SQLite.
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile() || opened.has(path)) return;
+  const header = Buffer.alloc(72);
+  const file = openSync(path, "r");
+  try {
+    readSync(file, header, 0, header.length, 0);
+  } finally {
+    closeSync(file);
+  }
+  if (header.toString("latin1", 0, 15) === "SQLite format 3") refuseNewer(header.readUInt32BE(60), path);
+}
+
+const opened = new Set<string>();
+
+function refuseNewer(version: number, path: string): void {
+  if (version <= MIGRATIONS.length) return;
+  throw new StoreError(
+    `The store ${path} has version ${version}, from a newer Shakedown; this one reads up to ${MIGRATIONS.length}. ` +
+      "It was left as it is. Upgrade Shakedown, or choose another store with --store.",
+  );
+}
+
+function checkedVersion(sqlite: Sqlite.Database, path: string): number {
+  opened.add(path);
+  const { version, application, tables } = sqlite
+    .prepare(
+      `SELECT user_version AS version, application_id AS application, (SELECT count(*) FROM sqlite_schema) AS tables
+       FROM pragma_user_version, pragma_application_id`,
+    )
+    .get() as { version: number; application: number; tables: number };
+  if (tables > 0 && application !== APPLICATION_ID) {
+    throw new StoreError(
+      `${path} is another program's database. It was left as it is. Choose another file with --store.`,
+    );
+  }
+  refuseNewer(version, path);
+  return version;
+}
+
+/** SQLite does not wait for the lock that a change of journal mode needs, and first users may arrive together. */
+function enterWal(sqlite: Sqlite.Database, busyTimeoutMs: number): void {
+  const deadline = Date.now() + busyTimeoutMs;
+  for (;;) {
+    try {
+      sqlite.pragma("journal_mode = WAL");
+      return;
+    } catch (error) {
+      if ((error as { code?: string }).code !== "SQLITE_BUSY" || Date.now() > deadline) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+    }
+  }
+}
+
+function migrate(sqlite: Sqlite.Database, path: string): void {
+  // Read again under the write lock: another process may have migrated meanwhile.
+  for (const migration of MIGRATIONS.slice(checkedVersion(sqlite, path))) sqlite.exec(migration);
+  sqlite.pragma(`application_id = ${APPLICATION_ID}`);
+  sqlite.pragma(`user_version = ${MIGRATIONS.length}`);
+}

@@ -1,0 +1,134 @@
+import { hostname } from "node:os";
+import type { Database } from "./database.js";
+import { newId } from "./ids.js";
+
+export type RunStatus = "running" | "finished" | "stopped" | "interrupted";
+
+export interface NewRun {
+  kind: string;
+  digest: string;
+  title: string;
+  plan: unknown;
+  approvedBy: string;
+  seal: string;
+}
+
+export interface RunRow extends NewRun {
+  seq: number;
+  id: string;
+  status: RunStatus;
+  verdict: string | null;
+  summary: unknown;
+  evidence: string | null;
+  startedAt: number;
+  /** When the run ended, or was last known to be alive. */
+  seenAt: number;
+}
+
+type Stored = RunRow & { plan: string; summary: string; host: string; pid: number };
+
+/** A live run reports several times a second. Silence this long means that its process id was reused. */
+const SILENCE_MS = 60_000;
+
+const SELECT = `SELECT seq, id, kind, digest, title, plan, approved_by AS approvedBy, seal, status, verdict, summary,
+  evidence, host, pid, started_at AS startedAt, seen_at AS seenAt FROM runs`;
+
+export class Runs {
+  constructor(private readonly db: Database) {}
+
+  create(run: NewRun): string {
+    const id = newId("r");
+    const now = Date.now();
+    this.db.run(
+      `INSERT INTO runs (id, kind, digest, title, plan, approved_by, seal, status, summary, host, pid, started_at, seen_at)
+       VALUES (?, ?, ?, ?, ?, ?, ?, 'running', '{}', ?, ?, ?, ?)`,
+      id,
+      run.kind,
+      run.digest,
+      run.title,
+      JSON.stringify(run.plan),
+      run.approvedBy,
+      run.seal,
+      hostname(),
+      process.pid,
+      now,
+      now,
+    );
+    return id;
+  }
+
+  /** Shows that the run is alive and saves what it knows so far. Returns whether anyone asked it to stop. */
+  heartbeat(id: string, summary: unknown): boolean {
+    const sql = "UPDATE runs SET seen_at = ?, summary = ? WHERE id = ? RETURNING stop_requested AS stop";
+    return this.db.get<{ stop: number }>(sql, Date.now(), JSON.stringify(summary), id)?.stop === 1;
+  }
+
+  finish(id: string, end: Pick<RunRow, "status" | "verdict" | "summary" | "evidence">): void {
+    this.db.run(
+      "UPDATE runs SET status = ?, verdict = ?, summary = ?, evidence = ?, seen_at = ? WHERE id = ?",
+      end.status,
+      end.verdict,
+      JSON.stringify(end.summary),
+      end.evidence,
+      Date.now(),
+      id,
+    );
+  }
+
+  requestStop(id: string): void {
+    this.db.run("UPDATE runs SET stop_requested = 1 WHERE id = ? AND status = 'running'", id);
+  }
+
+  get(id: string): RunRow | undefined {
+    const row = this.db.get<Stored>(`${SELECT} WHERE id = ?`, id);
+    return row && revive(row);
+  }
+
+  /** The live run of a digest under this seal, in any process. */
+  running(digest: string, seal: string): RunRow | undefined {
+    return this.db
+      .all<Stored>(`${SELECT} WHERE digest = ? AND seal = ? AND status = 'running'`, digest, seal)
+      .map(revive)
+      .find((run) => run.status === "running");
+  }
+
+  /** Newest first. `after` is the `seq` of the last row already seen. */
+  page(after: number | undefined, limit: number): RunRow[] {
+    const sql = `${SELECT} WHERE seq < ? ORDER BY seq DESC LIMIT ?`;
+    return this.db.all<Stored>(sql, after ?? Number.MAX_SAFE_INTEGER, limit).map(revive);
+  }
+
+  /** Keeps something too large for the summary, such as the target's tool list. */
+  attach(id: string, name: string, body: unknown): void {
+    this.db.run(
+      "INSERT OR REPLACE INTO attachments (run, name, body) VALUES (?, ?, ?)",
+      id,
+      name,
+      JSON.stringify(body),
+    );
+  }
+
+  attachment(id: string, name: string): unknown {
+    const row = this.db.get<{ body: string }>("SELECT body FROM attachments WHERE run = ? AND name = ?", id, name);
+    return row && JSON.parse(row.body);
+  }
+}
+
+function revive({ host, pid, ...row }: Stored): RunRow {
+  const dead =
+    row.status === "running" && (Date.now() - row.seenAt > SILENCE_MS || (host === hostname() && !isAlive(pid)));
+  return {
+    ...row,
+    status: dead ? "interrupted" : row.status,
+    plan: JSON.parse(row.plan),
+    summary: JSON.parse(row.summary),
+  };
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}
