@@ -1,0 +1,96 @@
+import { Refusal } from "../refusal.js";
+import { isObject, stringsIn } from "../text/json.js";
+
+/** One `{{name}}` or `${name}` in a text. */
+export type Placeholder = { kind: "slot"; name: string } | { kind: "variable"; name: string; fallback?: string };
+
+/** Gives a placeholder its value. A slot that fills a whole string may keep a type other than text. */
+export type Lookup = (placeholder: Placeholder) => unknown;
+
+const SYNTAX = /\\(\{\{|\$\{)|\{\{\s*([\w.[\]-]+)\s*\}\}|\$\{(?:env:)?([A-Za-z_]\w*|input:[^}]*)(?::-([^}]*))?\}/g;
+
+function parse([, escaped, slot, variable, fallback]: readonly (string | undefined)[]): Placeholder | string {
+  if (slot !== undefined) return { kind: "slot", name: slot };
+  return variable === undefined ? (escaped ?? "") : { kind: "variable", name: variable, fallback };
+}
+
+export function placeholdersIn(value: unknown): Placeholder[] {
+  const found = stringsIn(value).flatMap((text) => [...text.matchAll(SYNTAX)].map(parse));
+  return found.filter((placeholder) => typeof placeholder !== "string");
+}
+
+export function usesSlot(value: unknown, ...names: string[]): boolean {
+  return placeholdersIn(value).some(({ kind, name }) => kind === "slot" && names.includes(name));
+}
+
+/** Whether an observer asks about one call at a time. */
+export function isPerCall(observe: unknown): boolean {
+  return usesSlot(observe, "token", "n");
+}
+
+/** One pass: what a placeholder becomes is never expanded again. */
+export function fillText(text: string, lookup: Lookup): string {
+  return text.replace(SYNTAX, (...match: string[]) => {
+    const placeholder = parse(match);
+    const value = typeof placeholder === "string" ? placeholder : lookup(placeholder);
+    return typeof value === "string" ? value : JSON.stringify(value);
+  });
+}
+
+/** The inverse of `fillText` for literal text: makes it mean itself. */
+export function escapePlaceholders(text: string): string {
+  return text.replace(/\{\{|\$\{/g, "\\$&");
+}
+
+/**
+ * Fills a tool's arguments. A string that is one slot and nothing else takes the slot's own type
+ * (`"{{n}}"` becomes a number) unless the tool's `schema` asks for text there.
+ */
+export function fillArguments(value: unknown, schema: unknown, lookup: Lookup): unknown {
+  const rules = isObject(schema) ? schema : {};
+  if (Array.isArray(value)) return value.map((item) => fillArguments(item, rules.items, lookup));
+  if (isObject(value)) {
+    const properties = isObject(rules.properties) ? rules.properties : {};
+    const fill = ([key, item]: [string, unknown]): [string, unknown] => [
+      fillText(key, lookup),
+      fillArguments(item, properties[key] ?? rules.additionalProperties, lookup),
+    ];
+    return Object.fromEntries(Object.entries(value).map(fill));
+  }
+  if (typeof value !== "string") return value;
+  const [only] = value.matchAll(SYNTAX);
+  const placeholder = only?.[0] === value ? parse(only) : "";
+  if (typeof placeholder === "string" || placeholder.kind !== "slot") return fillText(value, lookup);
+  const types = typesOf(rules);
+  const filled = lookup(placeholder);
+  const wantsNumber = !types.includes("string") && types.some((type) => type === "number" || type === "integer");
+  if (wantsNumber && typeof filled === "string" && /^-?\d+(\.\d+)?$/.test(filled)) return Number(filled);
+  const wantsText = placeholder.name === "n" ? !wantsNumber : types.length === 1 && types[0] === "string";
+  return wantsText ? fillText(value, lookup) : filled;
+}
+
+function typesOf(schema: unknown): unknown[] {
+  if (!isObject(schema)) return [];
+  const branches = [schema.anyOf, schema.oneOf].flatMap((list) => (Array.isArray(list) ? list : []));
+  return [schema.type ?? [], ...branches.map(typesOf)].flat().filter((type) => type !== "null");
+}
+
+/** Refuses a slot that does not exist, or has no value, at this place in a plan. */
+export function checkSlots(value: unknown, place: string, allowed: readonly string[], setupCalls: number = 0): void {
+  for (const { kind, name } of placeholdersIn(value)) {
+    if (kind === "variable" && name.startsWith("input:")) {
+      throw new Refusal(
+        `${place}: \${${name}} is asked for by an editor. Replace it with \${NAME} and set that variable.`,
+      );
+    }
+    if (kind === "variable" || allowed.includes(name)) continue;
+    const index = /^setup\.(\d+)\.(?:token$|result(?:$|[.[]))/.exec(name)?.[1];
+    if (index !== undefined && Number(index) < setupCalls) continue;
+    const setup = setupCalls > 0 ? [`setup.I.token`, `setup.I.result.PATH`] : [];
+    const valid = [...allowed, ...setup].map((slot) => `{{${slot}}}`).join(", ");
+    const range = setupCalls > 0 ? ` (I from 0 to ${setupCalls - 1})` : "";
+    throw new Refusal(
+      `${place}: {{${name}}} has no value here. Use ${valid}${range}, or write \\{{ for the text itself.`,
+    );
+  }
+}

@@ -1,0 +1,146 @@
+import { isAbsolute, normalize, sep } from "node:path";
+import type { FaultName } from "../faults/list.js";
+import { Refusal } from "../refusal.js";
+import { isSecretName, secretsIn } from "../secrets/names.js";
+import { MAX_DEPTH } from "../text/document.js";
+import { canonical, type JsonObject, mapStrings, nestsDeeper, objectOf, sha256 } from "../text/json.js";
+import { escapeRegExp, quote } from "../text/quote.js";
+import { validate } from "../text/validate.js";
+import { checkSlots, usesSlot } from "./placeholders.js";
+import { type Observe, PLAN_VERSION, type PlanInput, planSchema, type ScenarioInput, type ToolCall } from "./schema.js";
+import { refuseInlineSecrets } from "./secrets.js";
+import { resolveTarget, type Target } from "./target.js";
+import { ROOT_VARIABLE, type Variables } from "./variables.js";
+
+export const MAX_PLAN_BYTES: number = 8 * 1024 * 1024;
+
+export interface Scenario {
+  name: string;
+  files: Record<string, string>;
+  setup: Required<ToolCall>[];
+  call: Required<ToolCall>;
+  /** Absent: the files in `{{dir}}` where the plan uses it, else nothing. */
+  observe?: Observe;
+  expect: NonNullable<ScenarioInput["expect"]>;
+}
+
+/** A plan with its defaults filled in and its config entry read. All of it goes into the digest. */
+export interface Plan {
+  target: Target;
+  scenarios: Scenario[];
+  faults: FaultName[] | "default";
+  limits: { timeoutMs: number; startMs: number; retries: number; repeat: number };
+  seed: number;
+  evidence: "full" | "hashes";
+  accepted?: string;
+}
+
+/** Checks what an author wrote, and writes the project root as a variable. The result is safe to store. */
+export function readPlan(raw: unknown, what: string, root: string): PlanInput {
+  if (nestsDeeper(raw, MAX_DEPTH))
+    throw new Refusal(`${what} nests more than ${MAX_DEPTH} levels deep, which is the limit.`);
+  if ((JSON.stringify(raw) ?? "").length > MAX_PLAN_BYTES)
+    throw new Refusal(`${what} is larger than the limit of 8 MiB.`);
+  const { $schema: _, ...fields } = objectOf(raw);
+  refuseNewer(fields, PLAN_VERSION, what);
+  // With no target, resolving it lists the servers that the project has.
+  const plan = validate(planSchema, raw === objectOf(raw) ? { target: {}, ...fields } : raw, what);
+  refuseInlineSecrets(plan);
+  return portable(plan, root);
+}
+
+export function refuseNewer(document: JsonObject, known: number, what: string): void {
+  if (typeof document.version !== "number" || document.version <= known) return;
+  throw new Refusal(`${what} has version ${document.version}; this Shakedown reads up to ${known}. Upgrade Shakedown.`);
+}
+
+/** Writes each absolute path inside the project from `${workspaceFolder}`. */
+export function portable<T>(value: T, root: string): T {
+  if (root === sep) return value;
+  const atRoot = new RegExp(`(?<![\\w.}\\\\-])${escapeRegExp(root)}(?=$|[/\\\\])`, "g");
+  return mapStrings(value, (text) => text.replace(atRoot, () => ROOT_VARIABLE));
+}
+
+export function completePlan(input: PlanInput, root: string, variables: Variables): { plan: Plan; notes: string[] } {
+  const { target, notes } = resolveTarget(input.target, root, variables);
+  const timeoutMs = input.limits?.timeoutMs ?? 10_000;
+  const plan: Plan = {
+    target: {
+      ...portable(target, root),
+      fileEnv: target.fileEnv,
+      config: target.config && relativeTo(root, target.config),
+    },
+    scenarios: completeScenarios(input.scenarios ?? []),
+    faults: input.faults ? [...new Set(input.faults)] : "default",
+    limits: { timeoutMs, startMs: Math.max(timeoutMs, 10_000), retries: 1, repeat: 1, ...input.limits },
+    seed: input.seed ?? 1,
+    evidence: input.evidence ?? "full",
+    accepted: input.accepted,
+  };
+  return { plan, notes };
+}
+
+function relativeTo(root: string, path: string): string {
+  return normalize(path.startsWith(root + sep) ? path.slice(root.length + 1) : path).replaceAll(sep, "/");
+}
+
+function completeScenarios(inputs: readonly ScenarioInput[]): Scenario[] {
+  const taken = new Set<string>();
+  return inputs.map((input, index) => {
+    const place = `scenarios[${index}]`;
+    if (input.name && taken.has(input.name))
+      throw new Refusal(`${place}: the name ${quote(input.name)} is taken. Rename one.`);
+    const name = input.name ?? (taken.has(input.call.tool) ? `${input.call.tool}-${index + 1}` : input.call.tool);
+    taken.add(name);
+    const complete = (call: ToolCall): Required<ToolCall> => ({ tool: call.tool, arguments: call.arguments ?? {} });
+    const scenario: Scenario = {
+      name,
+      files: input.files ?? {},
+      setup: (input.setup ?? []).map(complete),
+      call: complete(input.call),
+      observe: input.observe?.tool ? { arguments: {}, ...input.observe } : input.observe,
+      expect: input.expect ?? {},
+    };
+    checkScenario(scenario, place);
+    return scenario;
+  });
+}
+
+function checkScenario({ files, setup, call, observe, expect }: Scenario, place: string): void {
+  checkSlots(files, `${place}.files`, ["dir"]);
+  for (const [index, step] of setup.entries())
+    checkSlots(step, `${place}.setup[${index}]`, ["dir", "port", "token"], index);
+  for (const [field, value] of Object.entries({ call, observe, expect })) {
+    checkSlots(value, `${place}.${field}`, ["dir", "port", "token", "n"], setup.length);
+  }
+  for (const path of [...Object.keys(files), ...(observe?.files ? [observe.files] : [])]) {
+    const inside = normalize(path.replace(/^\{\{dir\}\}/, "."));
+    if (isAbsolute(inside) || inside.split(/[/\\]/)[0] === ".." || inside.startsWith("${")) {
+      throw new Refusal(
+        `${place}: the path ${quote(path)} leaves {{dir}}. Write it relative to {{dir}}, with no "..".`,
+      );
+    }
+  }
+}
+
+/** Isolated: the target is told to keep its data in `{{dir}}`. That is the user's claim, which the controls test. */
+export function isIsolated({ command, args, env, cwd, url, headers }: Target): boolean {
+  return command !== undefined && usesSlot([command, args, env, cwd, url, headers], "dir");
+}
+
+/** How a scenario's state is read, if it can be. */
+export function observerOf(plan: Plan, scenario: Scenario): Observe | undefined {
+  const usesDir = isIsolated(plan.target) || usesSlot([scenario.setup, scenario.call], "dir");
+  return scenario.observe ?? (usesDir ? { files: "." } : undefined);
+}
+
+/** The SHA-256 of the canonical plan. `extra` is whatever else decides what runs, as for a regression. */
+export function digestOf(plan: Plan, extra?: unknown): string {
+  // A credential in an envFile counts by its name, like a variable: it differs from machine to machine.
+  const byName = ([name, value]: [string, string]): [string, string | null] => [
+    name,
+    isSecretName(name) || secretsIn(name, value).length > 0 ? null : value,
+  ];
+  const fileEnv = Object.fromEntries(Object.entries(plan.target.fileEnv).map(byName));
+  return sha256(canonical({ ...plan, target: { ...plan.target, fileEnv }, version: PLAN_VERSION, extra }));
+}

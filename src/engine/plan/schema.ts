@@ -1,0 +1,99 @@
+import { z } from "zod/v3";
+import { FAULT_NAMES } from "../faults/list.js";
+import { REVISIONS } from "../wire/protocol.js";
+
+export const PLAN_VERSION = 1;
+
+const text = z.string().min(1);
+const strings = z.record(z.string());
+const freeForm = z.object({}).passthrough();
+/** People write `"PORT": 3000` and `"args": [5]`; a process only ever gets text. */
+const spelled = z.preprocess(
+  (value) => (typeof value === "number" || typeof value === "boolean" ? String(value) : value),
+  z.string(),
+);
+
+const target = z
+  .object({
+    command: text,
+    args: z.array(spelled),
+    env: z.record(spelled),
+    envFile: text,
+    cwd: text,
+    config: text.describe("A host's config file; args and env here override its entry's"),
+    server: text.describe("The entry's name. Alone, it is looked up in the project's configs"),
+    url: text.describe("With command, Shakedown starts the HTTP server on {{port}}"),
+    headers: strings,
+    transport: z.enum(["http", "sse"]),
+    protocol: z.enum(REVISIONS).describe("Default: detected"),
+  })
+  .partial()
+  .strict();
+
+const toolCall = z.object({ tool: text, arguments: freeForm.optional() }).strict();
+
+const observe = z
+  .object({
+    tool: text,
+    arguments: freeForm,
+    files: text.describe("A file or folder in {{dir}}"),
+    resource: text,
+    command: z.array(z.string()).min(1),
+  })
+  .partial()
+  .strict()
+  .refine((given) => [given.tool, given.files, given.resource, given.command].filter(Boolean).length === 1, {
+    message: "needs exactly one of tool, files, resource and command",
+  })
+  .refine((given) => given.tool || !given.arguments, { message: "has arguments, which go with tool" });
+
+const expect = z
+  .object({
+    retrySafe: z.boolean().describe("A retry that applies twice is an error"),
+    succeeds: z.boolean().describe("An error reply to the plain call is a finding"),
+    replyContains: text,
+    stateContains: text,
+  })
+  .partial()
+  .strict();
+
+export const scenarioSchema = z
+  .object({
+    name: text.max(120).optional(),
+    files: strings.optional().describe("Path to content, written into {{dir}} before the target starts"),
+    setup: z.array(toolCall).max(200).optional(),
+    call: toolCall.describe("The call under test. Put {{token}} in text that it stores"),
+    observe: observe.optional().describe("How to read the state back. Default: the files in {{dir}}"),
+    expect: expect.optional(),
+  })
+  .strict();
+
+const limits = z
+  .object({
+    timeoutMs: z.number().int().min(1).max(3_600_000).describe("For each answer. Default 10000"),
+    startMs: z.number().int().min(1).max(3_600_000).describe("For the handshake. Default timeoutMs, at least 10000"),
+    retries: z.number().int().min(0).max(10).describe("Default 1"),
+    repeat: z.number().int().min(1).max(1000).describe("Rounds of every trial. Default 1"),
+  })
+  .partial()
+  .strict();
+
+export const planSchema = z
+  .object({
+    target,
+    scenarios: z.array(scenarioSchema).max(500).optional().describe("None: a survey, which calls no tool"),
+    faults: z.array(z.enum(FAULT_NAMES)).optional().describe("Default: all that apply. []: the control alone"),
+    limits: limits.optional(),
+    seed: z.number().int().optional(),
+    evidence: z.enum(["full", "hashes"]).optional().describe("hashes: store no bodies"),
+    accepted: text.optional().describe("File of accepted findings. Default shakedown.accepted.json"),
+    version: z.literal(PLAN_VERSION).optional(),
+  })
+  .strict();
+
+/** A plan as its author wrote it. */
+export type PlanInput = z.infer<typeof planSchema>;
+export type TargetInput = PlanInput["target"];
+export type ScenarioInput = z.infer<typeof scenarioSchema>;
+export type ToolCall = z.infer<typeof toolCall>;
+export type Observe = z.infer<typeof observe>;

@@ -1,0 +1,16 @@
+import { basename, dirname } from "node:path";
+import { named } from "../text/quote.js";
+import type { Target } from "./target.js";
+
+/** A short name for a target before it has been started. */
+export function titleOf({ server, command, args, url }: Target): string {
+  if (server !== undefined) return named(server);
+  if (command === undefined) return named(url?.replace(/^\w+:\/\/([^@/]*@)?|[?#].*/g, ""));
+  const script = args.find(
+    (argument) => /\.\w{1,4}$|^@?[\w-]+\/[\w-]+(@.*)?$/.test(argument) && !/^-|\{\{|[=:]/.test(argument),
+  );
+  let path = script ?? command;
+  while (/^(index\.\w+|dist|build|src|lib|bin)$/.test(basename(path)) && !/^\.?$|\}$/.test(dirname(path)))
+    path = dirname(path);
+  return named(basename(path));
+}
