@@ -1,0 +1,51 @@
+import { arrayOf, type JsonObject, objectOf } from "../text/json.js";
+import { named } from "../text/quote.js";
+import { checkAlive } from "../trial/steps.js";
+import type { ToolInfo } from "../wire/protocol.js";
+import { defineFault } from "./fault.js";
+
+/** For each type, a value that no lenient parser could turn into it. */
+const WRONG: Record<string, unknown> = {
+  string: { not: "text" },
+  number: "not a number",
+  integer: "not a number",
+  boolean: { not: "a flag" },
+  array: 42,
+  object: 42,
+};
+
+function requiredOf(tool: ToolInfo | undefined): Array<{ name: string; type: string }> {
+  const { required, properties } = objectOf(tool?.inputSchema);
+  return arrayOf(required).flatMap((name) => {
+    const rules = objectOf(objectOf(properties)[String(name)]);
+    // Schema generators list as required an argument that has a default, may be null, or may be anything.
+    return "default" in rules || typeof rules.type !== "string" || !(rules.type in WRONG)
+      ? []
+      : { name: String(name), type: rules.type };
+  });
+}
+
+export const badArguments = defineFault({
+  name: "bad-arguments",
+  summary: "A required argument is missing, and then has the wrong type.",
+  byDefault: "if-isolated",
+  sends: () => 2,
+  skip: (_, { tool }) =>
+    requiredOf(tool).length === 0 ? "The tool has no required argument of a fixed type." : undefined,
+  async run(trial) {
+    const [{ name, type } = { name: "", type: "" }] = requiredOf(trial.baseline.tool);
+    const changes: Array<[string, (given: JsonObject) => JsonObject]> = [
+      [`the required argument ${named(name)} is missing`, (given) => ({ ...given, [name]: undefined })],
+      [`${named(name)} is not of the type ${type}`, (given) => ({ ...given, [name]: WRONG[type] })],
+    ];
+    for (const [how, change] of changes) {
+      const call = trial.nextCall();
+      trial.caller.spoil(call, how, change);
+      const flight = trial.send(call);
+      trial.fired(`A call was sent in which ${how}.`);
+      await trial.answered(flight);
+    }
+    await checkAlive(trial);
+    await trial.observe("after");
+  },
+});

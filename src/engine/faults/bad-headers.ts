@@ -1,0 +1,22 @@
+import { checkAlive } from "../trial/steps.js";
+import { isModern } from "../wire/protocol.js";
+import { defineFault } from "./fault.js";
+
+export const badHeaders = defineFault({
+  name: "bad-headers",
+  summary:
+    "Requests with a foreign `Origin`, an unsupported protocol version, no session id, or headers that contradict the body.",
+  needs: ["streamable-http"],
+  cases: [{ tool: "unused" }],
+  byDefault: "always",
+  sends: () => 0,
+  async run(trial) {
+    const { session } = trial;
+    await session.probe("foreign-origin", { origin: "https://foreign.invalid" });
+    await session.probe("unsupported-version", { "mcp-protocol-version": "1999-01-01" });
+    if (session.http?.sessionId) await session.probe("missing-session", { "mcp-session-id": undefined });
+    if (isModern(session.peer.protocol)) await session.probe("mismatched-method", { "mcp-method": "prompts/list" });
+    trial.fired("Requests with bad headers were answered.");
+    await checkAlive(trial);
+  },
+});

@@ -1,0 +1,34 @@
+import { checkAlive, settle } from "../trial/steps.js";
+import { defineFault } from "./fault.js";
+
+/** From this length on, a call is given time to begin before it is cancelled, and is watched afterwards. */
+const LONG_CALL_MS = 100;
+const LONGEST_WATCH_MS = 3000;
+
+export const cancel = defineFault({
+  name: "cancel",
+  summary: "The call is cancelled in flight, and another just as it completes. Then comes a further request.",
+  byDefault: "if-read-only",
+  state: "seen",
+  several: true,
+  timing: true,
+  sends: () => 2,
+  async run(trial) {
+    const { session } = trial;
+    const { callMs } = trial.baseline;
+    const early = trial.send();
+    await early.sent;
+    if (callMs >= LONG_CALL_MS) await trial.pause(Math.min(callMs / 4, 50));
+    await session.cancel(early);
+    await checkAlive(trial);
+    trial.fired(`Request ${early.id} was cancelled, and the target has read past the cancel.`);
+    if (callMs >= LONG_CALL_MS) await trial.observe("cancelled");
+    await trial.pause(Math.min(callMs + 20, LONGEST_WATCH_MS));
+    if (callMs >= LONG_CALL_MS) await trial.observe("watched");
+
+    const late = await trial.call();
+    await session.cancel({ id: late.id, abandon: () => {} });
+    await checkAlive(trial);
+    await settle(trial, "after");
+  },
+});

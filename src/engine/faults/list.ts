@@ -1,0 +1,57 @@
+import { awkwardText } from "./awkward-text.js";
+import { badArguments } from "./bad-arguments.js";
+import { badHeaders } from "./bad-headers.js";
+import { cancel } from "./cancel.js";
+import { diskFull } from "./disk-full.js";
+import type { Fault } from "./fault.js";
+import { garbage } from "./garbage.js";
+import { kill } from "./kill.js";
+import { lostReply } from "./lost-reply.js";
+import { oversized } from "./oversized.js";
+import { pipesClose } from "./pipes-close.js";
+import { race } from "./race.js";
+import { sessionExpiry } from "./session-expiry.js";
+import { signal } from "./signal.js";
+import { slowReader } from "./slow-reader.js";
+import { soak } from "./soak.js";
+import { splitBytes } from "./split-bytes.js";
+import { stall } from "./stall.js";
+import { stdinClose } from "./stdin-close.js";
+import { streamCut } from "./stream-cut.js";
+import { twoProcesses } from "./two-processes.js";
+import { unansweredRequest } from "./unanswered-request.js";
+
+const ALL = [
+  lostReply,
+  stall,
+  cancel,
+  race,
+  twoProcesses,
+  kill,
+  diskFull,
+  stdinClose,
+  pipesClose,
+  signal,
+  garbage,
+  splitBytes,
+  slowReader,
+  unansweredRequest,
+  badArguments,
+  awkwardText,
+  oversized,
+  soak,
+  streamCut,
+  sessionExpiry,
+  badHeaders,
+] as const;
+
+export type FaultName = (typeof ALL)[number]["name"];
+
+/** Every fault. Where several show one cause, the finding names the earliest. */
+export const FAULTS: readonly Fault<FaultName>[] = ALL;
+
+export const FAULT_NAMES = FAULTS.map((fault) => fault.name) as [FaultName, ...FaultName[]];
+
+export function faultNamed(name: string | undefined): Fault<FaultName> | undefined {
+  return FAULTS.find((fault) => fault.name === name);
+}

@@ -1,0 +1,21 @@
+import { checkAlive, retry, settle } from "../trial/steps.js";
+import { defineFault } from "./fault.js";
+
+export const lostReply = defineFault({
+  name: "lost-reply",
+  summary: "It does the work and the reply is dropped. The client cancels and sends the same call again.",
+  byDefault: "always",
+  state: "judged",
+  sends: (retries) => 1 + retries,
+  async run(trial) {
+    const call = trial.nextCall();
+    for (let lost = 0; lost < Math.max(1, trial.retries); lost++) {
+      const flight = await trial.answered(trial.send(call, { drop: true }));
+      trial.fired(`The reply to request ${flight.id} was dropped.`);
+      await trial.session.cancel({ id: flight.id, abandon: () => {} });
+    }
+    await retry(trial, call);
+    await checkAlive(trial);
+    await settle(trial, "after");
+  },
+});

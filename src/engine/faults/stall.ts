@@ -1,0 +1,46 @@
+import { checkAlive, settle } from "../trial/steps.js";
+import { until } from "../wait.js";
+import { Inconclusive } from "../wire/events.js";
+import { defineFault } from "./fault.js";
+
+/** The client's own deadline. Its length does not matter to a frozen process. */
+const DEADLINE_MS = 30;
+
+export const stall = defineFault({
+  name: "stall",
+  summary:
+    "It is frozen with the call unread until the client has cancelled and retried. Then all of it arrives at once.",
+  needs: ["signals"],
+  byDefault: "if-read-only",
+  state: "judged",
+  timing: true,
+  sends: (retries) => 1 + retries,
+  async run(trial) {
+    const { session } = trial;
+    const call = trial.nextCall();
+    const frozen = (): boolean => session.tree?.members().every((member) => member.stopped) ?? false;
+    session.tree?.signalAll("SIGSTOP");
+    session.act("freeze");
+    let flight: ReturnType<typeof trial.send> | undefined;
+    try {
+      if (!(await until(frozen, 2000, trial.signal))) throw new Inconclusive("The target could not be frozen.");
+      for (let made = 0; made < Math.max(1, trial.retries); made++) {
+        const abandoned = trial.send(call);
+        await abandoned.sent;
+        await trial.pause(DEADLINE_MS);
+        await session.cancel(abandoned);
+      }
+      flight = trial.retries > 0 ? trial.send(call) : undefined;
+      await flight?.sent;
+    } finally {
+      session.tree?.signalAll("SIGCONT");
+      session.act("thaw");
+    }
+    trial.fired("The call, its cancel and its retry were all waiting when the target woke.");
+    if (flight) await trial.answered(flight);
+    await checkAlive(trial);
+    // The cancelled attempt may still be at work.
+    await trial.pause(trial.baseline.callMs + 20);
+    await settle(trial, "after");
+  },
+});

@@ -1,0 +1,24 @@
+import { checkAlive, retry, settle } from "../trial/steps.js";
+import { Inconclusive } from "../wire/events.js";
+import { defineFault } from "./fault.js";
+
+export const streamCut = defineFault({
+  name: "stream-cut",
+  summary: "The response stream is cut as it begins. The client sends the call again.",
+  needs: ["http"],
+  byDefault: "always",
+  state: "judged",
+  timing: true,
+  sends: (retries) => 1 + Math.min(1, retries),
+  async run(trial) {
+    const call = trial.nextCall();
+    if (!(await trial.session.cutStream(trial.send(call, { drop: true }))))
+      throw new Inconclusive("No response began, so none was cut.");
+    trial.fired("The response stream was cut.");
+    // The retry comes after the first attempt has had its time, as a client's would.
+    await trial.pause(trial.baseline.callMs + 20);
+    await retry(trial, call);
+    await checkAlive(trial);
+    await settle(trial, "after");
+  },
+});

@@ -1,0 +1,27 @@
+import { checkAlive } from "../trial/steps.js";
+import { until } from "../wait.js";
+import { Skipped } from "../wire/events.js";
+import { isModern } from "../wire/protocol.js";
+import { defineFault } from "./fault.js";
+
+/** Some servers ask for roots a moment after the handshake. */
+const ASKING_MS = 600;
+
+export const unansweredRequest = defineFault({
+  name: "unanswered-request",
+  summary: "The client declares roots, sampling and elicitation, and answers none of its requests.",
+  byDefault: "always",
+  unfair: true,
+  ignoreRequests: true,
+  sends: () => 1,
+  async run(trial) {
+    const { peer } = trial.session;
+    const answer = await trial.send(trial.nextCall(), { ignoreInput: true }).answer;
+    const askedInline = answer.kind === "result" && answer.result.resultType === "input_required";
+    const asked =
+      askedInline || (!isModern(peer.protocol) && (await until(() => peer.hasIgnored, ASKING_MS, trial.signal)));
+    if (!asked) throw new Skipped("The target made no request of its own.");
+    trial.fired("A request of the target's was left unanswered.");
+    await checkAlive(trial);
+  },
+});

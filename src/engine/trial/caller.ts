@@ -1,0 +1,175 @@
+import { fillArguments, fillText, type Lookup } from "../plan/placeholders.js";
+import type { ToolCall } from "../plan/schema.js";
+import { choices } from "../text/choices.js";
+import { arrayOf, isObject, type JsonObject, objectOf, parseJson } from "../text/json.js";
+import { named } from "../text/quote.js";
+import { Inconclusive } from "../wire/events.js";
+import type { Answer, Request, RequestOptions } from "../wire/peer.js";
+import type { RequestId, ToolInfo } from "../wire/protocol.js";
+import type { Session } from "../wire/session.js";
+import type { Attempt, Call } from "./history.js";
+import type { Journal } from "./journal.js";
+import type { Stage } from "./stage.js";
+
+const MAX_INPUT_ROUNDS = 5;
+
+/** A call in flight. */
+export interface Flight {
+  call: Call;
+  attempt: Attempt;
+  /** Of the latest request: answering `input_required` takes a new one. */
+  readonly id: RequestId;
+  sent: Promise<void>;
+  answer: Promise<Answer>;
+  abandon(): void;
+}
+
+export interface CallOptions {
+  /** Turns the token into the text that stands for `{{token}}`. */
+  decorate?(token: string): string;
+}
+
+/** Makes one trial's calls: fills in their placeholders, sends them, and keeps them in the history. */
+export class Caller {
+  readonly token: ReturnType<Stage["tokens"]["forTrial"]>;
+  /** Unredacted, for later calls to quote. */
+  private readonly setupResults: JsonObject[] = [];
+  private readonly rawArguments = new WeakMap<Call, JsonObject>();
+  private made = 0;
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly journal: Journal,
+    private readonly slots: () => Record<string, unknown>,
+  ) {
+    this.token = stage.tokens.forTrial();
+  }
+
+  lookup(own: { token?: string; n?: number } = {}): Lookup {
+    return (placeholder) => {
+      if (placeholder.kind === "variable") return this.stage.variables.value(placeholder);
+      const [, index, field, path = ""] = /^setup\.(\d+)\.(token|result)(.*)$/.exec(placeholder.name) ?? [];
+      if (index === undefined) return { ...this.slots(), ...own }[placeholder.name as "token"];
+      if (field === "token") return this.token("setup", Number(index));
+      const value = valueAt(this.setupResults[Number(index)] ?? {}, path);
+      if (value !== undefined) return value;
+      throw new Inconclusive(
+        `{{${placeholder.name}}} is not in that setup call's reply. Inspect this trial's frames for the path.`,
+      );
+    };
+  }
+
+  /** The arguments of a call to one of the session's tools. */
+  fill(session: Session, { tool, arguments: given }: ToolCall, lookup: Lookup): JsonObject {
+    return objectOf(fillArguments(given ?? {}, findTool(session, tool).inputSchema, lookup));
+  }
+
+  prepare(session: Session, role: Call["role"], template: ToolCall, { decorate }: CallOptions = {}): Call {
+    const n = role === "setup" ? this.setupResults.length : ++this.made;
+    const token = this.token(role, n);
+    const text = decorate?.(token) ?? token;
+    const lookup = this.lookup({ token: text, n });
+    const { redactor } = this.stage;
+    const expect = role === "call" ? this.journal.history.scenario?.expect : undefined;
+    const filled = (expected?: string): string | undefined => expected && redactor.text(fillText(expected, lookup));
+    const expected = { reply: filled(expect?.replyContains), state: filled(expect?.stateContains) };
+    const raw = this.fill(session, template, lookup);
+    const call: Call = {
+      role,
+      n,
+      token,
+      text,
+      tool: template.tool,
+      arguments: redactor.value(raw),
+      expected,
+      attempts: [],
+    };
+    this.rawArguments.set(call, raw);
+    this.journal.history.calls.push(call);
+    return call;
+  }
+
+  /** Changes a call's arguments before it is sent, with `how` they are now invalid, if they are. */
+  spoil(call: Call, how: string | undefined, change: (given: JsonObject) => JsonObject): void {
+    call.spoilt = how;
+    this.rawArguments.set(call, change(this.rawArguments.get(call) ?? {}));
+  }
+
+  send(session: Session, index: number, call: Call, options: RequestOptions & { ignoreInput?: boolean } = {}): Flight {
+    const params = { name: call.tool, arguments: this.rawArguments.get(call) };
+    let request = session.peer.request("tools/call", params, options);
+    const attempt: Attempt = { session: index, id: request.id, seq: request.seq };
+    call.attempts.push(attempt);
+    this.journal.expect(attempt);
+    const again = (extra: JsonObject): Request => {
+      request = session.peer.request("tools/call", { ...params, ...extra }, options);
+      this.journal.expect(Object.assign(attempt, { id: request.id, reply: undefined }));
+      return request;
+    };
+    const answer = (options.ignoreInput ? request.answer : complete(request, again)).then((final) => {
+      // A refusal by the transport, such as HTTP 413, is no frame.
+      if (final.kind === "error") attempt.reply ??= { seq: this.journal.seq, error: final.error };
+      if (final.kind === "result" && call.role === "setup") this.setupResults.push(final.result);
+      return final;
+    });
+    return {
+      call,
+      attempt,
+      get id() {
+        return request.id;
+      },
+      sent: request.sent,
+      answer,
+      abandon: () => {
+        attempt.cancelled = true;
+        request.abandon();
+      },
+    };
+  }
+}
+
+export function findTool(session: Session, name: string): ToolInfo {
+  const { tools } = session.peer;
+  const tool = tools.find((candidate) => candidate.name === name);
+  if (tool) return tool;
+  const names = tools.map((candidate) => candidate.name);
+  throw new Inconclusive(
+    `The target has no tool ${named(name)}. ${choices(name, names)} Correct the plan and run it again.`,
+  );
+}
+
+/** Follows a modern request through `input_required`, declining what it asks for. */
+export async function complete(first: Request, again: (extra: JsonObject) => Request): Promise<Answer> {
+  let answer = await first.answer;
+  for (
+    let round = 0;
+    round < MAX_INPUT_ROUNDS && answer.kind === "result" && answer.result.resultType === "input_required";
+    round++
+  ) {
+    const refusals: Record<string, unknown> = {
+      "elicitation/create": { action: "decline" },
+      "roots/list": { roots: [] },
+    };
+    const asked = Object.entries(objectOf(answer.result.inputRequests));
+    const responses = asked.map(([key, request]) => [key, refusals[String(objectOf(request).method)]]);
+    // Sampling has no way to say no.
+    if (responses.some(([, response]) => response === undefined)) break;
+    const inputResponses = responses.length > 0 ? Object.fromEntries(responses) : undefined;
+    answer = await again({ inputResponses, requestState: answer.result.requestState }).answer;
+  }
+  return answer;
+}
+
+/** Looks in the result itself, then in its structured content, then in its text read as JSON. */
+function valueAt(result: JsonObject, path: string): unknown {
+  const steps = path.split(/[.[\]]/).filter(Boolean);
+  const text = objectOf(arrayOf(result.content)[0]).text;
+  if (steps.length === 0) return text ?? result.structuredContent;
+  const step = (value: unknown, key: string): unknown => {
+    const inside = typeof value === "string" ? parseJson(value) : value;
+    return Array.isArray(inside) ? inside.at(Number(key)) : isObject(inside) ? inside[key] : undefined;
+  };
+  return [result, result.structuredContent, text]
+    .map((start) => steps.reduce(step, start))
+    .find((found) => found !== undefined);
+}

@@ -1,0 +1,49 @@
+import type { TrialVerdict } from "../../../store/trials.js";
+import type { Check, Sighting } from "../checks/check.js";
+import { CHECKS } from "../checks/list.js";
+import { faultNamed } from "../faults/list.js";
+import { assess, judgedStates } from "../state/assess.js";
+import type { Baseline, Controls } from "../state/baseline.js";
+import { afterOneCall } from "../state/reading.js";
+import { quote } from "../text/quote.js";
+import { hint } from "../wire/protocol.js";
+import { eventsOf, type History } from "./history.js";
+import { blindReason } from "./schedule.js";
+
+export interface Judgement {
+  sightings: Array<{ check: Check; sighting: Sighting }>;
+  /** What the trial is if none of its sightings is an error. */
+  otherwise: Exclude<TrialVerdict, "fail">;
+  reason?: string;
+}
+
+/** Runs every check on a history, and says whether the trial tested what it was meant to. */
+export function judge(history: History, baseline: Baseline, controls: Controls): Judgement {
+  const fault = faultNamed(history.label.fault);
+  const states = judgedStates(history).map((state) => ({ state, assessment: assess(history, state, baseline) }));
+  const evidence = { history, baseline, controls, states, unfair: fault?.unfair ?? false };
+  const sightings = CHECKS.flatMap((check) => check.find(evidence).map((sighting) => ({ check, sighting })));
+  const doubt = (reason: string): Judgement => ({ sightings, otherwise: "inconclusive", reason });
+  const saw = (...names: string[]): boolean => sightings.some(({ check }) => names.includes(check.name));
+  const fired = eventsOf(history, "fired").length > 0;
+
+  // Under a fault, a crash or a hang is the answer, not a reason to doubt it, unless the state was the question.
+  const answered = fault !== undefined && fault.state === undefined && saw("crash", "hang");
+  if (history.ended && !answered) return { sightings, otherwise: history.ended.verdict, reason: history.ended.reason };
+  if (fault && !fired && !answered && !saw("lost-write", "damaged-state"))
+    return doubt("The fault did not reach the target.");
+  const unsure = states.find(({ assessment }) => assessment.unsure)?.assessment.unsure;
+  if (unsure) return doubt(unsure);
+
+  const { scenario } = history;
+  const broken =
+    history.label.control === "once" &&
+    baseline.by === "nothing" &&
+    afterOneCall(history)?.parts.find(({ failed }) => failed);
+  if (broken) return doubt(`The observer fails: ${quote(broken.text, 300)}`);
+  if (history.label.control === "once" && scenario?.expect.stateContains && !afterOneCall(history))
+    return doubt(blindReason(scenario));
+  const needsState = fault?.state !== undefined && fault.state !== "seen" && !hint(baseline.tool, "readOnlyHint");
+  if (scenario && needsState && (baseline.by === "nothing" || states.length === 0)) return doubt(blindReason(scenario));
+  return { sightings, otherwise: "pass" };
+}

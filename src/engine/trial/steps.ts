@@ -1,0 +1,67 @@
+// Steps that several faults share.
+import { assess, isClean } from "../state/assess.js";
+import { Inconclusive } from "../wire/events.js";
+import { problemOf } from "../wire/peer.js";
+import { type Call, callsOf, observation, succeeded } from "./history.js";
+import type { Trial } from "./trial.js";
+
+/** The pauses between readings of a state that does not look right yet: 1.5 s in all. */
+export const SETTLE_MS: readonly number[] = [20, 50, 130, 300, 500, 500];
+
+/** How many calls make a race, and its series. */
+export const WIDTH = 8;
+
+/** Reads the state for the checks. One that looks wrong is read again for a while, in case it is only late. */
+export async function settle(trial: Trial, label: string): Promise<void> {
+  const assessment = (): ReturnType<typeof assess> | undefined => {
+    const state = observation(trial.history, label);
+    return state && assess(trial.history, state, trial.baseline);
+  };
+  await trial.observe(label, true);
+  for (const ms of SETTLE_MS) {
+    const seen = assessment();
+    // Waiting does not undo a second effect.
+    if (!seen || isClean(seen) || seen.duplicated) return;
+    await trial.pause(ms);
+    await trial.observe(label, true);
+  }
+  // On real data a list may simply be full. One more call shows whether new writes still appear in it.
+  if (trial.stage.isolated || !assessment()?.lost || callsOf(trial.history).some((call) => call.witness)) return;
+  await trial.call(Object.assign(trial.nextCall(), { witness: true }));
+  await trial.observe(label, true);
+}
+
+/** Makes up to `most` acknowledged calls, as many as leave the scenario able to make one more. */
+export async function writeFirst(trial: Trial, most: number): Promise<void> {
+  for (let made = 0; made < Math.min(most, trial.baseline.repeatable - 1); made++) {
+    const { attempt } = await trial.call();
+    if (!succeeded(attempt))
+      throw new Inconclusive("A call before the fault was refused, though the controls' were not.");
+  }
+}
+
+/** Asks for something harmless, to see that the target still serves. */
+export async function checkAlive(trial: Trial): Promise<void> {
+  const answer = await trial.session.roundTrip();
+  if (answer.kind === "none") throw new Inconclusive(`A request after the fault got ${problemOf(answer)}.`);
+}
+
+/** Sends a call again, if the plan allows a retry, and waits until earlier attempts have had time to finish too. */
+export async function retry(trial: Trial, call: Call): Promise<void> {
+  if (trial.retries === 0) return;
+  await trial.call(call);
+  if (call.attempts.some((attempt) => !attempt.reply)) await trial.pause(trial.baseline.callMs + 20);
+}
+
+/** After the target has ended: where its state should have lasted, starts it again and reads that. */
+export async function readAfterExit(trial: Trial): Promise<void> {
+  if (!trial.history.scenario || !trial.baseline.durable) return;
+  await trial.restart();
+  await settle(trial, "restarted");
+}
+
+/** Waits for calls in flight. The checks find a hang or a crash; with either, the state may be past reading. */
+export async function allAnswered(trial: Trial, flights: ReturnType<Trial["send"]>[]): Promise<void> {
+  await Promise.all(flights.map((flight) => flight.answer));
+  for (const flight of flights) await trial.answered(flight);
+}
