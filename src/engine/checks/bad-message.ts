@@ -1,0 +1,16 @@
+import { defineCheck } from "./check.js";
+import { framesIn } from "./rules/frames.js";
+import { JSON_RPC_RULES } from "./rules/json-rpc.js";
+import { MCP_RULES } from "./rules/mcp.js";
+import { MODERN_RULES } from "./rules/modern.js";
+import { breaches } from "./rules/rule.js";
+
+export const MESSAGE_RULES = [...JSON_RPC_RULES, ...MCP_RULES, ...MODERN_RULES] as const;
+
+export const badMessage = defineCheck({
+  name: "bad-message",
+  summary:
+    "A broken protocol rule of the revision in use: a wrong id, a second reply, a reply to a notification, bad progress and others.",
+  find: ({ history }) =>
+    breaches(MESSAGE_RULES, history, framesIn(history), "Follow the rule, or leave the framing to an official SDK."),
+});

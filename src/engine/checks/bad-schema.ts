@@ -1,0 +1,153 @@
+import { isObject, type JsonObject, objectOf } from "../text/json.js";
+import { resolveRef, schemaProblem, subschemas } from "../text/json-schema.js";
+import { named, quote } from "../text/quote.js";
+import { exchangesOf } from "../trial/history.js";
+import { HEADER_NAME } from "../wire/http/modern-headers.js";
+import { isModern, LATEST_LEGACY, type ToolInfo } from "../wire/protocol.js";
+import { defineCheck, type Level } from "./check.js";
+import { revisionOf } from "./rules/rule.js";
+
+interface SchemaRule {
+  id: string;
+  level(revision: string): Level | undefined;
+  says: string;
+  basis: string;
+  problem(tool: ToolInfo, all: readonly ToolInfo[]): string | undefined;
+}
+
+const SPECIFICATION = "Specification (server/tools).";
+const HOSTS = "Practice: some hosts and model providers refuse such a tool, and often the whole server with it.";
+
+const schemasOf = (tool: ToolInfo): JsonObject[] => [tool.inputSchema, tool.outputSchema].filter(isObject);
+const pathWhere = (root: unknown, isBad: (schema: JsonObject, path: string) => boolean): string | undefined =>
+  [...subschemas(root)].find(({ schema, path }) => isBad(schema, path))?.path.replace(/^$/, "/");
+
+const RULES: readonly SchemaRule[] = [
+  {
+    id: "root",
+    level: () => "error",
+    says: 'inputSchema is an object with "type": "object".',
+    basis: SPECIFICATION,
+    problem: ({ inputSchema }) =>
+      objectOf(inputSchema).type === "object" ? undefined : `inputSchema is ${JSON.stringify(inputSchema)}`,
+  },
+  {
+    id: "output-root",
+    level: (revision) => (isModern(revision) ? undefined : "error"),
+    says: 'outputSchema is an object with "type": "object".',
+    basis: SPECIFICATION,
+    problem: ({ outputSchema }) =>
+      outputSchema === undefined || objectOf(outputSchema).type === "object"
+        ? undefined
+        : `outputSchema is ${JSON.stringify(outputSchema)}`,
+  },
+  {
+    id: "invalid",
+    level: (revision) => (revision >= LATEST_LEGACY ? "error" : "warning"),
+    says: "A tool's schemas are valid in their dialect, which is JSON Schema 2020-12 unless $schema says otherwise.",
+    basis: SPECIFICATION,
+    problem: (tool) => schemasOf(tool).map(schemaProblem).find(Boolean),
+  },
+  {
+    id: "reference",
+    level: () => "warning",
+    says: "Every $ref leads to a schema.",
+    basis: HOSTS,
+    problem: (tool) =>
+      schemasOf(tool)
+        .map((root) =>
+          pathWhere(
+            root,
+            ({ $ref }) => typeof $ref === "string" && $ref.startsWith("#/") && resolveRef(root, $ref) === undefined,
+          ),
+        )
+        .find(Boolean),
+  },
+  {
+    id: "array-items",
+    level: () => "warning",
+    says: "An array in an inputSchema has items.",
+    basis: HOSTS,
+    problem: ({ inputSchema }) =>
+      pathWhere(
+        inputSchema,
+        ({ type, items, prefixItems }) => [type].flat().includes("array") && items === undefined && !prefixItems,
+      ),
+  },
+  {
+    id: "root-union",
+    level: () => "warning",
+    says: "An inputSchema has no oneOf, anyOf or allOf at its root.",
+    basis: HOSTS,
+    problem: ({ inputSchema }) => ["oneOf", "anyOf", "allOf"].find((key) => key in objectOf(inputSchema)),
+  },
+  {
+    id: "name",
+    level: () => "warning",
+    says: "A tool's name is unique, and is 1 to 128 letters, digits, dots, hyphens or underscores.",
+    basis: SPECIFICATION,
+    problem: ({ name }, all) =>
+      !/^[\w.-]{1,128}$/.test(name)
+        ? name
+        : all.filter((tool) => tool.name === name).length > 1
+          ? "listed twice"
+          : undefined,
+  },
+  {
+    id: "header",
+    level: (revision) => (isModern(revision) ? "error" : undefined),
+    says: "x-mcp-header is a header name, used once, on a plain value that is reached through properties alone.",
+    basis: SPECIFICATION,
+    problem({ inputSchema }) {
+      const used = new Set<string>();
+      return pathWhere(inputSchema, ({ type, "x-mcp-header": name }, path) => {
+        if (name === undefined) return false;
+        const fresh = used.size < used.add(String(name).toLowerCase()).size;
+        return (
+          !fresh ||
+          !HEADER_NAME.test(String(name)) ||
+          type === "object" ||
+          type === "array" ||
+          !/^(\/properties\/[^/]+)+$/.test(path)
+        );
+      });
+    },
+  },
+];
+
+export const badSchema = defineCheck({
+  name: "bad-schema",
+  summary: "A tool's schema or name is invalid. A warning where it is valid but hosts are known to refuse it.",
+  find({ history }) {
+    // Every trial lists the same tools.
+    const tools = history.label.control === "once" ? (history.greeting?.tools ?? []) : [];
+    const lists = exchangesOf(history).filter(({ method }) => method === "tools/list");
+    return RULES.flatMap(({ id, says, basis, problem, ...rule }) => {
+      const level = rule.level(revisionOf(history));
+      const bad = level
+        ? tools
+            .map((tool) => ({ name: tool.name, problem: problem(tool, tools) }))
+            .filter((one) => one.problem !== undefined)
+        : [];
+      if (!level || !bad[0]) return [];
+      const others =
+        bad.length > 1
+          ? ` Also in ${bad
+              .slice(1, 6)
+              .map(({ name }) => named(name))
+              .join(", ")}${bad.length > 6 ? ` and ${bad.length - 6} more` : ""}.`
+          : "";
+      return {
+        level,
+        cause: id,
+        scope: "target" as const,
+        summary: `The definition of ${named(bad[0].name)} is not one that every client takes.`,
+        expected: says,
+        observed: `In ${named(bad[0].name)}: ${quote(bad[0].problem ?? "")}.${others}`,
+        basis,
+        fix: "Correct the definition. If it is generated, check that the schema library's version is one that the converter supports.",
+        events: lists.slice(0, 1).flatMap(({ responses }) => responses.map(({ seq }) => seq)),
+      };
+    });
+  },
+});

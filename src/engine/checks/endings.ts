@@ -1,0 +1,27 @@
+import { type EventOf, eventsOf, type History } from "../trial/history.js";
+
+const EXCUSES = ["leave", "kill", "signal", "limit-files"];
+
+/** Whether, before this event, we had done something to its session after which the target may stop serving. */
+export function excused(history: History, { session, seq }: { session: number; seq: number }): boolean {
+  return eventsOf(history, "action").some(
+    (act) => act.session === session && act.seq < seq && EXCUSES.includes(act.action),
+  );
+}
+
+/** Whether a session got past its handshake. Before that, a failure is the trial's problem and no finding. */
+export function wasReady(history: History, session: number): boolean {
+  return eventsOf(history, "ready").some((ready) => ready.session === session);
+}
+
+/** The ends of a target that nothing of ours accounts for. */
+export function deaths(history: History): Array<EventOf<"exit"> | EventOf<"unreachable">> {
+  const exits = eventsOf(history, "exit");
+  const ends = exits.length > 0 ? exits : eventsOf(history, "unreachable");
+  return ends.filter((end) => {
+    // A launcher may exit and leave the server that it started to answer.
+    const servedOn = eventsOf(history, "received").some((one) => one.session === end.session && one.seq > end.seq);
+    const missed = eventsOf(history, "silence").some((one) => one.session === end.session);
+    return wasReady(history, end.session) && !excused(history, end) && (missed || !servedOn);
+  });
+}

@@ -1,0 +1,84 @@
+import { usesSlot } from "../plan/placeholders.js";
+import { stateHolds, textHolds } from "../state/contains.js";
+import { afterOneCall } from "../state/reading.js";
+import { accepted, standingOf } from "../state/standing.js";
+import { quote } from "../text/quote.js";
+import { type Call, callsOf, framesOf, replyText, succeeded } from "../trial/history.js";
+import { defineCheck, type Evidence, type Sighting } from "./check.js";
+
+export const expectation = defineCheck({
+  name: "expectation",
+  summary: "`expect.succeeds`, `expect.replyContains` or `expect.stateContains` does not hold.",
+  find: (evidence) => [...inReply(evidence), ...inState(evidence)],
+});
+
+function sighting(
+  field: string,
+  { history }: Evidence,
+  rest: Pick<Sighting, "expected" | "observed" | "events">,
+): Sighting {
+  return {
+    ...rest,
+    level: "error",
+    cause: field,
+    summary: `expect.${field} does not hold${history.label.fault ? "" : ", with no fault"}.`,
+    basis: `The plan: expect.${field}.`,
+    fix: "Read the frames, then correct the tool, or the expectation if that is what is wrong.",
+  };
+}
+
+/** An expectation is written for one plain call. It binds a trial of several only where it held for all in series. */
+function bound({ history }: Evidence, heldInSeries: boolean, perCall: boolean): Call[] {
+  const { control, fault } = history.label;
+  const calls = callsOf(history).filter((call) => call.text === call.token && !call.spoilt);
+  if (fault === "oversized" || fault === "soak" || fault === "unanswered-request") return [];
+  return callsOf(history).length === 1 || heldInSeries || (perCall && control !== undefined) ? calls : [];
+}
+
+function inReply(evidence: Evidence): Sighting[] {
+  const { history, baseline } = evidence;
+  const { succeeds, replyContains } = history.scenario?.expect ?? {};
+  const plain = history.label.control === "once";
+  for (const call of bound(evidence, baseline.holdsInSeries.reply, usesSlot(replyContains, "token"))) {
+    // A retry may rightly be told "already done", and under a fault a refusal is legal.
+    const [attempt] = call.attempts;
+    if (!attempt?.reply || attempt.cancelled || !(plain || accepted(attempt, baseline.literal))) continue;
+    const seen = {
+      observed: `It is ${succeeded(attempt) ? "" : "an error: "}${quote(replyText(attempt), 300)}`,
+      events: framesOf([call]),
+    };
+    if (succeeds && !succeeded(attempt))
+      return [sighting("succeeds", evidence, { ...seen, expected: "The reply is no error." })];
+    const wanted = call.expected.reply;
+    if (wanted && !textHolds(replyText(attempt), wanted)) {
+      return [sighting("replyContains", evidence, { ...seen, expected: `The reply contains ${quote(wanted)}.` })];
+    }
+  }
+  return [];
+}
+
+function inState(evidence: Evidence): Sighting[] {
+  const { history, baseline, states } = evidence;
+  const state = history.label.control
+    ? callsOf(history).length === 1
+      ? afterOneCall(history)
+      : undefined
+    : states.at(-1)?.state;
+  // A loss is reported as that, not a second time here.
+  if (!state || states.some(({ assessment }) => assessment.lost || assessment.damaged)) return [];
+  const calls = bound(evidence, baseline.holdsInSeries.state, false);
+  const miss = calls.find((call) => {
+    const applied = standingOf(call, state.after, baseline.literal) === "acknowledged";
+    return applied && call.expected.state && !stateHolds(state, call.expected.state);
+  });
+  if (!miss) return [];
+  const held = state.parts.map(({ text }) => text).join("\n");
+  const events = [...framesOf([miss]), state.seq];
+  return [
+    sighting("stateContains", evidence, {
+      expected: `The state contains ${quote(miss.expected.state ?? "")}.`,
+      observed: `It is ${quote(held, 300)}`,
+      events,
+    }),
+  ];
+}

@@ -1,0 +1,85 @@
+import { AWKWARD_PIECES, marker } from "../state/awkward.js";
+import { decodings } from "../state/decodings.js";
+import { partsOf } from "../state/reading.js";
+import { accepted } from "../state/standing.js";
+import { quote } from "../text/quote.js";
+import { callsOf, framesOf, type History } from "../trial/history.js";
+import { defineCheck, type Evidence, type Sighting } from "./check.js";
+
+const BASIS = "Practice: text that a tool accepts must come back as it was sent.";
+
+export const garbledText = defineCheck({
+  name: "garbled-text",
+  summary:
+    "Text was accepted and came back altered. A warning where it was only cut short or stripped of punctuation, which may be meant.",
+  shownBy: ["awkward-text", "split-bytes"],
+  find: (evidence) =>
+    evidence.history.label.fault === "split-bytes" ? brokenCharacters(evidence) : alteredPieces(evidence),
+});
+
+function brokenCharacters({ history, controls }: Evidence): Sighting[] {
+  const broken = (seen: History | undefined): number[] =>
+    (seen?.events ?? [])
+      .filter((event) => ["received", "state"].includes(event.kind) && JSON.stringify(event).includes("\uFFFD"))
+      .map(({ seq }) => seq);
+  const events = broken(history);
+  if (events.length === 0 || broken(controls.once).length > 0) return [];
+  return [
+    {
+      level: "error",
+      cause: "split-bytes",
+      scope: "target",
+      summary: "A character that arrives in two pieces is destroyed.",
+      expected: "Multi-byte characters are read whole, wherever the pipe cuts them.",
+      observed: "They came back as U+FFFD, the replacement character.",
+      basis: "Specification (transports): messages are UTF-8, and a pipe may cut them anywhere.",
+      fix: "Decode the input as a stream, or split it into lines as bytes and then decode each line.",
+      events,
+    },
+  ];
+}
+
+const fold = (text: string): string => text.normalize("NFC").toLowerCase().replace(/\s+/g, " ");
+
+function alteredPieces({ history, baseline, states }: Evidence): Sighting[] {
+  const call = callsOf(history).find(
+    ({ text, attempts }) => text.includes(marker(0)) && attempts.some((one) => accepted(one, baseline.literal)),
+  );
+  const state = states.at(-1)?.state;
+  if (!call || !state) return [];
+  const stored = partsOf(state, baseline.lens).filter(
+    ({ failed, text }) => !failed && text.toLowerCase().includes(call.token),
+  );
+  const forms = stored.flatMap(({ text }) => decodings(text));
+  if (forms.length === 0) return [];
+
+  const pieces = AWKWARD_PIECES.map((piece, index) => {
+    const between = new RegExp(`${marker(index)}((?:(?!${marker(index)})[^])*?)${marker(index + 1)}`, "gi");
+    const found = forms.flatMap((form) => [...form.matchAll(between)].map((match) => match[1] ?? ""));
+    // A line break may be followed by the indent or the prefix of a list.
+    const intact = (text: string): boolean =>
+      fold(text) === fold(piece.text) || (piece.text.includes("\n") && /^up\W+down$/i.test(text));
+    return { ...piece, seen: found[0], intact: found.some(intact) };
+  });
+  const altered = pieces.filter(({ seen, intact }) => seen !== undefined && !intact);
+  const cut = pieces.find(({ seen }) => seen === undefined);
+  // A slug keeps the letters and drops all else; a preview says that it is one.
+  const stripped = altered.length > 2 && altered.every(({ seen = "" }) => !/[$\\"\uFFFD]/.test(seen));
+  const previewed = forms.some((form) => /…|\.\.\./.test(form));
+  const [first] = altered;
+  if (!first && (!cut || previewed)) return [];
+  return [
+    {
+      level: first && !stripped ? "error" : "warning",
+      cause: "awkward-text",
+      summary: first
+        ? `Text with ${altered.map(({ name }) => name).join(", ")} is stored altered.`
+        : "Long text is stored, or shown, cut short.",
+      expected: first ? `The state holds ${quote(first.text, 40)}.` : "The state holds all of the text.",
+      observed: first ? `It holds ${quote(first.seen ?? "", 120)}.` : `It ends before ${cut?.name}.`,
+      basis: BASIS,
+      fix: "Treat the text as data: give String.replace a function, use the format's own encoder, and refuse what cannot be kept.",
+      events: [...framesOf([call]), state.seq],
+    },
+  ];
+}

@@ -1,0 +1,37 @@
+import { duration, named } from "../text/quote.js";
+import { eventsOf, exchangesOf } from "../trial/history.js";
+import { defineCheck } from "./check.js";
+import { deaths, excused, wasReady } from "./endings.js";
+
+export const hang = defineCheck({
+  name: "hang",
+  summary:
+    "It gave no answer in time, and we had not killed or frozen it. Under `garbage`, `oversized` or `unanswered-request`, a warning.",
+  find({ history, unfair, baseline }) {
+    const died = new Set(deaths(history).map(({ session }) => session));
+    const silence = eventsOf(history, "silence").find((one) => {
+      const underLimit = one.why === "timeout" && history.label.fault === "disk-full";
+      return wasReady(history, one.session) && !died.has(one.session) && (underLimit || !excused(history, one));
+    });
+    if (!silence) return [];
+    const request = exchangesOf(history).find(
+      ({ request }) => request.session === silence.session && request.message.id === silence.id,
+    );
+    const what = named(silence.tool ?? silence.method);
+    // A call that needs most of the limit anyway has not hung when it needs a little more.
+    if (silence.why === "timeout" && history.label.fault && silence.tool && baseline.callMs > silence.ms / 2) return [];
+    return [
+      {
+        level: unfair ? "warning" : "error",
+        cause: history.label.fault ?? "plain",
+        summary: `${what} was never answered.`,
+        expected: "Every request that is not cancelled gets a reply.",
+        observed:
+          silence.why === "timeout" ? `No reply came in ${duration(silence.ms)}.` : "Its output closed with no reply.",
+        basis: "Practice: a host waits for a minute or for ever, and the agent with it.",
+        fix: "Look for a lock that is not released on every path, or a wait with no limit. If the call is only slow, raise limits.timeoutMs.",
+        events: [request?.request.seq ?? silence.seq, silence.seq],
+      },
+    ];
+  },
+});

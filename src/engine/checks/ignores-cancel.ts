@@ -1,0 +1,67 @@
+import { read } from "../state/reading.js";
+import { objectOf } from "../text/json.js";
+import { count, duration } from "../text/quote.js";
+import { callsOf, eventsOf, observation } from "../trial/history.js";
+import { defineCheck, type Evidence } from "./check.js";
+
+/** A step that was under way when the cancel came may end. These are well past that. */
+const LATE_PROGRESS_MS = 500;
+const LATE_WORK_MS = 1000;
+
+export const ignoresCancel = defineCheck({
+  name: "ignores-cancel",
+  summary: "Work or messages go on well after a cancel. A warning, because a server may ignore what it cannot cancel.",
+  shownBy: ["cancel"],
+  find(evidence) {
+    const seen = evidence.history.label.fault === "cancel" ? afterCancel(evidence) : undefined;
+    if (!seen) return [];
+    return [
+      {
+        ...seen,
+        level: "warning",
+        cause: "cancel",
+        summary: "A cancelled call goes on.",
+        expected: "After a cancel the work stops, and nothing more is sent for it.",
+        basis: "Specification (cancellation): the receiver should stop, free its resources and not respond.",
+        fix: "Pass the request's abort signal to the work, and check it between steps.",
+      },
+    ];
+  },
+});
+
+function afterCancel({ history, baseline }: Evidence): { observed: string; events: number[] } | undefined {
+  const attempt = callsOf(history)[0]?.attempts[0];
+  // The fault has fired once a later request was answered, so the cancel had been read by then.
+  const [known] = eventsOf(history, "fired");
+  if (!attempt || !known) return undefined;
+  const proof = [
+    attempt.seq,
+    ...eventsOf(history, "action")
+      .slice(0, 1)
+      .map(({ seq }) => seq),
+  ];
+  const later = eventsOf(history, "received").filter(({ seq }) => seq > known.seq);
+  const progress = later.filter(({ message }) => objectOf(message.params).progressToken === attempt.id);
+  const last = (progress.at(-1)?.at ?? 0) - known.at;
+  if (progress.length > 1 || last > LATE_PROGRESS_MS) {
+    return {
+      observed: `${count(progress.length, "progress notification")} came, the last ${duration(last)} after the cancel.`,
+      events: [...proof, ...progress.slice(0, 5).map(({ seq }) => seq)],
+    };
+  }
+  const reply = later.find(({ seq, at }) => seq === attempt.reply?.seq && at - known.at > LATE_WORK_MS);
+  if (reply)
+    return {
+      observed: `The reply came ${duration(reply.at - known.at)} after the cancel.`,
+      events: [...proof, reply.seq],
+    };
+  const [then, now] = ["cancelled", "watched"].map((label) => observation(history, label));
+  if (!then || !now || baseline.callMs < LATE_WORK_MS) return undefined;
+  const [before, after] = [then, now].map((state) => read(history, state, baseline.lens).counts.get(1));
+  return !before && after
+    ? {
+        observed: "Its write was not there after the cancel, and was made later.",
+        events: [...proof, then.seq, now.seq],
+      }
+    : undefined;
+}

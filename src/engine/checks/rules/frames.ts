@@ -1,0 +1,52 @@
+import type { JsonObject } from "../../text/json.js";
+import { quote } from "../../text/quote.js";
+import { type EventOf, type Exchange, eventsOf, exchangesOf, type History, resultOf } from "../../trial/history.js";
+import { wasReady } from "../endings.js";
+import type { Breach } from "./rule.js";
+
+/** A history's messages, as the rules about messages look at them. */
+export interface Frames {
+  history: History;
+  /** From sessions that got past their handshake, less replies to garbage, which nothing specifies. */
+  received: EventOf<"received">[];
+  exchanges: Exchange[];
+  /** The target's declared capabilities. */
+  capabilities: JsonObject;
+}
+
+export function framesIn(history: History): Frames {
+  const garbage = eventsOf(history, "garbage")[0]?.seq ?? Number.POSITIVE_INFINITY;
+  const exchanges = exchangesOf(history).filter(({ request }) => wasReady(history, request.session));
+  const replies = new Set(exchanges.flatMap(({ responses }) => responses));
+  const received = eventsOf(history, "received").filter(
+    (event) =>
+      wasReady(history, event.session) && (event.seq < garbage || replies.has(event) || "method" in event.message),
+  );
+  return { history, received, exchanges, capabilities: history.greeting?.capabilities ?? {} };
+}
+
+export function shown(
+  event: EventOf<"received"> | undefined,
+  lead: string = "It sent",
+  also: number[] = [],
+): Breach | undefined {
+  return event && { observed: `${lead} ${quote(JSON.stringify(event.message))}`, events: [...also, event.seq] };
+}
+
+/** The first message that `isBad` picks. */
+export function messageWhere({ received }: Frames, isBad: (message: JsonObject) => boolean): Breach | undefined {
+  return shown(received.find(({ message }) => isBad(message)));
+}
+
+/** The first result that `isBad` picks, among the replies to `method` or to any. */
+export function resultWhere(
+  { exchanges }: Frames,
+  method: string | undefined,
+  isBad: (result: JsonObject) => boolean,
+): Breach | undefined {
+  const bad = exchanges.find((exchange) => {
+    const result = resultOf(exchange);
+    return (method === undefined || exchange.method === method) && result !== undefined && isBad(result);
+  });
+  return bad && shown(bad.responses[0], `It answered ${bad.method} with`, [bad.request.seq]);
+}

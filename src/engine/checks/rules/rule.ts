@@ -1,0 +1,46 @@
+import { eventsOf, type History } from "../../trial/history.js";
+import type { Level, Sighting } from "../check.js";
+
+/** One rule of the specification that can be seen in a history. A broken MUST may be an error; a broken SHOULD is a warning. */
+export interface Rule<View> {
+  id: string;
+  level: Level;
+  /** The rule in our words, which is what was expected. */
+  says: string;
+  page: string;
+  /** The first and the last revision that have it. Default: all. */
+  from?: string;
+  until?: string;
+  broken(view: View): Breach | undefined;
+}
+
+export interface Breach {
+  observed: string;
+  events: number[];
+}
+
+export function revisionOf(history: History): string {
+  return eventsOf(history, "ready")[0]?.protocol ?? "";
+}
+
+export function breaches<View>(rules: readonly Rule<View>[], history: History, view: View, fix: string): Sighting[] {
+  const revision = revisionOf(history);
+  return rules
+    .filter(({ from = "0", until = "9" }) => from <= revision && revision <= until)
+    .flatMap(({ id, level, says, page, broken }) => {
+      const breach = broken(view);
+      const basis = `Specification ${revision} (${page}).`;
+      return breach
+        ? {
+            ...breach,
+            level,
+            cause: id,
+            scope: "target" as const,
+            summary: `A rule is broken: ${says}`,
+            expected: says,
+            basis,
+            fix,
+          }
+        : [];
+    });
+}

@@ -1,0 +1,48 @@
+import { REDACTED } from "../secrets/redactor.js";
+import { SHAPES } from "../secrets/shapes.js";
+import { named } from "../text/quote.js";
+import { eventsOf, exchangesOf } from "../trial/history.js";
+import { defineCheck, type Sighting } from "./check.js";
+
+const secretsIn = (value: unknown): string[] =>
+  [...JSON.stringify(value).matchAll(REDACTED)].map((match) => match[1] ?? "");
+
+export const secretLeak = defineCheck({
+  name: "secret-leak",
+  summary: "A credential appears in a reply or a log. A warning, because handing one out may be the tool's job.",
+  find({ history }) {
+    // What we passed in a call, what a schema gives as an example, and what ordinary text can look like are no leaks.
+    const harmless = new Set([
+      ...secretsIn(history.calls.map((call) => call.arguments)),
+      ...SHAPES.filter(({ loose }) => loose).map(({ name }) => name),
+    ]);
+    const lists = new Set(
+      exchangesOf(history).flatMap(({ method, responses }) => (method === "tools/list" ? responses : [])),
+    );
+    const isShape = (name: string): boolean => SHAPES.some((shape) => shape.name === name);
+    const sightings = new Map<string, Sighting>();
+    for (const event of [
+      ...eventsOf(history, "received"),
+      ...eventsOf(history, "stderr"),
+      ...eventsOf(history, "noise"),
+    ]) {
+      const place = event.kind === "received" ? "reply" : "log";
+      const name = secretsIn(event).find(
+        (found) => !harmless.has(found) && !(event.kind === "received" && lists.has(event) && isShape(found)),
+      );
+      if (name === undefined || sightings.has(place)) continue;
+      sightings.set(place, {
+        level: "warning",
+        cause: place,
+        scope: "target",
+        summary: `A credential appears in a ${place}.`,
+        expected: "Credentials stay inside the server.",
+        observed: `A ${place} holds ${isShape(name) ? `something shaped like a ${name}` : `the value of ${named(name)}`}. It was redacted before it was stored.`,
+        basis: "Practice: replies go to a model and its provider, and hosts keep logs in plain files.",
+        fix: "Leave settings, headers and URLs out of logs and error messages, or mask them.",
+        events: [event.seq],
+      });
+    }
+    return [...sightings.values()];
+  },
+});

@@ -1,0 +1,38 @@
+import { quote } from "../text/quote.js";
+import { type EventOf, eventsOf, exchangesOf } from "../trial/history.js";
+import { defineCheck, type Sighting } from "./check.js";
+import { excused, wasReady } from "./endings.js";
+
+export const stdoutNoise = defineCheck({
+  name: "stdout-noise",
+  summary: "Something on stdout is not an MCP message. A warning for blank lines, and once the client has left.",
+  find({ history }) {
+    if (eventsOf(history, "start").some(({ url }) => url)) return [];
+    const calls = exchangesOf(history).filter(({ method }) => method === "tools/call");
+    const afterCall = ({ session, seq }: EventOf<"noise">): boolean =>
+      calls.some(({ request }) => request.session === session && request.seq < seq);
+    const wording = ({ text }: EventOf<"noise">): string => text.replace(/\d+/g, "");
+    // What a program prints as it fails to start is that failure, not noise.
+    const noise = eventsOf(history, "noise").filter(({ session }) => wasReady(history, session));
+    const anyTime = new Set(noise.filter((event) => !afterCall(event) && !excused(history, event)).map(wording));
+    const sightings = new Map<string, Sighting>();
+    for (const event of noise) {
+      const when = anyTime.has(wording(event)) ? "any-time" : excused(history, event) ? "on-exit" : "in-call";
+      const cause = event.text.trim() === "" ? "blank" : when;
+      const harmless = cause === "blank" || cause === "on-exit";
+      if (sightings.has(cause)) continue;
+      sightings.set(cause, {
+        level: harmless ? "warning" : "error",
+        cause,
+        scope: cause === "in-call" ? undefined : "target",
+        summary: "The target writes something other than MCP messages to stdout.",
+        expected: "Each line on stdout is one JSON-RPC message in UTF-8.",
+        observed: `This line ${event.problem ?? "is not"}: ${quote(event.text)}`,
+        basis: "Specification (transports): the server must write nothing to stdout that is not a valid MCP message.",
+        fix: "Send logs to stderr: console.error, or print(..., file=sys.stderr). Check dependencies and child processes too.",
+        events: [event.seq],
+      });
+    }
+    return [...sightings.values()];
+  },
+});
