@@ -1,0 +1,70 @@
+import { CHECKS } from "../checks/list.js";
+import type { Plan } from "../plan/plan.js";
+import { Refusal } from "../refusal.js";
+import { type Finding, failsRun } from "../run/finding.js";
+import { planJob } from "../run/plan-job.js";
+import type { Job } from "../run/planned.js";
+import type { Tally } from "../run/tally.js";
+import { choices } from "../text/choices.js";
+import { count, quote } from "../text/quote.js";
+import type { Workspace } from "../workspace.js";
+import type { Regression } from "./format.js";
+
+/** A write that is cut short leaves a store empty one time and unreadable the next. */
+const KIN = ["lost-write", "damaged-state"];
+
+export function isSameFailure(
+  wanted: Pick<Regression, "check" | "cause">,
+  { check, cause }: Pick<Finding, "check" | "cause">,
+): boolean {
+  return (
+    (check === wanted.check || (KIN.includes(check) && KIN.includes(wanted.check))) && (wanted.cause ?? cause) === cause
+  );
+}
+
+export function regressionJob(regression: Regression, plan: Plan, workspace: Workspace, file: string | undefined): Job {
+  const names = CHECKS.map(({ name }) => name);
+  if (!names.includes(regression.check))
+    throw new Refusal(
+      `The regression names no known check: ${quote(regression.check)}. ${choices(regression.check, names)}`,
+    );
+  const reproduced = (tally: Tally): Finding | undefined =>
+    tally.findings.find((finding) => isSameFailure(regression, finding));
+  const job = planJob(plan, workspace, {
+    controls: regression.control ? [regression.control] : [],
+    // A fix may only move the window, so the first round tries the fault's other points too.
+    wanted: ({ variant }, round) => round === 1 || regression.variant === undefined || variant === regression.variant,
+    enough: (tally) => reproduced(tally) !== undefined,
+    conclude(tally, writer) {
+      const found = reproduced(tally);
+      const doubt = found ? undefined : doubtOf(regression, tally, writer.signal.aborted);
+      const clean = `The control passed${regression.fault ? `, ${regression.fault} fired,` : ""} and ${regression.check} did not show in ${count(plan.limits.repeat, "round")}.`;
+      Object.assign(writer.summary, {
+        reason: found ? undefined : writer.text(doubt ?? clean),
+        notTested: [],
+        tools: [],
+      });
+      return found ? "reproduced" : doubt ? "inconclusive" : "not-reproduced";
+    },
+  });
+  return {
+    ...job,
+    execute(writer) {
+      writer.summary.file = file;
+      return job.execute(writer);
+    },
+  };
+}
+
+/** Why the failure's absence is no proof of a fix. */
+function doubtOf({ fault, control = "once", variant }: Regression, tally: Tally, stopped: boolean): string | undefined {
+  const outcomes = [...tally.outcomes.values()];
+  const other = tally.findings.find(failsRun);
+  if (other) return `It fails in another way, which is no fix: ${other.check} (${other.id}). ${other.observed}`;
+  if (stopped) return "The run was stopped before all its rounds.";
+  const doubted = outcomes.find(({ verdicts }) => verdicts.inconclusive > 0);
+  if (doubted) return doubted.doubt?.reason;
+  const own = outcomes.filter(({ label }) => (fault ? label.fault === fault : label.control === control));
+  if (own.some(({ passed }) => (variant === undefined ? passed.size > 0 : passed.has(variant)))) return undefined;
+  return `${fault ?? "The control"} was not tested. ${own.find(({ doubt }) => doubt)?.doubt?.reason ?? ""}`.trim();
+}

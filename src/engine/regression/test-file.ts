@@ -1,0 +1,52 @@
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join, relative, sep } from "node:path";
+import { objectOf, parseJson } from "../text/json.js";
+import { PACKAGE_ROOT } from "../version.js";
+
+export type Runner = "vitest" | "node:test";
+
+const manifestIn = (folder: string): Record<string, unknown> =>
+  existsSync(join(folder, "package.json"))
+    ? objectOf(parseJson(readFileSync(join(folder, "package.json"), "utf8")))
+    : {};
+
+/** Vitest, unless the project's own test script uses Node's runner. */
+export function runnerOf(root: string): Runner {
+  return /\b(node|tsx)\b.*--test\b/.test(String(objectOf(manifestIn(root).scripts).test)) ? "node:test" : "vitest";
+}
+
+/** Whether a test in `folder` can import Shakedown by its name. */
+export function isInstalled(folder: string): boolean {
+  if (existsSync(join(folder, "node_modules", "mcp-shakedown")) || manifestIn(folder).name === "mcp-shakedown")
+    return true;
+  return dirname(folder) !== folder && isInstalled(dirname(folder));
+}
+
+export interface TestFile {
+  root: string;
+  /** Where the test will be, and the regression beside it. */
+  folder: string;
+  regression: string;
+  title: string;
+  digest: string;
+  runner: Runner;
+}
+
+export function testFileText({ root, folder, regression, title, digest, runner }: TestFile): string {
+  const from = (path: string): string => `./${relative(folder, path).replaceAll(sep, "/")}`.replace(/^\.\/\.\./, "..");
+  const library = isInstalled(folder) ? "mcp-shakedown" : from(join(PACKAGE_ROOT, "dist/src/index.js"));
+  return `// Written by Shakedown. It starts the real server, and fails while the bug is there or cannot be tested.
+import assert from "node:assert/strict";
+import { test } from "${runner}";
+import { verify } from ${JSON.stringify(library)};
+
+test(${JSON.stringify(title)}, { timeout: 600_000 }, async () => {
+  const result = await verify(new URL(${JSON.stringify(`./${regression}`)}, import.meta.url), {
+    cwd: new URL(${JSON.stringify(`${from(root).replace(/\/$/, "")}/`)}, import.meta.url),
+    // This approves exactly what the regression runs. After a change, review it with \`shakedown plan\` and pin the new digest.
+    approve: "${digest}",
+  });
+  assert.equal(result.verdict, "not-reproduced", result.text);
+});
+`;
+}

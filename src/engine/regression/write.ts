@@ -1,0 +1,68 @@
+import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve, sep } from "node:path";
+import { messageOf, Refusal } from "../refusal.js";
+import { loadPlanned, pathFromRoot } from "../run/load.js";
+import type { Planned } from "../run/planned.js";
+import { type JsonObject, sha256 } from "../text/json.js";
+import { quote } from "../text/quote.js";
+import type { Workspace } from "../workspace.js";
+import { type Runner, runnerOf, testFileText } from "./test-file.js";
+
+export const DEFAULT_FOLDER = "test/shakedown";
+
+export interface Written {
+  planned: Planned;
+  file: string;
+  test: string;
+}
+
+/** The absolute form of a path that a tool was given to write to. It must stay in the project, links resolved. */
+export function insideProject({ root }: Workspace, path: string): string {
+  const real = (at: string): string =>
+    existsSync(at) ? realpathSync(at) : join(real(dirname(at)), at.slice(dirname(at).length));
+  const resolved = real(resolve(root, path));
+  if (resolved === root || resolved.startsWith(root.endsWith(sep) ? root : root + sep)) return resolved;
+  throw new Refusal(`${quote(path)} is outside the project root ${root}. Choose a folder inside it.`);
+}
+
+/** Writes a regression and its test. It never overwrites a file that differs: the name gets a suffix instead. */
+export async function writeRegression(
+  workspace: Workspace,
+  regression: JsonObject,
+  title: string,
+  out: string = DEFAULT_FOLDER,
+  runner?: Runner,
+): Promise<Written> {
+  const { root } = workspace;
+  const folder = insideProject(workspace, out);
+  const json = `${JSON.stringify(regression, null, 2)}\n`;
+  const { digest } = await loadPlanned(JSON.parse(json), workspace);
+  const slug = title
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, "-")
+    .replace(/^-|-$/g, "")
+    .slice(0, 80);
+  for (const name of [slug, `${slug}-${digest.slice(0, 8)}`, `${slug}-${sha256(String(Date.now())).slice(0, 8)}`]) {
+    const test = testFileText({
+      root,
+      folder,
+      regression: `${name}.json`,
+      title,
+      digest,
+      runner: runner ?? runnerOf(root),
+    });
+    const files = [[join(folder, `${name}.json`), json] as const, [join(folder, `${name}.test.mjs`), test] as const];
+    try {
+      if (files.some(([path, text]) => existsSync(path) && readFileSync(path, "utf8") !== text)) continue;
+      mkdirSync(folder, { recursive: true });
+      for (const [path, text] of files) if (!existsSync(path)) writeFileSync(path, text, { flag: "wx" });
+    } catch (error) {
+      throw new Refusal(
+        `The regression cannot be written to ${out}: ${messageOf(error)}. Choose another folder with out.`,
+      );
+    }
+    const [file = "", testPath = ""] = files.map(([path]) => pathFromRoot(workspace, path));
+    return { planned: await loadPlanned({ file }, workspace), file, test: testPath };
+  }
+  throw new Refusal(`${out} already holds other files under this regression's names. Choose another folder with out.`);
+}

@@ -1,0 +1,36 @@
+import type { Level } from "../checks/check.js";
+
+/** One cause, however many trials show it. This is what the store keeps, so fields are only ever added. */
+export interface Finding {
+  id: string;
+  check: string;
+  level: Level;
+  scenario?: string;
+  /** Absent where it shows with no fault; `control` then names the control that showed it. */
+  fault?: string;
+  variant?: string;
+  control?: string;
+  summary: string;
+  expected: string;
+  observed: string;
+  basis: string;
+  fix: string;
+  /** The same in every run that finds the same thing: `check:target:scenario:cause`. */
+  fingerprint: string;
+  cause: string;
+  /** The first of the trials that show it, and how many there are. */
+  trials: string[];
+  trialCount: number;
+  /** Every fault under which it showed. */
+  faults: string[];
+  /** In how many of the rounds of its fault or control it showed. */
+  rounds: { seen: number; of: number };
+  /** The reason given in the file of accepted findings. */
+  accepted?: string;
+  /** The events that prove it. */
+  proof: { trial: string; events: number[] };
+}
+
+export function failsRun(finding: Pick<Finding, "level" | "accepted">): boolean {
+  return finding.level === "error" && finding.accepted === undefined;
+}

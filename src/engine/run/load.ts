@@ -1,0 +1,42 @@
+import { relative, resolve, sep } from "node:path";
+import { planKind } from "../plan/kind.js";
+import { MAX_PLAN_BYTES } from "../plan/plan.js";
+import { refuseSecrets } from "../plan/secrets.js";
+import { Refusal } from "../refusal.js";
+import { regressionKind } from "../regression/kind.js";
+import { readDocument } from "../text/document.js";
+import { isObject, type JsonObject, objectOf } from "../text/json.js";
+import type { Workspace } from "../workspace.js";
+import type { Kind, Planned, Source } from "./planned.js";
+
+/** The first that recognises a document loads it. A plain plan takes whatever is left. */
+const KINDS: readonly Kind[] = [regressionKind, planKind];
+
+/** Reads what `plan` was given: a document, or a `file` whose top-level fields any others override. */
+export async function loadPlanned(source: Source, workspace: Workspace): Promise<Planned> {
+  const { file: given, ...inline } = source;
+  const file = typeof given === "string" ? pathFromRoot(workspace, given) : undefined;
+  const document = file === undefined ? inline : overridden(readObject(workspace, file), inline);
+  const kind = KINDS.find((candidate) => candidate.recognises(document)) ?? planKind;
+  const loaded = await kind.load(document, workspace, file);
+  refuseSecrets([], inline);
+  return { ...loaded, source: file === undefined ? inline : { ...inline, file } };
+}
+
+export function pathFromRoot({ root }: Workspace, path: string): string {
+  return relative(root, resolve(root, path)).replaceAll(sep, "/") || ".";
+}
+
+function readObject({ root }: Workspace, file: string): JsonObject {
+  const document = readDocument(resolve(root, file), file, MAX_PLAN_BYTES);
+  if (!isObject(document))
+    throw new Refusal(
+      `${file} must hold one JSON object, such as {"target": {"command": "node", "args": ["server.js"]}}.`,
+    );
+  return document;
+}
+
+function overridden(document: JsonObject, overrides: JsonObject): JsonObject {
+  const limits = overrides.limits ? { limits: { ...objectOf(document.limits), ...objectOf(overrides.limits) } } : {};
+  return { ...document, ...overrides, ...limits };
+}

@@ -1,0 +1,45 @@
+import type { Redactor } from "../secrets/redactor.js";
+import type { JsonObject } from "../text/json.js";
+import type { Workspace } from "../workspace.js";
+import type { RunWriter } from "./writer.js";
+
+/** The `plan` tool's input, free of secrets: enough to read the same thing again in another process. */
+export type Source = JsonObject;
+
+/** Something that can be reviewed, approved by its digest, and run. Making one starts nothing and writes nothing. */
+export interface Planned {
+  /** `plan`, `regression`, or another kind of run. */
+  kind: string;
+  digest: string;
+  title: string;
+  /** If not, it acts on real data, and an approval covers one run. */
+  isolated: boolean;
+  source: Source;
+  /** What the run keeps of it, free of secrets. */
+  record: unknown;
+  review(): string;
+  /** Refuses what cannot run here, such as an unset variable, before an approval is used up. */
+  prepare(options: RunOptions): Promise<Job>;
+}
+
+/** Choices that narrow a run and so need no approval of their own. */
+export interface RunOptions {
+  /** Run the controls, and part `index` (from 1) of `of` parts of the other trials. */
+  shard?: { index: number; of: number };
+}
+
+export interface Job {
+  redactor: Redactor;
+  /** Store hashes in place of bodies. */
+  hashesOnly: boolean;
+  /** Runs the trials through `writer`, and resolves to the verdict. It winds up quickly once `writer.signal` aborts. */
+  execute(writer: RunWriter): Promise<string>;
+}
+
+/** One kind of thing that `plan` takes. */
+export interface Kind {
+  /** Whether a document, given inline or read from a file, is of this kind. */
+  recognises(document: JsonObject): boolean;
+  /** `file` is the path from the project root, where the document came from one. */
+  load(document: JsonObject, workspace: Workspace, file: string | undefined): Promise<Omit<Planned, "source">>;
+}

@@ -1,0 +1,142 @@
+import { Chain, type EventRow } from "../../../store/events.js";
+import { newId } from "../../../store/ids.js";
+import type { Store } from "../../../store/store.js";
+import type { TrialLabel, TrialVerdict } from "../../../store/trials.js";
+import { type JsonObject, objectOf, parseJson, sha256 } from "../text/json.js";
+import type { Scratch } from "../wire/scratch.js";
+import type { Job } from "./planned.js";
+
+/** Of a larger event the store keeps the start, the size and the hash. */
+export const MAX_EVENT_CHARACTERS: number = 256 * 1024;
+/** Once a trial has stored this much, its further events are kept as hashes. */
+export const MAX_TRIAL_CHARACTERS: number = 16 * 1024 * 1024;
+const BATCH_CHARACTERS = 1024 * 1024;
+
+export interface TrialWriter {
+  id: string;
+  /** `json` is an object's text, already redacted. */
+  event(at: number, kind: string, json: string): void;
+  end(verdict: TrialVerdict, reason?: string): void;
+}
+
+/** Writes one run to the store, in batches. A failure to write stops the run, and is reported when it ends. */
+export class RunWriter {
+  /** What the result says besides trials and findings. It is saved with every batch. */
+  readonly summary: JsonObject = {};
+  failure: unknown;
+  private writes: Array<() => void> = [];
+  private events: EventRow[] = [];
+  private size = 0;
+
+  constructor(
+    readonly id: string,
+    readonly store: Store,
+    readonly scratch: Scratch,
+    private readonly job: Pick<Job, "hashesOnly">,
+    private readonly controller: { signal: AbortSignal; stop(): void },
+  ) {}
+
+  get signal(): AbortSignal {
+    return this.controller.signal;
+  }
+
+  trial(label: TrialLabel): TrialWriter {
+    const id = newId("t");
+    const chain = new Chain(id);
+    const began = performance.now();
+    let stored = 0;
+    this.writes.push(() => this.store.trials.create(id, this.id, label));
+    return {
+      id,
+      event: (at, kind, json) => {
+        const hashed = this.job.hashesOnly || stored > MAX_TRIAL_CHARACTERS;
+        const body = hashed
+          ? withoutBody(kind, json, 0)
+          : json.length > MAX_EVENT_CHARACTERS
+            ? withoutBody(kind, json, MAX_EVENT_CHARACTERS)
+            : json;
+        stored += body.length;
+        this.size += body.length;
+        this.events.push(chain.next(at, kind, body));
+        if (this.size > BATCH_CHARACTERS) this.flush();
+      },
+      end: (verdict, reason) => {
+        const end = {
+          verdict,
+          reason: reason === undefined ? null : this.text(reason),
+          ms: Math.round(performance.now() - began),
+          chain: chain.head,
+        };
+        this.writes.push(() => this.store.trials.finish(id, end));
+      },
+    };
+  }
+
+  finding(id: string, body: unknown): void {
+    this.writes.push(() => this.store.findings.put({ id, run: this.id, body }));
+  }
+
+  attach(name: string, body: unknown): void {
+    this.writes.push(() => this.store.runs.attach(this.id, name, body));
+  }
+
+  /** A sentence of ours as it may be stored. What a target wrote is always in double quotes. */
+  text(sentence: string): string {
+    return this.job.hashesOnly
+      ? sentence.replace(/"(?:[^"\\]|\\.)*"/g, (quoted) => `[sha256 ${sha256(quoted).slice(0, 12)}]`)
+      : sentence;
+  }
+
+  /** Writes what has collected, shows that the run is alive, and stops it if another process has asked for that. */
+  flush(): void {
+    const { writes, events } = this;
+    [this.writes, this.events, this.size] = [[], [], 0];
+    if (this.failure) return;
+    try {
+      const stopAsked = this.store.transaction(() => {
+        for (const write of writes) write();
+        this.store.events.append(events);
+        return this.store.runs.heartbeat(this.id, this.summary);
+      });
+      if (stopAsked) this.controller.stop();
+    } catch (error) {
+      this.failure = error;
+      this.controller.stop();
+    }
+  }
+}
+
+/** The fields that say what an event was, and never what a target sent or was sent. */
+const PLAIN = [
+  "session",
+  "label",
+  "action",
+  "code",
+  "signal",
+  "status",
+  "purpose",
+  "method",
+  "ms",
+  "protocol",
+  "why",
+  "dropped",
+  "bytes",
+  "calls",
+];
+
+function withoutBody(kind: string, json: string, keep: number): string {
+  const event = objectOf(parseJson(json));
+  const { id, method } = objectOf(event.message);
+  const plain = Object.fromEntries(PLAIN.map((field) => [field, event[field]]));
+  const frame = event.message
+    ? { request: typeof id === "number" ? id : undefined, method: method && String(method).slice(0, 64) }
+    : {};
+  return JSON.stringify({
+    kind,
+    ...plain,
+    ...frame,
+    size: json.length,
+    sha256: sha256(json),
+    start: json.slice(0, keep) || undefined,
+  });
+}
