@@ -1,0 +1,81 @@
+import { isAdvice, messageOf, Refusal } from "../engine/refusal.js";
+import { Redactor } from "../engine/secrets/redactor.js";
+import { Workspace } from "../engine/workspace.js";
+import type { Context, Reply } from "../tools/tool.js";
+import type { CommandModule } from "./define.js";
+import { EXIT } from "./exit.js";
+import { askAtTerminal, colour, ProgressLine } from "./terminal.js";
+
+interface SharedFlags {
+  cwd?: string;
+  store?: string;
+  json?: boolean;
+  allowRemote?: string[];
+  approve?: string[];
+  yes?: boolean;
+}
+
+/** One command as it was typed, with what it needs to call the tools. */
+export interface Invocation<Flags = object> {
+  args: string[];
+  flags: Flags & SharedFlags;
+  /** What followed `--`. */
+  trailing: string[] | undefined;
+  context: Context;
+  /** Prints a reply: its text, or with --json its structured result. */
+  print(reply: Reply<unknown>): void;
+}
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** Runs a command, turns refusals and signals into exit codes, and leaves nothing running. */
+export async function perform(
+  module: CommandModule,
+  typed: Pick<Invocation, "args" | "flags" | "trailing">,
+): Promise<number> {
+  const { flags } = typed;
+  const controller = new AbortController();
+  const progress = new ProgressLine(flags.json ?? false);
+  let workspace: Workspace | undefined;
+  let signalled: number | undefined;
+  const onSignal = (name: (typeof SIGNALS)[number]): void => {
+    // A second signal does not wait for the clean-up; the guard does that then.
+    if (signalled !== undefined && name === "SIGINT" && process.stdin.isTTY) process.exit(signalled);
+    signalled ??= EXIT[name];
+    for (const run of workspace?.live.values() ?? []) run.stop("interrupted");
+    controller.abort(new Refusal(`Interrupted by ${name}. What was recorded is kept: shakedown inspect lists it.`));
+  };
+  for (const name of SIGNALS) process.on(name, onSignal);
+  try {
+    if (flags.yes && flags.approve) throw new Refusal("Give --approve or --yes, not both.");
+    workspace = new Workspace(flags);
+    const context: Context = {
+      workspace,
+      surface: "cli",
+      approval: "auto",
+      signal: controller.signal,
+      progress: (_done, _total, message) => progress.show(message),
+      ask:
+        process.stdin.isTTY && process.stderr.isTTY ? (review) => askAtTerminal(review, controller.signal) : undefined,
+      granted: flags.yes ? "any" : flags.approve,
+    };
+    const print = ({ data, text }: Reply<unknown>): void => {
+      progress.clear();
+      console.log(flags.json ? JSON.stringify(data, null, 2) : colour(text));
+    };
+    const code = await module.execute({ ...typed, context, print });
+    return signalled ?? code;
+  } catch (error) {
+    progress.clear();
+    const message = new Redactor().text(
+      isAdvice(error) ? error.message : `Shakedown failed: ${error instanceof Error ? error.stack : messageOf(error)}`,
+    );
+    console.error(message);
+    if (flags.json) console.log(JSON.stringify({ error: message }, null, 2));
+    // A bug of ours must not read as a finding, or as the user's mistake.
+    return signalled ?? (isAdvice(error) ? EXIT.usage : EXIT.inconclusive);
+  } finally {
+    await workspace?.close();
+    for (const name of SIGNALS) process.off(name, onSignal);
+  }
+}

@@ -1,0 +1,46 @@
+import { fileURLToPath } from "node:url";
+import { Workspace } from "./engine/workspace.js";
+import { invoke } from "./tools/invoke.js";
+import { verify as verifyTool } from "./tools/verify.js";
+
+export interface VerifyOptions {
+  /** The regression's digest, as `shakedown plan FILE` prints it. Nothing runs if it is another. */
+  approve: string;
+  /** The project root. Default: the working directory. */
+  cwd?: string | URL;
+  /** The evidence store. Default: `$SHAKEDOWN_STORE`, or `.shakedown/evidence.db` in the project. */
+  store?: string;
+  /** Hosts other than loopback that the target's url may name. */
+  allowRemote?: string[];
+}
+
+export interface VerifyResult {
+  verdict: "reproduced" | "not-reproduced" | "inconclusive";
+  /** The run's id, for `shakedown inspect`. */
+  run: string;
+  /** The result as the CLI prints it. */
+  text: string;
+}
+
+const pathOf = (place: string | URL): string => (typeof place === "string" ? place : fileURLToPath(place));
+
+/** Runs a regression against the target as it is now. Rejects if the file is invalid or is not what was approved. */
+export async function verify(
+  file: string | URL,
+  { approve, cwd = ".", store, allowRemote }: VerifyOptions,
+): Promise<VerifyResult> {
+  const workspace = new Workspace({ cwd: pathOf(cwd), store, allowRemote });
+  try {
+    const context = {
+      workspace,
+      surface: "cli",
+      approval: "auto",
+      signal: new AbortController().signal,
+      granted: [approve],
+    } as const;
+    const { data, text } = await invoke(verifyTool, { file: pathOf(file) }, context);
+    return { verdict: data.verdict as VerifyResult["verdict"], run: data.run, text };
+  } finally {
+    await workspace.close();
+  }
+}

@@ -1,0 +1,91 @@
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import {
+  CallToolRequestSchema,
+  type CallToolResult,
+  ErrorCode,
+  ListToolsRequestSchema,
+  McpError,
+} from "@modelcontextprotocol/sdk/types.js";
+import { isAdvice, messageOf } from "../engine/refusal.js";
+import { Redactor } from "../engine/secrets/redactor.js";
+import { choices } from "../engine/text/choices.js";
+import type { JsonObject } from "../engine/text/json.js";
+import { clip, quote } from "../engine/text/quote.js";
+import { VERSION } from "../engine/version.js";
+import type { Workspace } from "../engine/workspace.js";
+import { invoke } from "../tools/invoke.js";
+import { jsonSchemaOf } from "../tools/json-schema.js";
+import { TOOLS } from "../tools/list.js";
+import type { ApprovalMode, Context } from "../tools/tool.js";
+import { askThrough } from "./elicit.js";
+import { INSTRUCTIONS } from "./instructions.js";
+
+const LONGEST_ERROR = 6000;
+
+/** Serves on stdio until the client goes or `signal` aborts. The caller then closes the workspace, which ends the runs. */
+export async function serve(workspace: Workspace, approval: ApprovalMode, signal: AbortSignal): Promise<void> {
+  const server = new Server(
+    { name: "shakedown", version: VERSION },
+    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+  );
+
+  server.setRequestHandler(ListToolsRequestSchema, () => ({
+    tools: TOOLS.map(({ name, title, description, annotations, input, output }) => ({
+      ...{ name, title, description, annotations },
+      inputSchema: jsonSchemaOf(input),
+      outputSchema: jsonSchemaOf(output),
+    })),
+  }));
+
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra): Promise<CallToolResult> => {
+    const tool = TOOLS.find(({ name }) => name === params.name);
+    if (!tool)
+      throw new McpError(
+        ErrorCode.InvalidParams,
+        `There is no tool ${quote(params.name, 60)}. ${choices(
+          params.name,
+          TOOLS.map(({ name }) => name),
+        )}`,
+      );
+    const progressToken = params._meta?.progressToken;
+    const progress: Context["progress"] = (done, total, message) => {
+      if (progressToken === undefined) return;
+      extra
+        .sendNotification({
+          method: "notifications/progress",
+          params: { progressToken, progress: done, total, message },
+        })
+        .catch(() => {});
+    };
+    const ask = askThrough(server, extra.signal, extra.requestId);
+    try {
+      const { data, text } = await invoke(tool, params.arguments, {
+        workspace,
+        surface: "mcp",
+        approval,
+        signal: extra.signal,
+        progress,
+        ask,
+      });
+      return { content: [{ type: "text", text }], structuredContent: data as JsonObject };
+    } catch (error) {
+      if (!isAdvice(error) && !extra.signal.aborted) console.error(error);
+      const text = isAdvice(error)
+        ? error.message
+        : `Shakedown failed: ${messageOf(error)}. This is a bug; its stderr has the details.`;
+      return { isError: true, content: [{ type: "text", text: clip(new Redactor().text(text), LONGEST_ERROR) }] };
+    }
+  });
+
+  const gone = new Promise((resolve) => {
+    server.onclose = (): void => resolve(undefined);
+    signal.addEventListener("abort", resolve);
+    process.stdin.once("end", resolve).once("close", resolve);
+    process.stdout.on("error", resolve);
+  });
+  await server.connect(new StdioServerTransport());
+  await gone;
+  // First, so that the runs read as interrupted and not as cancelled by their callers.
+  for (const run of workspace.live.values()) run.stop("interrupted");
+}

@@ -1,0 +1,93 @@
+import { z } from "zod/v3";
+import { Refusal } from "../engine/refusal.js";
+import { type Approver, approvalOf, decide } from "../engine/run/approval.js";
+import { loadPlanned } from "../engine/run/load.js";
+import type { Planned, Source } from "../engine/run/planned.js";
+import { declined, digestSchema, NotApproved } from "./gate.js";
+import { checkInput } from "./invoke.js";
+import { plan } from "./plan.js";
+import { callText } from "./reply.js";
+import { type Context, defineTool } from "./tool.js";
+
+/** Reads what a digest stands for as it is now, and refuses if that no longer has this digest. */
+export async function reload(digest: string, source: Source, context: Context): Promise<Planned> {
+  const planned = await loadPlanned(source, context.workspace);
+  if (planned.digest === digest) return planned;
+  throw new NotApproved(
+    `The plan does not have the digest ${digest}: it, its file or its config entry has changed. Nothing was approved or run. ` +
+      "Plan it again, read the new review, and approve the new digest.",
+  );
+}
+
+export const approve = defineTool({
+  name: "approve",
+  title: "Approve a plan",
+  description:
+    "Step 2. Records the user's approval of exactly what a digest stands for, which lets run start that program. " +
+    "Show the user the review first. Where the client supports it, they are asked directly.",
+  annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: false },
+  input: z
+    .object({
+      digest: digestSchema,
+      plan: z
+        .object({})
+        .passthrough()
+        .optional()
+        .describe("The same input as plan was given. Needed where each call starts a new server"),
+    })
+    .strict(),
+  output: z.object({
+    digest: z.string(),
+    approved: z.boolean(),
+    by: z.enum(["elicitation", "terminal", "client"]),
+    user: z.string(),
+    runs: z.enum(["any", "one"]).describe("How many runs it covers"),
+    next: z.string(),
+  }),
+  async handle({ digest, plan: again }, context) {
+    const { workspace } = context;
+    const source =
+      (again && checkInput(plan, again)) ??
+      workspace.planned.get(digest) ??
+      (approvalOf(workspace, digest)?.source as Source | undefined);
+    if (!source)
+      throw new Refusal(
+        `This server has not planned the digest ${digest}. Call plan first, or give approve the same input again as "plan".`,
+      );
+    const planned = await reload(digest, source, context);
+    const by = await approverFor(planned, context);
+    const { user } = decide(workspace, planned, "approved", by);
+    const runs = planned.isolated ? "any" : "one";
+    const next = context.surface === "cli" ? "shakedown run, with the same plan" : callText(context, "run", { digest });
+    const covers = planned.isolated
+      ? "any number of runs, until the plan changes"
+      : "one run, because it acts on real data";
+    return {
+      data: { digest, approved: true, by, user, runs, next },
+      text: `Approved ${digest} (by ${by}, as ${user}). It covers ${covers}.\nNext: ${next}`,
+    };
+  },
+});
+
+async function approverFor(planned: Planned, context: Context): Promise<Approver> {
+  const { workspace, approval, ask } = context;
+  if (context.surface === "cli") return "terminal";
+  const earlier = approvalOf(workspace, planned.digest);
+  if (earlier?.decision === "declined") throw declined(planned.digest);
+  // A person who has approved is not asked again, and their approval is not replaced by a weaker one.
+  if (earlier?.decision === "approved" && earlier.by !== "client") return earlier.by as Approver;
+  if (approval === "client" || (approval === "auto" && !ask)) return "client";
+  if (!ask) {
+    throw new NotApproved(
+      `This server takes approvals only from a person, and this client cannot ask one. Ask the user to run: shakedown approve ${planned.digest} PLAN`,
+    );
+  }
+  const { answer, by } = await ask(planned.review());
+  if (answer === "accept") return by;
+  if (answer === "cancel")
+    throw new NotApproved(
+      "The user closed the question without answering, so nothing is approved. Ask them how to go on.",
+    );
+  decide(workspace, planned, "declined", by);
+  throw declined(planned.digest);
+}

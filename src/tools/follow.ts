@@ -1,0 +1,77 @@
+import { z } from "zod/v3";
+import type { RunRow } from "../../store/runs.js";
+import { Refusal } from "../engine/refusal.js";
+import { objectOf } from "../engine/text/json.js";
+import { quote } from "../engine/text/quote.js";
+import { sleep, within } from "../engine/wait.js";
+import { callText } from "./reply.js";
+import { type Result, resultOf } from "./result.js";
+import type { Context } from "./tool.js";
+
+/** Under the 60 s after which Cursor's CLI gives up on a call. */
+const DEFAULT_WAIT_MS = 45_000;
+const POLL_MS = 100;
+
+export const waitMsSchema = z
+  .number()
+  .int()
+  .min(0)
+  .max(86_400_000)
+  .optional()
+  .describe("How long to wait for the end. Default 45000");
+
+export function unknownId(id: string, context: Context): Refusal {
+  const where = context.workspace.existingStore ? context.workspace.storePath : "this project, which has no store yet";
+  return new Refusal(
+    `There is no ${quote(id, 60)} in ${where}. Runs begin with r_, findings with f_ and trials with t_. ${callText(context, "inspect")} lists the runs.`,
+  );
+}
+
+export function runRow(id: string, context: Context): RunRow {
+  const run = context.workspace.existingStore?.runs.get(id);
+  if (!run) throw unknownId(id, context);
+  return run;
+}
+
+/** Waits for a run in any process to end, reporting progress. Returns it as it is when it ends or time is up. */
+export async function waitForRun(id: string, waitMs: number, context: Context): Promise<RunRow> {
+  const { workspace, signal, progress } = context;
+  const deadline = performance.now() + waitMs;
+  const live = workspace.live.get(id);
+  for (let reported = -1; ; ) {
+    const run = runRow(id, context);
+    const left = deadline - performance.now();
+    if (run.status !== "running" && live) await live.done;
+    if (run.status !== "running" || left <= 0) return run;
+    const { pass, fail, inconclusive, skipped } = workspace.store.trials.count(id);
+    const done = pass + fail + inconclusive + skipped;
+    const total = Number(objectOf(run.summary).total) || undefined;
+    if (done > reported)
+      progress?.(
+        done,
+        total && Math.max(total, done),
+        `${run.title}: ${done} of ${total ?? "?"} trials, ${fail} failed`,
+      );
+    reported = done;
+    await (live ? within(live.done, Math.min(left, POLL_MS), signal) : sleep(Math.min(left, POLL_MS), signal));
+  }
+}
+
+/** Waits for a run that this call started or joined. A cancel stops the run, unless another call still wants it. */
+export async function follow(id: string, waitMs: number | undefined, context: Context): Promise<Result> {
+  const live = context.workspace.live.get(id);
+  if (live) live.waiters++;
+  try {
+    const run = await waitForRun(
+      id,
+      waitMs ?? (context.surface === "cli" ? Number.POSITIVE_INFINITY : DEFAULT_WAIT_MS),
+      context,
+    );
+    return resultOf(context.workspace.store, run, context);
+  } finally {
+    if (live && --live.waiters === 0 && context.signal.aborted) {
+      live.stop("stopped");
+      await live.done.catch(() => {});
+    }
+  }
+}

@@ -1,0 +1,38 @@
+import { z } from "zod/v3";
+import { planSchema } from "../engine/plan/schema.js";
+import { loadPlanned } from "../engine/run/load.js";
+import { callText } from "./reply.js";
+import { defineTool, READS } from "./tool.js";
+
+/** A long-lived server forgets the oldest; `approve` can always be given the plan again. */
+const MOST_REMEMBERED = 200;
+
+export const plan = defineTool({
+  name: "plan",
+  title: "Plan a test",
+  description:
+    "Step 1. Checks a plan and returns its digest and a review of what it would start and call. Starts and writes nothing. " +
+    "Only target is needed: with no scenarios it is a survey. Placeholders: {{dir}} is a fresh folder for each trial " +
+    "(point the target's data at it), {{token}} is unique to a call, {{n}} is the call's number, {{setup.0.token}} and " +
+    "{{setup.0.result.PATH}} refer to setup calls, {{port}} is a free port, ${NAME} is an environment variable (use it for credentials).",
+  annotations: READS,
+  input: planSchema
+    .partial({ target: true })
+    .extend({ file: z.string().min(1).optional().describe("A plan or regression file, in place of the other fields") })
+    .strict(),
+  output: z.object({ digest: z.string(), review: z.string(), isolated: z.boolean(), next: z.string() }),
+  async handle(input, context) {
+    const { workspace } = context;
+    const planned = await loadPlanned(input, workspace);
+    const { digest, isolated } = planned;
+    workspace.planned.delete(digest);
+    workspace.planned.set(digest, planned.source);
+    if (workspace.planned.size > MOST_REMEMBERED) workspace.planned.delete(workspace.planned.keys().next().value ?? "");
+    const next =
+      context.surface === "cli"
+        ? `Run the same with shakedown ${planned.kind === "regression" ? "verify" : "run"} in place of plan, adding --approve ${digest}`
+        : `Show the review to the user. If they agree, ${callText(context, "approve", { digest })}, then run with that digest.`;
+    const review = planned.review();
+    return { data: { digest, review, isolated, next }, text: `${review}\n\nDigest: ${digest}\nNext: ${next}` };
+  },
+});

@@ -1,0 +1,27 @@
+import type { JsonObject } from "../engine/text/json.js";
+import type { Context, Reply } from "./tool.js";
+
+/** For the text and the structured content together, with room for the envelope. */
+export const REPLY_BYTES = 7800;
+export const PAGE_BYTES = 31_000;
+
+export function sizeOf(reply: Reply<unknown>): number {
+  return Buffer.byteLength(JSON.stringify(reply));
+}
+
+/** The arguments that the CLI takes by position. */
+const POSITIONAL = ["id", "finding", "file", "run", "a", "b"];
+
+/** How to make a call on this surface: `inspect {"id": "r_1"}`, or `shakedown inspect r_1`. */
+export function callText({ surface }: Pick<Context, "surface">, tool: string, input: JsonObject = {}): string {
+  const given = Object.entries(input).filter(([, value]) => value !== undefined);
+  if (surface === "mcp")
+    return `${tool} {${given.map(([key, value]) => `"${key}": ${JSON.stringify(value)}`).join(", ")}}`;
+  const word = (value: unknown): string => (/^[\w./:=-]+$/.test(String(value)) ? String(value) : JSON.stringify(value));
+  const flag = (key: string): string => `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+  return [
+    "shakedown",
+    tool,
+    ...given.map(([key, value]) => (POSITIONAL.includes(key) ? word(value) : `${flag(key)} ${word(value)}`)),
+  ].join(" ");
+}

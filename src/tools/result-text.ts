@@ -1,0 +1,87 @@
+import type { ToolSummary } from "../engine/run/claims.js";
+import { count, duration, named, visible } from "../engine/text/quote.js";
+import type { Result, ShownFinding } from "./result.js";
+
+const SEEN: Record<keyof ToolSummary["seen"], string> = {
+  readOnly: "read-only",
+  idempotent: "idempotent",
+  retrySafe: "safe to retry",
+  parallelSafe: "safe in parallel",
+  survivesKill: "survives a kill",
+};
+
+export function findingLines(finding: ShownFinding): string[] {
+  const { id, level, check, scenario, fault, variant, rate, flaky, accepted } = finding;
+  const where = [
+    scenario && named(scenario),
+    fault ? `under ${fault}${variant ? ` (${variant})` : ""}` : "with no fault",
+  ]
+    .filter(Boolean)
+    .join(" ");
+  const head = [check, where, rate && `${rate} rounds${flaky ? ", flaky" : ""}`, id].filter(Boolean).join(" · ");
+  const body = [
+    finding.summary,
+    finding.expected && `Expected: ${finding.expected}`,
+    finding.observed && `Observed: ${finding.observed}`,
+    finding.basis,
+    finding.fix,
+    accepted === undefined ? finding.fingerprint && `Fingerprint: ${finding.fingerprint}` : `Accepted: ${accepted}`,
+  ];
+  return [
+    `${accepted === undefined ? level : `accepted ${level}`}  ${head}`,
+    ...body.flatMap((line) => (line ? `  ${line}` : [])),
+  ];
+}
+
+export function toolLine({ tool, claims, seen }: ToolSummary): string {
+  const claimed =
+    [claims.readOnly && SEEN.readOnly, claims.idempotent && SEEN.idempotent].filter(Boolean).join(" and ") || "nothing";
+  const answers = Object.entries(SEEN).map(([key, words]) => `${words}: ${seen[key as keyof typeof SEEN]}`);
+  return `${tool} claims ${claimed}. Seen: ${answers.join(", ")}.`;
+}
+
+/** Verdict first, then each finding with what was expected and observed, then the next call to make. */
+export function resultText(result: Result & { test?: string; details?: string[] }): string {
+  const { trials, errors, warnings } = result;
+  const total = trials.pass + trials.fail + trials.inconclusive + trials.skipped;
+  const counts = Object.entries(trials)
+    .filter(([, amount]) => amount > 0)
+    .map(([verdict, amount]) => `${amount} ${verdict}`);
+  const head = [
+    result.target,
+    `${count(total, "trial")}${total > 0 ? ` (${counts.join(", ")})` : ""}`,
+    errors > 0 && count(errors, "error"),
+    warnings > 0 && count(warnings, "warning"),
+    duration(result.ms),
+  ];
+  const section = (title: string, lines: string[]): string[] =>
+    lines.length > 0 ? [title, ...lines.map((line) => `  ${line}`)] : [];
+  const blocks = [
+    [
+      `${(result.verdict ?? result.status).toUpperCase()}  ${head.filter(Boolean).join(" · ")}`,
+      ...(result.reason ? [result.reason] : []),
+      ...(result.details ?? []),
+    ],
+    ...result.findings.map(findingLines),
+    section("Tools", result.tools.map(toolLine)),
+    section(
+      "Not tested",
+      result.notTested.map(
+        ({ what, verdict, reason }) => `${what} (${verdict}): ${reason === result.reason ? "as above." : reason}`,
+      ),
+    ),
+    section("Accepted, and no longer found: remove them from the file", result.gone),
+    [
+      result.file && `Regression: ${result.file}${result.test ? `, with the test ${result.test}` : ""}`,
+      result.protocol && `Server: ${result.server ?? "unnamed"}, protocol ${result.protocol} over ${result.transport}`,
+      `Run: ${result.run}${result.status === "finished" ? "" : ` (${result.status})`}, of the digest ${result.digest}`,
+      result.evidence && `Evidence: ${result.evidence}`,
+      result.cut,
+      result.next && `Next: ${result.next}`,
+    ].filter((line) => typeof line === "string"),
+  ];
+  return blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.map(visible).join("\n"))
+    .join("\n\n");
+}

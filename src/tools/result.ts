@@ -1,0 +1,215 @@
+// A run as its reader sees it. Everything comes from the store, so any process gives the same account.
+import { z } from "zod/v3";
+import type { RunRow } from "../../store/runs.js";
+import type { Store } from "../../store/store.js";
+import type { ToolSummary } from "../engine/run/claims.js";
+import { type Finding, failsRun } from "../engine/run/finding.js";
+import type { NotTested } from "../engine/run/plan-job.js";
+import { clip } from "../engine/text/quote.js";
+import { callText, REPLY_BYTES, sizeOf } from "./reply.js";
+import { resultText } from "./result-text.js";
+import type { Context, Reply } from "./tool.js";
+
+const open = z.object({}).passthrough();
+
+export const resultSchema = z
+  .object({
+    run: z.string(),
+    digest: z.string(),
+    status: z.enum(["running", "finished", "stopped", "interrupted"]),
+    verdict: z
+      .string()
+      .optional()
+      .describe("pass, fail or inconclusive; for a regression reproduced, not-reproduced or inconclusive"),
+    reason: z.string().optional(),
+    trials: open.describe("A count for each verdict"),
+    findings: z.array(open),
+    next: z.string().optional(),
+  })
+  .passthrough();
+
+export type ShownFinding = Pick<Finding, "id" | "check" | "level" | "scenario" | "fault" | "summary" | "accepted"> &
+  Partial<Pick<Finding, "variant" | "expected" | "observed" | "basis" | "fix" | "fingerprint" | "trials">> & {
+    rate?: string;
+    flaky?: boolean;
+  };
+
+export interface Result {
+  run: string;
+  kind: string;
+  digest: string;
+  target: string;
+  status: RunRow["status"];
+  /** Absent while it runs. */
+  verdict?: string;
+  reason?: string;
+  trials: Record<"pass" | "fail" | "inconclusive" | "skipped", number>;
+  errors: number;
+  warnings: number;
+  findings: ShownFinding[];
+  notTested: NotTested[];
+  tools: ToolSummary[];
+  /** Accepted findings that no longer show. */
+  gone: string[];
+  server?: string;
+  protocol?: string;
+  transport?: string;
+  /** The regression that was run. */
+  file?: string;
+  ms: number;
+  evidence?: string;
+  /** What was left out to keep the reply small, and how to get it. */
+  cut?: string;
+  next?: string;
+}
+
+export function findingsOf(store: Store, run: string): Finding[] {
+  const rank = (finding: Finding): number => (failsRun(finding) ? 0 : finding.accepted === undefined ? 1 : 2);
+  return store.findings
+    .ofRun(run)
+    .map(({ body }) => body as Finding)
+    .sort((a, b) => rank(a) - rank(b));
+}
+
+export function showFinding(finding: Finding, mostTrials: number = Number.POSITIVE_INFINITY): ShownFinding {
+  const {
+    id,
+    check,
+    level,
+    scenario,
+    fault,
+    variant,
+    summary,
+    expected,
+    observed,
+    basis,
+    fix,
+    fingerprint,
+    accepted,
+    rounds,
+  } = finding;
+  const rate = rounds.of > 1 ? { rate: `${rounds.seen} of ${rounds.of}`, flaky: rounds.seen < rounds.of } : {};
+  return {
+    id,
+    check,
+    level,
+    scenario,
+    fault,
+    variant,
+    summary,
+    expected,
+    observed,
+    basis,
+    fix,
+    fingerprint,
+    accepted,
+    ...rate,
+    trials: finding.trials.slice(0, mostTrials),
+  };
+}
+
+export function resultOf(store: Store, run: RunRow, context: Pick<Context, "surface">): Result {
+  const { total: _, ...summary } = run.summary as Partial<Result> & { total?: number };
+  const findings = findingsOf(store, run.id);
+  const errors = findings.filter(failsRun).length;
+  const unfinished = run.status === "running" ? undefined : errors > 0 && run.kind === "plan" ? "fail" : "inconclusive";
+  const verdict = run.verdict ?? unfinished;
+  const cutShort =
+    run.status === "stopped" || run.status === "interrupted"
+      ? `The run was ${run.status}; this is what it had recorded.`
+      : undefined;
+  const result: Result = {
+    run: run.id,
+    kind: run.kind,
+    digest: run.digest,
+    target: run.title,
+    status: run.status,
+    verdict,
+    trials: store.trials.count(run.id),
+    errors,
+    warnings: findings.filter(({ level }) => level === "warning").length,
+    findings: findings.map((finding) => showFinding(finding, 3)),
+    notTested: [],
+    tools: [],
+    gone: [],
+    ...summary,
+    reason: (run.verdict === null && summary.reason) || cutShort || (verdict === "fail" ? undefined : summary.reason),
+    ms: (run.status === "running" ? Date.now() : run.seenAt) - run.startedAt,
+    evidence: run.evidence ?? undefined,
+  };
+  return { ...result, next: nextStep(result, context) };
+}
+
+function nextStep(
+  { run, kind, status, verdict, findings, tools, file, protocol }: Result,
+  context: Pick<Context, "surface">,
+): string | undefined {
+  const call = (tool: string, input: Record<string, unknown>): string => callText(context, tool, input);
+  if (status === "running") {
+    const oneShot =
+      "The run ends when this server does, so a client that starts a new server for each call must raise waitMs.";
+    return context.surface === "cli"
+      ? `${call("stop", { run })} ends it.`
+      : `${call("inspect", { id: run, waitMs: 45_000 })} waits for it; ${call("stop", { run })} ends it. ${oneShot}`;
+  }
+  const first = findings.find(({ accepted }) => accepted === undefined || kind !== "plan");
+  if (verdict === "reproduced")
+    return `Fix the target, then ${call("verify", { file })}.${first ? ` ${call("inspect", { id: first.id })} shows the frames.` : ""}`;
+  if (verdict === "inconclusive")
+    return `Remove the cause and run it again. ${call("inspect", { id: run, view: "trials" })} lists each trial's reason.`;
+  if (kind !== "plan") return undefined;
+  const drafts =
+    protocol && tools.length === 0
+      ? `No tool was called. ${call("inspect", { id: run, view: "scenarios" })} drafts a scenario for each.`
+      : "";
+  const finding = first
+    ? `${call("regress", { finding: first.id })}, or ${call("inspect", { id: first.id })} for the frames.`
+    : "";
+  return `${finding} ${drafts}`.trim() || undefined;
+}
+
+/** A result as a reply. For a host it is shortened until it fits, the least needed parts first, and says so. */
+export function resultReply<Data extends Result>(
+  result: Data,
+  context: Pick<Context, "surface">,
+  bytes: number = REPLY_BYTES,
+): Reply<Data> {
+  const reply = (data: Data): Reply<Data> => ({ data, text: resultText(data) });
+  if (context.surface === "cli" || sizeOf(reply(result)) <= bytes) return reply(result);
+  const brief = ({
+    id,
+    check,
+    level,
+    scenario,
+    fault,
+    summary,
+    rate,
+    flaky,
+    accepted,
+  }: ShownFinding): ShownFinding => ({
+    ...{ id, check, level, scenario, fault, summary, rate, flaky },
+    accepted: accepted && clip(accepted, 60),
+  });
+  const cut = `Shortened to fit. ${callText(context, "inspect", { id: result.run, view: "findings" })} has every finding whole; the views not-tested and tools have the rest.`;
+  const shorter = (whole: number, listed: number, others: number): Data => ({
+    ...result,
+    reason: result.reason && clip(result.reason, others > 0 ? 900 : 400),
+    findings: result.findings.slice(0, listed).map((finding, index) => (index < whole ? finding : brief(finding))),
+    notTested: result.notTested
+      .slice(0, others)
+      .map(({ what, verdict, reason }) => ({ what: clip(what, 160), verdict, reason: clip(reason, 160) })),
+    tools: result.tools.slice(0, others),
+    gone: result.gone.slice(0, others + 1),
+    cut,
+  });
+  const all = Math.min(result.findings.length, 30);
+  const steps = [
+    [3, all, 3],
+    [2, all, 2],
+    [1, all, 2],
+    [1, all, 1],
+    ...Array.from({ length: all + 1 }, (_, less) => [1, all - less, 0]),
+  ];
+  const replies = steps.map(([whole = 0, listed = 0, others = 0]) => reply(shorter(whole, listed, others)));
+  return replies.find((candidate) => sizeOf(candidate) <= bytes) ?? reply(shorter(0, 0, 0));
+}

@@ -1,0 +1,66 @@
+import type { RunRow } from "../../../store/runs.js";
+import type { Store } from "../../../store/store.js";
+import { type Draft, draftScenarios } from "../../engine/draft/draft.js";
+import { Refusal } from "../../engine/refusal.js";
+import type { ToolSummary } from "../../engine/run/claims.js";
+import { objectOf } from "../../engine/text/json.js";
+import { visible } from "../../engine/text/quote.js";
+import type { ToolInfo } from "../../engine/wire/protocol.js";
+import { findingsOf, resultOf, resultReply, showFinding } from "../result.js";
+import { findingLines, toolLine } from "../result-text.js";
+import { trialRow } from "./trial.js";
+import { type Listing, rowsOf, type Subject } from "./view.js";
+
+/** The scenarios drafted from the tool list that a run saw. */
+export function draftsOf(store: Store, run: RunRow): Draft[] {
+  const { tools } = objectOf(store.runs.attachment(run.id, "contract"));
+  if (tools) return draftScenarios(tools as ToolInfo[]);
+  throw new Refusal(
+    `${run.id} has no tool list: it is still running, its target did not start, or it keeps only hashes. Run a survey first.`,
+  );
+}
+
+const DRAFT_ADVICE =
+  "Drafts, made from the tool list alone. Check what was guessed, point the target's data at {{dir}}, " +
+  "and give the ones you want to plan as scenarios. Nothing runs until that plan is approved.";
+
+export const runSubject: Subject = (id, context) => {
+  const store = context.workspace.existingStore;
+  const run = store?.runs.get(id);
+  if (!store || !run) return undefined;
+  const trials: Listing["rows"] = (after, limit) =>
+    store.trials.page(id, after, limit).map((trial) => trialRow(trial, run.status === "running"));
+  return {
+    summary: () => ({ head: (bytes) => resultReply(resultOf(store, run, context), context, bytes), rows: trials }),
+    trials: () => ({ rows: trials }),
+    findings: () => ({
+      rows: rowsOf(
+        findingsOf(store, id).map((finding) => showFinding(finding)),
+        (finding) => findingLines(finding).map(visible).join("\n"),
+      ),
+    }),
+    "not-tested": () => ({
+      rows: rowsOf(
+        resultOf(store, run, context).notTested,
+        ({ what, verdict, reason }) => `${what} (${verdict}): ${reason}`,
+      ),
+    }),
+    tools: () => ({ rows: rowsOf((store.runs.attachment(id, "tools") ?? []) as ToolSummary[], toolLine) }),
+    scenarios: () => ({
+      head: () => ({
+        data: { target: objectOf(run.plan).target, next: DRAFT_ADVICE },
+        text: `${DRAFT_ADVICE}\nTarget: ${visible(JSON.stringify(objectOf(run.plan).target))}`,
+      }),
+      rows: rowsOf(draftsOf(store, run), ({ scenario, guessed }) =>
+        [JSON.stringify(scenario), ...guessed.map((guess) => `  guessed: ${guess}`)].join("\n"),
+      ),
+      empty: "The target has no tools.",
+    }),
+    plan: () => ({
+      rows: rowsOf(
+        (JSON.stringify(run.plan).match(/[\s\S]{1,500}/gu) ?? []).map((text) => ({ text })),
+        ({ text }) => text,
+      ),
+    }),
+  };
+};
