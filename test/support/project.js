@@ -1,0 +1,157 @@
+// A scratch project for one test, with the built CLI and a real SDK client to drive it.
+import { spawn } from "node:child_process";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { test as base } from "vitest";
+import { includeElders, processTable } from "../../dist/src/engine/wire/process-table.js";
+
+export const ROOT = join(import.meta.dirname, "../..");
+export const CLI = join(ROOT, "dist/src/cli/main.js");
+
+/** The entry file of a published server, by its alias in package.json. */
+export const published = (alias) => join(ROOT, "node_modules", alias, "dist/index.js");
+
+/** Starts a program. `ended` resolves to its exit code and output; `json` is its stdout, parsed. */
+export function launch(command, args, options) {
+  const child = spawn(command, args, { stdio: ["ignore", "pipe", "pipe"], ...options });
+  const output = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"]) {
+    child[name].setEncoding("utf8").on("data", (text) => {
+      output[name] += text;
+    });
+  }
+  const ended = new Promise((resolve, reject) => {
+    child.on("error", reject).on("close", (code) =>
+      resolve({
+        code,
+        ...output,
+        get json() {
+          return JSON.parse(output.stdout);
+        },
+      }),
+    );
+  });
+  return { child, output, ended };
+}
+
+export class Project {
+  #base = realpathSync(mkdtempSync(join(tmpdir(), "sd-test-")));
+  #cleanups = [];
+  root = join(this.#base, "project");
+  /** Shakedown's TMPDIR, so that a test can see what it leaves. */
+  tmp = join(this.#base, "tmp");
+  env = { ...process.env, TMPDIR: this.tmp, SHAKEDOWN_STORE: undefined, CLAUDE_PROJECT_DIR: undefined };
+
+  constructor() {
+    for (const folder of [this.root, this.tmp]) mkdirSync(folder);
+  }
+
+  path(name) {
+    return join(this.root, name);
+  }
+
+  write(name, content) {
+    mkdirSync(dirname(this.path(name)), { recursive: true });
+    const isData = typeof content === "string" || Buffer.isBuffer(content);
+    writeFileSync(this.path(name), isData ? content : JSON.stringify(content, null, 2));
+    return name;
+  }
+
+  read(name) {
+    return existsSync(this.path(name)) ? readFileSync(this.path(name), "utf8") : "";
+  }
+
+  /** Runs when the test ends. */
+  defer(cleanup) {
+    this.#cleanups.unshift(cleanup);
+  }
+
+  start(args, options) {
+    const started = launch(process.execPath, [CLI, ...args], { cwd: this.root, env: this.env, ...options });
+    this.defer(() => started.child.kill() && started.ended);
+    return started;
+  }
+
+  cli(...args) {
+    return this.start(args).ended;
+  }
+
+  /** Runs a plan through the CLI, and returns its result with the exit code. */
+  async run(plan, ...flags) {
+    const { code, json } = await this.cli("run", this.write("plan.json", plan), "--yes", "--json", ...flags);
+    return { code, ...json };
+  }
+
+  /** Every item of a view. */
+  async items(id, view) {
+    return (await this.cli("inspect", id, "--view", view, "--limit", "1000", "--json")).json.items;
+  }
+
+  /** Connects an SDK client to `shakedown serve`. With `elicit`, the client offers elicitation. */
+  async connect({ args = [], elicit } = {}) {
+    const client = new Client({ name: "test", version: "1" }, { capabilities: elicit ? { elicitation: {} } : {} });
+    if (elicit) client.setRequestHandler(ElicitRequestSchema, elicit);
+    const transport = new StdioClientTransport({
+      command: process.execPath,
+      args: [CLI, "serve", ...args],
+      cwd: this.root,
+      env: this.env,
+    });
+    await client.connect(transport);
+    this.defer(() => client.close());
+    // With the list, the client checks every result against its tool's output schema.
+    const { tools } = await client.listTools();
+    const raw = (name, input, options) =>
+      client.callTool({ name, arguments: input }, undefined, { timeout: 170_000, ...options });
+    const call = async (name, input, options) => {
+      const result = await raw(name, input, options);
+      if (result.isError) throw new Error(result.content[0].text);
+      return result.structuredContent;
+    };
+    const run = async (plan, waitMs = 160_000) => {
+      const { digest } = await call("plan", plan);
+      await call("approve", { digest });
+      return call("run", { digest, waitMs });
+    };
+    return { client, pid: transport.pid, tools, raw, call, run };
+  }
+
+  /** Shakedown's temporary folders that are still there. */
+  leftovers() {
+    return readdirSync(this.tmp).filter((name) => name.startsWith("shakedown-"));
+  }
+
+  async remove() {
+    for (const cleanup of this.#cleanups) await cleanup();
+    rmSync(this.#base, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+/** Which of these processes are running. A zombie is not. */
+export function alive(pids) {
+  includeElders();
+  const running = new Set(processTable().map(({ pid }) => pid));
+  return pids.filter((pid) => running.has(pid));
+}
+
+/** Vitest's `test`, with a fresh `project`. */
+export const test = base.extend({
+  project: async ({ task: _ }, use) => {
+    const project = new Project();
+    await use(project);
+    await project.remove();
+  },
+});
