@@ -1,0 +1,72 @@
+// Writes docs/reference.md from the definitions of the faults and checks. With --print, prints it instead.
+import { writeFileSync } from "node:fs";
+import { MESSAGE_RULES } from "../dist/src/engine/checks/bad-message.js";
+import { HTTP_RULES } from "../dist/src/engine/checks/http-rule.js";
+import { CHECKS } from "../dist/src/engine/checks/list.js";
+import { casesOf } from "../dist/src/engine/faults/fault.js";
+import { FAULTS } from "../dist/src/engine/faults/list.js";
+
+const BY_DEFAULT = {
+  always: "Always",
+  "if-read-only": "Isolated, or a read-only tool",
+  "if-isolated": "Isolated",
+  never: "Never",
+};
+const NEEDS = {
+  pipes: "stdio",
+  process: "Its process",
+  signals: "Its process, POSIX",
+  http: "HTTP or SSE",
+  "streamable-http": "Streamable HTTP",
+};
+
+const table = (head, rows) => [head, head.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
+const code = (name) => `\`${name}\``;
+const revisions = ({ from, until }) =>
+  [from && `From ${from}`, until && `Until ${until}`].filter(Boolean).join(", ") || "All";
+const rules = (list) =>
+  table(
+    ["Cause", "Rule", "Level", "Revisions"],
+    list.map((rule) => [code(rule.id), rule.says, rule.level, revisions(rule)]),
+  );
+
+const faults = FAULTS.map((fault) => [
+  code(fault.name),
+  fault.summary,
+  (fault.needs ?? []).map((need) => NEEDS[need]).join(", "),
+  BY_DEFAULT[fault.byDefault],
+  casesOf(fault).some(({ tool }) => tool !== "needed") ? "Yes" : "",
+]);
+
+const page = `# Faults and checks
+
+Made from their definitions by \`npm run reference\`.
+
+## Faults
+
+Any fault runs when it is named in \`faults\`. One whose needs are not met is \`skipped\`, with the reason.
+
+${table(["Fault", "What the target goes through", "Needs", "Runs by default", "In a survey"], faults)}
+
+## Checks
+
+Every check reads every trial, controls included. A finding is an error unless its row says otherwise.
+
+${table(
+  ["Check", "Finds"],
+  CHECKS.map(({ name, summary }) => [code(name), summary]),
+)}
+
+## The rules of \`bad-message\`
+
+A broken MUST is an error, unless clients are known to carry on unharmed. A broken SHOULD is a warning.
+
+${rules(MESSAGE_RULES)}
+
+## The rules of \`http-rule\`
+
+${rules(HTTP_RULES)}
+`;
+
+if (process.argv.includes("--print")) process.stdout.write(page);
+else writeFileSync(new URL("../docs/reference.md", import.meta.url), page);
