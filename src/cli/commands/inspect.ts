@@ -54,7 +54,7 @@ function writeDrafts(id: string, file: string, context: Context): Reply {
     scenario.name ?? "",
     ...guessed.map((guess) => `  ${guess}`),
   ]);
-  const next = `Check these guesses, remove the scenarios you do not want, point the target's data at {{dir}}, then: shakedown run ${file}`;
+  const next = `Check these guesses, remove the scenarios you do not want, see that the target's data is in {{dir}}, then: shakedown run ${file}`;
   return {
     data: { file, items: drafts, next },
     text: [`Wrote ${count(drafts.length, "scenario")} to ${file}.`, "", ...guesses, "", `Next: ${next}`]

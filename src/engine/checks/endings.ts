@@ -15,9 +15,10 @@ export function wasReady(history: History, session: number): boolean {
 }
 
 /** The ends of a target that nothing of ours accounts for. */
-export function deaths(history: History): Array<EventOf<"exit"> | EventOf<"unreachable">> {
+export function deaths(history: History): Array<EventOf<"exit" | "unreachable">> {
   const exits = eventsOf(history, "exit");
-  const ends = exits.length > 0 ? exits : eventsOf(history, "unreachable");
+  const ends: ReadonlyArray<EventOf<"exit" | "unreachable">> =
+    exits.length > 0 ? exits : eventsOf(history, "unreachable");
   return ends.filter((end) => {
     // A launcher may exit and leave the server that it started to answer.
     const servedOn = eventsOf(history, "received").some((one) => one.session === end.session && one.seq > end.seq);

@@ -3,7 +3,16 @@ import { stateHolds, textHolds } from "../state/contains.js";
 import { afterOneCall } from "../state/reading.js";
 import { accepted, standingOf } from "../state/standing.js";
 import { quote } from "../text/quote.js";
-import { type Call, callsOf, framesOf, replyText, succeeded } from "../trial/history.js";
+import {
+  type Call,
+  callsOf,
+  type EventOf,
+  eventsOf,
+  framesOf,
+  type History,
+  replyText,
+  succeeded,
+} from "../trial/history.js";
 import { defineCheck, type Evidence, type Sighting } from "./check.js";
 
 export const expectation = defineCheck({
@@ -59,26 +68,33 @@ function inReply(evidence: Evidence): Sighting[] {
 
 function inState(evidence: Evidence): Sighting[] {
   const { history, baseline, states } = evidence;
-  const state = history.label.control
-    ? callsOf(history).length === 1
-      ? afterOneCall(history)
-      : undefined
-    : states.at(-1)?.state;
   // A loss is reported as that, not a second time here.
-  if (!state || states.some(({ assessment }) => assessment.lost || assessment.damaged)) return [];
-  const calls = bound(evidence, baseline.holdsInSeries.state, false);
-  const miss = calls.find((call) => {
-    const applied = standingOf(call, state.after, baseline.literal) === "acknowledged";
-    return applied && call.expected.state && !stateHolds(state, call.expected.state);
-  });
-  if (!miss) return [];
-  const held = state.parts.map(({ text }) => text).join("\n");
-  const events = [...framesOf([miss]), state.seq];
-  return [
-    sighting("stateContains", evidence, {
-      expected: `The state contains ${quote(miss.expected.state ?? "")}.`,
-      observed: `It is ${quote(held, 300)}`,
-      events,
-    }),
-  ];
+  if (states.some(({ assessment }) => assessment.lost || assessment.damaged)) return [];
+  const perCall = usesSlot(history.scenario?.expect.stateContains, "token");
+  for (const call of bound(evidence, baseline.holdsInSeries.state, perCall)) {
+    const state = history.label.control ? justAfter(call, history) : states.at(-1)?.state;
+    const wanted = call.expected.state;
+    if (
+      !state ||
+      !wanted ||
+      standingOf(call, state.after, baseline.literal) !== "acknowledged" ||
+      stateHolds(state, wanted)
+    )
+      continue;
+    const observed = `It is ${quote(state.parts.map(({ text }) => text).join("\n"), 300)}`;
+    const events = [...framesOf([call]), state.seq];
+    return [
+      sighting("stateContains", evidence, { expected: `The state contains ${quote(wanted)}.`, observed, events }),
+    ];
+  }
+  return [];
+}
+
+/** A control reads the state after each call. A write that only shows at a later reading was late, and counts. */
+function justAfter(call: Call, history: History): EventOf<"state"> | undefined {
+  if (history.label.control === "once") return afterOneCall(history);
+  const later = eventsOf(history, "state").filter(
+    ({ after }) => after >= (call.attempts[0]?.seq ?? Number.POSITIVE_INFINITY),
+  );
+  return later.find((state) => stateHolds(state, call.expected.state ?? "")) ?? later[0];
 }

@@ -16,6 +16,10 @@ import { defineCheck, type Evidence, type Sighting } from "./check.js";
 
 type Seen = Pick<Sighting, "level" | "cause" | "observed">;
 
+/** Numbers that go up by themselves. */
+const MEASURED =
+  /[^a-z]ms$|Ms$|[Tt]ime|[Tt]ook|[Ee]lapsed|[Dd]uration|[Ll]atency|[Ss]econd|[Mm]inute|[Hh]eap|[Mm]emory|rss/;
+
 export const falseAnnotation = defineCheck({
   name: "false-annotation",
   summary:
@@ -65,10 +69,10 @@ function inReplies(twice: History, once: History | undefined): Seen | undefined 
   const steady = (feature: string): boolean =>
     agreed([first, alone]).has(feature) || !(first.has(feature) || alone.has(feature));
   const counted = (feature: string, value: number): boolean =>
-    (feature.startsWith("#") && value === 1) || (feature === "§call§" && value > 0);
+    (feature.startsWith("#") || feature === "§call§") && Number.isInteger(value) && value > 0;
   const [feature] = filter(
     difference(first, second),
-    (name, value) => counted(name, value) && steady(name) && !/ms|time|took|elapsed|duration/i.test(name),
+    (name, value) => counted(name, value) && steady(name) && !MEASURED.test(name),
   ).keys();
   if (feature === undefined) return undefined;
   return {

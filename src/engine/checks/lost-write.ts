@@ -1,12 +1,18 @@
-import { defineCheck } from "./check.js";
+import { difference } from "../state/features.js";
+import { normalize } from "../state/mask.js";
+import { lastReply } from "../state/standing.js";
+import { quote } from "../text/quote.js";
+import { callsOf, framesOf, observation } from "../trial/history.js";
+import { defineCheck, type Evidence, type Sighting } from "./check.js";
 import { firstDeviation, stateCause, stateFix } from "./deviations.js";
 
 export const lostWrite = defineCheck({
   name: "lost-write",
-  summary: "An acknowledged write is gone.",
+  summary:
+    "An acknowledged write is gone. A warning where, with no fault, a second write is acknowledged like the first and changes nothing.",
   find(evidence) {
     const deviation = firstDeviation(evidence, "lost");
-    if (!deviation) return [];
+    if (!deviation) return neverStored(evidence);
     const basis = "Practice: a client that is told a write succeeded does not make it again.";
     return [
       {
@@ -20,3 +26,25 @@ export const lostWrite = defineCheck({
     ];
   },
 });
+
+/** The series is the measure for every fault, so what it loses itself would otherwise pass as normal. */
+function neverStored({ history, baseline, controls }: Evidence): Sighting[] {
+  const [[, one, ...later] = []] = baseline.series;
+  const [first, second] = callsOf(history);
+  if (history !== controls.series || baseline.by !== "token" || !one || !first || !second || later.length === 0)
+    return [];
+  const ignored = later.every((step) => !step.present.has(1) && difference(one.change, step.change).size === 0);
+  if (!ignored || normalize(lastReply(first), history.dir) !== normalize(lastReply(second), history.dir)) return [];
+  return [
+    {
+      level: "warning",
+      cause: "never-stored",
+      summary: "After the first write, further ones are acknowledged and change nothing.",
+      expected: "A write is stored, or its reply says that it was not.",
+      observed: `The second call was answered like the first, with ${quote(lastReply(second))}, and the state stayed as it was.`,
+      basis: "Practice: a client that is told a write succeeded does not make it again.",
+      fix: "Answer with an error where the write is ignored. If the observer shows only the first entry, choose another.",
+      events: [...framesOf([first, second]), observation(history, "step-2")?.seq ?? 0],
+    },
+  ];
+}

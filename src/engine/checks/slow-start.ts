@@ -9,7 +9,7 @@ export const slowStart = defineCheck({
   summary: "It takes more than 3 s from its start to its tool list. A warning, with the figure.",
   find({ history, controls }) {
     // Later trials start side by side, so their times say more about the machine.
-    const [quickest] = history === controls.once ? eventsOf(history, "ready").sort((a, b) => a.ms - b.ms) : [];
+    const [quickest] = history === controls.once ? eventsOf(history, "ready").toSorted((a, b) => a.ms - b.ms) : [];
     if (!quickest || quickest.ms < SLOW_MS) return [];
     return [
       {

@@ -11,20 +11,31 @@ export const stdoutNoise = defineCheck({
     const calls = exchangesOf(history).filter(({ method }) => method === "tools/call");
     const afterCall = ({ session, seq }: EventOf<"noise">): boolean =>
       calls.some(({ request }) => request.session === session && request.seq < seq);
+    const atWork = ({ session, seq }: EventOf<"noise">): boolean =>
+      calls.some(
+        ({ request, responses: [reply] }) =>
+          request.session === session && request.seq < seq && (reply?.seq ?? seq + 1) > seq,
+      );
     const wording = ({ text }: EventOf<"noise">): string => text.replace(/\d+/g, "");
     // What a program prints as it fails to start is that failure, not noise.
     const noise = eventsOf(history, "noise").filter(({ session }) => wasReady(history, session));
     const anyTime = new Set(noise.filter((event) => !afterCall(event) && !excused(history, event)).map(wording));
     const sightings = new Map<string, Sighting>();
-    for (const event of noise) {
-      const when = anyTime.has(wording(event)) ? "any-time" : excused(history, event) ? "on-exit" : "in-call";
+    // Blank lines among others come from the same place.
+    const worded = noise.filter(({ text }) => text.trim() !== "");
+    for (const event of worded.length > 0 ? worded : noise) {
+      const when = anyTime.has(wording(event))
+        ? "any-time"
+        : excused(history, event) && !atWork(event)
+          ? "on-exit"
+          : "in-call";
       const cause = event.text.trim() === "" ? "blank" : when;
       const harmless = cause === "blank" || cause === "on-exit";
       if (sightings.has(cause)) continue;
       sightings.set(cause, {
         level: harmless ? "warning" : "error",
         cause,
-        scope: cause === "in-call" ? undefined : "target",
+        scope: "target",
         summary: "The target writes something other than MCP messages to stdout.",
         expected: "Each line on stdout is one JSON-RPC message in UTF-8.",
         observed: `This line ${event.problem ?? "is not"}: ${quote(event.text)}`,

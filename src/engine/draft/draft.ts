@@ -32,9 +32,13 @@ function draftFor(tool: ToolInfo, tools: readonly ToolInfo[], isSetup: boolean =
   const guessed = new Set<string>();
   const files: Record<string, string> = {};
   const writes = !readsOnly(tool);
+  // Calls that all change one record would hide a lost update, so each gets its own.
+  const each = verbOf(tool.name) === "changes";
   let maker: ToolInfo | undefined;
 
   const byName = (name: string, { type, format }: JsonObject): unknown => {
+    if (type === "string" && /^(sql|script|code|command|expression)$/.test(name))
+      guessed.add(`${named(name)} needs real ${name}, which cannot be drafted. Write it, with {{token}} inside.`);
     if (type === "string" && !format && isPath(name)) return pathFor(tool, name, files, guessed);
     if (type === "string" && SAMPLE in files && /^(old|search|find|original)$/.test(wordsOfName(name)[0] ?? ""))
       return "line {{n}}.";
@@ -42,9 +46,8 @@ function draftFor(tool: ToolInfo, tools: readonly ToolInfo[], isSetup: boolean =
     if (!made || (maker ?? made) !== made) return undefined;
     maker = made;
     guessed.add(`${named(name)} names something that ${named(made.name)} makes, so that runs as setup.`);
-    return /^(id|uuid)$/.test(nounsOf(name).at(-1) ?? "") && !requiredOf(made).includes(name)
-      ? "{{setup.0.result.id}}"
-      : "{{setup.0.token}}";
+    const field = name.replace(/[^\w-]/g, "").replace(/^ids$/, "id");
+    return `{{setup.${each ? "n" : 0}.${isId(name) && !requiredOf(made).includes(name) ? `result.${field}` : "token"}}}`;
   };
   const given = sampleArguments(tool.inputSchema, { byName, guessed: (note) => guessed.add(note) }, writes);
   const observe = isSetup ? undefined : observerFor(tool, given, tools, guessed);
@@ -55,7 +58,7 @@ function draftFor(tool: ToolInfo, tools: readonly ToolInfo[], isSetup: boolean =
   const scenario: ScenarioInput = {
     name: tool.name.slice(0, 120).replace(/\{\{|\$\{/g, "_"),
     files: Object.keys(files).length > 0 ? files : undefined,
-    setup: maker && [draftFor(maker, tools, true).scenario.call],
+    setup: maker && Array(each ? WIDTH : 1).fill(draftFor(maker, tools, true).scenario.call),
     call: { tool: escapePlaceholders(tool.name), arguments: given },
     observe,
   };
@@ -74,16 +77,37 @@ function pathFor(tool: ToolInfo, name: string, files: Record<string, string>, gu
   return isFolder ? "{{dir}}" : `{{dir}}/${SAMPLE}`;
 }
 
+const isId = (name: string): boolean => /^(id|uuid)$/.test(nounsOf(name).at(-1) ?? "");
+
 /** The tool that makes what an argument names, as `create_note` does for `noteId`, or for the `id` of `delete_note`. */
 function makerOf(tool: ToolInfo, argument: string, tools: readonly ToolInfo[]): ToolInfo | undefined {
-  const makers = tools.filter((other) => other !== tool && !readsOnly(other) && verbOf(other.name) === "creates");
-  const byArgument = nounsOf(argument).length > 1 && makers.find((other) => shared(argument, other.name) > 0);
-  if (byArgument && (verbOf(tool.name) !== "creates" || shared(argument, tool.name) === 0)) return byArgument;
-  if (verbOf(tool.name) === "creates" || nounsOf(argument).length > 1) return undefined;
-  return (
-    makers.find((other) => shared(tool.name, other.name) > 0) ??
-    (makers.length === 1 && verbOf(tool.name) ? makers[0] : undefined)
+  // A tool that is given an id acts on that, and its other names and titles are new text.
+  if (!isId(argument) && requiredOf(tool).some(isId)) return undefined;
+  const needsAnother = (other: ToolInfo): boolean =>
+    requiredOf(other).some(
+      (name) =>
+        isId(name) && nounsOf(name).length > 1 && !nounsOf(other.name).every((noun) => nounsOf(name).includes(noun)),
+    );
+  const writers = tools.filter(
+    (other) => other !== tool && !readsOnly(other) && verbOf(other.name) !== "changes" && !needsAnother(other),
   );
+  const makers = writers.toSorted(
+    (a, b) => Number(verbOf(b.name) === "creates") - Number(verbOf(a.name) === "creates"),
+  );
+  const isQualified = nounsOf(argument).length > 1;
+  const byArgument = isQualified ? makers.find((other) => shared(argument, other.name) > 0) : undefined;
+  if (verbOf(tool.name) === "creates")
+    return needsAnother(tool) || shared(argument, tool.name) === 0 ? byArgument : undefined;
+  const creators = makers.filter((other) => verbOf(other.name) === "creates");
+  const related = creators.filter((other) => !isQualified || requiredOf(other).includes(argument));
+  const only = isId(argument)
+    ? makers.length === 1
+      ? makers[0]
+      : undefined
+    : related.length === 1 && verbOf(tool.name)
+      ? related[0]
+      : undefined;
+  return byArgument ?? related.find((other) => shared(tool.name, other.name) > 0) ?? only;
 }
 
 function observerFor(
@@ -99,16 +123,13 @@ function observerFor(
   const candidates = tools
     .filter((other) => other !== tool && readsOnly(other))
     .flatMap((reader) => {
-      const [only, ...more] = requiredOf(reader);
-      // A reader's one argument can be filled if the call has it too, or if it is a search.
-      const value =
-        only === undefined
-          ? undefined
-          : (given[only] ??
-            (/^(q|query|search|text|term|keyword)$/.test(only) && JSON.stringify(given).includes("{{token}}")
-              ? "{{token}}"
-              : undefined));
-      if (more.length > 0 || (only !== undefined && value === undefined)) return [];
+      // A reader's argument can be filled if the call has it too, or if it is a search.
+      const isSearch = (name: string): boolean =>
+        /^(q|query|search|text|term|keyword)$/.test(name) && JSON.stringify(given).includes("{{token}}");
+      const filled = requiredOf(reader).map(
+        (name) => [name, given[name] ?? (isSearch(name) ? "{{token}}" : undefined)] as const,
+      );
+      if (filled.some(([, value]) => value === undefined)) return [];
       const whole = /\b(list|all|dump|export|read|entire|every)\b/i.test(
         `${wordsOfName(reader.name).join(" ")} ${reader.description}`,
       );
@@ -118,11 +139,11 @@ function observerFor(
         );
       const score =
         3 * shared(tool.name, reader.name) +
-        (only === undefined ? 2 : only in given ? 1.5 : 1) +
+        (filled.length === 0 ? 2 : filled.length * (filled.every(([name]) => name in given) ? 1.5 : 1)) +
         (whole ? 2 : 0) -
         (aside ? 4 : 0);
       return score > 0 && verbOf(reader.name) === "reads"
-        ? { reader, score, arguments: only === undefined ? undefined : { [only]: value } }
+        ? { reader, score, arguments: filled.length > 0 ? Object.fromEntries(filled) : undefined }
         : [];
     });
   const [best] = candidates.sort((a, b) => b.score - a.score);

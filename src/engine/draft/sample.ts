@@ -41,6 +41,8 @@ export function sampleArguments(inputSchema: unknown, sampler: Sampler, wantsTok
       .find((one) => one !== "null");
     const suggested = arrayOf(schema.examples)[0] ?? schema.default ?? undefined;
     if (depth > MAX_DEPTH) return null;
+    if (type === "object" && !schema.properties)
+      sampler.guessed(`${named(name)} is an empty object; the schema does not say what goes in it.`);
     if (type === "object") return sampleObject(schema, depth);
     if (type === "array") {
       const items = arrayOf(schema.prefixItems ?? schema.items);

@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { accepted } from "../state/standing.js";
-import { settle, writeFirst } from "../trial/steps.js";
+import { retry, settle, writeFirst } from "../trial/steps.js";
 import type { Trial } from "../trial/trial.js";
-import { Skipped } from "../wire/events.js";
+import { Inconclusive, Skipped } from "../wire/events.js";
 import { NoHandshake } from "../wire/handshake.js";
 import { defineFault } from "./fault.js";
 
@@ -12,25 +12,34 @@ export const diskFull = defineFault({
   name: "disk-full",
   summary:
     "After acknowledged writes, no file of its can take another byte during the call. Then a restart without the " +
-    "limit, and a reading. Its home and temporary folders are scratch, and dying of the limit is no crash.",
+    "limit, a reading and a retry. Its home and temporary folders are scratch, and dying of the limit is no crash.",
   needs: ["signals"],
   byDefault: "if-isolated",
   state: "stored",
   several: true,
   scratchHome: true,
-  sends: () => EARLIER_WRITES + 1,
+  sends: (retries) => EARLIER_WRITES + 1 + Math.min(1, retries),
   async run(trial) {
     await writeFirst(trial, EARLIER_WRITES);
     if (trial.baseline.lagMs > 0) await trial.pause(trial.baseline.lagMs + 50);
     if (!limitRunning(trial)) await restartLimited(trial);
     trial.session.act("limit-files");
-    const { attempt, answer } = trial.send();
+    const { call, attempt, answer } = trial.send();
     await answer;
     if (trial.baseline.lagMs > 0) await trial.pause(trial.baseline.lagMs + 50);
-    // An acknowledged call proves nothing yet: if its write then turns out lost, that is a finding all the same.
-    if (!accepted(attempt, trial.baseline.literal)) trial.fired("The call failed under the file-size limit.");
+    const failed = !accepted(attempt, trial.baseline.literal);
+    if (failed) trial.fired("The call failed under the file-size limit.");
     await trial.restart();
-    await settle(trial, "restarted");
+    const whole = await settle(trial, "restarted");
+    if (!failed && whole)
+      throw new Inconclusive(
+        "The call succeeded under the limit, so it wrote to no file. Make each call write something new.",
+      );
+    if (!failed) trial.fired("The call was acknowledged under the file-size limit, and was not stored.");
+    if (!failed || !whole || trial.retries === 0) return;
+    // What the failed write left behind may be taken for the finished thing.
+    await retry(trial, call);
+    await settle(trial, "retried");
   },
 });
 

@@ -14,6 +14,8 @@ export const pipesClose = defineFault({
   async run(trial) {
     const { session, history } = trial;
     if (history.scenario) await writeFirst(trial, 1);
+    // The output first, or a quick target would have answered before it closes.
+    session.pipes?.closeOutput();
     if (history.scenario) trial.send(trial.nextCall(), { optional: true });
     else session.peer.request("tools/list", {}, { optional: true });
     trial.fired("All three pipes were closed with a request in flight.");

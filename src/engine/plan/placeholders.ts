@@ -25,7 +25,7 @@ export function usesSlot(value: unknown, ...names: string[]): boolean {
 
 /** Whether an observer asks about one call at a time. */
 export function isPerCall(observe: unknown): boolean {
-  return usesSlot(observe, "token", "n");
+  return placeholdersIn(observe).some(({ kind, name }) => kind === "slot" && /^(token$|n$|setup\.n\.)/.test(name));
 }
 
 /** One pass: what a placeholder becomes is never expanded again. */
@@ -77,6 +77,11 @@ function typesOf(schema: unknown): unknown[] {
 
 /** Refuses a slot that does not exist, or has no value, at this place in a plan. */
 export function checkSlots(value: unknown, place: string, allowed: readonly string[], setupCalls: number = 0): void {
+  if (stringsIn(value).some((text) => text.includes("{{setup.{{"))) {
+    throw new Refusal(
+      `${place}: placeholders do not nest. For the setup call that belongs to each call, write {{setup.n.token}} or {{setup.n.result.PATH}}.`,
+    );
+  }
   for (const { kind, name } of placeholdersIn(value)) {
     if (kind === "variable" && name.startsWith("input:")) {
       throw new Refusal(
@@ -84,8 +89,8 @@ export function checkSlots(value: unknown, place: string, allowed: readonly stri
       );
     }
     if (kind === "variable" || allowed.includes(name)) continue;
-    const index = /^setup\.(\d+)\.(?:token$|result(?:$|[.[]))/.exec(name)?.[1];
-    if (index !== undefined && Number(index) < setupCalls) continue;
+    const index = /^setup\.(\d+|n)\.(?:token$|result(?:$|[.[]))/.exec(name)?.[1];
+    if (index === "n" ? setupCalls > 0 && allowed.includes("n") : Number(index) < setupCalls) continue;
     const setup = setupCalls > 0 ? [`setup.I.token`, `setup.I.result.PATH`] : [];
     const valid = [...allowed, ...setup].map((slot) => `{{${slot}}}`).join(", ");
     const range = setupCalls > 0 ? ` (I from 0 to ${setupCalls - 1})` : "";

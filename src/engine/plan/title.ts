@@ -10,7 +10,9 @@ export function titleOf({ server, command, args, url }: Target): string {
     (argument) => /\.\w{1,4}$|^@?[\w-]+\/[\w-]+(@.*)?$/.test(argument) && !/^-|\{\{|[=:]/.test(argument),
   );
   let path = script ?? command;
-  while (/^(index\.\w+|dist|build|src|lib|bin)$/.test(basename(path)) && !/^\.?$|\}$/.test(dirname(path)))
+  const installed = /.*node_modules\/(?:@[^/]+\/|\.bin\/)?([^/]+)/.exec(path)?.[1];
+  if (installed) return named(installed);
+  while (/^((index|main|cli)(\.\w+)?|dist|build|src|lib|bin)$/.test(basename(path)) && !/^\.?$|\}$/.test(dirname(path)))
     path = dirname(path);
   return named(basename(path));
 }

@@ -98,6 +98,14 @@ function summarize(
       verdict: "skipped",
       reason: "On real data they run only when named in faults.",
     });
+  const unobserved = plan.scenarios.filter((scenario) => !observerOf(plan, scenario)).map(({ name }) => named(name));
+  if (unobserved.length > 0) {
+    notTested.push({
+      what: `the state after ${unobserved.join(", ")}`,
+      verdict: "skipped",
+      reason: "Nothing reads it. Add an observe, or point the target's data at {{dir}}.",
+    });
+  }
   const firstDoubt = [...tally.outcomes.values()].find(({ doubt }) => doubt?.verdict === "inconclusive")?.doubt?.reason;
   const reason = halted ?? firstDoubt;
   Object.assign(writer.summary, { reason: reason && writer.text(reason), notTested, gone: tally.gone() });

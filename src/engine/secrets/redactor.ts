@@ -50,5 +50,14 @@ function formsOf(value: string): string[] {
   const encoded = value.length >= SHORT ? [Buffer.from(value).toString("base64").replace(/=+$/, "")] : [];
   const lines = value.split(/\r?\n/).filter((line) => line.length >= SHORT && !line.startsWith("-----"));
   const query = new URLSearchParams({ "": value }).toString().slice(1);
-  return [value, escaped(value), escaped(escaped(value)), query, query.replaceAll("+", "%20"), ...encoded, ...lines];
+  return [
+    value,
+    escaped(value),
+    escaped(escaped(value)),
+    query,
+    query.replaceAll("+", "%20"),
+    encodeURIComponent(Buffer.from(value).toString()),
+    ...encoded,
+    ...lines,
+  ];
 }

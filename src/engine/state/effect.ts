@@ -66,7 +66,8 @@ export function effectOf({ once, twice, series }: Controls, lens: Lens, steps: r
   const samples = [once, twice, series]
     .map((history) => changeIn(history, undefined, lens))
     .filter((one) => one !== undefined);
-  const stable = filter(agreed(samples), (feature) => !restless.has(feature));
+  // A per-call observer gives one more answer with each call, so only what those answers gain can be compared.
+  const stable = filter(agreed(samples), (feature, value) => !restless.has(feature) && !(lens.absent && value < 0));
   const hasToken = (read(once, after, lens).counts.get(1) ?? 0) > 0;
   const change = hasToken ? besideToken(stable, callsOf(once)[0]) : mostTelling(stable, wordsIn(once, once.calls));
 
@@ -75,7 +76,7 @@ export function effectOf({ once, twice, series }: Controls, lens: Lens, steps: r
   const planned = wordsIn(series ?? once, (series ?? once).calls);
   const endsAgree = (feature: string): boolean =>
     steps.length < 2 || ends.has(feature) || steps.every((each) => !each.at(-1)?.change.has(feature));
-  const later = hasToken ? [] : [...ends.keys()].filter((feature) => planned.has(feature));
+  const later = hasToken || lens.absent ? [] : [...ends.keys()].filter((feature) => planned.has(feature));
   const tracked = new Set([...[...change.keys()].filter(endsAgree), ...later]);
 
   const by = hasToken ? "token" : change.size > 0 ? "amounts" : "nothing";

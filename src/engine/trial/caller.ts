@@ -1,7 +1,7 @@
 import { fillArguments, fillText, type Lookup } from "../plan/placeholders.js";
 import type { ToolCall } from "../plan/schema.js";
 import { choices } from "../text/choices.js";
-import { arrayOf, isObject, type JsonObject, objectOf, parseJson } from "../text/json.js";
+import { type JsonObject, objectOf } from "../text/json.js";
 import { named } from "../text/quote.js";
 import { Inconclusive } from "../wire/events.js";
 import type { Answer, Request, RequestOptions } from "../wire/peer.js";
@@ -9,6 +9,7 @@ import type { RequestId, ToolInfo } from "../wire/protocol.js";
 import type { Session } from "../wire/session.js";
 import type { Attempt, Call } from "./history.js";
 import type { Journal } from "./journal.js";
+import { valueAt } from "./reply-path.js";
 import type { Stage } from "./stage.js";
 
 const MAX_INPUT_ROUNDS = 5;
@@ -48,10 +49,11 @@ export class Caller {
   lookup(own: { token?: string; n?: number } = {}): Lookup {
     return (placeholder) => {
       if (placeholder.kind === "variable") return this.stage.variables.value(placeholder);
-      const [, index, field, path = ""] = /^setup\.(\d+)\.(token|result)(.*)$/.exec(placeholder.name) ?? [];
-      if (index === undefined) return { ...this.slots(), ...own }[placeholder.name as "token"];
-      if (field === "token") return this.token("setup", Number(index));
-      const value = valueAt(this.setupResults[Number(index)] ?? {}, path);
+      const [, which, field, path = ""] = /^setup\.(\d+|n)\.(token|result)(.*)$/.exec(placeholder.name) ?? [];
+      if (which === undefined) return { ...this.slots(), ...own }[placeholder.name as "token"];
+      const index = which === "n" ? ((own.n ?? 1) - 1) % this.setupResults.length : Number(which);
+      if (field === "token") return this.token("setup", index);
+      const value = valueAt(this.setupResults[index] ?? {}, path);
       if (value !== undefined) return value;
       throw new Inconclusive(
         `{{${placeholder.name}}} is not in that setup call's reply. Inspect this trial's frames for the path.`,
@@ -158,18 +160,4 @@ export async function complete(first: Request, again: (extra: JsonObject) => Req
     answer = await again({ inputResponses, requestState: answer.result.requestState }).answer;
   }
   return answer;
-}
-
-/** Looks in the result itself, then in its structured content, then in its text read as JSON. */
-function valueAt(result: JsonObject, path: string): unknown {
-  const steps = path.split(/[.[\]]/).filter(Boolean);
-  const text = objectOf(arrayOf(result.content)[0]).text;
-  if (steps.length === 0) return text ?? result.structuredContent;
-  const step = (value: unknown, key: string): unknown => {
-    const inside = typeof value === "string" ? parseJson(value) : value;
-    return Array.isArray(inside) ? inside.at(Number(key)) : isObject(inside) ? inside[key] : undefined;
-  };
-  return [result, result.structuredContent, text]
-    .map((start) => steps.reduce(step, start))
-    .find((found) => found !== undefined);
 }

@@ -1,4 +1,4 @@
-import { type FSWatcher, watch } from "node:fs";
+import { existsSync, type FSWatcher, readdirSync, watch } from "node:fs";
 import { join } from "node:path";
 import { roleByName, stampOfFile, walk } from "../state/files.js";
 
@@ -12,7 +12,9 @@ const isLog = (path: string): boolean => roleByName(path) === "log" && !/-(wal|j
 export class ChangeTrap {
   private readonly watchers: FSWatcher[];
   private readonly files: string[];
-  private readonly start: string[];
+  private readonly folders: string[];
+  private readonly start: string;
+  private readonly matters: (path: string) => boolean;
   private readonly sprung: Promise<true>;
   private spring = (): void => {};
 
@@ -23,7 +25,6 @@ export class ChangeTrap {
     const matters = (path: string): boolean => !isLock(path) && !(hasData && isLog(path));
     const entries = all.filter(({ path }) => matters(path));
     this.files = entries.filter(({ entry }) => entry.isFile()).map(({ path }) => join(dir, path));
-    this.start = this.files.map(stampOfFile);
     this.sprung = new Promise((resolve) => {
       this.spring = (): void => {
         this.spring = (): void => {};
@@ -32,6 +33,9 @@ export class ChangeTrap {
       };
     });
     const folders = [dir, ...entries.filter(({ entry }) => entry.isDirectory()).map(({ path }) => join(dir, path))];
+    this.folders = folders;
+    this.matters = matters;
+    this.start = this.stamp();
     this.watchers = folders.map((folder) =>
       watch(folder, (_, name) => matters(name ?? "") && this.spring()).on("error", () => {}),
     );
@@ -39,13 +43,21 @@ export class ChangeTrap {
 
   /** Whether a change came before `over`. A call of about `callMs` is watched by polling, which is quicker than an event. */
   async wait(callMs: number, over: Promise<unknown>): Promise<boolean> {
-    const changed = (): boolean => this.files.some((file, index) => stampOfFile(file) !== this.start[index]);
+    const changed = (): boolean => this.stamp() !== this.start;
     const deadline = performance.now() + Math.min(callMs + 10, LONGEST_SPIN_MS);
-    if (callMs < LONGEST_SPIN_MS && this.files.length > 0) {
+    if (callMs < LONGEST_SPIN_MS) {
       while (performance.now() < deadline && !changed());
       if (changed()) this.spring();
     }
     return Promise.race([this.sprung, over.then(() => false)]);
+  }
+
+  /** A folder's own time is too coarse to show a new file, so its entries are counted. */
+  private stamp(): string {
+    const entries = this.folders.map((folder) =>
+      existsSync(folder) ? readdirSync(folder).filter(this.matters).length : 0,
+    );
+    return `${this.files.map(stampOfFile)} ${entries}`;
   }
 
   release(): void {

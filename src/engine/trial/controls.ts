@@ -1,5 +1,6 @@
 import { stampOf } from "../state/files.js";
 import { hasChanged, LATE } from "../state/reading.js";
+import { readsAsRefusal } from "../state/standing.js";
 import { quote } from "../text/quote.js";
 import { Inconclusive } from "../wire/events.js";
 import { hint } from "../wire/protocol.js";
@@ -31,6 +32,11 @@ export function onceControl(restart: boolean): Procedure {
         if (hasChanged(history)) break;
         await trial.pause(ms);
         await trial.observe(LATE);
+      }
+      if (writes && !hasChanged(history) && readsAsRefusal(attempt)) {
+        throw new Inconclusive(
+          `The plain call changed nothing, and its reply reads as a refusal: ${quote(replyText(attempt), 300)}`,
+        );
       }
       await checkServing(trial);
       history.changedDir = stampOf(trial.dir) !== stamp;

@@ -85,8 +85,19 @@ export interface History {
   ended?: { verdict: "inconclusive" | "skipped"; reason: string };
 }
 
-export function eventsOf<Kind extends Event["kind"]>(history: History, kind: Kind): EventOf<Kind>[] {
-  return history.events.filter((event): event is EventOf<Kind> => event.kind === kind);
+/** Checks ask for one kind of event while they walk another, and a history can hold tens of thousands. */
+const indexes = new WeakMap<History, { length: number; byKind: Map<string, Event[]> }>();
+
+export function eventsOf<Kind extends Event["kind"]>(history: History, kind: Kind): readonly EventOf<Kind>[] {
+  const index = indexes.get(history) ?? { length: 0, byKind: new Map<string, Event[]>() };
+  indexes.set(history, index);
+  for (const event of history.events.slice(index.length)) {
+    const same = index.byKind.get(event.kind) ?? [];
+    index.byKind.set(event.kind, same);
+    same.push(event);
+  }
+  index.length = history.events.length;
+  return (index.byKind.get(kind) ?? []) as EventOf<Kind>[];
 }
 
 export function callsOf(history: History): Call[] {

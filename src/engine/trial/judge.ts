@@ -30,8 +30,7 @@ export function judge(history: History, baseline: Baseline, controls: Controls):
   // Under a fault, a crash or a hang is the answer, not a reason to doubt it, unless the state was the question.
   const answered = fault !== undefined && fault.state === undefined && saw("crash", "hang");
   if (history.ended && !answered) return { sightings, otherwise: history.ended.verdict, reason: history.ended.reason };
-  if (fault && !fired && !answered && !saw("lost-write", "damaged-state"))
-    return doubt("The fault did not reach the target.");
+  if (fault && !fired && !answered) return doubt("The fault did not reach the target.");
   const unsure = states.find(({ assessment }) => assessment.unsure)?.assessment.unsure;
   if (unsure) return doubt(unsure);
 

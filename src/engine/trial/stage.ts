@@ -54,7 +54,11 @@ export class Stage {
   command(lookup: Lookup, extraEnv: Record<string, string> = {}): Command | undefined {
     const { command, args, env, fileEnv, cwd } = this.plan.target;
     if (command === undefined) return undefined;
-    const named = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, fillText(value, lookup)]));
+    // A variable that is only passed on stays unset where ours is.
+    const given = Object.entries(env).filter(
+      ([name, value]) => value !== `\${${name}:-}` || this.variables.get(name) !== undefined,
+    );
+    const named = Object.fromEntries(given.map(([name, value]) => [name, fillText(value, lookup)]));
     const file = fillText(command, lookup);
     return {
       command: /[/\\]/.test(file) ? resolve(this.place.root, file) : file,

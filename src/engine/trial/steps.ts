@@ -11,8 +11,8 @@ export const SETTLE_MS: readonly number[] = [20, 50, 130, 300, 500, 500];
 /** How many calls make a race, and its series. */
 export const WIDTH = 8;
 
-/** Reads the state for the checks. One that looks wrong is read again for a while, in case it is only late. */
-export async function settle(trial: Trial, label: string): Promise<void> {
+/** Reads the state for the checks. One that looks wrong is read again for a while, in case it is only late. Returns whether it came right. */
+export async function settle(trial: Trial, label: string): Promise<boolean> {
   const assessment = (): ReturnType<typeof assess> | undefined => {
     const state = observation(trial.history, label);
     return state && assess(trial.history, state, trial.baseline);
@@ -21,14 +21,16 @@ export async function settle(trial: Trial, label: string): Promise<void> {
   for (const ms of SETTLE_MS) {
     const seen = assessment();
     // Waiting does not undo a second effect.
-    if (!seen || isClean(seen) || seen.duplicated) return;
+    if (!seen || isClean(seen) || seen.duplicated) return !seen?.duplicated;
     await trial.pause(ms);
     await trial.observe(label, true);
   }
   // On real data a list may simply be full. One more call shows whether new writes still appear in it.
-  if (trial.stage.isolated || !assessment()?.lost || callsOf(trial.history).some((call) => call.witness)) return;
-  await trial.call(Object.assign(trial.nextCall(), { witness: true }));
-  await trial.observe(label, true);
+  if (!trial.stage.isolated && assessment()?.lost && !callsOf(trial.history).some((call) => call.witness)) {
+    await trial.call(Object.assign(trial.nextCall(), { witness: true }));
+    await trial.observe(label, true);
+  }
+  return isClean(assessment() ?? {});
 }
 
 /** Makes up to `most` acknowledged calls, as many as leave the scenario able to make one more. */

@@ -196,6 +196,7 @@ export class Trial {
       command: command && wrap(command),
       endpoint: stage.endpoint(lookup),
       dialect: stage.dialect,
+      pinned: stage.plan.target.protocol,
       scratch: this.scratch,
       redactor: stage.redactor,
       signal: this.signal,

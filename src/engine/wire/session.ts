@@ -26,6 +26,8 @@ export interface SessionOptions extends PeerOptions {
   command?: Command;
   endpoint?: Endpoint;
   dialect: Dialect;
+  /** The revision that the plan asks for. Another one would test something else. */
+  pinned?: string;
   startMs: number;
   scratch: Scratch;
   signal: AbortSignal;
@@ -77,6 +79,12 @@ export class Session {
       this.connect();
       const protocol = dialect.protocol ?? (dialect.transport === "sse" ? LATEST_LEGACY : undefined);
       this.greeting = await greet(this.peer, { ...dialect, protocol }, startMs);
+      const { pinned } = this.options;
+      if (pinned && this.greeting.protocol !== pinned) {
+        throw new Inconclusive(
+          `The target speaks ${this.greeting.protocol}, not ${pinned}. Change target.protocol, or leave it out.`,
+        );
+      }
     } catch (error) {
       throw error instanceof NoHandshake ? await this.diagnose(error) : error;
     }

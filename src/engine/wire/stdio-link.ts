@@ -67,13 +67,20 @@ export class StdioLink implements Link {
     this.child.stdout.resume();
   }
 
+  /** From here on, whatever the target writes fails. */
+  closeOutput(): void {
+    this.child.stdout.destroy();
+    this.child.stderr.destroy();
+  }
+
   async close(): Promise<void> {
     this.child.stdin.end();
   }
 
   /** Closes all three pipes, as the death of a client does. */
   destroy(): void {
-    for (const pipe of [this.child.stdout, this.child.stderr, this.child.stdin]) pipe.destroy();
+    this.closeOutput();
+    this.child.stdin.destroy();
     this.listener.closed();
   }
 

@@ -1,0 +1,39 @@
+import { arrayOf, isObject, type JsonObject, objectOf, parseJson } from "../text/json.js";
+
+/**
+ * The value at `path` in a tool's result: in the result itself, in its structured content, or in its text read as
+ * JSON. A single name that is at the top of none of them is searched for at any depth.
+ */
+export function valueAt(result: JsonObject, path: string): unknown {
+  const steps = path.split(/[.[\]]/).filter(Boolean);
+  const text = objectOf(arrayOf(result.content)[0]).text;
+  const [name] = steps;
+  if (name === undefined) return text ?? result.structuredContent;
+  const exact = [result, result.structuredContent, text]
+    .map((start) => steps.reduce(step, start))
+    .find((found) => found !== undefined);
+  return exact ?? (steps.length === 1 ? search([result.structuredContent, opened(text)], name) : undefined);
+}
+
+const opened = (value: unknown): unknown => (typeof value === "string" ? parseJson(value) : value);
+
+function step(value: unknown, key: string): unknown {
+  const inside = opened(value);
+  return Array.isArray(inside) ? inside.at(Number(key)) : isObject(inside) ? inside[key] : undefined;
+}
+
+/** Shallowest first. `taskId` is also the `id` of something under `task` or `tasks`, and failing that any `id`. */
+function search(roots: unknown[], name: string): unknown {
+  const records = roots.map((value) => ({ value, under: "" }));
+  for (const { value, under } of records) {
+    if (typeof value !== "object" || value === null) continue;
+    for (const [key, item] of Object.entries(value))
+      records.push({ value: item, under: Array.isArray(value) ? under : key });
+  }
+  const valuesOf = (key: string, owner: string = ""): unknown[] =>
+    records
+      .filter(({ under }) => under.toLowerCase().startsWith(owner))
+      .flatMap(({ value }) => objectOf(value)[key] ?? []);
+  const noun = /^(.+?)_?(?:Id|ID|_id)s?$/.exec(name)?.[1]?.toLowerCase();
+  return [...valuesOf(name), ...(noun === undefined ? [] : [...valuesOf("id", noun), ...valuesOf("id")])][0];
+}
