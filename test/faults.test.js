@@ -1,0 +1,77 @@
+import { describe, expect as expectNow } from "vitest";
+import { FAULT_NAMES } from "../dist/src/engine/faults/list.js";
+import { Store } from "../dist/store/store.js";
+import { entries, found, notes, peer, planOf } from "./support/plans.js";
+import { alive, test } from "./support/project.js";
+
+const adds = (log) => log.filter(({ line }) => line?.includes('"name":"add_note"'));
+const saw = (log, text) => log.some(({ line }) => line?.includes(text));
+const byProcess = (log) =>
+  [...new Set(log.map(({ pid }) => pid))].map((pid) => log.filter((entry) => entry.pid === pid));
+const textsOf = (log) => adds(log).map(({ line }) => /"text":"(\w+)/.exec(line)?.[1]);
+const retried = (log) =>
+  byProcess(log).some((own) => saw(own, "notifications/cancelled") && new Set(textsOf(own)).size < adds(own).length);
+
+/** For each fault, how the server's own log shows that it arrived. No control does any of this. */
+const REACHED = {
+  "lost-reply": retried,
+  stall: (log) =>
+    retried(log) && log.some(({ signal }) => signal === "SIGCONT") && log.some(({ lines }) => lines === 3),
+  cancel: (log) => log.filter(({ line }) => line?.includes("notifications/cancelled")).length === 2,
+  race: (log) => log.some(({ lines }) => lines === 8),
+  "two-processes": (log) => byProcess(log).filter((own) => adds(own).length === 4).length === 2,
+  kill: (log) => byProcess(log).filter((own) => !own.some(({ stdin, signal }) => stdin || signal)).length === 3,
+  "disk-full": (log) => byProcess(log).some((own) => adds(own).length === 2 && !own.some(({ stdin }) => stdin)),
+  "stdin-close": (log) => byProcess(log).some((own) => !saw(own, "tools/call") && own.some(({ stdin }) => stdin)),
+  "pipes-close": (log) => log.some(({ stdout }) => stdout === "EPIPE"),
+  signal: (log) => ["SIGTERM", "SIGINT"].every((name) => log.some(({ signal }) => signal === name)),
+  garbage: (log) => ["this is not JSON", "shakedown/unknown", "987654"].every((text) => saw(log, text)),
+  "split-bytes": (log) =>
+    log.some(({ partial }) => partial) && log.some(({ lines }) => lines === 3) && saw(log, "é漢🙂"),
+  "slow-reader": (log) =>
+    byProcess(log).some((own) => own.filter(({ line }) => line?.includes("tools/list")).length > 4),
+  "unanswered-request": (log) => saw(log, '"roots":{}') && !saw(log, '"id":"roots"'),
+  "bad-arguments": (log) => log.filter(({ failed }) => failed === "text must be a string").length === 2,
+  "awkward-text": (log) => saw(log, "$$100 $&"),
+  oversized: (log) => log.some(({ size }) => size > 11 * 1024 * 1024),
+  soak: (log) => adds(log).length > 100,
+  "stream-cut": (log) => log.some(({ cut }) => cut === "POST"),
+  "session-expiry": (log) => byProcess(log).length === 4,
+  "bad-headers": (log) => log.some(({ origin }) => origin),
+};
+function fired(project, trial) {
+  const store = new Store(project.path(".shakedown/evidence.db"));
+  const events = store.events.page(trial, 0, 1, ["fired"]);
+  store.close();
+  return events.length > 0;
+}
+
+const HTTP = ["stream-cut", "session-expiry", "bad-headers"];
+const STORE = { oversized: "memory", soak: "memory", "stream-cut": "slow" };
+
+test("every fault is in the table", () => expectNow(Object.keys(REACHED)).toEqual(FAULT_NAMES));
+
+describe.concurrent("a fault reaches a sound server, which passes, and leaves nothing behind", () => {
+  test.for(FAULT_NAMES)("%s", async (fault, { project, expect }) => {
+    const env = { LOG: project.path("log"), ASKS: "1", STORE: STORE[fault] ?? "atomic" };
+    const result = await project.run(planOf(HTTP.includes(fault) ? peer("1", "http", env) : notes(env), [fault]));
+    expect(found(result)).toEqual([]);
+    expect(result).toMatchObject({ verdict: "pass", trials: { skipped: 0, inconclusive: 0 } });
+
+    const log = entries(project.read("log"));
+    expect(REACHED[fault](log)).toBe(true);
+    const trial = (await project.items(result.run, "trials")).find((one) => one.fault === fault);
+    expect(fired(project, trial.id)).toBe(true);
+    expect(alive(log.map(({ pid }) => pid))).toEqual([]);
+    expect(project.leftovers()).toEqual([]);
+  });
+});
+
+test("no fault passes where it could not fire", async ({ project, expect }) => {
+  const result = await project.run(planOf(notes({ BUG: "crash-on-call" }), FAULT_NAMES));
+  const passed = (await project.items(result.run, "trials")).filter(({ verdict }) => verdict === "pass");
+  expect(passed.map(({ fault, variant }) => [fault, variant])).toEqual([
+    ["stdin-close", "idle"],
+    ["garbage", undefined],
+  ]);
+});
