@@ -4,7 +4,8 @@ export interface ApprovalRow {
   digest: string;
   /** Binds the row to one user, machine and project root. */
   seal: string;
-  decision: "approved" | "declined" | "used";
+  /** `asked`: a client wanted it, and only a person may give it. */
+  decision: "asked" | "approved" | "declined" | "used";
   by: string;
   user: string;
   /** What was planned, so that a later process can read it again. */

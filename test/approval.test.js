@@ -90,8 +90,16 @@ describe.concurrent("the gate", () => {
     const strict = await project.connect({ args: ["--approval", "person"] });
     await expect(strict.call("run", { digest })).rejects.toThrow(/not approved/);
     await expect(strict.call("approve", { digest, plan: input })).rejects.toThrow(/only from a person/);
-    await project.cli("approve", digest, input.file);
+    await project.cli("approve", digest);
     expect((await strict.call("run", { digest })).verdict).toBe("pass");
+
+    const inline = await strict.call("plan", planOf(notes(), [], ADD, { seed: 2 }));
+    await expect(strict.call("approve", { digest: inline.digest })).rejects.toThrow(
+      `shakedown approve ${inline.digest}`,
+    );
+    await expect(strict.call("run", { digest: inline.digest })).rejects.toThrow(/not approved/);
+    expect((await project.cli("approve", inline.digest)).code).toBe(0);
+    expect((await strict.call("run", { digest: inline.digest })).verdict).toBe("pass");
   });
 
   test("on real data an approval covers one run, harmful faults stay out, and a regression needs its own", async ({

@@ -21,6 +21,13 @@ const BROKEN = [
     ["lost-reply"],
     expecting({ retrySafe: true }),
   ],
+  [
+    "error duplicate-effect lost-reply",
+    { STORE: "sequence" },
+    ["lost-reply"],
+    { ...TICK, observe: undefined },
+    { STORE: "upsert" },
+  ],
   ["error duplicate-effect stall", { STORE: "check-then-act" }, ["lost-reply", "stall"]],
   ["error lost-write race", { STORE: "racy" }, ["race"]],
   ["error lost-write race", { STORE: "racy-counter" }, ["race"], TICK, { STORE: "counter" }],

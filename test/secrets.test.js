@@ -98,6 +98,10 @@ describe.concurrent("secrets", () => {
     for (const plan of [
       { target: notes({ API_KEY: PLANTED.flag }) },
       { target: { ...notes(), args: ["--token", PLANTED.flag] } },
+      { target: { ...notes(), args: [`--api-key=${PLANTED.flag}`] } },
+      { target: notes({ DB: `Server=db;Password=${PLANTED.flag};` }) },
+      { target: { ...notes(), args: ["--header", `X-Api-Key: ${PLANTED.flag}`] } },
+      { target: { url: `http://127.0.0.1/mcp?access_token=${PLANTED.flag}` } },
       { target: { url: `http://me:${PLANTED.flag}@127.0.0.1/` } },
       planOf(notes(), [], { call: { tool: "add_note", arguments: { text: PLANTED.github } } }),
     ]) {
@@ -111,6 +115,9 @@ describe.concurrent("secrets", () => {
       AUTH: "none",
       API_KEY: "${KEY}",
       SORT_KEY: "title",
+      AUTH_REALM: "staff",
+      GOOGLE_CREDENTIALS: "./google.json",
+      SCRIPT: "const token = next; send({ key: value });",
     });
     expect((await raw("plan", { target: ordinary })).isError).toBeUndefined();
   });

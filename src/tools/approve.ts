@@ -50,15 +50,21 @@ export const approve = defineTool({
       (again && checkInput(plan, again)) ??
       workspace.planned.get(digest) ??
       (approvalOf(workspace, digest)?.source as Source | undefined);
-    if (!source)
-      throw new Refusal(
-        `This server has not planned the digest ${digest}. Call plan first, or give approve the same input again as "plan".`,
-      );
+    if (!source) {
+      const how =
+        context.surface === "cli"
+          ? "Give its plan too: shakedown approve DIGEST plan.json"
+          : 'Call plan first, or give approve the same input again as "plan".';
+      throw new Refusal(`Nothing with the digest ${digest} has been planned here. ${how}`);
+    }
     const planned = await reload(digest, source, context);
     const by = await approverFor(planned, context);
     const { user } = decide(workspace, planned, "approved", by);
     const runs = planned.isolated ? "any" : "one";
-    const next = context.surface === "cli" ? "shakedown run, with the same plan" : callText(context, "run", { digest });
+    const next =
+      context.surface === "cli"
+        ? "Run the same plan, or tell the agent that it may."
+        : callText(context, "run", { digest });
     const covers = planned.isolated
       ? "any number of runs, until the plan changes"
       : "one run, because it acts on real data";
@@ -71,15 +77,20 @@ export const approve = defineTool({
 
 async function approverFor(planned: Planned, context: Context): Promise<Approver> {
   const { workspace, approval, ask } = context;
-  if (context.surface === "cli") return "terminal";
+  if (context.surface === "cli") {
+    if (ask && (await ask(planned.review())).answer !== "accept") throw new NotApproved("Not approved.");
+    return "terminal";
+  }
   const earlier = approvalOf(workspace, planned.digest);
   if (earlier?.decision === "declined") throw declined(planned.digest);
   // A person who has approved is not asked again, and their approval is not replaced by a weaker one.
   if (earlier?.decision === "approved" && earlier.by !== "client") return earlier.by as Approver;
   if (approval === "client" || (approval === "auto" && !ask)) return "client";
   if (!ask) {
+    // Kept, so that the person needs only the digest.
+    if (earlier?.decision !== "approved") decide(workspace, planned, "asked", "client");
     throw new NotApproved(
-      `This server takes approvals only from a person, and this client cannot ask one. Ask the user to run: shakedown approve ${planned.digest} PLAN`,
+      `This server takes approvals only from a person, and this client cannot ask one. Ask the user to run this in ${workspace.root}: shakedown approve ${planned.digest}`,
     );
   }
   const { answer, by } = await ask(planned.review());

@@ -70,6 +70,6 @@ async function approverOf(planned: Planned, context: Context): Promise<{ by: str
 
 export function declined(digest: string): Refusal {
   return new NotApproved(
-    `The user declined this plan, and that is final: do not ask again. Only they can change it, at a terminal, with shakedown approve ${digest} PLAN.`,
+    `The user declined this plan, and that is final: do not ask again. Only they can change it, at a terminal, with: shakedown approve ${digest}`,
   );
 }

@@ -134,7 +134,7 @@ function observerFor(
         `${wordsOfName(reader.name).join(" ")} ${reader.description}`,
       );
       const aside =
-        /\b(status|health|config|settings|env|version|help|info|stats?|statistics|time|allowed|count)\b/.test(
+        /\b(next|status|health|config|settings|env|version|help|info|stats?|statistics|time|allowed|count)\b/.test(
           wordsOfName(reader.name).join(" "),
         );
       const score =

@@ -36,7 +36,7 @@ export function approvalOf(workspace: Workspace, digest: string): ApprovalRow | 
 export function decide(
   workspace: Workspace,
   planned: Planned,
-  decision: "approved" | "declined",
+  decision: "asked" | "approved" | "declined",
   by: string,
 ): ApprovalRow {
   const row = {

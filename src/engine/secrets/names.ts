@@ -1,10 +1,15 @@
 import { findShapes } from "./shapes.js";
 
 const SECRET_WORD =
-  /^(.*(secret|password|passwd|token|apikey|accesskey|privatekey)|secrets|pass|pwd|passphrase|key|credentials?|creds|auth|authorization|cookie|pat|bearer|signature|sig)$/;
-/** A last word that makes the name about a secret, not the secret: TOKEN_FILE, AUTH_MODE. */
-const ABOUT =
-  /^(file|path|dir|url|uri|endpoint|host|name|type|mode|method|header|prefix|limit|count|length|size|ttl|enabled|field|env|var|user|username)$/;
+  /^(.*(secret|password|passwd|token|apikey|accesskey|privatekey)|secrets|passphrase|credentials?|authorization|cookie)$/;
+/** These say so only as a name's last word: API_KEY and BASIC_AUTH, but not KEY_ORDER or AUTH_REALM. */
+const SECRET_ENDING = /^(key|keys|pass|pwd|creds|auth|pat|bearer|signature|sig)$/;
+/** A last word that makes the name about a secret, not the secret: TOKEN_FILE, PASSWORD_POLICY. */
+const ABOUT = new Set(
+  `file path dir url uri endpoint host name type mode method header prefix limit count length size ttl enabled field
+   env var user username provider strategy policy required scope scopes issuer audience format timeout expiry store
+   backend budget algorithm`.split(/\s+/),
+);
 const PLAIN_KEY = /^(sort|primary|partition|cache|public|foreign|idempotency|project|index|row)$/;
 
 /** Shorter values would match ordinary text everywhere, and hide the evidence. */
@@ -18,13 +23,29 @@ export function isSecretName(name: string): boolean {
       .replace(/([a-z])([A-Z])/g, "$1 $2")
       .toLowerCase()
       .match(/[a-z0-9]+/g) ?? [];
-  if (ABOUT.test(words.at(-1) ?? "")) return false;
-  return words.some((word, at) => SECRET_WORD.test(word) && !(word === "key" && PLAIN_KEY.test(words[at - 1] ?? "")));
+  const [last = "", before = ""] = words.filter((word) => !/^\d+$/.test(word)).reverse();
+  if (ABOUT.has(last)) return false;
+  const ending = SECRET_ENDING.test(last) && !(last.startsWith("key") && PLAIN_KEY.test(before));
+  return ending || words.some((word) => SECRET_WORD.test(word)) || /(api|access|private) key/.test(words.join(" "));
 }
 
 function isSecretValue(value: string): boolean {
-  return value.length >= SHORTEST_SECRET && !/^(true|false|none|null|\d{1,5})$/i.test(value);
+  const isSetting = /^(true|false|none|null|basic|oauth2?|bearer|(dis|en)abled|\d{1,5})$/i.test(value);
+  const isPath = /^(\.{1,2}|~)\/|^\/[\w ./-]+\.\w{1,5}$/.test(value);
+  return value.length >= SHORTEST_SECRET && !isSetting && !isPath;
 }
+
+/** A name and its value inside a longer text. Each is anchored, so that an inline script's variables do not match. */
+const PAIRS: readonly RegExp[] = [
+  // --token=…, TOKEN=… and ?api_key=…
+  /(?:^|\s(?=--|[A-Z_]+=)|[?&](?!&))([\w-]{1,64})=["']?(?:Bearer |Basic )?([^\s"'&;\\]+)/g,
+  // Server=…;Password=…
+  /;\s?([A-Z][\w ]{1,32}|password|pwd)=([^\s"';()]+)(?=;|$)/g,
+  // "apiKey": "…"
+  /"([\w-]{1,64})\\?"\s*:\s*\\?"(?:Bearer |Basic )?([^"\\]+)/g,
+  // Authorization: Bearer …
+  /(?:^|^--header=)([\w-]{1,64}): ?(?:Bearer |Basic )?(\S+)$/g,
+];
 
 export interface Secret {
   name: string;
@@ -36,10 +57,7 @@ export function secretsIn(name: string, value: string): Secret[] {
   const whole = isSecretName(name) ? [value.replace(/^(Bearer|Basic|Token)\s+/i, "").trim()] : [];
   const cookies = /cookie/i.test(name) ? [...value.matchAll(/=([^;\s]{8,})/g)].map((match) => match[1] ?? "") : [];
   const shaped = findShapes(value).map((found) => found.value);
-  // `--token=…`, `?api_key=…`, `Password=…;`, `"apiKey": "…"`, `Authorization: Bearer …`
-  const pairs = [
-    ...value.matchAll(/(?<![\w-])([\w-]{1,64})\\?"?(?:=|:\s*\\?"|: )(?:Bearer |Basic )?["']?([^\s"'&;\\]+)/g),
-  ];
+  const pairs = PAIRS.flatMap((pattern) => [...value.matchAll(pattern)]);
   const inner = pairs.filter((pair) => isSecretName(pair[1] ?? "")).map((pair) => pair[2] ?? "");
   return [...new Set([...whole, ...cookies, ...shaped, ...inner])]
     .filter(isSecretValue)

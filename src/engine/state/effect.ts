@@ -32,19 +32,21 @@ export function changeIn(history: History | undefined, label: string | undefined
 
 function wordsIn(history: History | undefined, calls: readonly Call[]): Set<string> {
   const texts = stringsIn([calls.map((call) => Object.values(call.arguments)), history?.scenario?.files]);
-  return new Set(
-    texts.flatMap((text) => wordsOf(normalize(text, history?.dir ?? "").replace(/[/.]/g, " ")).concat(wordsOf(text))),
-  );
+  const words = texts
+    .map((text) => normalize(text, history?.dir ?? ""))
+    .flatMap((text) => wordsOf(`${text} ${text.replace(/[/.]/g, " ")}`));
+  return new Set(words.flatMap((word) => [word, `:${word}`]));
 }
 
 /**
  * The features least likely to agree between controls by chance: numbers and the plan's own words; failing those,
- * any word; failing those, bookkeeping.
+ * any word of a value; failing those, bookkeeping and structure.
  */
 export function mostTelling(change: Features, planned: ReadonlySet<string>): Features {
-  const ranks = [(feature: string): boolean => /^[#§]/.test(feature) || planned.has(feature), (): boolean => true].map(
-    (keep) => filter(change, (feature) => keep(feature) && !isBookkeeping(feature)),
-  );
+  const ranks = [
+    (feature: string): boolean => /^[#§]/.test(feature) || planned.has(feature),
+    (feature: string): boolean => !feature.startsWith(":"),
+  ].map((keep) => filter(change, (feature) => keep(feature) && !isBookkeeping(feature)));
   return ranks.find((features) => features.size > 0) ?? change;
 }
 
@@ -59,9 +61,16 @@ function besideToken(change: Features, call: Call | undefined): Features {
   );
 }
 
+/** A per-call observer that seems to show a call before it is made cannot tell what happened to any. */
+function seesUnsent(series: History | undefined, lens: Lens): boolean {
+  const first = series && lens.absent && observation(series, "step-1");
+  return series && first ? [...read(series, first, lens).counts].some(([n, count]) => n > 1 && count > 0) : false;
+}
+
 export function effectOf({ once, twice, series }: Controls, lens: Lens, steps: readonly Step[][]): Effect {
   const after = once && afterOneCall(once);
-  if (!once || !after) return { by: "nothing", change: new Map(), tracked: new Set(), planned: new Set() };
+  if (!once || !after || seesUnsent(series, lens))
+    return { by: "nothing", change: new Map(), tracked: new Set(), planned: new Set() };
   const restless = restlessIn(once, lens);
   const samples = [once, twice, series]
     .map((history) => changeIn(history, undefined, lens))

@@ -4,6 +4,7 @@ import { isObject, parseJson } from "../text/json.js";
  * A state reduced to amounts that do not depend on order or layout, so that the effect of a call is a subtraction.
  *
  * - `word`: how often a word occurs.
+ * - `:word`: the same for a word in a JSON key or a file's name.
  * - `#label`: the sum of the numbers with that label, which is their JSON key or the word before them.
  * - `#owner.label`: the same within one record, so that a transfer between two records does not cancel out.
  * - `=label=value`: how often a flag has that value.
@@ -75,7 +76,7 @@ export function featuresOf(texts: readonly string[], clean: (text: string) => st
       const record = cleaned.find((name) => name.includes("§call§")) ? "§call§" : (cleaned[0] ?? key);
       for (const [field, item] of Object.entries(value)) {
         const label = clean(field);
-        for (const word of wordsOf(label)) add(word, 1);
+        for (const word of wordsOf(label)) add(word.startsWith("§") ? word : `:${word}`, 1);
         addValue(item, label, key.includes("§call§") ? key : record, depth + 1);
       }
     }
@@ -128,5 +129,5 @@ export function describeFeature(feature: string): string {
   if (feature === "#") return "the number";
   return feature.startsWith("#")
     ? `the number ${JSON.stringify(plain.slice(1))}`
-    : `the count of ${JSON.stringify(plain.replace(/^=/, ""))}`;
+    : `the count of ${JSON.stringify(plain.replace(/^[=:]/, ""))}`;
 }

@@ -62,7 +62,7 @@ function textsOf(parts: readonly Part[], state: Observation): string[] {
     if (state.by !== "files") return [text];
     const last = text.slice(text.lastIndexOf("\n") + 1);
     const torn = last.startsWith("{") && parseJson(last) === undefined && formatOf(text) === "lines";
-    return [name.replace(/[/.]/g, " "), torn ? text.slice(0, -last.length) : text];
+    return [JSON.stringify({ [name.replace(/[/.]/g, " ")]: [] }), torn ? text.slice(0, -last.length) : text];
   });
 }
 
@@ -79,7 +79,7 @@ export function answerOf(state: Observation, n: number, history: History): { ech
   const token = callsOf(history).find((call) => call.n === n)?.token ?? "§";
   const words = texts
     .flatMap((text) => wordsOf(normalize(text, history.dir)))
-    .map((word) => word.replace(/^\d*[1-9]\d*$/, "1"));
+    .map((word) => word.replace(/\d*[1-9]\d*/g, "1").replace("§setup0§", "§setup1§"));
   return { echoes: occurrences(texts, token), words: words.join(" ") };
 }
 
