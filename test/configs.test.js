@@ -52,6 +52,7 @@ describe("every host's form gives the same target", () => {
       ),
       "bare.json": { todo, web },
       "one-line.json": { mcpServers: { broken: { args: 3 }, todo: { command: 'node "todo.js"', env: todo.env }, web } },
+      "spaces.json": both("mcpServers", { ...todo, command: " node " }),
       "cmd.json": both("mcpServers", { ...todo, command: "cmd", args: ["/c", "node", "todo.js"] }),
       "notepad.json": `\uFEFF${plain.replaceAll("\n", "\r\n")}`,
       "utf-16le.json": utf16,
@@ -133,7 +134,7 @@ test("a plan reads the same however it was saved, and with its defaults written 
     await digest({
       $schema: "x",
       version: 1,
-      seed: 1,
+      seed: null,
       scenarios: [],
       limits: { repeat: 1 },
       target: { ...todo, cwd: "." },

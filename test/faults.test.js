@@ -20,7 +20,7 @@ const REACHED = {
   cancel: (log) => log.filter(({ line }) => line?.includes("notifications/cancelled")).length === 2,
   race: (log) => log.some(({ lines }) => lines === 8),
   "two-processes": (log) => byProcess(log).filter((own) => adds(own).length === 4).length === 2,
-  kill: (log) => byProcess(log).filter((own) => !own.some(({ stdin, signal }) => stdin || signal)).length === 3,
+  kill: (log) => byProcess(log).filter((own) => !own.some(({ stdin, signal }) => stdin || signal)).length >= 3,
   "disk-full": (log) => byProcess(log).some((own) => adds(own).length === 2 && !own.some(({ stdin }) => stdin)),
   "stdin-close": (log) => byProcess(log).some((own) => !saw(own, "tools/call") && own.some(({ stdin }) => stdin)),
   "pipes-close": (log) => log.some(({ stdout }) => stdout === "EPIPE"),

@@ -1,5 +1,7 @@
 // Never pass what was not tested.
 import { describe } from "vitest";
+import { Redactor } from "../dist/src/engine/secrets/redactor.js";
+import { Peer } from "../dist/src/engine/wire/peer.js";
 import { ADD, fixture, found, notes, planOf } from "./support/plans.js";
 import { launch, test } from "./support/project.js";
 
@@ -73,6 +75,16 @@ describe.concurrent("inconclusive, with the cause", () => {
       planOf(notes({ STORE: "first-only" }), ["race"], { ...ADD, expect: { stateContains: "{{token}}" } }),
     );
     expect(found(result)).toContain("error expectation");
+  });
+
+  test("the time for which a fault holds a request back is no hang", async ({ expect }) => {
+    const peer = new Peer({ record: () => 0, abort: () => {}, redactor: new Redactor(), timeoutMs: 1 });
+    const [held, free] = [peer.request("ping"), new Peer({ record: () => 0, timeoutMs: 5 }).request("ping")];
+    await peer.whileHeld(async () => {
+      expect(await free.answer).toEqual({ kind: "none", why: "timeout" });
+      peer.message({ jsonrpc: "2.0", id: held.id, result: {} });
+    });
+    expect((await held.answer).kind).toBe("result");
   });
 
   test("a plan that only claims to be isolated stops before any fault", async ({ project, expect }) => {

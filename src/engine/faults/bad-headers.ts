@@ -1,4 +1,5 @@
 import { checkAlive } from "../trial/steps.js";
+import { probe } from "../wire/http/meddle.js";
 import { isModern } from "../wire/protocol.js";
 import { defineFault } from "./fault.js";
 
@@ -12,10 +13,10 @@ export const badHeaders = defineFault({
   sends: () => 0,
   async run(trial) {
     const { session } = trial;
-    await session.probe("foreign-origin", { origin: "https://foreign.invalid" });
-    await session.probe("unsupported-version", { "mcp-protocol-version": "1999-01-01" });
-    if (session.http?.sessionId) await session.probe("missing-session", { "mcp-session-id": undefined });
-    if (isModern(session.peer.protocol)) await session.probe("mismatched-method", { "mcp-method": "prompts/list" });
+    await probe(session, "foreign-origin", { origin: "https://foreign.invalid" });
+    await probe(session, "unsupported-version", { "mcp-protocol-version": "1999-01-01" });
+    if (session.http?.sessionId) await probe(session, "missing-session", { "mcp-session-id": undefined });
+    if (isModern(session.peer.protocol)) await probe(session, "mismatched-method", { "mcp-method": "prompts/list" });
     trial.fired("Requests with bad headers were answered.");
     await checkAlive(trial);
   },

@@ -1,3 +1,4 @@
+import { accepted } from "../state/standing.js";
 import { ChangeTrap } from "../trial/change-trap.js";
 import type { Call } from "../trial/history.js";
 import { retry, settle, writeFirst } from "../trial/steps.js";
@@ -6,6 +7,8 @@ import { Inconclusive, Skipped } from "../wire/events.js";
 import { defineFault } from "./fault.js";
 
 const EARLIER_WRITES = 2;
+/** How often the first change is aimed at in one trial. */
+const SHOTS = 3;
 
 export const kill = defineFault({
   name: "kill",
@@ -18,24 +21,34 @@ export const kill = defineFault({
   state: "stored",
   several: true,
   timing: true,
-  sends: (retries) => EARLIER_WRITES + 1 + Math.min(1, retries),
+  sends: (retries) => EARLIER_WRITES + SHOTS + Math.min(1, retries),
   async run(trial, variant) {
     if (variant === "first-change" && !trial.baseline.changesDir)
       throw new Skipped("The call changes nothing in {{dir}}.");
     await writeFirst(trial, EARLIER_WRITES);
-    const call = trial.nextCall();
-    if (variant === "first-change") await trial.stage.quietly(() => killAtFirstChange(trial, call));
-    else if (variant === "after-reply") await trial.answered(trial.send(call, { drop: true }));
-    else await trial.send(call, { optional: true }).sent;
-    await trial.session.kill(variant ?? "");
-    trial.fired(`The process tree was killed (${variant}).`);
-    await trial.restart();
-    await settle(trial, "restarted");
-    if (trial.retries === 0) return;
-    await retry(trial, call);
-    await settle(trial, "retried");
+    for (let shots = variant === "first-change" ? SHOTS : 1; ; shots--) {
+      const call = trial.nextCall();
+      await killDuring(trial, call, variant ?? "");
+      await trial.restart();
+      if (!(await settle(trial, "restarted"))) return;
+      // A kill that came after the whole write shows little, so it is aimed again.
+      const late = call.attempts.some((attempt) => accepted(attempt, trial.baseline.literal));
+      if (late && shots > 1 && call.n < trial.baseline.repeatable) continue;
+      if (trial.retries === 0) return;
+      await retry(trial, call);
+      await settle(trial, "retried");
+      return;
+    }
   },
 });
+
+async function killDuring(trial: Trial, call: Call, variant: string): Promise<void> {
+  if (variant === "first-change") await trial.stage.quietly(() => killAtFirstChange(trial, call));
+  else if (variant === "after-reply") await trial.answered(trial.send(call, { drop: true }));
+  else await trial.send(call, { optional: true }).sent;
+  await trial.session.kill(variant);
+  trial.fired(`The process tree was killed (${variant}).`);
+}
 
 async function killAtFirstChange(trial: Trial, call: Call): Promise<void> {
   const { callMs, lagMs } = trial.baseline;

@@ -1,4 +1,5 @@
 import { Skipped } from "../wire/events.js";
+import { probe, statusOf } from "../wire/http/meddle.js";
 import { defineFault } from "./fault.js";
 
 export const sessionExpiry = defineFault({
@@ -13,7 +14,7 @@ export const sessionExpiry = defineFault({
     const sessionId = http?.sessionId;
     if (!http || !sessionId) throw new Skipped("The server keeps no sessions.");
     if (variant === "terminated") {
-      const status = await trial.session.withinLimit(http.terminate());
+      const status = await statusOf(trial.session, http.terminate());
       if (status >= 300) throw new Skipped(`The server does not let a client end its session (${status}).`);
     } else {
       if (!tree) throw new Skipped("Shakedown did not start this server, so it cannot restart it.");
@@ -21,7 +22,7 @@ export const sessionExpiry = defineFault({
       http.sessionId = undefined;
       await trial.restart();
     }
-    await trial.session.probe(`${variant}-session`, { "mcp-session-id": sessionId });
+    await probe(trial.session, `${variant}-session`, { "mcp-session-id": sessionId });
     trial.fired(
       `A request was sent in a session that was ${variant === "terminated" ? "terminated" : "live before the restart"}.`,
     );

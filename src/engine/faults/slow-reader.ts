@@ -22,11 +22,11 @@ export const slowReader = defineFault({
     await checkAlive(trial);
     const affordable = FILL_MS / (performance.now() - began);
     const amount = Math.ceil(Math.min(FILL_BYTES / JSON.stringify(peer.tools).length, MOST_REQUESTS, affordable));
-    const timeoutMs = trial.stage.plan.limits.timeoutMs + PAUSE_MS + 4 * FILL_MS;
+    const timeoutMs = trial.stage.plan.limits.timeoutMs + 4 * FILL_MS;
     pipes?.stopReading();
     const lists = Array.from({ length: amount }, () => peer.request("tools/list", {}, { timeoutMs }).answer);
     const flight = trial.send(trial.nextCall(), { timeoutMs });
-    await trial.pause(PAUSE_MS);
+    await peer.whileHeld(() => trial.pause(PAUSE_MS));
     trial.fired(`Nothing was read for ${PAUSE_MS} ms, with ${amount + 1} requests sent.`);
     pipes?.resumeReading();
     await trial.answered(flight);

@@ -31,12 +31,14 @@ export const splitBytes = defineFault({
     const random = seeded(trial.stage.plan.seed, history.label);
     const insideCharacters = [...bytes.keys()].filter((at) => (bytes[at] ?? 0) >> 6 === 0b10).slice(0, 12);
     const chosen = Array.from({ length: SEEDED_CUTS }, () => 1 + Math.floor(random() * (bytes.length - 1)));
-    let from = 0;
-    for (const cut of [...new Set([...insideCharacters, ...chosen, bytes.length])].sort((a, b) => a - b)) {
-      pipes.write(bytes.subarray(from, cut));
-      from = cut;
-      await trial.pause(GAP_MS);
-    }
+    await peer.whileHeld(async () => {
+      let from = 0;
+      for (const cut of [...new Set([...insideCharacters, ...chosen, bytes.length])].sort((a, b) => a - b)) {
+        pipes.write(bytes.subarray(from, cut));
+        from = cut;
+        await trial.pause(GAP_MS);
+      }
+    });
     trial.fired(`${bytes.length} bytes were written in pieces.`);
     if (flight) await trial.answered(flight);
 

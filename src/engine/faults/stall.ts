@@ -5,6 +5,7 @@ import { defineFault } from "./fault.js";
 
 /** The client's own deadline. Its length does not matter to a frozen process. */
 const DEADLINE_MS = 30;
+const FREEZE_MS = 5000;
 
 export const stall = defineFault({
   name: "stall",
@@ -21,21 +22,23 @@ export const stall = defineFault({
     const frozen = (): boolean => session.tree?.members().every((member) => member.stopped) ?? false;
     session.tree?.signalAll("SIGSTOP");
     session.act("freeze");
-    let flight: ReturnType<typeof trial.send> | undefined;
-    try {
-      if (!(await until(frozen, 2000, trial.signal))) throw new Inconclusive("The target could not be frozen.");
-      for (let made = 0; made < Math.max(1, trial.retries); made++) {
-        const abandoned = trial.send(call);
-        await abandoned.sent;
-        await trial.pause(DEADLINE_MS);
-        await session.cancel(abandoned);
-      }
-      flight = trial.retries > 0 ? trial.send(call) : undefined;
-      await flight?.sent;
-    } finally {
-      session.tree?.signalAll("SIGCONT");
-      session.act("thaw");
-    }
+    const flight = await session.peer
+      .whileHeld(async () => {
+        if (!(await until(frozen, FREEZE_MS, trial.signal))) throw new Inconclusive("The target could not be frozen.");
+        for (let made = 0; made < Math.max(1, trial.retries); made++) {
+          const abandoned = trial.send(call);
+          await abandoned.sent;
+          await trial.pause(DEADLINE_MS);
+          await session.cancel(abandoned);
+        }
+        const last = trial.retries > 0 ? trial.send(call) : undefined;
+        await last?.sent;
+        return last;
+      })
+      .finally(() => {
+        session.tree?.signalAll("SIGCONT");
+        session.act("thaw");
+      });
     trial.fired("The call, its cancel and its retry were all waiting when the target woke.");
     if (flight) await trial.answered(flight);
     await checkAlive(trial);

@@ -1,5 +1,6 @@
 import { checkAlive, retry, settle } from "../trial/steps.js";
 import { Inconclusive } from "../wire/events.js";
+import { cutStream } from "../wire/http/meddle.js";
 import { defineFault } from "./fault.js";
 
 export const streamCut = defineFault({
@@ -12,7 +13,7 @@ export const streamCut = defineFault({
   sends: (retries) => 1 + Math.min(1, retries),
   async run(trial) {
     const call = trial.nextCall();
-    if (!(await trial.session.cutStream(trial.send(call, { drop: true }))))
+    if (!(await cutStream(trial.session, trial.send(call, { drop: true }))))
       throw new Inconclusive("No response began, so none was cut.");
     trial.fired("The response stream was cut.");
     // The retry comes after the first attempt has had its time, as a client's would.

@@ -5,7 +5,7 @@ import { isSecretName, secretsIn } from "../secrets/names.js";
 import { MAX_DEPTH } from "../text/document.js";
 import { canonical, type JsonObject, mapStrings, nestsDeeper, objectOf, sha256 } from "../text/json.js";
 import { escapeRegExp, quote } from "../text/quote.js";
-import { validate } from "../text/validate.js";
+import { asMeant, validate } from "../text/validate.js";
 import { checkSlots, usesSlot } from "./placeholders.js";
 import { type Observe, PLAN_VERSION, type PlanInput, planSchema, type ScenarioInput, type ToolCall } from "./schema.js";
 import { refuseInlineSecrets } from "./secrets.js";
@@ -44,7 +44,7 @@ export function readPlan(raw: unknown, what: string, root: string): PlanInput {
   const { $schema: _, ...fields } = objectOf(raw);
   refuseNewer(fields, PLAN_VERSION, what);
   // With no target, resolving it lists the servers that the project has.
-  const plan = validate(planSchema, raw === objectOf(raw) ? { target: {}, ...fields } : raw, what);
+  const plan = validate(planSchema, asMeant(planSchema, { ...fields, target: fields.target ?? {} }), what);
   refuseInlineSecrets(plan);
   return portable(plan, root);
 }

@@ -1,6 +1,7 @@
 import { z } from "zod/v3";
 import { Refusal } from "../refusal.js";
 import { choices } from "./choices.js";
+import { isObject, parseJson } from "./json.js";
 import { quote, visible } from "./quote.js";
 
 const MOST_PROBLEMS = 8;
@@ -14,6 +15,22 @@ export function validate<Schema extends z.ZodTypeAny>(schema: Schema, value: unk
   throw new Refusal(
     [`${what} is not valid. Correct it and try again:`, ...problems.slice(0, MOST_PROBLEMS), ...more].join("\n"),
   );
+}
+
+/** Some models send an object, a list or a number as JSON text, and null for what they leave out. */
+export function asMeant(schema: z.ZodTypeAny, value: unknown): unknown {
+  if (schema instanceof z.ZodOptional)
+    return value === null || value === undefined ? undefined : asMeant(schema.unwrap(), value);
+  if (schema instanceof z.ZodEffects) return asMeant(schema.innerType(), value);
+  const isText = schema instanceof z.ZodString || schema instanceof z.ZodEnum;
+  const parsed = typeof value === "string" && !isText ? (parseJson(value) ?? value) : value;
+  if (schema instanceof z.ZodArray && Array.isArray(parsed)) return parsed.map((item) => asMeant(schema.element, item));
+  if (!(schema instanceof z.ZodObject) || !isObject(parsed)) return parsed;
+  const fields = Object.entries(parsed).map(([key, item]) => [
+    key,
+    Object.hasOwn(schema.shape, key) ? asMeant(schema.shape[key], item) : item,
+  ]);
+  return Object.fromEntries(fields.filter(([, item]) => item !== undefined));
 }
 
 function placeOf(path: ReadonlyArray<string | number>): string {

@@ -1,7 +1,7 @@
 import type { Trial, TrialSetting } from "./trial.js";
 
 /** No trial reads the state more often than this. The review counts on it. */
-export const MAX_READINGS = 20;
+export const MAX_READINGS = 30;
 
 /** The steps of a fault or a control, from just after setup and the first reading. It acts and never judges. */
 export interface Procedure extends Pick<TrialSetting, "scratchHome" | "ignoreRequests"> {

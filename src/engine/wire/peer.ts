@@ -5,6 +5,8 @@ import type { Recorder } from "./events.js";
 import type { Link, Listener } from "./link.js";
 import { isModern, isResponse, META, type RequestId, type ToolInfo } from "./protocol.js";
 
+const TICKS = 50;
+
 export const CLIENT_INFO: JsonObject = { name: "shakedown", version: VERSION };
 
 /** An error is already redacted. A result is as it came, because a later call may need a value from it. */
@@ -56,6 +58,7 @@ export class Peer implements Listener {
   private readonly waiting = new Map<unknown, { settle(answer: Answer): void; drop?: boolean }>();
   /** From 1, because the 1.x SDK ignores a cancel of request 0. */
   private nextId = 1;
+  private held = false;
 
   constructor(private readonly options: PeerOptions) {
     this.record = options.record;
@@ -85,7 +88,7 @@ export class Peer implements Listener {
     const answer = new Promise<Answer>((resolve) => {
       const settle = (answer: Answer): void => {
         if (!this.waiting.delete(id)) return;
-        clearTimeout(timer);
+        stopClock();
         if (answer.kind === "none" && answer.why !== "abandoned" && !options.optional) {
           const tool = message.method === "tools/call" ? String(objectOf(message.params).name) : undefined;
           const ms = Math.round(performance.now() - began);
@@ -93,9 +96,9 @@ export class Peer implements Listener {
         }
         resolve(answer.kind === "error" ? { ...answer, error: this.options.redactor.value(answer.error) } : answer);
       };
-      // One more turn of the event loop lets a reply that came while we were busy count as in time.
-      const expire = (): unknown => setImmediate(settle, { kind: "none", why: "timeout" });
-      const timer = setTimeout(expire, options.timeoutMs ?? this.options.timeoutMs);
+      const stopClock = this.countDown(options.timeoutMs ?? this.options.timeoutMs, () =>
+        settle({ kind: "none", why: "timeout" }),
+      );
       this.waiting.set(id, { settle, drop: options.drop });
     });
     const seq = this.record({ kind: "sent", message });
@@ -137,6 +140,26 @@ export class Peer implements Listener {
 
   abandonAll(): void {
     for (const waiter of this.waiting.values()) waiter.settle({ kind: "none", why: "abandoned" });
+  }
+
+  /** Runs `work`, in which a fault keeps requests or replies from arriving. That time is not held against the target. */
+  async whileHeld<T>(work: () => Promise<T>): Promise<T> {
+    this.held = true;
+    try {
+      return await work();
+    } finally {
+      this.held = false;
+    }
+  }
+
+  /** Counts in ticks, so that a machine too busy to run us is given longer too. Returns what stops it. */
+  private countDown(ms: number, expire: () => void): () => void {
+    let ticks = Math.min(TICKS, ms);
+    const timer = setInterval(() => {
+      // One more turn of the event loop lets a reply that came while we were busy count as in time.
+      if (!this.held && --ticks === 0) setImmediate(expire);
+    }, ms / ticks);
+    return () => clearInterval(timer);
   }
 
   private answerTarget({ id, method }: JsonObject): void {
