@@ -1,5 +1,7 @@
 import { type Command, Option } from "commander";
 import { definer, integer, withApproval, withPlan, withRemote } from "./define.js";
+import { defineInvestigationCommands } from "./program-investigation.js";
+import { defineTrafficCommands } from "./program-traffic.js";
 
 /** Every command with its flags. Each one's work is in its own file under commands/. */
 export function defineCommands(program: Command, trailing: string[] | undefined): void {
@@ -41,4 +43,15 @@ export function defineCommands(program: Command, trailing: string[] | undefined)
   withApproval(
     define("verify <file...>", "run regressions against the target as it is now", () => import("./commands/verify.js")),
   );
+  define("compare <a> [b]", "compare two trials, runs, recordings or lock files", () => import("./commands/compare.js"))
+    .option("--view <view>", "which view; each page lists the ones there are")
+    .option("--cursor <cursor>", "go on from an earlier page")
+    .option("--limit <n>", "rows in a page (default: 50)", integer);
+  define(
+    "import <path>",
+    "bring a bundle folder or a .vcr file into the store",
+    () => import("./commands/import.js"),
+  ).option("--name <name>", "the name of a recording");
+  defineInvestigationCommands(define);
+  defineTrafficCommands(define);
 }

@@ -1,4 +1,5 @@
 import { approve } from "./approve.js";
+import { compare } from "./compare.js";
 import { inspect } from "./inspect.js";
 import { plan } from "./plan.js";
 import { regress } from "./regress.js";
@@ -8,4 +9,4 @@ import type { Tool } from "./tool.js";
 import { verify } from "./verify.js";
 
 /** Every tool, in the order of the workflow. */
-export const TOOLS: readonly Tool[] = [plan, approve, run, stop, inspect, regress, verify];
+export const TOOLS: readonly Tool[] = [plan, approve, run, stop, inspect, regress, verify, compare];

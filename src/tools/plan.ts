@@ -1,6 +1,8 @@
 import { z } from "zod/v3";
+import { INVESTIGATION_FIELDS } from "../engine/investigation/fields.js";
 import { planSchema } from "../engine/plan/schema.js";
 import { loadPlanned } from "../engine/run/load.js";
+import { TRAFFIC_FIELDS } from "../engine/traffic/fields.js";
 import { callText } from "./reply.js";
 import { defineTool, READS } from "./tool.js";
 
@@ -19,6 +21,7 @@ export const plan = defineTool({
   input: planSchema
     .partial({ target: true })
     .extend({ file: z.string().min(1).optional().describe("A plan or regression file, in place of the other fields") })
+    .extend({ ...TRAFFIC_FIELDS, ...INVESTIGATION_FIELDS })
     .strict(),
   output: z.object({ digest: z.string(), review: z.string(), isolated: z.boolean(), next: z.string() }),
   async handle(input, context) {

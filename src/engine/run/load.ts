@@ -1,4 +1,5 @@
 import { relative, resolve, sep } from "node:path";
+import { INVESTIGATION_KINDS } from "../investigation/kinds.js";
 import { planKind } from "../plan/kind.js";
 import { MAX_PLAN_BYTES } from "../plan/plan.js";
 import { refuseSecrets } from "../plan/secrets.js";
@@ -6,11 +7,12 @@ import { Refusal } from "../refusal.js";
 import { regressionKind } from "../regression/kind.js";
 import { readDocument } from "../text/document.js";
 import { isObject, type JsonObject, objectOf } from "../text/json.js";
+import { TRAFFIC_KINDS } from "../traffic/kinds.js";
 import type { Workspace } from "../workspace.js";
 import type { Kind, Planned, Source } from "./planned.js";
 
 /** The first that recognises a document loads it. A plain plan takes whatever is left. */
-const KINDS: readonly Kind[] = [regressionKind, planKind];
+const KINDS: readonly Kind[] = [...INVESTIGATION_KINDS, ...TRAFFIC_KINDS, regressionKind, planKind];
 
 /** Reads what `plan` was given: a document, or a `file` whose top-level fields any others override. */
 export async function loadPlanned(source: Source, workspace: Workspace): Promise<Planned> {

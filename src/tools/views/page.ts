@@ -11,6 +11,8 @@ export interface Place {
   id?: string;
   view: string;
   after?: number;
+  /** The call that goes on from a cursor. Default: `inspect`. */
+  more?(cursor: string): string;
 }
 
 const checksum = (text: string): string => sha256(text).slice(0, 6);
@@ -55,7 +57,8 @@ export function page(
       head?.text,
       lines.join("\n") || (found.length === 0 && (listing.empty ?? `Nothing in the view ${place.view}.`)),
       [
-        nextCursor && `More: ${callText(context, "inspect", { id: place.id, cursor: nextCursor })}`,
+        nextCursor &&
+          `More: ${place.more?.(nextCursor) ?? callText(context, "inspect", { id: place.id, cursor: nextCursor })}`,
         views.length > 1 && `Views: ${views.join(", ")}.`,
       ]
         .filter(Boolean)

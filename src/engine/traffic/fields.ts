@@ -1,0 +1,2 @@
+/** What the `plan` tool's input has for this, beside a plan's own fields. */
+export const TRAFFIC_FIELDS = {};

@@ -1,0 +1,50 @@
+import { z } from "zod/v3";
+import { Refusal } from "../engine/refusal.js";
+import { choices } from "../engine/text/choices.js";
+import { quote } from "../engine/text/quote.js";
+import { INVESTIGATION_COMPARISONS } from "./compare/investigation.js";
+import { TRAFFIC_COMPARISONS } from "./compare/traffic.js";
+import { inspect } from "./inspect.js";
+import { callText } from "./reply.js";
+import { defineTool, READS } from "./tool.js";
+import { page, readCursor } from "./views/page.js";
+import type { Views } from "./views/view.js";
+
+const COMPARISONS = [...INVESTIGATION_COMPARISONS, ...TRAFFIC_COMPARISONS];
+
+export const compare = defineTool({
+  name: "compare",
+  title: "Compare two results",
+  description:
+    "Says what differs between two trials, runs, recordings or contracts (lock files), with times and ids masked. Runs nothing. " +
+    "Given only a run or a finding, it compares a healthy trial with a failing one. For two runs, the view contract compares the tools that they saw.",
+  annotations: READS,
+  input: z
+    .object({ a: z.string().min(1).describe("The base: an id or a lock file"), b: z.string().min(1).optional() })
+    .merge(inspect.input.pick({ view: true, cursor: true, limit: true }))
+    .strict(),
+  output: inspect.output,
+  async handle({ a, b, cursor, limit, ...asked }, context) {
+    const views: Views = Object.assign({}, ...COMPARISONS.map((comparison) => comparison(a, b, context)));
+    const names = Object.keys(views);
+    const pair = [a, b].flatMap((one) => (one === undefined ? [] : quote(one, 80))).join(" and ");
+    if (names.length === 0) {
+      throw new Refusal(
+        `${pair} cannot be compared. Give two trials, runs, recordings or lock files that exist; ${callText(context, "inspect")} lists the runs.`,
+      );
+    }
+    const id = [a, b].filter(Boolean).join(" ");
+    const { view = names[0] ?? "", after } = cursor
+      ? readCursor(cursor, id, asked.view)
+      : { ...asked, after: undefined };
+    const open = Object.hasOwn(views, view) ? views[view] : undefined;
+    if (!open) throw new Refusal(`${pair} have no view ${quote(view, 60)}. ${choices(view, names)}`);
+    return page(
+      open(),
+      { id, view, after, more: (next) => callText(context, "compare", { a, b, cursor: next }) },
+      names,
+      limit,
+      context,
+    );
+  },
+});

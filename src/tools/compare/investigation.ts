@@ -1,0 +1,3 @@
+import type { Comparison } from "./comparison.js";
+
+export const INVESTIGATION_COMPARISONS: readonly Comparison[] = [];

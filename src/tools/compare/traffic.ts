@@ -1,0 +1,3 @@
+import type { Comparison } from "./comparison.js";
+
+export const TRAFFIC_COMPARISONS: readonly Comparison[] = [];
