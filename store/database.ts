@@ -41,6 +41,16 @@ export class Database {
     return this.guard(() => this.sqlite.transaction(work).immediate());
   }
 
+  /** Reads as of one moment, while other processes go on writing. */
+  snapshot<T>(work: () => T): T {
+    return this.guard(() => this.sqlite.transaction(work).deferred());
+  }
+
+  /** Gives the room of deleted rows back to the file system, and leaves no copy of them in the log. */
+  compact(): void {
+    this.guard(() => this.sqlite.exec("VACUUM").pragma("wal_checkpoint(TRUNCATE)"));
+  }
+
   close(): void {
     this.sqlite.close();
   }

@@ -63,6 +63,21 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (run, name)
   ) STRICT;
 
+  CREATE TABLE recordings (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
+    mode TEXT NOT NULL,
+    status TEXT NOT NULL,
+    calls INTEGER NOT NULL,
+    failed INTEGER NOT NULL,
+    chain TEXT NOT NULL,
+    host TEXT NOT NULL,
+    pid INTEGER NOT NULL,
+    started_at INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX recordings_by_name ON recordings (name, seq);
+
   CREATE TABLE events (
     stream TEXT NOT NULL,
     seq INTEGER NOT NULL,

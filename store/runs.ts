@@ -125,7 +125,7 @@ function revive({ host, pid, ...row }: Stored): RunRow {
   };
 }
 
-function isAlive(pid: number): boolean {
+export function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

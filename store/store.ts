@@ -4,6 +4,8 @@ import { Approvals } from "./approvals.js";
 import { Database } from "./database.js";
 import { Events } from "./events.js";
 import { Findings } from "./findings.js";
+import { Recordings } from "./recordings.js";
+import { Retention } from "./retention.js";
 import { Runs } from "./runs.js";
 import { Trials } from "./trials.js";
 
@@ -27,6 +29,8 @@ export class Store {
   readonly trials: Trials;
   readonly findings: Findings;
   readonly events: Events;
+  readonly recordings: Recordings;
+  readonly retention: Retention;
   private readonly db: Database;
 
   constructor(
@@ -39,10 +43,16 @@ export class Store {
     this.trials = new Trials(this.db);
     this.findings = new Findings(this.db);
     this.events = new Events(this.db);
+    this.recordings = new Recordings(this.db);
+    this.retention = new Retention(this.db);
   }
 
   transaction<T>(work: () => T): T {
     return this.db.transaction(work);
+  }
+
+  snapshot<T>(work: () => T): T {
+    return this.db.snapshot(work);
   }
 
   close(): void {

@@ -1,0 +1,91 @@
+import { arrayOf, type JsonObject, objectOf } from "../../text/json.js";
+import { until } from "../../wait.js";
+import type { Endpoint } from "../../wire/http/client.js";
+import { SseLink } from "../../wire/http/sse-link.js";
+import { StreamableLink } from "../../wire/http/streamable-link.js";
+import type { Listener } from "../../wire/link.js";
+import { isResponse, type RequestId, type ToolInfo } from "../../wire/protocol.js";
+import { cancelledBy, errorFor, isModernRequest, isRequest } from "../messages.js";
+import { LAST_ANSWERS_MS } from "./child.js";
+import type { Connect } from "./ends.js";
+
+/** What a server of the older transport answers to a POST at its stream's URL. */
+const OLDER_TRANSPORT = [400, 404, 405];
+
+/** A connection to an HTTP server. What the transport turns down reaches the client as an error, never as silence. */
+export function urlServer(endpoint: Endpoint, transport: "http" | "sse" | undefined, redact: (text: string) => string): Connect {
+  return (client) => {
+    const waiting = new Map<unknown, JsonObject>();
+    const tools = new Map<unknown, ToolInfo>();
+    let protocol: string | undefined;
+    let unreachable: string | undefined;
+    let mayFallBack = transport === undefined;
+    let sending = Promise.resolve();
+
+    const refuse = (id: unknown, code: number, message: string, data?: JsonObject): void => {
+      const request = waiting.get(id);
+      if (request && waiting.delete(id)) client.send(errorFor(request, code, redact(message), data));
+    };
+    const refuseAll = (reason: string): void => {
+      for (const id of [...waiting.keys()]) refuse(id, -32603, reason);
+    };
+    const listener: Listener = {
+      get protocol() {
+        return protocol;
+      },
+      get tools() {
+        return [...tools.values()];
+      },
+      record(event) {
+        if (event.kind === "unreachable") unreachable = event.error;
+        if (event.kind === "http") unreachable = undefined;
+        return 0;
+      },
+      message(message) {
+        const request = isResponse(message) ? waiting.get(message.id) : undefined;
+        const result = objectOf(message.result);
+        if (request?.method === "initialize" && typeof result.protocolVersion === "string") protocol = result.protocolVersion;
+        if (request?.method === "tools/list") for (const tool of arrayOf(result.tools)) tools.set(objectOf(tool).name, objectOf(tool) as ToolInfo);
+        if (request) waiting.delete(message.id);
+        client.send(message);
+      },
+      failed(id, error) {
+        const request = waiting.get(id);
+        const isOlder = OLDER_TRANSPORT.includes(Number(error?.status)) && error?.code === undefined;
+        if (request?.method === "initialize" && mayFallBack && isOlder) {
+          mayFallBack = false;
+          link = new SseLink(endpoint, listener);
+          void link.send(request);
+          return;
+        }
+        const cause = unreachable ? `cannot be reached (${unreachable})` : "closed the stream without an answer";
+        const message = String(error?.message ?? `The server ${cause}.`);
+        refuse(id, typeof error?.code === "number" ? error.code : -32603, message, error?.data as JsonObject | undefined);
+        // The session is gone, and a client on stdio can only get a new one by starting us again.
+        if (error?.status === 404 && link instanceof StreamableLink && link.sessionId) client.hangUp();
+      },
+      closed() {
+        refuseAll("The server closed the connection.");
+        client.hangUp();
+      },
+      abort: (reason) =>
+        refuseAll(reason.replace(/, so nothing was tested\..*/, ". Give a credential with --header 'Authorization: Bearer ${TOKEN}'.")),
+    };
+    let link: StreamableLink | SseLink = new (transport === "sse" ? SseLink : StreamableLink)(endpoint, listener);
+
+    return {
+      send(message) {
+        const cancelled = waiting.get(cancelledBy(message));
+        if (cancelled) waiting.delete(cancelled.id);
+        if (isRequest(message)) waiting.set(message.id, message);
+        sending = sending.then(() =>
+          cancelled && isModernRequest(cancelled) && link instanceof StreamableLink ? link.cut(cancelled.id as RequestId) : link.send(message),
+        );
+      },
+      async finish() {
+        await until(() => waiting.size === 0, LAST_ANSWERS_MS);
+      },
+      destroy: () => link.close(),
+    };
+  };
+}
