@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { Workspace } from "./engine/workspace.js";
+import replaying from "./replay.cjs";
 import { invoke } from "./tools/invoke.js";
 import { verify as verifyTool } from "./tools/verify.js";
 
@@ -44,3 +45,9 @@ export async function verify(
     await workspace.close();
   }
 }
+
+export type ReplayOptions = replaying.ReplayOptions;
+export type ReplayServer = replaying.ReplayServer;
+
+/** Serves a recording or a .vcr file to the client under test. From CommonJS, require "mcp-shakedown/replay". */
+export const replay: typeof replaying.replay = replaying.replay;

@@ -1,6 +1,23 @@
+import { basename, resolve } from "node:path";
+import { count, named } from "../../engine/text/quote.js";
+import { Ledger } from "../../engine/traffic/record/ledger.js";
+import { Scrubber } from "../../engine/traffic/record/scrubber.js";
+import { readVcr, secretsOfVcr } from "../../engine/traffic/vcr/read.js";
+import { callText } from "../../tools/reply.js";
 import type { Reply } from "../../tools/tool.js";
 import type { Invocation } from "../invocation.js";
 
-export async function importVcr(path: string, _invocation: Invocation<{ name?: string }>): Promise<Reply> {
-  throw new Error(path);
+/** The file is checked whole before the store is opened, and saved in one transaction. */
+export async function importVcr(path: string, { flags, context }: Invocation<{ name?: string }>): Promise<Reply> {
+  const events = readVcr(resolve(context.workspace.root, path), path);
+  const name = flags.name ?? basename(path, ".vcr");
+  const ledger = new Ledger(name, "import", new Scrubber(secretsOfVcr(events)));
+  for (const { at, event } of events) ledger.add(at, event);
+  ledger.save(context.workspace.store, "finished");
+  const { id, calls } = ledger;
+  const next = callText(context, "inspect", { id });
+  return {
+    data: { id, recording: id, name, calls, next },
+    text: `Imported ${count(calls, "tool call")} as ${id}, named ${named(name)}.\nNext: ${next}`,
+  };
 }

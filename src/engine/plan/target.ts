@@ -83,7 +83,7 @@ function checkTarget(target: Target, what: string): void {
 }
 
 /** Splits a command that contains its arguments, and unwraps `cmd /c`, which only Windows hosts need. */
-function splitCommand(target: TargetInput, root: string): TargetInput {
+export function splitCommand(target: TargetInput, root: string): TargetInput {
   const { command, args = [] } = target;
   if (!command) return target;
   const isFile = existsSync(resolve(root, command.replaceAll(ROOT_VARIABLE, root)));

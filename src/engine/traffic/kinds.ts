@@ -1,3 +1,15 @@
+import { planKind } from "../plan/kind.js";
 import type { Kind } from "../run/planned.js";
 
-export const TRAFFIC_KINDS: readonly Kind[] = [];
+/** A plan made `from` a recorded call. Once made it is a plain plan, which needs the recording no more. */
+const recordedCallKind: Kind = {
+  recognises: (document) => "from" in document,
+  async load(document, workspace, file) {
+    const { planFrom } = await import("./from/plan.js");
+    const { plan, notes } = planFrom(document, workspace);
+    const loaded = await planKind.load(plan, workspace, file);
+    return { ...loaded, review: () => `${loaded.review()}\n\n${notes.join("\n")}` };
+  },
+};
+
+export const TRAFFIC_KINDS: readonly Kind[] = [recordedCallKind];

@@ -1,5 +1,16 @@
 import { randomBytes } from "node:crypto";
-import { accessSync, chmodSync, constants, existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import { messageOf, Refusal } from "../refusal.js";
 
@@ -18,6 +29,8 @@ export function writeWhole(path: string, name: string, content: string | Buffer)
     renameSync(draft, real);
   } catch (error) {
     if (existsSync(draft)) rmSync(draft);
-    throw new Refusal(`${name} cannot be written, and was left as it was: ${messageOf(error)}. Correct that and try again.`);
+    throw new Refusal(
+      `${name} cannot be written, and was left as it was: ${messageOf(error)}. Correct that and try again.`,
+    );
   }
 }

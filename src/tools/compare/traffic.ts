@@ -1,3 +1,118 @@
+import { type Contract, contractOf, readLock } from "../../engine/contract/contract.js";
+import { driftBetween } from "../../engine/contract/drift.js";
+import { Refusal } from "../../engine/refusal.js";
+import { objectOf } from "../../engine/text/json.js";
+import { count, named } from "../../engine/text/quote.js";
+import { type Pairing, timelineOf } from "../../engine/traffic/differences.js";
+import { type Call, introduction, latencyOf, outcomeOf, toolsSeen } from "../../engine/traffic/record/calls.js";
+import {
+  alteredText,
+  fileRecording,
+  isFile,
+  type Recording,
+  storedRecording,
+} from "../../engine/traffic/record/recording.js";
+import type { Workspace } from "../../engine/workspace.js";
+import { driftLine, driftTotals } from "../views/drift.js";
+import { callId, callTitle } from "../views/recording.js";
+import { type Listing, rowsOf, type Views } from "../views/view.js";
 import type { Comparison } from "./comparison.js";
 
-export const TRAFFIC_COMPARISONS: readonly Comparison[] = [];
+const MOST_DIFFERENCES = 8;
+
+/** One side of a comparison. Its contract is read only when that view is opened. */
+interface Side {
+  recording?: Recording;
+  contract(): Contract;
+}
+
+function recordedContract({ id, calls }: Recording): Contract {
+  const tools = toolsSeen(calls);
+  if (!tools)
+    throw new Refusal(
+      `${id} holds no tool list: its client never asked for one. Compare the view timeline, or a lock file.`,
+    );
+  const { serverInfo, instructions } = introduction(calls);
+  return contractOf({ server: serverInfo, instructions, tools });
+}
+
+function runContract(workspace: Workspace, id: string): Contract {
+  const seen = objectOf(workspace.store.runs.attachment(id, "contract"));
+  if (seen.tools) return contractOf(seen);
+  throw new Refusal(
+    `${id} has no contract: it is still running, its target did not start, or it keeps only hashes. Choose another run.`,
+  );
+}
+
+function sideOf(name: string, workspace: Workspace): Side | undefined {
+  if (workspace.existingStore?.runs.get(name)) return { contract: () => runContract(workspace, name) };
+  const recording = /\.vcr$/i.test(name) ? fileRecording(workspace, name) : storedRecording(workspace, name);
+  if (recording) return { recording, contract: () => recordedContract(recording) };
+  return isFile(workspace, name) ? { contract: () => readLock(workspace.root, name) } : undefined;
+}
+
+function contractListing(a: Side, b: Side): Listing {
+  const drift = driftBetween(a.contract(), b.contract());
+  const { data, text } = driftTotals(drift);
+  return {
+    head: () => ({ data, text: `Contract: ${text}` }),
+    rows: rowsOf(drift, driftLine),
+    empty: "The name, instructions and tools are the same.",
+  };
+}
+
+function timelineListing(a: Recording, b: Recording, onlyChanges: boolean): Listing {
+  const all = timelineOf(a.calls, b.calls);
+  const changed = all.filter(({ differences }) => differences.length > 0);
+  const isWorse = ({ differences }: Pairing): boolean => differences.some(({ worse }) => worse);
+  const data = { calls: all.length, changed: changed.length, worse: changed.filter(isWorse).length };
+  const warnings = [a, b].filter(({ altered }) => altered !== undefined).map(alteredText);
+  const pairings = onlyChanges ? changed.toSorted((x, y) => Number(isWorse(y)) - Number(isWorse(x))) : all;
+  const brief = (recording: Recording, call: Call | undefined): object | undefined =>
+    call && { id: callId(recording, call), outcome: outcomeOf(call), ms: latencyOf(call) };
+  const items = pairings.map((pairing) => {
+    const call = (pairing.a ?? pairing.b) as Call;
+    const cut = pairing.differences.length - MOST_DIFFERENCES;
+    const more = cut > 0 ? [{ kind: "more", worse: false, detail: `and ${cut} more; inspect both calls` }] : [];
+    const differences = [...pairing.differences.slice(0, MOST_DIFFERENCES), ...more];
+    const status = isWorse(pairing) ? "worse" : differences.length > 0 ? "changed" : "same";
+    return {
+      status,
+      call: callTitle(call),
+      tool: call.tool && named(call.tool),
+      a: brief(a, pairing.a),
+      b: brief(b, pairing.b),
+      differences,
+    };
+  });
+  return {
+    head: () => ({
+      data: { ...data, warnings },
+      text: [
+        ...warnings,
+        `${named(a.id)} → ${named(b.id)} · ${count(data.calls, "call")} · ${data.changed} differ · ${data.worse} for the worse`,
+      ].join("\n"),
+    }),
+    rows: rowsOf(items, ({ status, call, differences }) =>
+      [`${status.padEnd(7)}  ${call}`, ...differences.map(({ kind, detail }) => `  ${kind}: ${detail}`)].join("\n"),
+    ),
+    empty: onlyChanges ? "No call differs." : "Neither has a call.",
+  };
+}
+
+/** Any two of recordings, runs and lock files have contracts to compare; two recordings have calls too. */
+const traffic: Comparison = (first, second, { workspace }): Views | undefined => {
+  const a = second === undefined ? undefined : sideOf(first, workspace);
+  const b = a && second !== undefined ? sideOf(second, workspace) : undefined;
+  if (!a || !b) return undefined;
+  const contract = (): Listing => contractListing(a, b);
+  const [left, right] = [a.recording, b.recording];
+  if (!left || !right) return { contract };
+  return {
+    timeline: () => timelineListing(left, right, false),
+    changes: () => timelineListing(left, right, true),
+    contract,
+  };
+};
+
+export const TRAFFIC_COMPARISONS: readonly Comparison[] = [traffic];

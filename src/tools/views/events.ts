@@ -24,7 +24,7 @@ export function eventRow({ stream, seq, at, kind, body }: EventRow, context: Con
   const lead = `${id}  ${at} ms  ${session === undefined ? "" : `#${session} `}${kind}`;
   if (Buffer.byteLength(body) > LISTED_BYTES) {
     const start = JSON.stringify(message ?? rest).slice(0, PIECE_CHARACTERS);
-    const cut = `${body.length} characters in all: ${callText(context, "inspect", { id })}`;
+    const cut = `${body.length} characters in all: ${callText(context, "inspect", { id, view: "body" })}`;
     return { key: seq, item: { id, at, kind, session, start, cut }, line: `${lead}  ${start}… (${cut})` };
   }
   const parts = [message, Object.keys(rest).length > 0 ? rest : undefined].filter((part) => part !== undefined);

@@ -1,6 +1,7 @@
 import { count } from "../../engine/text/quote.js";
 import { resultOf } from "../result.js";
 import type { Context } from "../tool.js";
+import { recordingsListing } from "./recording.js";
 import type { Views } from "./view.js";
 
 /** The views of `inspect` with no id. */
@@ -34,5 +35,6 @@ export function overview(context: Context): Views {
           return { key: row.seq, item: { id, kind, target, status, verdict, errors, warnings, trials, started }, line };
         }),
     }),
+    recordings: () => recordingsListing(context),
   };
 }

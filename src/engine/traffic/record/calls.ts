@@ -54,7 +54,15 @@ export function pairCalls(events: readonly Stamped[]): Call[] {
     if (!isRequest(message)) continue;
     const tool = from === "client" ? toolOf(message) : undefined;
     const method = String(message.method);
-    const call: Call = { from, method, tool, n: tool === undefined ? undefined : ++n, request: frame, around: [], faults: [] };
+    const call: Call = {
+      from,
+      method,
+      tool,
+      n: tool === undefined ? undefined : ++n,
+      request: frame,
+      around: [],
+      faults: [],
+    };
     calls.push(call);
     open[from].set(message.id, call);
     if (from === "server") continue;
@@ -97,16 +105,23 @@ export function toolsSeen(calls: readonly Call[]): ToolInfo[] | undefined {
   let tools: unknown[] | undefined;
   for (const call of calls) {
     const page = call.method === "tools/list" ? resultOfCall(call).tools : undefined;
-    if (Array.isArray(page)) tools = [...(paramsOf(call.request.message).cursor === undefined ? [] : arrayOf(tools)), ...page];
+    if (Array.isArray(page))
+      tools = [...(paramsOf(call.request.message).cursor === undefined ? [] : arrayOf(tools)), ...page];
   }
   return tools?.filter((tool): tool is ToolInfo => typeof objectOf(tool).name === "string");
 }
 
 /** What the server said of itself, in either era. A modern client need not ask, so this may be pieced together. */
-export function introduction(calls: readonly Call[]): { serverInfo: JsonObject; capabilities: JsonObject; instructions?: unknown } {
+export function introduction(calls: readonly Call[]): {
+  serverInfo: JsonObject;
+  capabilities: JsonObject;
+  instructions?: unknown;
+} {
   const opening = resultOfCall(calls.findLast((call) => OPENINGS.includes(call.method) && outcomeOf(call) === "ok"));
   const signed = calls.map((call) => objectOf(resultOfCall(call)._meta)[META.server]).find(Boolean);
-  const used = ["tools", "resources", "prompts"].filter((area) => calls.some(({ method }) => method.startsWith(`${area}/`)));
+  const used = ["tools", "resources", "prompts"].filter((area) =>
+    calls.some(({ method }) => method.startsWith(`${area}/`)),
+  );
   return {
     serverInfo: objectOf(opening.serverInfo ?? signed ?? { name: "recorded", version: "0" }),
     capabilities: objectOf(opening.capabilities ?? Object.fromEntries(used.map((area) => [area, {}]))),

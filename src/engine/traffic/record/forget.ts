@@ -33,7 +33,8 @@ export interface Forgotten {
 
 function ageOf(text: string): number {
   const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)([smhdw])$/.exec(text) ?? [];
-  if (amount === undefined) throw new Refusal(`--older-than ${quote(text, 40)} is not an age. Write one such as 90m, 12h, 30d or 2w.`);
+  if (amount === undefined)
+    throw new Refusal(`--older-than ${quote(text, 40)} is not an age. Write one such as 90m, 12h, 30d or 2w.`);
   return Number(amount) * (UNIT_MS[unit] ?? 0);
 }
 
@@ -41,25 +42,43 @@ function everything({ existingStore: store }: Workspace): Kept[] {
   const all = Number.MAX_SAFE_INTEGER;
   return [
     ...(store?.recordings.page(undefined, all) ?? []).map(
-      ({ id, name, startedAt, status }): Kept => ({ id, kind: "recording", name, startedAt, live: status === "recording" }),
+      ({ id, name, startedAt, status }): Kept => ({
+        id,
+        kind: "recording",
+        name,
+        startedAt,
+        live: status === "recording",
+      }),
     ),
     ...(store?.runs.page(undefined, all) ?? []).map(
-      ({ id, title, startedAt, status }): Kept => ({ id, kind: "run", name: title, startedAt, live: status === "running" }),
+      ({ id, title, startedAt, status }): Kept => ({
+        id,
+        kind: "run",
+        name: title,
+        startedAt,
+        live: status === "running",
+      }),
     ),
   ];
 }
 
 /** Deletes runs and recordings, and shrinks the store. One unknown name refuses the whole selection. */
 export function forget(workspace: Workspace, { names, olderThan, kind, dryRun }: Selection): Forgotten {
-  if (names.length === 0 && olderThan === undefined) throw new Refusal("Say what to forget: ids, names, or --older-than 30d.");
+  if (names.length === 0 && olderThan === undefined)
+    throw new Refusal("Say what to forget: ids, names, or --older-than 30d.");
   const before = olderThan === undefined ? Number.POSITIVE_INFINITY : Date.now() - ageOf(olderThan);
   const kept = everything(workspace).filter((one) => kind === undefined || one.kind === kind);
   const unknown = names.find((name) => !kept.some((one) => one.id === name || one.name === name));
   if (unknown !== undefined) {
     const known = [...new Set(kept.flatMap((one) => [one.name, one.id]))];
-    throw new Refusal(`There is no ${kind ?? "run or recording"} ${quote(unknown, 80)}, so nothing was deleted. ${choices(unknown, known)}`);
+    throw new Refusal(
+      `There is no ${kind ?? "run or recording"} ${quote(unknown, 80)}, so nothing was deleted. ${choices(unknown, known)}`,
+    );
   }
-  const chosen = kept.filter(({ id, name, startedAt }) => startedAt <= before && (names.length === 0 || names.includes(id) || names.includes(name)));
+  const chosen = kept.filter(
+    ({ id, name, startedAt }) =>
+      startedAt <= before && (names.length === 0 || names.includes(id) || names.includes(name)),
+  );
   const outcome = { removed: chosen.filter((one) => !one.live), live: chosen.filter((one) => one.live), freedBytes: 0 };
   if (dryRun || outcome.removed.length === 0) return outcome;
   const { retention } = workspace.store;

@@ -12,12 +12,13 @@ export class Ledger {
   readonly id: string = newId("rec");
   /** Characters not yet saved. */
   held = 0;
+  /** Tool calls so far. */
+  calls = 0;
   /** The client's unanswered requests, and whether each is a tool call. */
   readonly open: Map<unknown, boolean> = new Map();
   private readonly chain = new Chain(this.id);
   private readonly startedAt = Date.now();
   private rows: EventRow[] = [];
-  private calls = 0;
   private failed = 0;
 
   constructor(
@@ -33,7 +34,11 @@ export class Ledger {
       body = JSON.stringify(this.scrubber.event(event));
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
-      this.add(at, { kind: "action", action: "left-out", detail: `A ${event.kind} message nests too deeply to record.` });
+      this.add(at, {
+        kind: "action",
+        action: "left-out",
+        detail: `A ${event.kind} message nests too deeply to record.`,
+      });
       return;
     }
     this.rows.push(this.chain.next(at, event.kind, body));

@@ -7,7 +7,7 @@ import { choices } from "../../text/choices.js";
 import { objectOf, parseJson } from "../../text/json.js";
 import { quote } from "../../text/quote.js";
 import type { Workspace } from "../../workspace.js";
-import { readVcr } from "../vcr/read.js";
+import { readVcr, secretsOfVcr } from "../vcr/read.js";
 import { type Call, pairCalls } from "./calls.js";
 import { type Header, RECORDING_VERSION, type Stamped } from "./events.js";
 import { Scrubber } from "./scrubber.js";
@@ -42,7 +42,10 @@ export function storedRecording(workspace: Workspace, idOrName: string): Recordi
     const row = store.recordings.find(idOrName);
     if (!row) return undefined;
     const { id, name, status, chain } = row;
-    const events = Array.from(store.events.each(id), ({ seq, at, kind, body }) => ({ ...objectOf(parseJson(body)), seq, at, kind }) as Stamped);
+    const events = Array.from(
+      store.events.each(id),
+      ({ seq, at, kind, body }) => ({ ...objectOf(parseJson(body)), seq, at, kind }) as Stamped,
+    );
     return assemble({ id, name, status, altered: store.events.firstAltered(id, chain) }, events);
   });
 }
@@ -57,19 +60,23 @@ export function isFile({ root }: Workspace, path: string): boolean {
 
 /** A .vcr file as a recording, redacted as it would be in the store. */
 export function fileRecording({ root }: Workspace, file: string): Recording {
-  const scrubber = new Scrubber();
-  const events = readVcr(resolve(root, file), file).map(({ at, event }, index) => ({ ...scrubber.event(event), seq: index + 1, at }));
+  const read = readVcr(resolve(root, file), file);
+  const scrubber = new Scrubber(secretsOfVcr(read));
+  const events = read.map(({ at, event }, index) => ({ ...scrubber.event(event), seq: index + 1, at }));
   return assemble({ id: file, name: basename(file, ".vcr"), status: "finished" }, events);
 }
 
 /** The recording that an id, a name or a .vcr file stands for. One that was altered is refused. */
 export function openRecording(workspace: Workspace, source: string): Recording {
   if (/\.vcr$/i.test(source)) return fileRecording(workspace, source);
-  const recording = storedRecording(workspace, source) ?? (isFile(workspace, source) ? fileRecording(workspace, source) : undefined);
+  const recording =
+    storedRecording(workspace, source) ?? (isFile(workspace, source) ? fileRecording(workspace, source) : undefined);
   if (!recording) {
     const known = workspace.existingStore?.recordings.page(undefined, 10).flatMap(({ id, name }) => [id, name]) ?? [];
     const next = known.length > 0 ? choices(source, [...new Set(known)]) : "Make one with: shakedown proxy -- COMMAND";
-    throw new Refusal(`There is no recording ${quote(source, 80)} in ${workspace.storePath}, and no such file. ${next}`);
+    throw new Refusal(
+      `There is no recording ${quote(source, 80)} in ${workspace.storePath}, and no such file. ${next}`,
+    );
   }
   if (recording.altered === undefined) return recording;
   throw new Refusal(`${alteredText(recording)} It can be inspected but not used. Record the traffic again.`);

@@ -39,13 +39,15 @@ export class Scrubber {
     this.stale = false;
     const clean = { ...this.redactor.value(emptied), kind: event.kind } as TrafficEvent;
     // A short secret may spell part of the envelope, without which replies could not be matched.
-    if ("message" in clean && "message" in event && typeof event.message.id === "number") clean.message.id = event.message.id;
+    if ("message" in clean && "message" in event && typeof event.message.id === "number")
+      clean.message.id = event.message.id;
     return clean;
   }
 
   private emptyFields(value: unknown, name: string = ""): unknown {
     if (Array.isArray(value)) return value.map((item) => this.emptyFields(item, name));
-    if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.emptyFields(item, key)]));
+    if (isObject(value))
+      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.emptyFields(item, key)]));
     if (typeof value !== "string") return value;
     if (isSecretField(name, value)) return this.learn(name, value);
     // Results often carry JSON as text. That is only learned from, so that its layout stays.
@@ -59,7 +61,8 @@ export class Scrubber {
     const isKnown = this.known.some((secret) => secret.value === value);
     if (isKnown) return whole;
     const label = name.replace(/[^\w-]/g, "_").slice(-60);
-    const distinct = value.length >= SHORTEST_LEARNED && value.length < 4096 && value.toLowerCase() !== name.toLowerCase();
+    const distinct =
+      value.length >= SHORTEST_LEARNED && value.length < 4096 && value.toLowerCase() !== name.toLowerCase();
     if (distinct && !this.learned.has(value)) {
       if (this.learned.size >= MOST_LEARNED) this.learned.delete(this.learned.keys().next().value ?? "");
       this.learned.set(value, { name: label, value });

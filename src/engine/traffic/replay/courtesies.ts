@@ -8,10 +8,15 @@ const succeeded = (calls: readonly Call[], method: string): Call | undefined =>
 
 function initialize(calls: readonly Call[], request: JsonObject): JsonObject {
   const opening = succeeded(calls, "initialize");
-  const result: JsonObject = opening ? resultOfCall(opening) : { protocolVersion: LATEST_LEGACY, ...introduction(calls) };
+  const result: JsonObject = opening
+    ? resultOfCall(opening)
+    : { protocolVersion: LATEST_LEGACY, ...introduction(calls) };
   // A client older than the recording would refuse its revision.
   const asked = REVISIONS.find((revision) => revision === paramsOf(request).protocolVersion && !isModern(revision));
-  return resultFor(request, asked && asked < String(result.protocolVersion) ? { ...result, protocolVersion: asked } : result);
+  return resultFor(
+    request,
+    asked && asked < String(result.protocolVersion) ? { ...result, protocolVersion: asked } : result,
+  );
 }
 
 function discover(calls: readonly Call[], request: JsonObject): JsonObject {

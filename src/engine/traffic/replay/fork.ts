@@ -14,7 +14,8 @@ import { Matcher, recordedReply } from "./replayer.js";
 import { sameQuestion, strategyNamed } from "./strategies.js";
 
 /** Methods that change nothing of the server's data. One that we do not know may. */
-const READS = /^(.*\/list|resources\/(read|subscribe|unsubscribe)|prompts\/get|completion\/complete|tasks\/(get|result)|subscriptions\/listen)$/;
+const READS =
+  /^(.*\/list|resources\/(read|subscribe|unsubscribe)|prompts\/get|completion\/complete|tasks\/(get|result)|subscriptions\/listen)$/;
 
 export interface ForkOptions {
   replaced: Overrides;
@@ -62,7 +63,8 @@ class Fork {
     if (isResponse(message)) this.server?.send(message);
     else if (isRequest(message)) this.serve(message);
     // A tool call sent as a notification would get past the guard on writes.
-    else if (/^notifications\/(?!initialized$)/.test(String(message.method))) this.turn = this.turn.then(() => this.server?.send(message));
+    else if (/^notifications\/(?!initialized$)/.test(String(message.method)))
+      this.turn = this.turn.then(() => this.server?.send(message));
   }
 
   async finish(): Promise<void> {
@@ -98,16 +100,28 @@ class Fork {
   private replay(request: JsonObject, call: Call): void {
     const { replaced, faithful } = this.options;
     const swapped = replaced.replyTo(request, call);
-    const reply = swapped ?? recordedReply(request, call) ?? errorFor(request, -32603, `Call ${call.n} was never answered in the recording, and is not run again.`);
-    this.player.play(request, call, faithful ? reply : marked(reply, call, swapped ? "replaced" : "replayed", this.recording.id));
+    const reply =
+      swapped ??
+      recordedReply(request, call) ??
+      errorFor(request, -32603, `Call ${call.n} was never answered in the recording, and is not run again.`);
+    this.player.play(
+      request,
+      call,
+      faithful ? reply : marked(reply, call, swapped ? "replaced" : "replayed", this.recording.id),
+    );
   }
 
   private async goLive(request: JsonObject): Promise<void> {
     const server = this.server ?? (await this.start());
     const tool = toolOf(request);
-    const listed = tool === undefined ? [] : ((await this.asker.tools(request)) ?? []).filter(({ name }) => name === tool);
-    const reads = tool === undefined ? READS.test(String(request.method)) : listed.length > 0 && listed.every((one) => hint(one as ToolInfo, "readOnlyHint"));
-    const recorded = reads || tool === undefined ? -1 : this.ahead.findIndex((call) => sameQuestion(call.request.message, request));
+    const listed =
+      tool === undefined ? [] : ((await this.asker.tools(request)) ?? []).filter(({ name }) => name === tool);
+    const reads =
+      tool === undefined
+        ? READS.test(String(request.method))
+        : listed.length > 0 && listed.every((one) => hint(one as ToolInfo, "readOnlyHint"));
+    const recorded =
+      reads || tool === undefined ? -1 : this.ahead.findIndex((call) => sameQuestion(call.request.message, request));
     const [call] = recorded === -1 ? [] : this.ahead.splice(recorded, 1);
     if (call) return this.replay(request, call);
     if (reads || this.options.allowWrites) return server.send(request);

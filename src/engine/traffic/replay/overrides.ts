@@ -16,12 +16,16 @@ export class Overrides {
   constructor(given: readonly string[], flag: string, recording: Recording, root: string) {
     for (const one of given) {
       const [, which, source] = /^([^=]+)=(.+)$/s.exec(one) ?? [];
-      if (!which || !source) throw new Refusal(`${flag} ${quote(one, 60)} needs a call's number or a tool's name, "=", and a file: ${flag} 2=result.json`);
+      if (!which || !source)
+        throw new Refusal(
+          `${flag} ${quote(one, 60)} needs a call's number or a tool's name, "=", and a file: ${flag} 2=result.json`,
+        );
       refuseUnknown(which, flag, recording);
       const inline = source.startsWith("{");
       const answer = inline ? parseJson(source) : readDocument(resolve(root, source), source);
       const { error } = objectOf(answer);
-      const isSound = error === undefined || (Number.isInteger(objectOf(error).code) && typeof objectOf(error).message === "string");
+      const isSound =
+        error === undefined || (Number.isInteger(objectOf(error).code) && typeof objectOf(error).message === "string");
       if (!isObject(answer) || !isSound) {
         throw new Refusal(
           `${inline ? `${flag} ${which}` : source} must hold a result, such as {"content": [{"type": "text", "text": "…"}]}, or {"error": {"code": -32603, "message": "…"}}.`,
@@ -32,7 +36,9 @@ export class Overrides {
   }
 
   replyTo(request: JsonObject, call: Call | undefined): JsonObject | undefined {
-    const answer = [call?.n, toolOf(request), request.method].map((key) => key !== undefined && this.answers.get(String(key))).find(isObject);
+    const answer = [call?.n, toolOf(request), request.method]
+      .map((key) => key !== undefined && this.answers.get(String(key)))
+      .find(isObject);
     if (!answer) return undefined;
     const { code, message, data } = objectOf(answer.error);
     return answer.error
@@ -46,7 +52,9 @@ function refuseUnknown(which: string, flag: string, { id, calls }: Recording): v
   const called = calls.flatMap(({ tool }) => tool ?? []);
   if (/^\d+$/.test(which)) {
     if (Number(which) >= 1 && Number(which) <= called.length) return;
-    throw new Refusal(`${flag} ${which}: ${id} has ${count(called.length, "tool call")}, numbered from 1. shakedown inspect shows them.`);
+    throw new Refusal(
+      `${flag} ${which}: ${id} has ${count(called.length, "tool call")}, numbered from 1. shakedown inspect shows them.`,
+    );
   }
   const tools = [...new Set([...called, ...(toolsSeen(calls) ?? []).map(({ name }) => name)])];
   if (tools.includes(which) || which.includes("/") || calls.some(({ method }) => method === which)) return;

@@ -51,11 +51,17 @@ export class Player {
     for (const { stop } of this.playing.values()) stop.abort();
   }
 
-  private async act(request: JsonObject, call: Call | undefined, reply: JsonObject, signal: AbortSignal): Promise<void> {
+  private async act(
+    request: JsonObject,
+    call: Call | undefined,
+    reply: JsonObject,
+    signal: AbortSignal,
+  ): Promise<void> {
     const began = performance.now();
     const last = call?.reply;
     const before = call?.around.filter(({ seq }) => last && seq < last.seq) ?? [];
-    const wait = ({ at }: Frame): Promise<void> => sleep(Math.max(0, began + (at - (call?.request.at ?? 0)) * this.pace - performance.now()), signal);
+    const wait = ({ at }: Frame): Promise<void> =>
+      sleep(Math.max(0, began + (at - (call?.request.at ?? 0)) * this.pace - performance.now()), signal);
     for (const frame of before) {
       if (this.pace > 0) await wait(frame);
       if (isRequest(frame.message)) await this.ask(frame.message, request, signal);
@@ -73,7 +79,8 @@ export class Player {
   private notify(message: JsonObject, request: JsonObject): void {
     const { progressToken } = metaOf(request);
     if (message.method === "notifications/progress") {
-      if (progressToken !== undefined) this.client.send({ ...message, params: { ...paramsOf(message), progressToken } }, request);
+      if (progressToken !== undefined)
+        this.client.send({ ...message, params: { ...paramsOf(message), progressToken } }, request);
     } else if (cancelledBy(message) === undefined) this.client.send(message, request);
   }
 

@@ -37,7 +37,9 @@ export class Matcher {
       return call;
     }
     // One that was never answered is still found, so that an override can name it by its number.
-    return this.calls.find((one) => !one.reply && one.method === request.method && this.strategy.tests[0]?.(one.request.message, request));
+    return this.calls.find(
+      (one) => !one.reply && one.method === request.method && this.strategy.tests[0]?.(one.request.message, request),
+    );
   }
 }
 
@@ -60,7 +62,11 @@ export function replayer(recording: Recording, { strategy, overrides, pace, onMi
         if (player.hears(message) || !isRequest(message)) return;
         const courtesy = courtesyReply(recording.calls, message);
         const call = courtesy ? undefined : matcher.take(message);
-        player.play(message, call, overrides.replyTo(message, call) ?? courtesy ?? recordedReply(message, call) ?? missed(message));
+        player.play(
+          message,
+          call,
+          overrides.replyTo(message, call) ?? courtesy ?? recordedReply(message, call) ?? missed(message),
+        );
       },
       finish: () => player.finish(),
       destroy: async () => player.stop(),

@@ -31,19 +31,27 @@ export function fits(recorded: unknown, asked: unknown, partly: boolean = false)
     return recorded.length === asked.length && recorded.every((item, index) => fits(item, asked[index], partly));
   }
   if (!isObject(recorded) || !isObject(asked)) return recorded === asked;
-  return Object.keys(partly ? asked : { ...recorded, ...asked }).every((key) => fits(recorded[key], asked[key], partly));
+  return Object.keys(partly ? asked : { ...recorded, ...asked }).every((key) =>
+    fits(recorded[key], asked[key], partly),
+  );
 }
 
-export const sameQuestion = (recorded: JsonObject, asked: JsonObject): boolean => fits(questionOf(recorded), questionOf(asked));
+export const sameQuestion = (recorded: JsonObject, asked: JsonObject): boolean =>
+  fits(questionOf(recorded), questionOf(asked));
 
 /** A progress token is an id, which no two connections share. */
 const sameMeta = (recorded: JsonObject, asked: JsonObject): boolean =>
   fits({ ...metaOf(recorded), progressToken: 0 }, { ...metaOf(asked), progressToken: 0 });
 
-const partOf = (recorded: JsonObject, asked: JsonObject): boolean => fits(questionOf(recorded), questionOf(asked), true);
+const partOf = (recorded: JsonObject, asked: JsonObject): boolean =>
+  fits(questionOf(recorded), questionOf(asked), true);
 
 export const STRATEGIES: readonly Strategy[] = [
-  { name: "exact", tests: [(recorded, asked) => sameQuestion(recorded, asked) && sameMeta(recorded, asked)], repeats: true },
+  {
+    name: "exact",
+    tests: [(recorded, asked) => sameQuestion(recorded, asked) && sameMeta(recorded, asked)],
+    repeats: true,
+  },
   { name: "method", tests: [sameQuestion, () => true], repeats: true },
   { name: "method_and_params", tests: [sameQuestion], repeats: true },
   { name: "fuzzy", tests: [sameQuestion, partOf], repeats: true },
@@ -53,5 +61,10 @@ export const STRATEGIES: readonly Strategy[] = [
 export function strategyNamed(name: string = "method_and_params"): Strategy {
   const found = STRATEGIES.find((one) => one.name === (name === "subset" ? "fuzzy" : name.replaceAll("-", "_")));
   if (found) return found;
-  throw new Refusal(`There is no match strategy ${quote(name, 40)}. ${choices(name, STRATEGIES.map((one) => one.name))}`);
+  throw new Refusal(
+    `There is no match strategy ${quote(name, 40)}. ${choices(
+      name,
+      STRATEGIES.map((one) => one.name),
+    )}`,
+  );
 }

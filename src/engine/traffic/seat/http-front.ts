@@ -27,7 +27,9 @@ function turnDown(response: ServerResponse, status: number, message: string, cod
 
 /** A web page can reach loopback too, and a recording is private. */
 function isLocal({ headers: { host, origin } }: IncomingMessage): boolean {
-  return [`http://${host}`, ...(origin ? [origin] : [])].every((url) => URL.canParse(url) && !refusalOf(new URL(url), []));
+  return [`http://${host}`, ...(origin ? [origin] : [])].every(
+    (url) => URL.canParse(url) && !refusalOf(new URL(url), []),
+  );
 }
 
 /** Serves Streamable HTTP at /mcp and the older transport at /sse, on loopback. Each session is a connection. */
@@ -81,7 +83,9 @@ export async function serveHttp(connect: Connect, port: number): Promise<HttpFro
   try {
     await new Promise<void>((resolve, reject) => server.once("error", reject).listen(port, "127.0.0.1", resolve));
   } catch (error) {
-    throw new Refusal(`Port ${port} cannot be used: ${messageOf(error)}. Choose another, or --port 0 for any free one.`);
+    throw new Refusal(
+      `Port ${port} cannot be used: ${messageOf(error)}. Choose another, or --port 0 for any free one.`,
+    );
   }
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return {

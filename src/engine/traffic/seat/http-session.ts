@@ -7,7 +7,9 @@ import type { Connect, ServerEnd } from "./ends.js";
 export const STREAM = "text/event-stream";
 
 export function openStream(response: ServerResponse): void {
-  response.writeHead(200, { "content-type": STREAM, "cache-control": "no-cache", "x-accel-buffering": "no" }).flushHeaders();
+  response
+    .writeHead(200, { "content-type": STREAM, "cache-control": "no-cache", "x-accel-buffering": "no" })
+    .flushHeaders();
 }
 
 /** One client's connection over HTTP: routes each message to the response that belongs to its request. */

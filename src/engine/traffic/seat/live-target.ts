@@ -31,17 +31,23 @@ const AMBIENT = /^(_|PWD|OLDPWD|SHLVL|SHAKEDOWN_.*|npm_.*|LC_.*|XDG_.*|__CF_.*|C
 export function liveTarget(typed: RecordedTarget, { root, environment, allowRemote }: Workspace): LiveTarget {
   const { command, args = [], url, transport } = typed;
   if (command && url) throw new Refusal("Give --url or a command after --, not both.");
-  if (!command && !url) throw new Refusal("Name the server: its command after --, such as -- node server.js, or --url URL.");
-  if (command && (typed.headers || transport)) throw new Refusal("--header and --transport go with --url. Remove them.");
+  if (!command && !url)
+    throw new Refusal("Name the server: its command after --, such as -- node server.js, or --url URL.");
+  if (command && (typed.headers || transport))
+    throw new Refusal("--header and --transport go with --url. Remove them.");
   const variables = new Variables(root, environment);
   const fill = (text: string): string => fillText(text, (found) => variables.value(found));
-  const headers = Object.entries(typed.headers ?? {}).map(([name, value]) => [name.toLowerCase(), fill(value)] as const);
+  const headers = Object.entries(typed.headers ?? {}).map(
+    ([name, value]) => [name.toLowerCase(), fill(value)] as const,
+  );
   const env = { ...environment, ...typed.env };
   const address = url && fill(url);
   // Variables come last, so that a secret which is also in an argument goes by its variable's name.
   const secrets = [
     ...secretsInArguments([command ?? "", ...args]),
-    ...[...headers, ["url", address], ...Object.entries(env)].flatMap(([name = "", value]) => secretsIn(name, value ?? "")),
+    ...[...headers, ["url", address], ...Object.entries(env)].flatMap(([name = "", value]) =>
+      secretsIn(name, value ?? ""),
+    ),
   ];
   const redactor = new Redactor(secrets);
   if (address !== undefined) {

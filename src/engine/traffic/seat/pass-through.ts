@@ -19,12 +19,18 @@ export async function passThrough(child: Child, tape: Tape): Promise<void> {
   const isRunning = (): boolean => child.tree.exit === undefined;
   pump(process.stdin, stdin, isRunning);
   pump(stdout, process.stdout, isRunning);
-  const logs = ([["client", "sent", process.stdin], ["server", "received", stdout]] as const).map(([from, kind, stream]) => {
+  const logs = (
+    [
+      ["client", "sent", process.stdin],
+      ["server", "received", stdout],
+    ] as const
+  ).map(([from, kind, stream]) => {
     const noise = new LogLines((text) => note({ kind: "noise", from, text: text.replace(/\n$/, "") }));
     readLines(stream, {
       message: (message) => note({ kind, message }),
       other: (line) => noise.push(`${line}\n`),
-      tooLong: () => note({ kind: "action", action: "left-out", detail: `${TOO_LONG}. It was passed on, but not recorded.` }),
+      tooLong: () =>
+        note({ kind: "action", action: "left-out", detail: `${TOO_LONG}. It was passed on, but not recorded.` }),
     });
     return noise;
   });

@@ -3,7 +3,11 @@ import type { Connect } from "./ends.js";
 import { readLines, TOO_LONG, writeLine } from "./lines.js";
 
 /** Serves the client on our own stdin and stdout, until one side ends it or `signal` aborts. Says who did. */
-export async function serveStdio(connect: Connect, warn: (text: string) => void, signal?: AbortSignal): Promise<"client" | "server"> {
+export async function serveStdio(
+  connect: Connect,
+  warn: (text: string) => void,
+  signal?: AbortSignal,
+): Promise<"client" | "server"> {
   const { stdin, stdout } = process;
   let open = true;
   let by: "client" | "server" | undefined;

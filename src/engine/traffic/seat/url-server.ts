@@ -1,6 +1,5 @@
 import { arrayOf, type JsonObject, objectOf } from "../../text/json.js";
 import { until } from "../../wait.js";
-import type { Endpoint } from "../../wire/http/client.js";
 import { SseLink } from "../../wire/http/sse-link.js";
 import { StreamableLink } from "../../wire/http/streamable-link.js";
 import type { Listener } from "../../wire/link.js";
@@ -8,12 +7,15 @@ import { isResponse, type RequestId, type ToolInfo } from "../../wire/protocol.j
 import { cancelledBy, errorFor, isModernRequest, isRequest } from "../messages.js";
 import { LAST_ANSWERS_MS } from "./child.js";
 import type { Connect } from "./ends.js";
+import type { LiveTarget } from "./live-target.js";
 
 /** What a server of the older transport answers to a POST at its stream's URL. */
 const OLDER_TRANSPORT = [400, 404, 405];
 
 /** A connection to an HTTP server. What the transport turns down reaches the client as an error, never as silence. */
-export function urlServer(endpoint: Endpoint, transport: "http" | "sse" | undefined, redact: (text: string) => string): Connect {
+export function urlServer(target: LiveTarget, redact: (text: string) => string): Connect {
+  const { endpoint, transport } = target;
+  if (!endpoint) throw new TypeError("The target has no url.");
   return (client) => {
     const waiting = new Map<unknown, JsonObject>();
     const tools = new Map<unknown, ToolInfo>();
@@ -44,8 +46,10 @@ export function urlServer(endpoint: Endpoint, transport: "http" | "sse" | undefi
       message(message) {
         const request = isResponse(message) ? waiting.get(message.id) : undefined;
         const result = objectOf(message.result);
-        if (request?.method === "initialize" && typeof result.protocolVersion === "string") protocol = result.protocolVersion;
-        if (request?.method === "tools/list") for (const tool of arrayOf(result.tools)) tools.set(objectOf(tool).name, objectOf(tool) as ToolInfo);
+        if (request?.method === "initialize" && typeof result.protocolVersion === "string")
+          protocol = result.protocolVersion;
+        if (request?.method === "tools/list")
+          for (const tool of arrayOf(result.tools)) tools.set(objectOf(tool).name, objectOf(tool) as ToolInfo);
         if (request) waiting.delete(message.id);
         client.send(message);
       },
@@ -60,7 +64,12 @@ export function urlServer(endpoint: Endpoint, transport: "http" | "sse" | undefi
         }
         const cause = unreachable ? `cannot be reached (${unreachable})` : "closed the stream without an answer";
         const message = String(error?.message ?? `The server ${cause}.`);
-        refuse(id, typeof error?.code === "number" ? error.code : -32603, message, error?.data as JsonObject | undefined);
+        refuse(
+          id,
+          typeof error?.code === "number" ? error.code : -32603,
+          message,
+          error?.data as JsonObject | undefined,
+        );
         // The session is gone, and a client on stdio can only get a new one by starting us again.
         if (error?.status === 404 && link instanceof StreamableLink && link.sessionId) client.hangUp();
       },
@@ -69,7 +78,12 @@ export function urlServer(endpoint: Endpoint, transport: "http" | "sse" | undefi
         client.hangUp();
       },
       abort: (reason) =>
-        refuseAll(reason.replace(/, so nothing was tested\..*/, ". Give a credential with --header 'Authorization: Bearer ${TOKEN}'.")),
+        refuseAll(
+          reason.replace(
+            /, so nothing was tested\..*/,
+            ". Give a credential with --header 'Authorization: Bearer ${TOKEN}'.",
+          ),
+        ),
     };
     let link: StreamableLink | SseLink = new (transport === "sse" ? SseLink : StreamableLink)(endpoint, listener);
 
@@ -79,7 +93,9 @@ export function urlServer(endpoint: Endpoint, transport: "http" | "sse" | undefi
         if (cancelled) waiting.delete(cancelled.id);
         if (isRequest(message)) waiting.set(message.id, message);
         sending = sending.then(() =>
-          cancelled && isModernRequest(cancelled) && link instanceof StreamableLink ? link.cut(cancelled.id as RequestId) : link.send(message),
+          cancelled && isModernRequest(cancelled) && link instanceof StreamableLink
+            ? link.cut(cancelled.id as RequestId)
+            : link.send(message),
         );
       },
       async finish() {

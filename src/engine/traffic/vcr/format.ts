@@ -8,7 +8,9 @@ const id = z.union([z.string(), z.number()]).nullish();
 
 /** The Python writer leaves the zone out. Such a time is read as UTC, so that a file means the same everywhere. */
 export function timeOf(text: string): number {
-  return /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/.test(text) ? Date.parse(`${text.replace(" ", "T")}${/(Z|[+-]\d\d:?\d\d)$/i.test(text) ? "" : "Z"}`) : Number.NaN;
+  return /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/.test(text)
+    ? Date.parse(`${text.replace(" ", "T")}${/(Z|[+-]\d\d:?\d\d)$/i.test(text) ? "" : "Z"}`)
+    : Number.NaN;
 }
 
 const time = z.string().refine((text) => !Number.isNaN(timeOf(text)), "must be a time such as 2026-02-08T10:30:00Z");
@@ -40,7 +42,12 @@ const timeline = z.object({
       ref: z.string().optional(),
       /** The message's `error.data` is no object, and was written as `{"value": …}`. */
       boxed: z.boolean().optional(),
-      event: z.object({ kind: z.enum(["start", "sent", "received", "fired", "noise", "stderr", "action", "exit", "end"]), message: object.optional() }).passthrough()
+      event: z
+        .object({
+          kind: z.enum(["start", "sent", "received", "fired", "noise", "stderr", "action", "exit", "end"]),
+          message: object.optional(),
+        })
+        .passthrough()
         .refine(({ kind, message }) => message || (kind !== "sent" && kind !== "received"), "needs a message")
         .optional(),
     }),

@@ -1,7 +1,8 @@
 import { refuseNewer } from "../../plan/plan.js";
 import { Refusal } from "../../refusal.js";
+import { type Secret, secretsInArguments } from "../../secrets/names.js";
 import { readDocument } from "../../text/document.js";
-import { type JsonObject, objectOf } from "../../text/json.js";
+import { arrayOf, type JsonObject, objectOf } from "../../text/json.js";
 import { quote } from "../../text/quote.js";
 import { validate } from "../../text/validate.js";
 import { RECORDING_VERSION, type TrafficEvent } from "../record/events.js";
@@ -21,9 +22,12 @@ type Placed = { at: number; ref: string; event: Extract<TrafficEvent, { message:
 export function readVcr(path: string, name: string): Timed[] {
   const document = objectOf(readDocument(path, name, MAX_VCR_BYTES));
   const version = document.format_version;
-  if (typeof version !== "string") throw new Refusal(`${name} is not a .vcr file: it has no "format_version" at the top. Name another file.`);
+  if (typeof version !== "string")
+    throw new Refusal(`${name} is not a .vcr file: it has no "format_version" at the top. Name another file.`);
   if (!/^1(\.|$)/.test(version)) {
-    throw new Refusal(`${name} has the format_version ${quote(version, 40)}; this Shakedown reads ${VCR_VERSION}. Upgrade Shakedown.`);
+    throw new Refusal(
+      `${name} has the format_version ${quote(version, 40)}; this Shakedown reads ${VCR_VERSION}. Upgrade Shakedown.`,
+    );
   }
   refuseNewer(objectOf(document.shakedown), TIMELINE_VERSION, `"shakedown" in ${name}`);
   const vcr = validate(vcrSchema, document, name);
@@ -41,6 +45,12 @@ export function readVcr(path: string, name: string): Timed[] {
   return (vcr.shakedown && alongTimeline(vcr.shakedown.steps, placed)) ?? [{ at: 0, event: header }, ...placed];
 }
 
+/** The credentials in the server's command line, which other recorders write as they are. */
+export function secretsOfVcr([first]: readonly Timed[]): Secret[] {
+  const args = first?.event.kind === "start" ? arrayOf(first.event.target?.args).map(String) : [];
+  return secretsInArguments(args).filter(({ value }) => !value.includes("[redacted"));
+}
+
 function withoutNulls(fields: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null && value !== undefined));
 }
@@ -56,18 +66,34 @@ function messagesOf({ session }: Vcr, began: number): Placed[] {
   const opening = { ...session.initialize_request, id: session.initialize_request.id ?? 0 };
   const placed: Placed[] = [
     { at: 0, ref: "initialize.request", event: { kind: "sent", message: tidy(opening) } },
-    { at: 0, ref: "initialize.response", event: { kind: "received", message: tidy(session.initialize_response, opening) } },
+    {
+      at: 0,
+      ref: "initialize.response",
+      event: { kind: "received", message: tidy(session.initialize_response, opening) },
+    },
   ];
   for (const [index, one] of session.interactions.entries()) {
     const at = one.timestamp ? timeOf(one.timestamp) - began : (placed.at(-1)?.at ?? 0);
-    const [asked, answered] = one.direction === "server_to_client" ? (["received", "sent"] as const) : (["sent", "received"] as const);
-    const request = tidy({ ...one.request, id: one.request.id ?? (one.response ? (one.response.id ?? `vcr-${index}`) : undefined) });
-    placed.push({ at, ref: `${index}.request`, event: { kind: asked, message: request, listed: request.id === undefined || undefined } });
+    const [asked, answered] =
+      one.direction === "server_to_client" ? (["received", "sent"] as const) : (["sent", "received"] as const);
+    const request = tidy({
+      ...one.request,
+      id: one.request.id ?? (one.response ? (one.response.id ?? `vcr-${index}`) : undefined),
+    });
+    placed.push({
+      at,
+      ref: `${index}.request`,
+      event: { kind: asked, message: request, listed: request.id === undefined || undefined },
+    });
     for (const [number, message] of (one.notifications ?? []).entries()) {
       placed.push({ at, ref: `${index}.notifications.${number}`, event: { kind: "received", message: tidy(message) } });
     }
     if (one.response) {
-      placed.push({ at: at + (one.latency_ms ?? 0), ref: `${index}.response`, event: { kind: answered, message: tidy(one.response, request) } });
+      placed.push({
+        at: at + (one.latency_ms ?? 0),
+        ref: `${index}.response`,
+        event: { kind: answered, message: tidy(one.response, request) },
+      });
     }
   }
   return placed;

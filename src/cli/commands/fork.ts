@@ -1,0 +1,57 @@
+import { Redactor } from "../../engine/secrets/redactor.js";
+import { openRecording } from "../../engine/traffic/record/recording.js";
+import { Tape } from "../../engine/traffic/record/tape.js";
+import { forked } from "../../engine/traffic/replay/fork.js";
+import { Overrides } from "../../engine/traffic/replay/overrides.js";
+import { Child, childServer } from "../../engine/traffic/seat/child.js";
+import { type Connect, recorded } from "../../engine/traffic/seat/ends.js";
+import { serveStdio } from "../../engine/traffic/seat/stdio-front.js";
+import { urlServer } from "../../engine/traffic/seat/url-server.js";
+import { EXIT } from "../exit.js";
+import type { Invocation } from "../invocation.js";
+import { type ServerFlags, serverOf, warner } from "./live-server.js";
+
+interface Flags extends ServerFlags {
+  replace?: string[];
+  allowLiveWrites?: boolean;
+  faithful?: boolean;
+  name?: string;
+}
+
+export async function execute(invocation: Invocation<Flags>): Promise<number> {
+  const { args, flags, context } = invocation;
+  const { root, storePath } = context.workspace;
+  const target = serverOf(invocation);
+  const recording = openRecording(context.workspace, args[0] ?? "");
+  const replaced = new Overrides(flags.replace ?? [], "--replace", recording, root);
+  const [warn, redactor] = [warner(target), new Redactor(target.secrets)];
+  const header = { target: target.typed, inherited: target.inherited };
+  const tape = new Tape({
+    storePath,
+    name: flags.name ?? `${recording.name}-fork`,
+    mode: "fork",
+    header,
+    secrets: target.secrets,
+    warn,
+  });
+  let child: Child | undefined;
+  const live: Connect = (client) => {
+    child = target.command && new Child(target.command, tape.note);
+    return (child ? childServer(child, () => tape.awaited, warn) : urlServer(target, (text) => redactor.text(text)))(
+      client,
+    );
+  };
+  const options = {
+    replaced,
+    allowWrites: flags.allowLiveWrites ?? false,
+    faithful: flags.faithful ?? false,
+    note: tape.note,
+    live,
+  };
+  const by = await serveStdio(recorded(tape.note, forked(recording, options)), warn, context.signal);
+  await tape.close();
+  if (child?.failure) throw child.failure;
+  if (by === "client") return EXIT.passed;
+  warn(`The live server ended the connection. shakedown inspect ${tape.id} shows what came before.`);
+  return EXIT.inconclusive;
+}

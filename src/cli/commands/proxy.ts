@@ -1,0 +1,79 @@
+import { constants } from "node:os";
+import { resolve } from "node:path";
+import { Redactor } from "../../engine/secrets/redactor.js";
+import { withFaults } from "../../engine/traffic/faults/inject.js";
+import { Tape } from "../../engine/traffic/record/tape.js";
+import { Child, childServer } from "../../engine/traffic/seat/child.js";
+import { type Connect, recorded } from "../../engine/traffic/seat/ends.js";
+import { passThrough } from "../../engine/traffic/seat/pass-through.js";
+import { serveStdio } from "../../engine/traffic/seat/stdio-front.js";
+import { urlServer } from "../../engine/traffic/seat/url-server.js";
+import { within } from "../../engine/wait.js";
+import { type Exit, POSIX } from "../../engine/wire/process-tree.js";
+import { EXIT } from "../exit.js";
+import type { Invocation } from "../invocation.js";
+import { type ServerFlags, serverOf, warner } from "./live-server.js";
+
+interface Flags extends ServerFlags {
+  name?: string;
+  lock?: string;
+  fault?: string[];
+  seed?: number;
+  entryIn?: string;
+}
+
+const FORWARDED: readonly NodeJS.Signals[] = POSIX
+  ? ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR2"]
+  : ["SIGINT", "SIGTERM"];
+const LAST_OUTPUT_MS = 30_000;
+
+/** What a client sees when a connection is cut under it. */
+const CUT = 1;
+
+export async function execute(invocation: Invocation<Flags>): Promise<number> {
+  const { flags, context } = invocation;
+  const { root, storePath } = context.workspace;
+  const target = serverOf(invocation);
+  const [warn, redactor] = [warner(target), new Redactor(target.secrets)];
+  // A host waits for its server to start, so a plain proxy loads neither of these.
+  const faults = flags.fault?.map((await import("../../engine/traffic/faults/choice.js")).readChoice);
+  const locking = flags.lock === undefined ? undefined : await import("../../engine/contract/enforce.js");
+  const lock = locking && new locking.Lock(root, flags.lock ?? "", redactor);
+  const name = flags.name ?? target.title;
+  const entry = flags.entryIn ? { config: resolve(root, flags.entryIn), server: name } : undefined;
+  const header = { target: target.typed, inherited: target.inherited, entry, faults: flags.fault };
+  const tape = new Tape({ storePath, name, mode: "proxy", header, secrets: target.secrets, warn });
+  const child = target.command && new Child(target.command, tape.note);
+  for (const signal of FORWARDED) {
+    process.on(signal, () => {
+      tape.note({ kind: "end", by: "signal" });
+      child?.tree.signalRoot(signal);
+    });
+  }
+
+  let isCut = false;
+  if (child && !lock && !faults) await passThrough(child, tape);
+  else {
+    let connect: Connect = child
+      ? childServer(child, () => tape.awaited, warn)
+      : urlServer(target, (text) => redactor.text(text));
+    if (locking && lock) connect = locking.withLock(lock, tape.note, warn, connect);
+    if (faults) connect = withFaults(faults, flags.seed ?? 1, connect)(tape.note);
+    // A child decides for itself what a signal means.
+    isCut = (await serveStdio(recorded(tape.note, connect), warn, child ? undefined : context.signal)) === "server";
+  }
+  await tape.close();
+  if (child?.failure) throw child.failure;
+  const exit = child?.forced ? undefined : child?.tree.exit;
+  return exit ? mirror(exit) : isCut ? CUT : EXIT.passed;
+}
+
+/** Ends this process as the server's ended: with its exit code, or of its signal. */
+async function mirror({ code, signal }: Exit): Promise<never> {
+  const written = [process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done)));
+  await within(Promise.all(written), LAST_OUTPUT_MS);
+  const name = signal as NodeJS.Signals | null;
+  // SIGUSR1 would start Node's debugger.
+  if (name && name !== "SIGUSR1") process.removeAllListeners(name).kill(process.pid, name);
+  return process.exit(code ?? 128 + (name ? constants.signals[name] : 0));
+}

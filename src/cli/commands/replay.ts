@@ -1,0 +1,105 @@
+import { once } from "node:events";
+import { Refusal } from "../../engine/refusal.js";
+import { secretsIn } from "../../engine/secrets/names.js";
+import { quote } from "../../engine/text/quote.js";
+import { judgeClient } from "../../engine/traffic/checks/judge.js";
+import { readChoice } from "../../engine/traffic/faults/choice.js";
+import { withFaults } from "../../engine/traffic/faults/inject.js";
+import { openRecording, storedRecording } from "../../engine/traffic/record/recording.js";
+import { Tape } from "../../engine/traffic/record/tape.js";
+import type { Miss } from "../../engine/traffic/replay/miss.js";
+import { Overrides } from "../../engine/traffic/replay/overrides.js";
+import { replayer } from "../../engine/traffic/replay/replayer.js";
+import { strategyNamed } from "../../engine/traffic/replay/strategies.js";
+import { type Connect, recorded } from "../../engine/traffic/seat/ends.js";
+import { serveHttp } from "../../engine/traffic/seat/http-front.js";
+import { serveStdio } from "../../engine/traffic/seat/stdio-front.js";
+import { EXIT } from "../exit.js";
+import type { Invocation } from "../invocation.js";
+import { warner } from "./live-server.js";
+
+interface Flags {
+  match?: string;
+  override?: string[];
+  latency?: string | true;
+  port?: number;
+  name?: string;
+  fault?: string[];
+  seed?: number;
+}
+
+const MOST_MISSES = 1000;
+
+function paceOf(latency: Flags["latency"]): number {
+  const pace = Number(latency ?? 0);
+  if (pace >= 0 && pace <= 1000) return pace;
+  throw new Refusal(
+    `--latency ${quote(String(latency), 40)} is not a factor from 0 to 1000. Give none for the recorded speed.`,
+  );
+}
+
+export async function execute(invocation: Invocation<Flags>): Promise<number> {
+  const { args, flags, context, trailing } = invocation;
+  const { workspace, signal } = context;
+  if (trailing)
+    throw new Refusal(
+      "replay starts no server, so nothing goes after --. To go live where the calls diverge, use fork.",
+    );
+  const warn = warner();
+  const recording = openRecording(workspace, args[0] ?? "");
+  const faults = (flags.fault ?? []).map(readChoice);
+  const misses: Miss[] = [];
+  const server = replayer(recording, {
+    strategy: strategyNamed(flags.match),
+    overrides: new Overrides(flags.override ?? [], "--override", recording, workspace.root),
+    pace: paceOf(flags.latency),
+    onMiss(miss) {
+      if (misses.length < MOST_MISSES) misses.push(miss);
+      warn(miss.message);
+    },
+  });
+  const secrets = Object.entries(workspace.environment).flatMap(([name, value]) => secretsIn(name, value ?? ""));
+  const tapes: Tape[] = [];
+  const faulty = withFaults(faults, flags.seed ?? 1, server);
+  const connect: Connect = (client) => {
+    if (faults.length === 0 && flags.name === undefined) return server(client);
+    const name = flags.name ?? `${recording.name}-replay`;
+    const tape = new Tape({
+      storePath: workspace.storePath,
+      name,
+      mode: "replay",
+      header: { faults: flags.fault },
+      secrets,
+      warn,
+    });
+    tapes.push(tape);
+    const end = recorded(tape.note, faulty(tape.note))(client);
+    return { ...end, destroy: () => end.destroy().then(() => tape.close()) };
+  };
+  if (flags.port === undefined) {
+    signal.addEventListener("abort", () => tapes[0]?.note({ kind: "end", by: "signal" }));
+    return (await serveStdio(connect, warn, signal)) === "client" ? EXIT.passed : EXIT.found;
+  }
+
+  const { close, ...urls } = await serveHttp(connect, flags.port);
+  invocation.print({
+    data: urls,
+    text: `Replaying ${recording.id} at ${urls.url} (Streamable HTTP) and ${urls.sseUrl} (SSE). Stop it with Ctrl-C.`,
+  });
+  // The library starts us with a channel, over which it learns the urls, stops us, and gets the result.
+  process.send?.(urls);
+  const stops = [
+    once(signal, "abort"),
+    ...(process.send ? [once(process, "message"), once(process, "disconnect")] : []),
+  ];
+  if (!signal.aborted && process.connected !== false) await Promise.race(stops);
+  await close();
+  if (process.connected) {
+    const kept = tapes.flatMap(({ id }) => storedRecording(workspace, id) ?? []);
+    process.send?.(
+      { misses, client: faults.length > 0 ? judgeClient(kept) : undefined },
+      () => process.connected && process.disconnect(),
+    );
+  }
+  return EXIT.passed;
+}

@@ -1,0 +1,80 @@
+import { resolve } from "node:path";
+import { z } from "zod/v3";
+import { refuseNewer } from "../plan/plan.js";
+import { Refusal } from "../refusal.js";
+import type { Redactor } from "../secrets/redactor.js";
+import { readDocument } from "../text/document.js";
+import { arrayOf, isObject, mapStrings, objectOf, sha256 } from "../text/json.js";
+import { visible } from "../text/quote.js";
+import { validate } from "../text/validate.js";
+import { writeWhole } from "../traffic/write-file.js";
+import type { ToolInfo } from "../wire/protocol.js";
+
+const LOCK_VERSION = 1;
+const KIND = "shakedown-lock";
+
+/** What a server puts before the model. Its version is no part of it. */
+export interface Contract {
+  name: string;
+  instructions?: string;
+  tools: ToolInfo[];
+}
+
+const lockSchema = z
+  .object({
+    kind: z.literal(KIND),
+    version: z.literal(LOCK_VERSION),
+    name: z.string(),
+    instructions: z.string().optional(),
+    tools: z.array(z.object({ name: z.string() }).passthrough()),
+  })
+  .strict();
+
+/** From what a server said, as a run or a recording keeps it. */
+export function contractOf(seen: { server?: unknown; instructions?: unknown; tools?: unknown }): Contract {
+  const { instructions } = seen;
+  const tools = arrayOf(seen.tools).filter((tool): tool is ToolInfo => isObject(tool) && typeof tool.name === "string");
+  return {
+    name: String(objectOf(seen.server).name ?? ""),
+    instructions: !instructions
+      ? undefined
+      : typeof instructions === "string"
+        ? instructions
+        : JSON.stringify(instructions),
+    tools: tools.toSorted((a, b) => Number(a.name > b.name) - Number(a.name < b.name)),
+  };
+}
+
+/** Redacts, and adds a hash to each text that this changed: no change may hide behind a redaction. */
+export function sealed<T>(value: T, redactor: Redactor): T {
+  if (Array.isArray(value)) return value.map((item) => sealed(item, redactor)) as T;
+  if (isObject(value))
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [
+        key,
+        key === "type" && typeof item === "string" ? item : sealed(item, redactor),
+      ]),
+    ) as T;
+  return mapStrings(value, (text) => {
+    const clean = redactor.text(text);
+    return clean === text ? text : `${clean} [sha256 ${sha256(text).slice(0, 16)}]`;
+  });
+}
+
+export function readLock(root: string, file: string): Contract {
+  const document = objectOf(readDocument(resolve(root, file), file));
+  if (document.kind !== KIND) {
+    throw new Refusal(
+      `${file} is not a lock file: it has no "kind": "${KIND}" at the top. Write one with: shakedown lock FILE -- COMMAND`,
+    );
+  }
+  refuseNewer(document, LOCK_VERSION, file);
+  const { name, instructions } = validate(lockSchema, document, `The lock file ${file}`);
+  return contractOf({ server: { name }, instructions, tools: document.tools });
+}
+
+/** Hidden characters are written as escapes, so that a reviewer of the file sees them. */
+export function writeLock(root: string, file: string, contract: Contract): void {
+  const json = JSON.stringify({ kind: KIND, version: LOCK_VERSION, ...contract }, null, 2);
+  writeWhole(resolve(root, file), file, `${json.split("\n").map(visible).join("\n")}\n`);
+}

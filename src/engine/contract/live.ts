@@ -1,0 +1,53 @@
+import { Redactor } from "../secrets/redactor.js";
+import type { LiveTarget } from "../traffic/seat/live-target.js";
+import { Inconclusive } from "../wire/events.js";
+import { type Dialect, NoHandshake, Redial } from "../wire/handshake.js";
+import { Scratch } from "../wire/scratch.js";
+import { Session } from "../wire/session.js";
+import { type Contract, contractOf, sealed } from "./contract.js";
+
+/** One for the era and one for the transport. */
+const MOST_REDIALS = 2;
+
+/**
+ * Starts the server, reads its contract and leaves; no tool is called. Throws `Inconclusive` if the whole of it cannot
+ * be read. Some servers list a tool only to clients that offer sampling, roots or elicitation, so we offer all three.
+ */
+export async function liveContract(target: LiveTarget, timeoutMs: number, signal: AbortSignal): Promise<Contract> {
+  const { command, endpoint } = target;
+  const redactor = new Redactor(target.secrets);
+  const scratch = new Scratch();
+  let dialect: Dialect = { transport: target.transport };
+  try {
+    for (let redials = 0; ; redials++) {
+      let problem: string | undefined;
+      const abort = (reason?: string): void => {
+        problem ??= reason;
+        session.peer.abandonAll();
+      };
+      const onSignal = (): void => abort();
+      const options = { command, endpoint, dialect, scratch, signal, redactor, timeoutMs, startMs: timeoutMs };
+      const session: Session = new Session({ ...options, record: () => 0, abort, ignoreRequests: true });
+      signal.addEventListener("abort", onSignal);
+      try {
+        const greeting = await session.open();
+        if (greeting.listProblem) throw new NoHandshake(`its tool list is not whole: ${greeting.listProblem}`);
+        await session.leave({ briefly: true });
+        return sealed(contractOf(greeting), redactor);
+      } catch (error) {
+        signal.throwIfAborted();
+        if (!(error instanceof Redial || error instanceof NoHandshake)) throw error;
+        if (!(error instanceof Redial) || problem || redials === MOST_REDIALS) {
+          const cause = (problem ?? error.message).replace("limits.startMs", "--timeout-ms");
+          throw new Inconclusive(redactor.text(`The server's contract could not be read: ${cause}`));
+        }
+        dialect = { ...dialect, ...error.dialect };
+      } finally {
+        signal.removeEventListener("abort", onSignal);
+        await session.destroy();
+      }
+    }
+  } finally {
+    await scratch.release();
+  }
+}

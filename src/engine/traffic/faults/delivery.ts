@@ -1,0 +1,46 @@
+// Faults in how a reply travels. The server has done the work in each of them.
+import { lineOf } from "../messages.js";
+import type { ClientFault, Scene, Settings } from "./fault.js";
+
+type Deliver = (reply: Scene["request"], scene: Scene, settings: Settings) => void;
+
+function delivery(name: string, summary: string, deliver: Deliver, takes: ClientFault["takes"] = []): ClientFault {
+  return {
+    name,
+    summary,
+    takes: ["tool", "method", ...takes],
+    arm: (settings) => ({
+      reply(reply, scene) {
+        scene.fire();
+        deliver(reply, scene, settings);
+      },
+    }),
+  };
+}
+
+export const latency = delivery(
+  "latency",
+  "The reply is held back for `ms` (default 2000).",
+  (reply, scene, { ms = 2000 }) => scene.after(ms, () => scene.send(reply)),
+  ["ms"],
+);
+
+export const timeout = delivery("timeout", "The reply never comes.", () => {});
+
+export const disconnect = delivery("disconnect", "The connection ends in place of the reply.", (_, scene) =>
+  scene.hangUp(),
+);
+
+export const truncatedReply = delivery("truncated-reply", "Only the first half of the reply comes.", (reply, scene) => {
+  const line = lineOf(reply);
+  scene.sendLine(line.subarray(0, Math.ceil(line.length / 2)));
+});
+
+export const duplicateReply = delivery("duplicate-reply", "The reply comes twice.", (reply, scene) => {
+  scene.send(reply);
+  scene.send(reply);
+});
+
+export const wrongId = delivery("wrong-id", "The reply has an id that the client never used.", (reply, scene) =>
+  scene.send({ ...reply, id: typeof reply.id === "number" ? reply.id + 1_000_000 : `not-${reply.id}` }),
+);

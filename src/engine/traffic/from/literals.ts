@@ -1,0 +1,53 @@
+import { escapePlaceholders } from "../../plan/placeholders.js";
+import { REDACTED } from "../../secrets/redactor.js";
+import { isObject, type JsonObject, mapStrings, objectOf, parseJson } from "../../text/json.js";
+import { escapeRegExp } from "../../text/quote.js";
+
+/** Turns recorded text into a plan's: it means itself, but for redacted secrets and folders that the target has moved. */
+export class Literals {
+  /** The variables that stand for what was redacted. */
+  readonly variables: Set<string> = new Set();
+  /** Recorded paths, and what the plan's target has in their place. */
+  readonly moved: Map<string, string> = new Map();
+
+  of<T>(value: T): T {
+    return mapStrings(value, (text) => {
+      let literal = escapePlaceholders(text);
+      for (const [path, now] of this.moved)
+        literal = literal.replace(new RegExp(`${escapeRegExp(path)}(?![\\w.-])`, "g"), () => now);
+      return this.withVariables(literal);
+    });
+  }
+
+  /** For text that is already in a plan's syntax. */
+  withVariables<T>(value: T): T {
+    return mapStrings(value, (text) =>
+      text.replace(REDACTED, (_, name: string) => {
+        const words = name
+          .replace(/([a-z])([A-Z])(?=[a-z]+$)/, "$1_$2")
+          .replace(/\W+/g, "_")
+          .replace(/^[_\d]+/, "");
+        const variable = (/^[A-Z_][A-Z\d_]*$/.test(name) ? name : words.toUpperCase()) || "SECRET";
+        this.variables.add(variable);
+        return `\${${variable}}`;
+      }),
+    );
+  }
+}
+
+/** Looks made up by a server: an id that a new process would choose differently. */
+const GENERATED = /^(?=.*\d)[\w-]{6,}$/;
+
+/** The generated values in a tool's result, each with its path as `{{setup.I.result.PATH}}` reads it. */
+export function generatedIn(result: JsonObject): Map<string, string> {
+  const found = new Map<string, string>();
+  const visit = (value: unknown, path: string): void => {
+    if (typeof value === "string" && GENERATED.test(value) && !found.has(value)) found.set(value, path);
+    if (!isObject(value) && !Array.isArray(value)) return;
+    for (const [key, item] of Object.entries(value)) if (/^[\w-]+$/.test(key)) visit(item, `${path}.${key}`);
+  };
+  const { text } = objectOf([result.content].flat()[0]);
+  visit(result.structuredContent, ".structuredContent");
+  if (typeof text === "string") visit(parseJson(text) ?? text, "");
+  return found;
+}

@@ -1,0 +1,63 @@
+import { isAbsolute } from "node:path";
+import { findServer } from "../../plan/config/find.js";
+import { usesSlot } from "../../plan/placeholders.js";
+import { Refusal } from "../../refusal.js";
+import { arrayOf, type JsonObject, objectOf } from "../../text/json.js";
+import { named } from "../../text/quote.js";
+import type { Header } from "../record/events.js";
+import type { Recording } from "../record/recording.js";
+import type { Literals } from "./literals.js";
+
+const MOST_NAMED = 12;
+
+/** The config entry that started the proxy, if it is still there. A plan reads the server's variables from it. */
+function entryOf({ entry }: Partial<Header>, root: string): JsonObject | undefined {
+  try {
+    return entry && findServer(root, entry.config, entry.server) && entry;
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+}
+
+/** The recorded server with the user's fields over it. One that names a server of its own replaces it. */
+export function targetFrom(
+  { id, header }: Recording,
+  given: JsonObject,
+  literals: Literals,
+  root: string,
+): { target: JsonObject; notes: string[] } {
+  const { url, headers, transport, ...local } = header.target ?? {};
+  // Where an argument now holds {{dir}}, so do the paths in the calls.
+  for (const [at, argument] of arrayOf(given.args).entries()) {
+    const old = local.args?.at(at - arrayOf(given.args).length);
+    if (old && old.length > 1 && isAbsolute(old) && usesSlot(argument, "dir"))
+      literals.moved.set(old.replace(/\/$/, ""), String(argument));
+  }
+  if (["command", "url", "config", "server"].some((key) => key in given)) return { target: given, notes: [] };
+  if (url)
+    return {
+      target: {
+        ...literals.withVariables({ url, transport }),
+        ...given,
+        headers: { ...literals.withVariables(headers), ...objectOf(given.headers) },
+      },
+      notes: [],
+    };
+  if (!local.command) throw new Refusal(`${id} does not say which server it came from. Give "target" beside "from".`);
+  const entry = entryOf(header, root);
+  const kept = Object.fromEntries(Object.entries(local.env ?? {}).filter(([name]) => !(name in objectOf(given.env))));
+  const env = { ...literals.of(kept), ...objectOf(given.env) };
+  const recorded = literals.of({ command: local.command, args: given.args ? undefined : local.args, cwd: local.cwd });
+  const unpassed = entry ? [] : (header.inherited ?? []).filter((name) => !(name in env));
+  const listed = `${unpassed.slice(0, MOST_NAMED).map(named).join(", ")}${unpassed.length > MOST_NAMED ? ` and ${unpassed.length - MOST_NAMED} more` : ""}`;
+  return {
+    target: { ...entry, ...recorded, ...given, env },
+    notes:
+      unpassed.length > 0
+        ? [
+            `The recorded server also inherited ${listed}. This plan passes none of them: give those that it needs in target.env.`,
+          ]
+        : [],
+  };
+}

@@ -1,0 +1,15 @@
+import type { Drift } from "../../engine/contract/drift.js";
+import { count } from "../../engine/text/quote.js";
+import type { Reply } from "../tool.js";
+
+export function driftLine({ breaking, kind, summary }: Drift): string {
+  return `${breaking ? "breaking" : "changed "}  ${kind} · ${summary}`;
+}
+
+export function driftTotals(drift: readonly Drift[]): Reply<{ changes: number; breaking: number }> {
+  const data = { changes: drift.length, breaking: drift.filter((one) => one.breaking).length };
+  return {
+    data,
+    text: drift.length === 0 ? "no drift" : `${count(data.changes, "change")} · ${data.breaking} breaking`,
+  };
+}

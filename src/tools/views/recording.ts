@@ -1,0 +1,226 @@
+import type { JsonObject } from "../../engine/text/json.js";
+import { clip, count, duration, named, quote, visible } from "../../engine/text/quote.js";
+import { judgeClient } from "../../engine/traffic/checks/judge.js";
+import { paramsOf, questionOf } from "../../engine/traffic/messages.js";
+import {
+  answerText,
+  type Call,
+  hasFailed,
+  introduction,
+  latencyOf,
+  outcomeOf,
+} from "../../engine/traffic/record/calls.js";
+import { alteredText, type Recording, storedRecording } from "../../engine/traffic/record/recording.js";
+import { callText } from "../reply.js";
+import type { Context, Reply } from "../tool.js";
+import { clientListing } from "./client.js";
+import { eventRow, eventRows, eventSubject } from "./events.js";
+import type { Listing, Row, Subject, Views } from "./view.js";
+
+const SLOW_MS = 1000;
+const SHOWN = 200;
+
+export const callId = ({ id }: Recording, call: Call): string => `${id}.${call.request.seq}`;
+
+/** A call's tool or method, with what it asks. */
+export function callTitle(call: Call): string {
+  const question = questionOf(call.request.message);
+  const asked = call.method === "initialize" ? {} : call.tool === undefined ? question : question.arguments;
+  const text = JSON.stringify(asked);
+  return `${call.n ? `#${call.n} ` : ""}${named(call.tool ?? call.method)}${text === "{}" ? "" : ` ${visible(clip(text, SHOWN))}`}`;
+}
+
+function callRow(recording: Recording, call: Call, key: number): Row {
+  const [id, outcome, ms] = [callId(recording, call), outcomeOf(call), latencyOf(call)];
+  const given = paramsOf(call.request.message).arguments;
+  const text = JSON.stringify(given) ?? "";
+  const answer = call.tool !== undefined || outcome !== "ok" ? answerText(call) : "";
+  const faults = call.faults.map(({ fault }) => fault);
+  const item = {
+    id,
+    n: call.n,
+    method: named(call.method),
+    tool: call.tool && named(call.tool),
+    ...(text.length > SHOWN ? { argumentsStart: clip(text, SHOWN) } : { arguments: given }),
+    outcome,
+    at: call.request.at,
+    ms,
+    answer: answer ? clip(answer, SHOWN) : undefined,
+    faults: faults.length > 0 ? faults : undefined,
+  };
+  const facts = [
+    ms !== undefined && duration(ms),
+    faults.length > 0 && `under ${faults.join(", ")}`,
+    answer && quote(answer, SHOWN),
+  ];
+  return {
+    key,
+    item,
+    line: `${id}  ${outcome.padEnd(10)}  ${[callTitle(call), ...facts].filter(Boolean).join(" · ")}`,
+  };
+}
+
+function chainOf(recording: Recording): { data: JsonObject; lines: string[] } {
+  const { altered } = recording;
+  if (altered === undefined) return { data: { chain: "intact" }, lines: [] };
+  const warning = `${alteredText(recording)} Do not trust what follows it.`;
+  return { data: { chain: "altered", alteredAt: altered, warning }, lines: [`ALTERED  ${warning}`] };
+}
+
+function nextFor(recording: Recording, call: Call | undefined, context: Context): string | undefined {
+  if (call?.tool === undefined || recording.altered !== undefined) return undefined;
+  const from = callId(recording, call);
+  const how =
+    context.surface === "cli" ? `Put {"from": "${from}"} in a plan file` : callText(context, "plan", { from });
+  return `${how} to run that call again. Add a target that keeps its data in {{dir}}, or it runs on real data.`;
+}
+
+function headOf(recording: Recording, context: Context): Reply {
+  const { id, status, calls, header, events } = recording;
+  const name = named(recording.name);
+  const counts = {
+    calls: calls.filter(({ tool }) => tool !== undefined).length,
+    failed: calls.filter(hasFailed).length,
+    unanswered: calls.filter(({ reply }) => !reply).length,
+  };
+  const exit = events.findLast((event) => event.kind === "exit");
+  const server = named(introduction(calls).serverInfo.name);
+  const { url, command, args = [] } = header.target ?? {};
+  const target = visible(clip(url ?? [command ?? "", ...args].join(" "), 300)) || undefined;
+  const next = nextFor(
+    recording,
+    calls.findLast((call) => call.tool !== undefined && outcomeOf(call) !== "ok"),
+    context,
+  );
+  const chain = chainOf(recording);
+  const facts = [
+    name,
+    status,
+    count(counts.calls, "tool call"),
+    `${counts.failed} failed`,
+    `${counts.unanswered} unanswered`,
+    header.time,
+  ];
+  const ended =
+    exit &&
+    exit.code !== 0 &&
+    `The server ended with ${exit.signal ?? `exit code ${exit.code}`}; the view stderr has its log.`;
+  return {
+    data: {
+      name,
+      status,
+      server,
+      target,
+      started: header.time,
+      ...counts,
+      exit: exit && { code: exit.code, signal: exit.signal },
+      ...chain.data,
+      next,
+    },
+    text: [
+      ...chain.lines,
+      `${id}  ${facts.filter(Boolean).join(" · ")}`,
+      target && `Server: ${target}`,
+      ended,
+      next && `Next: ${next}`,
+    ]
+      .filter(Boolean)
+      .join("\n"),
+  };
+}
+
+function recordingViews(recording: Recording, context: Context): Views {
+  const head = (): Reply => headOf(recording, context);
+  const listing = (calls: readonly Call[], empty: string): Listing => ({
+    head,
+    empty,
+    rows: (after = 0, limit = calls.length) =>
+      calls.slice(after, after + limit).map((call, index) => callRow(recording, call, after + index + 1)),
+  });
+  const raw = (kinds?: string[]): Listing => ({
+    head,
+    rows: eventRows(context.workspace.store, recording.id, kinds, context),
+  });
+  const { calls } = recording;
+  const msOf = (call: Call): number => latencyOf(call) ?? 0;
+  return {
+    calls: () => listing(calls, "The client sent no request."),
+    failed: () => listing(calls.filter(hasFailed), "No call was answered with an error."),
+    slow: () =>
+      listing(
+        calls.filter((call) => msOf(call) >= SLOW_MS).sort((a, b) => msOf(b) - msOf(a)),
+        `No call took ${duration(SLOW_MS)} or longer.`,
+      ),
+    unanswered: () =>
+      listing(
+        calls.filter(({ reply }) => !reply),
+        "Every request was answered.",
+      ),
+    client: () => clientListing(judgeClient([recording])),
+    events: () => raw(),
+    stderr: () => raw(["stderr"]),
+  };
+}
+
+/** One call with its frames, and what the server logged meanwhile. */
+function callViews(recording: Recording, call: Call, context: Context): Views {
+  const { request, reply, cancel, around, faults } = call;
+  const until = reply?.seq ?? Number.POSITIVE_INFINITY;
+  // The two pipes are read independently, so a log line can come just after the reply that it explains.
+  const isNear = ({ seq, at }: { seq: number; at: number }): boolean =>
+    seq > request.seq && (seq < until || at - (reply?.at ?? 0) < 20);
+  const logged = recording.events.filter(
+    (event) => ["stderr", "noise", "exit", "action"].includes(event.kind) && isNear(event),
+  );
+  const numbers = [request, reply, cancel, ...around, ...faults, ...logged]
+    .flatMap((frame) => frame?.seq ?? [])
+    .sort((a, b) => a - b);
+  const { item, line } = callRow(recording, call, 0);
+  const [next, chain] = [nextFor(recording, call, context), chainOf(recording)];
+  return {
+    call: () => ({
+      head: () => ({
+        data: { ...item, recording: recording.id, ...chain.data, next },
+        text: [...chain.lines, line, next && `Next: ${next}`].filter(Boolean).join("\n"),
+      }),
+      rows: (after = 0, limit = numbers.length) =>
+        numbers
+          .filter((seq) => seq > after)
+          .slice(0, limit)
+          .flatMap((seq) => context.workspace.store.events.get(recording.id, seq) ?? [])
+          .map((event) => eventRow(event, context)),
+    }),
+    ...eventSubject(callId(recording, call), context),
+  };
+}
+
+/** A recording by its id or name, or one of its calls: `rec_abc.12`. */
+export const recordingSubject: Subject = (id, context) => {
+  const [, source = id, seq] = /^(rec_\w+)\.(\d+)$/.exec(id) ?? [];
+  const recording = storedRecording(context.workspace, source);
+  if (!recording || seq === undefined) return recording && recordingViews(recording, context);
+  const call = recording.calls.find(({ request }) => request.seq === Number(seq));
+  return call && callViews(recording, call, context);
+};
+
+export function recordingsListing({ workspace }: Context): Listing {
+  return {
+    empty: "No recordings yet. Put shakedown proxy between a client and its server; shakedown wrap sets that up.",
+    rows: (after, limit) =>
+      (workspace.existingStore?.recordings.page(after, limit) ?? []).map(
+        ({ seq, id, mode, status, calls, failed, ...row }) => {
+          const item = {
+            id,
+            name: named(row.name),
+            mode,
+            status,
+            calls,
+            failed,
+            started: new Date(row.startedAt).toISOString(),
+          };
+          const facts = [item.name, mode, count(calls, "tool call"), `${failed} failed`, item.started];
+          return { key: seq, item, line: `${id}  ${status.padEnd(11)}  ${facts.join(" · ")}` };
+        },
+      ),
+  };
+}

@@ -1,0 +1,216 @@
+import { once } from "node:events";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { Client as ModernClient } from "@modelcontextprotocol/client";
+import { StdioClientTransport as ModernStdio } from "@modelcontextprotocol/client/stdio";
+import { CreateMessageRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import Sqlite from "better-sqlite3";
+import { describe, expect } from "vitest";
+import { until } from "../../dist/src/engine/wait.js";
+import { replay } from "../../dist/src/index.js";
+import { alive, launch, published, ROOT, test } from "../support/project.js";
+import { connect, MODERN, NODE, NOTES, record, recordings, SHOP, serverIn, shakedown } from "./support.js";
+
+const EVERYTHING = [NODE, published("everything-2026.8.31")];
+const PIPES = { stdio: "pipe" };
+const SAMPLE = { role: "assistant", model: "m", content: { type: "text", text: "sampled" } };
+const LONG = { name: "trigger-long-running-operation", arguments: { duration: 0.2, steps: 2 } };
+
+async function tour(project, server) {
+  const asked = [];
+  const prepare = (client) =>
+    client.setRequestHandler(CreateMessageRequestSchema, ({ params }) => asked.push(params) && SAMPLE);
+  const { client, raw, close } = await connect(project, server, { capabilities: { sampling: {} }, prepare });
+  // From the wire: the SDK drops progress that arrives in one chunk with the reply.
+  const progress = [];
+  const { onmessage } = client.transport;
+  client.transport.onmessage = (message) => {
+    if (message.method === "notifications/progress") progress.push(message.params.progress);
+    onmessage(message);
+  };
+  const sum = await raw("get-sum", { a: 2, b: 3 });
+  const { resources } = await client.listResources();
+  const seen = {
+    server: [client.getServerVersion(), client.getServerCapabilities(), client.getInstructions()],
+    tools: await client.listTools(),
+    calls: [
+      sum,
+      await raw(LONG.name, LONG.arguments, { onprogress() {} }),
+      await raw("trigger-sampling-request", { prompt: "p" }),
+    ],
+    resources: [resources, await client.readResource({ uri: resources[0].uri })],
+    progress,
+    asked,
+  };
+  await close();
+  return seen;
+}
+
+async function modernTour(project, server, mode, call) {
+  const client = new ModernClient({ name: "test", version: "1" }, { versionNegotiation: { mode } });
+  project.defer(() => client.close());
+  await client.connect(new ModernStdio(serverIn(project, server)));
+  const seen = [(await client.listTools()).tools, await client.callTool(call)];
+  await client.close();
+  return seen;
+}
+
+describe.concurrent("the proxy is transparent", () => {
+  test("the 1.x client sees the same tools, progress, sampling and resources, live and replayed", async ({
+    project,
+  }) => {
+    const direct = await tour(project, EVERYTHING);
+    expect(direct.progress).toEqual([1, 2]);
+    expect(direct.asked).toHaveLength(1);
+    expect(await tour(project, shakedown("proxy", "--name", "all", "--", ...EVERYTHING))).toEqual(direct);
+    expect(await tour(project, shakedown("replay", "all"))).toEqual(direct);
+
+    await project.cli("export", "all", "all.vcr");
+    await project.cli("import", "all.vcr", "--name", "again");
+    const [before, after] = await Promise.all(["all", "again"].map((name) => project.items(name, "events")));
+    const withoutIds = (events) => events.map(({ id: _, cut: __, start: ___, ...event }) => event);
+    expect(withoutIds(after)).toEqual(withoutIds(before));
+    await project.cli("export", "again", "again.vcr");
+    expect(JSON.parse(project.read("again.vcr")).session).toEqual(JSON.parse(project.read("all.vcr")).session);
+  });
+
+  test("the 2.x client sees the same, in both eras", async ({ project }) => {
+    const echo = { name: "echo", arguments: { message: "x" } };
+    const legacy = await modernTour(project, EVERYTHING, "legacy", echo);
+    expect(await modernTour(project, shakedown("proxy", "--", ...EVERYTHING), "legacy", echo)).toEqual(legacy);
+    const modern = (server) => modernTour(project, server, { pin: "2026-07-28" }, { name: "hello", arguments: {} });
+    const direct = await modern(MODERN);
+    expect(direct[1].content[0].text).toBe("hi");
+    await project.cli("lock", "m.lock", "--", ...MODERN);
+    expect(await modern(shakedown("proxy", "--name", "m", "--lock", "m.lock", "--", ...MODERN))).toEqual(direct);
+    const served = await replay("m", { cwd: project.root });
+    project.defer(() => served.close());
+    expect(await modern(shakedown("proxy", "--url", served.url))).toEqual(direct);
+  });
+
+  test("the Inspector's CLI sees the same", async ({ project }) => {
+    const entry = ([command, ...args]) => ({ command, args });
+    project.write("mcp.json", {
+      mcpServers: { direct: entry(EVERYTHING), proxied: entry(shakedown("proxy", "--", ...EVERYTHING)) },
+    });
+    const inspector = join(ROOT, "node_modules/.bin/mcp-inspector");
+    const options = { cwd: project.root, env: { ...project.env, HOME: project.tmp } };
+    const ask = (server) =>
+      launch(NODE, [inspector, "--cli", "--config", "mcp.json", "--server", server, "--method", "tools/list"], options)
+        .ended;
+    const [direct, proxied] = await Promise.all([ask("direct"), ask("proxied")]);
+    expect(direct.stdout).toContain("get-sum");
+    expect(proxied.stdout).toBe(direct.stdout);
+    expect(await recordings(project)).not.toEqual([]);
+  });
+
+  test("bytes, stderr and the exit code pass unchanged", async ({ project }) => {
+    const script = 'process.stdin.pipe(process.stdout); process.stderr.write("log é"); process.exitCode = 7';
+    const { child, ended } = project.start(["proxy", "--", NODE, "-e", script], PIPES);
+    const text = `{ "jsonrpc":"2.0" , "id":12345678901234567890,"method":"é"}\r\nnot json\n\n${"x".repeat(500_000)}\nno newline`;
+    child.stdin.end(text);
+    expect(await ended).toMatchObject({ code: 7, stdout: text, stderr: "log é" });
+    expect(project.leftovers()).toEqual([]);
+  });
+
+  test.for([
+    ["a handled signal", 'process.on("SIGTERM", () => process.exit(9));', "SIGTERM", [9, null]],
+    ["a fatal signal", "", "SIGINT", [null, "SIGINT"]],
+    ["its own death", "", "SIGKILL", [null, "SIGKILL"]],
+  ])("%s ends the server and the proxy alike", async ([, handler, signal, exit], { project }) => {
+    const { child, output } = project.start(
+      ["proxy", "--", NODE, "-e", `${handler} console.log(process.pid); setInterval(() => {}, 1e3)`],
+      PIPES,
+    );
+    await once(child.stdout, "data");
+    child.kill(signal);
+    expect(await once(child, "exit")).toEqual(exit);
+    expect(await until(() => alive([Number(output.stdout)]).length + project.leftovers().length === 0, 30_000)).toBe(
+      true,
+    );
+  });
+
+  test("a url is reached over HTTP or SSE, and a remote one is refused", async ({ project }) => {
+    const served = await replay(project.write("shop.vcr", SHOP), { cwd: project.root });
+    project.defer(() => served.close());
+    for (const url of [served.url, served.sseUrl]) {
+      const { call } = await connect(project, shakedown("proxy", "--url", url));
+      expect(await call("price", { item: "bun" })).toBe("2");
+    }
+    await served.close();
+    await expect(connect(project, shakedown("proxy", "--url", served.url))).rejects.toThrow(/cannot be reached/);
+    expect(await project.cli("proxy", "--url", "http://mcp.invalid/")).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("--allow-remote"),
+    });
+    expect(await project.cli("proxy", "--", "no-such-program")).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("not found"),
+    });
+  });
+});
+
+describe.concurrent("the store", () => {
+  test("a broken one does not break the traffic", async ({ project }) => {
+    project.write(
+      ".shakedown/evidence.db",
+      "This is no database, and it is long enough for SQLite to say so.".repeat(9),
+    );
+    const { call } = await connect(project, shakedown("proxy", "--", ...NOTES));
+    expect(await call("list")).toBe("[]");
+  });
+
+  test("a full one does not break the traffic", async ({ project }) => {
+    const { call } = await connect(project, [
+      "sh",
+      "-c",
+      'ulimit -f 400; exec "$@"',
+      "sh",
+      ...shakedown("proxy", "--", ...NOTES),
+    ]);
+    for (const letter of "abc") expect(await call("echo", { text: letter.repeat(300_000) })).toHaveLength(300_011);
+  });
+
+  test("a busy one is written to afterwards", async ({ project }) => {
+    const { call, close } = await connect(project, shakedown("proxy", "--", ...NOTES));
+    await call("list");
+    const db = new Sqlite(project.path(".shakedown/evidence.db"));
+    db.exec("BEGIN IMMEDIATE");
+    expect(await call("list")).toBe("[]");
+    db.exec("ROLLBACK").close();
+    await close();
+    expect(await recordings(project)).toMatchObject([{ calls: 2, status: "finished" }]);
+  });
+
+  test("secrets reach the client and never the store; forget frees the space", async ({ project }) => {
+    const [variable, password] = ["s3cr3t-value-1", "correct horse"];
+    const session = async ({ call }) => {
+      expect(await call("whoami")).toContain(variable);
+      expect(await call("echo", { password, key: "ordinary-data", filler: "x ".repeat(200_000) })).toContain(password);
+    };
+    await record(project, "private", session, { SERVICE_TOKEN: variable });
+    const stored = () =>
+      readdirSync(project.path(".shakedown"))
+        .map((name) => readFileSync(project.path(`.shakedown/${name}`), "latin1"))
+        .join();
+    expect(
+      [variable, password, "[redacted:SERVICE_TOKEN]", "ordinary-data"].map((text) => stored().includes(text)),
+    ).toEqual([false, false, true, true]);
+
+    const { size } = statSync(project.path(".shakedown/evidence.db"));
+    expect((await project.cli("forget", "private", "privat")).code).toBe(2);
+    expect((await project.cli("forget", "--older-than", "1d", "--json")).json.removed).toEqual([]);
+    expect((await project.cli("forget", "private", "--json")).json.removed).toHaveLength(1);
+    expect(statSync(project.path(".shakedown/evidence.db")).size).toBeLessThan(size / 2);
+    expect(stored()).not.toContain("ordinary-data");
+  });
+
+  test("an altered recording says so, and is not replayed", async ({ project }) => {
+    await record(project, "notes", ({ call }) => call("add", { title: "milk" }));
+    new Sqlite(project.path(".shakedown/evidence.db"))
+      .exec("UPDATE events SET body = replace(body, 'milk', 'beer')")
+      .close();
+    expect((await project.cli("inspect", "notes", "--json")).json).toMatchObject({ chain: "altered" });
+    expect(await project.cli("replay", "notes")).toMatchObject({ code: 2, stderr: expect.stringContaining("altered") });
+  });
+});
