@@ -44,9 +44,9 @@ export class Recordings {
     );
   }
 
-  /** By id, or else the newest of that name. Hosts also connect just to look, so one with tool calls comes first. */
+  /** By id, or else the newest of that name.  */
   find(idOrName: string): RecordingRow | undefined {
-    const sql = `${SELECT} WHERE id = ? OR name = ? ORDER BY id = ? DESC, calls > 0 DESC, seq DESC LIMIT 1`;
+    const sql = `${SELECT} WHERE id = ? OR name = ? ORDER BY id = ? DESC,  seq DESC LIMIT 1`;
     const row = this.db.get<Stored>(sql, idOrName, idOrName, idOrName);
     return row && revive(row);
   }

@@ -134,6 +134,26 @@ describe.concurrent("lock and diff", () => {
     });
   });
 
+  test("a secret stays out of the lock, hides no change, and is no drift where it is no secret", async ({
+    project,
+  }) => {
+    const run = (instructions, variable, command) =>
+      project.cli(
+        command,
+        "s.lock",
+        "--env",
+        `CONTRACT=${project.write("c.json", { instructions })}`,
+        "--env",
+        variable,
+        "--",
+        ...NOTES,
+      );
+    await run("Uses postgres.", "DB_PASSWORD=postgres", "lock");
+    expect(project.read("s.lock")).not.toContain("postgres");
+    expect((await run("Uses postgres.", "DB_PASSWORD=another-one", "diff")).code).toBe(0);
+    expect((await run("Uses another-one.", "DB_PASSWORD=another-one", "diff")).code).toBe(1);
+  });
+
   test("proxy --lock holds back every change, also mid-connection, until lock is run again", async ({ project }) => {
     const tool = (name, description = name) => ({ name, description, inputSchema: { type: "object" } });
     const serve = (instructions, ...tools) => project.write("contract.json", { instructions, tools });

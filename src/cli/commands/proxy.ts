@@ -42,7 +42,9 @@ export async function execute(invocation: Invocation<Flags>): Promise<number> {
   const name = flags.name ?? target.title;
   const entry = flags.entryIn ? { config: resolve(root, flags.entryIn), server: name } : undefined;
   const header = { target: target.typed, inherited: target.inherited, entry, faults: flags.fault };
+  context.signal.throwIfAborted();
   const tape = new Tape({ storePath, name, mode: "proxy", header, secrets: target.secrets, warn });
+  if (faults) warn(`Judge the client afterwards with: shakedown judge ${tape.id}`);
   const child = target.command && new Child(target.command, tape.note);
   for (const signal of FORWARDED) {
     process.on(signal, () => {

@@ -73,6 +73,7 @@ export async function execute(invocation: Invocation<Flags>): Promise<number> {
       warn,
     });
     tapes.push(tape);
+    if (faults.length > 0) warn(`Judge the client afterwards with: shakedown judge ${tape.id}`);
     const end = recorded(tape.note, faulty(tape.note))(client);
     return { ...end, destroy: () => end.destroy().then(() => tape.close()) };
   };

@@ -4,7 +4,7 @@ import { refuseNewer } from "../plan/plan.js";
 import { Refusal } from "../refusal.js";
 import type { Redactor } from "../secrets/redactor.js";
 import { readDocument } from "../text/document.js";
-import { arrayOf, isObject, mapStrings, objectOf, sha256 } from "../text/json.js";
+import { arrayOf, isObject, mapStrings, objectOf, sha256, stringsIn } from "../text/json.js";
 import { visible } from "../text/quote.js";
 import { validate } from "../text/validate.js";
 import { writeWhole } from "../traffic/write-file.js";
@@ -45,20 +45,23 @@ export function contractOf(seen: { server?: unknown; instructions?: unknown; too
   };
 }
 
-/** Redacts, and adds a hash to each text that this changed: no change may hide behind a redaction. */
+const SEAL = / \[sha256 ([0-9a-f]{32})\]$/;
+
+const hashOf = (text: string): string => sha256(text).slice(0, 32);
+
+/** Redacts, and adds a hash to each text that this changed or that poses as sealed: no change may hide behind a redaction. */
 export function sealed<T>(value: T, redactor: Redactor): T {
-  if (Array.isArray(value)) return value.map((item) => sealed(item, redactor)) as T;
-  if (isObject(value))
-    return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [
-        key,
-        key === "type" && typeof item === "string" ? item : sealed(item, redactor),
-      ]),
-    ) as T;
   return mapStrings(value, (text) => {
     const clean = redactor.text(text);
-    return clean === text ? text : `${clean} [sha256 ${sha256(text).slice(0, 16)}]`;
+    return clean === text && !SEAL.test(text) ? text : `${clean} [sha256 ${hashOf(text)}]`;
   });
+}
+
+/** What counts as a secret depends on the environment. This respells a sealed value's texts as `contract` has them. */
+export function spellingOf(contract: Contract): <T>(value: T) => T {
+  const identity = (text: string): string => SEAL.exec(text)?.[1] ?? hashOf(text);
+  const known = new Map([...new Set(stringsIn(contract))].map((text) => [identity(text), text]));
+  return (value) => mapStrings(value, (text) => known.get(identity(text)) ?? text);
 }
 
 export function readLock(root: string, file: string): Contract {

@@ -1,7 +1,7 @@
 import { canonical, isObject } from "../text/json.js";
 import { named } from "../text/quote.js";
 import type { ToolInfo } from "../wire/protocol.js";
-import type { Contract } from "./contract.js";
+import { type Contract, spellingOf } from "./contract.js";
 import { type Changed, DRIFT_KINDS } from "./kinds.js";
 import { type SchemaChange, schemaChanges } from "./schema-changes.js";
 import { rewording } from "./wording.js";
@@ -41,7 +41,8 @@ function outputChanges({ outputSchema: before }: ToolInfo, { outputSchema: after
 }
 
 /** Every difference between two contracts, riskiest first. */
-export function driftBetween(before: Contract, after: Contract): Drift[] {
+export function driftBetween(before: Contract, given: Contract): Drift[] {
+  const after = spellingOf(before)(given);
   const locked = new Set(before.tools.map(fingerprint));
   const current = new Set(after.tools.map(fingerprint));
   const gone = before.tools.filter((tool) => !current.has(fingerprint(tool)));

@@ -9,7 +9,7 @@ import type { Note } from "../traffic/record/events.js";
 import { Asker } from "../traffic/seat/asker.js";
 import type { Connect } from "../traffic/seat/ends.js";
 import { isResponse } from "../wire/protocol.js";
-import { type Contract, contractOf, readLock, sealed } from "./contract.js";
+import { type Contract, contractOf, readLock, sealed, spellingOf } from "./contract.js";
 import { fingerprint } from "./drift.js";
 
 const WATCH_MS = 500;
@@ -18,6 +18,7 @@ const WATCH_MS = 500;
 export class Lock {
   private contract: Contract;
   private approved = new Set<string>();
+  private respell: ReturnType<typeof spellingOf> = (value) => value;
 
   constructor(
     private readonly root: string,
@@ -43,19 +44,24 @@ export class Lock {
   }
 
   allowsTool(tool: unknown): boolean {
-    return this.approved.has(fingerprint(tool)) || this.approved.has(fingerprint(sealed(tool, this.redactor)));
+    return this.approved.has(fingerprint(tool)) || this.approved.has(fingerprint(this.asLocked(tool)));
   }
 
   allowsInstructions(given: unknown): boolean {
     const { instructions } = contractOf({ instructions: given });
     return (
       [undefined, this.contract.instructions].includes(instructions) ||
-      sealed(instructions, this.redactor) === this.contract.instructions
+      this.asLocked(instructions) === this.contract.instructions
     );
+  }
+
+  private asLocked<T>(value: T): T {
+    return this.respell(sealed(value, this.redactor));
   }
 
   private read(): Contract {
     const contract = readLock(this.root, this.file);
+    this.respell = spellingOf(contract);
     this.approved = new Set(contract.tools.map(fingerprint));
     return contract;
   }

@@ -9,9 +9,17 @@ import { type Contract, contractOf, sealed } from "./contract.js";
 /** One for the era and one for the transport. */
 const MOST_REDIALS = 2;
 
+/** Some servers list a tool only to clients that offer what it needs. Their requests are turned down all the same. */
+const OFFERED = {
+  roots: {},
+  sampling: {},
+  elicitation: { form: {}, url: {} },
+  tasks: { requests: { sampling: { createMessage: {} }, elicitation: { create: {} } } },
+};
+
 /**
  * Starts the server, reads its contract and leaves; no tool is called. Throws `Inconclusive` if the whole of it cannot
- * be read. Some servers list a tool only to clients that offer sampling, roots or elicitation, so we offer all three.
+ * be read.
  */
 export async function liveContract(target: LiveTarget, timeoutMs: number, signal: AbortSignal): Promise<Contract> {
   const { command, endpoint } = target;
@@ -27,7 +35,8 @@ export async function liveContract(target: LiveTarget, timeoutMs: number, signal
       };
       const onSignal = (): void => abort();
       const options = { command, endpoint, dialect, scratch, signal, redactor, timeoutMs, startMs: timeoutMs };
-      const session: Session = new Session({ ...options, record: () => 0, abort, ignoreRequests: true });
+      const session: Session = new Session({ ...options, record: () => 0, abort });
+      Object.assign(session.peer.capabilities, OFFERED);
       signal.addEventListener("abort", onSignal);
       try {
         const greeting = await session.open();

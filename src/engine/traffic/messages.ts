@@ -25,6 +25,11 @@ export function isRequest(message: JsonObject): boolean {
   return typeof message.method === "string" && message.id !== undefined && message.id !== null;
 }
 
+/** A modern subscription is a request that stays open, and nobody waits for its reply. */
+export function isStanding(request: JsonObject): boolean {
+  return request.method === "subscriptions/listen";
+}
+
 export function paramsOf(message: JsonObject): JsonObject {
   return objectOf(message.params);
 }

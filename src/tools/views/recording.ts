@@ -7,6 +7,7 @@ import {
   type Call,
   hasFailed,
   introduction,
+  isUnanswered,
   latencyOf,
   outcomeOf,
 } from "../../engine/traffic/record/calls.js";
@@ -35,7 +36,7 @@ function callRow(recording: Recording, call: Call, key: number): Row {
   const given = paramsOf(call.request.message).arguments;
   const text = JSON.stringify(given) ?? "";
   const answer = call.tool !== undefined || outcome !== "ok" ? answerText(call) : "";
-  const faults = call.faults.map(({ fault }) => fault);
+  const faults = [...new Set(call.faults.map(({ fault }) => fault))];
   const item = {
     id,
     n: call.n,
@@ -81,7 +82,7 @@ function headOf(recording: Recording, context: Context): Reply {
   const counts = {
     calls: calls.filter(({ tool }) => tool !== undefined).length,
     failed: calls.filter(hasFailed).length,
-    unanswered: calls.filter(({ reply }) => !reply).length,
+    unanswered: calls.filter(isUnanswered).length,
   };
   const exit = events.findLast((event) => event.kind === "exit");
   const server = named(introduction(calls).serverInfo.name);
@@ -93,6 +94,7 @@ function headOf(recording: Recording, context: Context): Reply {
     context,
   );
   const chain = chainOf(recording);
+  const client = header.faults && judgeClient([recording]).verdict;
   const facts = [
     name,
     status,
@@ -115,6 +117,7 @@ function headOf(recording: Recording, context: Context): Reply {
       ...counts,
       exit: exit && { code: exit.code, signal: exit.signal },
       ...chain.data,
+      client,
       next,
     },
     text: [
@@ -122,6 +125,7 @@ function headOf(recording: Recording, context: Context): Reply {
       `${id}  ${facts.filter(Boolean).join(" · ")}`,
       target && `Server: ${target}`,
       ended,
+      client && `The client under faults: ${client}. The view client says why.`,
       next && `Next: ${next}`,
     ]
       .filter(Boolean)
@@ -151,11 +155,7 @@ function recordingViews(recording: Recording, context: Context): Views {
         calls.filter((call) => msOf(call) >= SLOW_MS).sort((a, b) => msOf(b) - msOf(a)),
         `No call took ${duration(SLOW_MS)} or longer.`,
       ),
-    unanswered: () =>
-      listing(
-        calls.filter(({ reply }) => !reply),
-        "Every request was answered.",
-      ),
+    unanswered: () => listing(calls.filter(isUnanswered), "Every request was answered."),
     client: () => clientListing(judgeClient([recording])),
     events: () => raw(),
     stderr: () => raw(["stderr"]),

@@ -39,7 +39,8 @@ export function judgeClient(recordings: readonly Recording[]): Judgement {
     return { what: check.name, findings, reason: findings.length > 0 ? undefined : check.untested(conduct) };
   });
   const fired: Record<string, number> = {};
-  for (const { fault } of conduct.attempts.flatMap(({ faults }) => faults)) fired[fault] = (fired[fault] ?? 0) + 1;
+  for (const fault of conduct.attempts.flatMap(({ faults }) => [...new Set(faults.map((one) => one.fault))]))
+    fired[fault] = (fired[fault] ?? 0) + 1;
   const asked = new Set(
     recordings.flatMap(({ header }) => header.faults ?? []).map((typed) => typed.replace(/[:,].*/s, "")),
   );

@@ -25,7 +25,13 @@ export const latency = delivery(
   ["ms"],
 );
 
-export const timeout = delivery("timeout", "The reply never comes.", () => {});
+export const timeout: ClientFault = {
+  name: "timeout",
+  summary: "The reply never comes.",
+  takes: ["tool", "method"],
+  // Firing again puts the dropped reply on record.
+  arm: () => ({ actsAtOnce: true, reply: (_, scene) => scene.fire() }),
+};
 
 export const disconnect = delivery("disconnect", "The connection ends in place of the reply.", (_, scene) =>
   scene.hangUp(),

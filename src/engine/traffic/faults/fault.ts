@@ -32,6 +32,8 @@ export interface Armed {
   answer?(request: JsonObject): JsonObject;
   /** Decides what the client gets of the server's reply to a chosen request. */
   reply?(reply: JsonObject, scene: Scene): void;
+  /** It has acted once the request is on its way, whether or not the server ever replies. */
+  actsAtOnce?: boolean;
   /** Keeps up the pretence in other requests: returns a reply, a changed request, or nothing. */
   follow?(request: JsonObject): JsonObject | undefined;
 }

@@ -1,7 +1,8 @@
 import type { JsonObject } from "../../text/json.js";
 import { seeded } from "../../trial/random.js";
-import { sleep } from "../../wait.js";
+import { sleep, within } from "../../wait.js";
 import { isResponse } from "../../wire/protocol.js";
+import { EXIT_MS } from "../../wire/session.js";
 import { isRequest, toolOf } from "../messages.js";
 import type { Note } from "../record/events.js";
 import type { Connect } from "../seat/ends.js";
@@ -91,6 +92,7 @@ export function withFaults(chosen: readonly Choice[], seed: number, connect: Con
       // By the request too, because HTTP clients that have no session may use the same id at once.
       const waiting = { request, acting: onReply };
       pending.set(onward, waiting).set(request.id, waiting);
+      for (const { name, armed } of acting) if (armed.actsAtOnce) note({ kind: "fired", fault: name, id: request.id });
       server.send(onward);
     };
 
@@ -99,7 +101,7 @@ export function withFaults(chosen: readonly Choice[], seed: number, connect: Con
       send: (message) => (isRequest(message) ? receive(message) : server.send(message)),
       async finish() {
         await server.finish();
-        await Promise.all(delayed);
+        await within(Promise.all(delayed), EXIT_MS);
       },
       destroy() {
         closed.abort();

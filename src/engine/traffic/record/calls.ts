@@ -1,6 +1,6 @@
 import { arrayOf, type JsonObject, objectOf } from "../../text/json.js";
 import { isResponse, META, type ToolInfo, textsOf } from "../../wire/protocol.js";
-import { cancelledBy, isFailure, isRequest, metaOf, OPENINGS, paramsOf, toolOf } from "../messages.js";
+import { cancelledBy, isFailure, isRequest, isStanding, metaOf, OPENINGS, paramsOf, toolOf } from "../messages.js";
 import type { Fired, Stamped } from "./events.js";
 
 export interface Frame {
@@ -72,7 +72,7 @@ export function pairCalls(events: readonly Stamped[]): Call[] {
   return calls;
 }
 
-const isWorking = (call: Call): boolean => !call.cancel && call.faults.length === 0;
+const isWorking = (call: Call): boolean => isUnanswered(call) && !call.cancel && call.faults.length === 0;
 
 export function outcomeOf({ reply, cancel }: Call): Outcome {
   if (!reply) return cancel ? "cancelled" : "unanswered";
@@ -82,6 +82,10 @@ export function outcomeOf({ reply, cancel }: Call): Outcome {
 /** An older server's refusal of `server/discover` is how clients tell the era, and no failure. */
 export function hasFailed(call: Call): boolean {
   return call.reply !== undefined && isFailure(call.reply.message) && call.method !== "server/discover";
+}
+
+export function isUnanswered({ request, reply }: Call): boolean {
+  return !reply && !isStanding(request.message);
 }
 
 export function latencyOf({ request, reply }: Call): number | undefined {

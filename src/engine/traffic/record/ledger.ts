@@ -3,7 +3,7 @@ import { newId } from "../../../../store/ids.js";
 import type { RecordingStatus } from "../../../../store/recordings.js";
 import type { Store } from "../../../../store/store.js";
 import { isResponse } from "../../wire/protocol.js";
-import { cancelledBy, isFailure, isRequest, toolOf } from "../messages.js";
+import { cancelledBy, isFailure, isRequest, isStanding, toolOf } from "../messages.js";
 import type { TrafficEvent } from "./events.js";
 import type { Scrubber } from "./scrubber.js";
 
@@ -60,7 +60,7 @@ export class Ledger {
   private count(event: TrafficEvent): void {
     if (event.kind === "sent" && isRequest(event.message)) {
       const isCall = toolOf(event.message) !== undefined;
-      this.open.set(event.message.id, isCall);
+      if (!isStanding(event.message)) this.open.set(event.message.id, isCall);
       if (isCall) this.calls++;
     } else if (event.kind === "sent") this.open.delete(cancelledBy(event.message));
     else if (event.kind === "received" && isResponse(event.message)) {

@@ -32,7 +32,10 @@ export class Scrubber {
     return this.redactor.text(text);
   }
 
-  event(event: TrafficEvent): TrafficEvent {
+  event(given: TrafficEvent): TrafficEvent {
+    // A message that was cut off may end in half of a secret, which nothing would recognise.
+    const isCut = given.kind === "noise" && given.text.startsWith("{") && parseJson(given.text) === undefined;
+    const event = isCut ? { ...given, text: `${given.text.slice(0, given.text.lastIndexOf('"') + 1)}…` } : given;
     // A header's fields are named like credentials but hold references to them.
     const emptied = event.kind === "start" && !event.vcr ? event : (this.emptyFields(event) as TrafficEvent);
     if (this.stale) this.redactor = new Redactor([...this.learned.values(), ...this.known]);

@@ -43,3 +43,12 @@ const COURTESIES = new Map([
 export function courtesyReply(calls: readonly Call[], request: JsonObject): JsonObject | undefined {
   return COURTESIES.get(String(request.method))?.(calls, request);
 }
+
+/** Accepts a modern subscription. A recording never changes, so nothing follows. */
+export function acknowledgementOf(request: JsonObject): JsonObject {
+  const params = {
+    notifications: paramsOf(request).notifications ?? {},
+    _meta: { "io.modelcontextprotocol/subscriptionId": request.id },
+  };
+  return { jsonrpc: "2.0", method: "notifications/subscriptions/acknowledged", params };
+}

@@ -1,9 +1,9 @@
 import type { JsonObject } from "../../text/json.js";
-import { isRequest } from "../messages.js";
+import { isRequest, isStanding } from "../messages.js";
 import type { Call } from "../record/calls.js";
 import type { Recording } from "../record/recording.js";
 import type { Connect } from "../seat/ends.js";
-import { courtesyReply } from "./courtesies.js";
+import { acknowledgementOf, courtesyReply } from "./courtesies.js";
 import { type Miss, missOf } from "./miss.js";
 import type { Overrides } from "./overrides.js";
 import { Player } from "./player.js";
@@ -60,6 +60,7 @@ export function replayer(recording: Recording, { strategy, overrides, pace, onMi
     return {
       send(message) {
         if (player.hears(message) || !isRequest(message)) return;
+        if (isStanding(message)) return client.send(acknowledgementOf(message), message);
         const courtesy = courtesyReply(recording.calls, message);
         const call = courtesy ? undefined : matcher.take(message);
         player.play(

@@ -3,7 +3,7 @@ import { within } from "../../wait.js";
 import { isResponse } from "../../wire/protocol.js";
 import { isModernRequest, metaOf } from "../messages.js";
 
-const ANSWER_MS = 30_000;
+const ANSWER_MS = 60_000;
 const MAX_PAGES = 1000;
 const OURS = "shakedown-";
 

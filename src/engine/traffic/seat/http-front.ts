@@ -10,7 +10,7 @@ import type { Connect } from "./ends.js";
 import { HttpSession, openStream, STREAM } from "./http-session.js";
 
 /** Clients often leave without a word, so the oldest session makes room. */
-const MOST_SESSIONS = 1000;
+const MOST_SESSIONS = 200;
 /** The modern era has no sessions: all such requests share one. */
 const SESSIONLESS = "";
 

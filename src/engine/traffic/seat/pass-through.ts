@@ -9,7 +9,7 @@ function pump(from: Readable, to: Writable, holds: () => boolean): void {
   from.on("data", (chunk: Buffer) => {
     if (to.writable && !to.write(chunk) && holds()) from.pause();
   });
-  to.on("drain", () => from.resume());
+  for (const event of ["drain", "close"]) to.on(event, () => from.resume());
 }
 
 /** Joins our pipes to the child's, byte for byte, and only listens in. Resolves when the child has ended. */

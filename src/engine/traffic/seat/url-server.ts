@@ -4,7 +4,7 @@ import { SseLink } from "../../wire/http/sse-link.js";
 import { StreamableLink } from "../../wire/http/streamable-link.js";
 import type { Listener } from "../../wire/link.js";
 import { isResponse, type RequestId, type ToolInfo } from "../../wire/protocol.js";
-import { cancelledBy, errorFor, isModernRequest, isRequest } from "../messages.js";
+import { cancelledBy, errorFor, isModernRequest, isRequest, isStanding } from "../messages.js";
 import { LAST_ANSWERS_MS } from "./child.js";
 import type { Connect } from "./ends.js";
 import type { LiveTarget } from "./live-target.js";
@@ -55,7 +55,10 @@ export function urlServer(target: LiveTarget, redact: (text: string) => string):
       },
       failed(id, error) {
         const request = waiting.get(id);
-        const isOlder = OLDER_TRANSPORT.includes(Number(error?.status)) && error?.code === undefined;
+        const isOlder =
+          OLDER_TRANSPORT.includes(Number(error?.status)) && (error?.status !== 400 || error.code === undefined);
+        // The first link goes on to report its empty stream; the older transport never fails a request that way unless it is down.
+        if (link instanceof SseLink && !error && !unreachable && request?.method === "initialize") return;
         if (request?.method === "initialize" && mayFallBack && isOlder) {
           mayFallBack = false;
           link = new SseLink(endpoint, listener);
@@ -99,7 +102,7 @@ export function urlServer(target: LiveTarget, redact: (text: string) => string):
         );
       },
       async finish() {
-        await until(() => waiting.size === 0, LAST_ANSWERS_MS);
+        await until(() => [...waiting.values()].every(isStanding), LAST_ANSWERS_MS);
       },
       destroy: () => link.close(),
     };

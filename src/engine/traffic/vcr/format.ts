@@ -46,6 +46,17 @@ const timeline = z.object({
         .object({
           kind: z.enum(["start", "sent", "received", "fired", "noise", "stderr", "action", "exit", "end"]),
           message: object.optional(),
+          time: time.optional(),
+          target: z
+            .object({ command: z.string(), args: z.array(z.string()), url: z.string() })
+            .partial()
+            .passthrough()
+            .optional(),
+          faults: z.array(z.string()).optional(),
+          inherited: z.array(z.string()).optional(),
+          entry: z.object({ config: z.string(), server: z.string() }).optional(),
+          text: z.string().optional(),
+          canary: z.string().optional(),
         })
         .passthrough()
         .refine(({ kind, message }) => message || (kind !== "sent" && kind !== "received"), "needs a message")
