@@ -1,9 +1,12 @@
 import { once } from "node:events";
 import { readdirSync, readFileSync, statSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { Client as ModernClient } from "@modelcontextprotocol/client";
 import { StdioClientTransport as ModernStdio } from "@modelcontextprotocol/client/stdio";
-import { CreateMessageRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { CreateMessageRequestSchema, CreateMessageResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import Sqlite from "better-sqlite3";
 import { describe, expect } from "vitest";
 import { until } from "../../dist/src/engine/wait.js";
@@ -128,6 +131,38 @@ describe.concurrent("the proxy is transparent", () => {
     expect(await until(() => alive([Number(output.stdout)]).length + project.leftovers().length === 0, 30_000)).toBe(
       true,
     );
+  });
+
+  test("an SDK server on HTTP keeps its session, its own requests and our header, which is not stored", async ({
+    project,
+  }) => {
+    const server = new McpServer({ name: "web", version: "1" });
+    server.registerTool("ask", {}, async ({ requestInfo, sendRequest }) => {
+      const { content } = await sendRequest(
+        { method: "sampling/createMessage", params: { messages: [], maxTokens: 1 } },
+        CreateMessageResultSchema,
+      );
+      return { content: [content, { type: "text", text: requestInfo.headers.authorization }] };
+    });
+    const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: () => "one" });
+    await server.connect(transport);
+    const http = createServer((request, response) => transport.handleRequest(request, response)).listen(0, "127.0.0.1");
+    project.defer(() => http.close().closeAllConnections());
+    await once(http, "listening");
+    const flags = [
+      "--name",
+      "web",
+      "--url",
+      `http://127.0.0.1:${http.address().port}/`,
+      "--header",
+      "Authorization: Bearer ${WEB}",
+    ];
+    const prepare = (client) => client.setRequestHandler(CreateMessageRequestSchema, () => SAMPLE);
+    const options = { env: { WEB: "s3cr3t-value-1" }, capabilities: { sampling: {} }, prepare };
+    const { call, close } = await connect(project, shakedown("proxy", ...flags), options);
+    expect(await call("ask")).toBe("sampled\nBearer s3cr3t-value-1");
+    await close();
+    expect(JSON.stringify(await project.items("web", "events"))).not.toContain("s3cr3t");
   });
 
   test("a url is reached over HTTP or SSE, and a remote one is refused", async ({ project }) => {

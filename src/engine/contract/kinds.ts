@@ -67,8 +67,13 @@ function claims(tool: JsonObject): string[] {
   );
 }
 
-const gained = (from: JsonObject, to: JsonObject): string[] =>
-  claims(to).filter((claim) => !claims(from).includes(claim));
+/** What `to` claims and `from` does not, in one phrase if there is anything. */
+function gained(from: JsonObject, to: JsonObject): string[] {
+  const phrase = claims(to)
+    .filter((claim) => !claims(from).includes(claim))
+    .join(", ");
+  return phrase ? [phrase] : [];
+}
 
 function newlyHidden(before: unknown, after: unknown): string[] {
   const [had, has] = [hiddenIn(before), hiddenIn(after)];

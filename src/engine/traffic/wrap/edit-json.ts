@@ -24,7 +24,8 @@ function withoutProperty(text: string, property: Node, siblings: readonly Node[]
   const head = text.slice(0, property.offset);
   // A line that held nothing else goes too, unless a comment above needs its line end.
   const tail = rest.replace(NEXT_COMMA, "$1");
-  const cut = `${comments === "" && /^[ \t]*\r?\n/.test(tail) ? head.replace(/\r?\n[ \t]*$/, "") : head}${comments}${tail}`;
+  const gap = /^[ \t]*\r?\n/.test(tail) ? /(\r?\n)?[ \t]*$/ : /(?<=\S)[ \t]+$/;
+  const cut = `${comments === "" ? head.replace(gap, "") : head}${comments}${tail}`;
   const previous = siblings[siblings.indexOf(property) - 1];
   if (tail !== rest || !previous) return cut;
   return `${cut.slice(0, endOf(previous))}${cut.slice(endOf(previous)).replace(NEXT_COMMA, "$1")}`;
