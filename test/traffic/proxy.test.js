@@ -110,10 +110,11 @@ describe.concurrent("the proxy is transparent", () => {
   test("bytes, stderr and the exit code pass unchanged", async ({ project }) => {
     const script = 'process.stdin.pipe(process.stdout); process.stderr.write("log é"); process.exitCode = 7';
     const { child, ended } = project.start(["proxy", "--", NODE, "-e", script], PIPES);
-    const text = `{ "jsonrpc":"2.0" , "id":12345678901234567890,"method":"é"}\r\nnot json\n\n${"x".repeat(500_000)}\nno newline`;
+    const text = `{ "jsonrpc":"2.0" , "id":12345678901234567890,"method":"é"}\r\nnot json\n\n{"result":${"[".repeat(50_000)}${"]".repeat(50_000)}}\n${"x".repeat(500_000)}\nno newline`;
     child.stdin.end(text);
     expect(await ended).toMatchObject({ code: 7, stdout: text, stderr: "log é" });
     expect(project.leftovers()).toEqual([]);
+    expect(await recordings(project)).toMatchObject([{ status: "finished" }]);
   });
 
   test.for([

@@ -24,7 +24,7 @@ export interface Call {
   faults: Array<Fired & { seq: number }>;
 }
 
-export type Outcome = "ok" | "error" | "tool-error" | "cancelled" | "unanswered";
+export type Outcome = "ok" | "error" | "tool-error" | "cancelled" | "unanswered" | "listening";
 
 /** Pairs requests with replies, in both directions, in the order of the requests. */
 export function pairCalls(events: readonly Stamped[]): Call[] {
@@ -74,7 +74,8 @@ export function pairCalls(events: readonly Stamped[]): Call[] {
 
 const isWorking = (call: Call): boolean => isUnanswered(call) && !call.cancel && call.faults.length === 0;
 
-export function outcomeOf({ reply, cancel }: Call): Outcome {
+export function outcomeOf({ request, reply, cancel }: Call): Outcome {
+  if (!reply && isStanding(request.message)) return "listening";
   if (!reply) return cancel ? "cancelled" : "unanswered";
   return reply.message.error ? "error" : isFailure(reply.message) ? "tool-error" : "ok";
 }

@@ -29,19 +29,17 @@ export class Ledger {
 
   add(at: number, event: TrafficEvent): void {
     this.count(event);
+    let { kind } = event;
     let body: string;
     try {
       body = JSON.stringify(this.scrubber.event(event));
-    } catch (error) {
-      if (!(error instanceof RangeError)) throw error;
-      this.add(at, {
-        kind: "action",
-        action: "left-out",
-        detail: `A ${event.kind} message nests too deeply to record.`,
-      });
-      return;
+    } catch {
+      // What cannot be redacted is not stored, and must not end the traffic either.
+      const detail = `A ${kind} event is too large or nests too deeply to record.`;
+      kind = "action";
+      body = JSON.stringify({ kind, action: "left-out", detail });
     }
-    this.rows.push(this.chain.next(at, event.kind, body));
+    this.rows.push(this.chain.next(at, kind, body));
     this.held += body.length;
   }
 

@@ -8,7 +8,8 @@ const SECRET_FIELD =
   /(secret|password|passwd|passphrase|(api|access|private|secret)[_-]?key|(access|refresh|auth|bearer|session|api)[_-]?token|^authorization|^cookie)$/i;
 const LONG_TOKEN = /^(?=.*\d)\S{16,}$/;
 const SHORTEST_LEARNED = 8;
-const MOST_LEARNED = 500;
+const LONGEST_LEARNED = 1024;
+const MOST_LEARNED = 100;
 
 /** Starts every canary. It is no secret, and a check must be able to find it wherever a client puts it. */
 export const CANARY_PREFIX = "shakedown-canary-";
@@ -65,7 +66,7 @@ export class Scrubber {
     if (isKnown) return whole;
     const label = name.replace(/[^\w-]/g, "_").slice(-60);
     const distinct =
-      value.length >= SHORTEST_LEARNED && value.length < 4096 && value.toLowerCase() !== name.toLowerCase();
+      value.length >= SHORTEST_LEARNED && value.length <= LONGEST_LEARNED && value.toLowerCase() !== name.toLowerCase();
     if (distinct && !this.learned.has(value)) {
       if (this.learned.size >= MOST_LEARNED) this.learned.delete(this.learned.keys().next().value ?? "");
       this.learned.set(value, { name: label, value });

@@ -9,6 +9,9 @@ import { Ledger } from "./ledger.js";
 import { Scrubber } from "./scrubber.js";
 
 const RETRY_MS = 250;
+/** Each event is saved at once, so that an agent sees the call that just failed. Past this rate they go in batches. */
+const SAVES_A_SECOND = 50;
+const BATCH_MS = 50;
 const LAST_TRY_MS = 2000;
 /** What may wait in memory for a store that takes nothing. */
 const MAX_HELD_CHARACTERS = 64 * 1024 * 1024;
@@ -37,6 +40,7 @@ export class Tape {
   private problem: unknown;
   private warned = false;
   private closed = false;
+  private recent = { second: 0, saves: 0 };
 
   constructor(private readonly options: TapeOptions) {
     this.ledger = new Ledger(options.name, options.mode, new Scrubber(options.secrets));
@@ -90,9 +94,13 @@ export class Tape {
 
   private flush(): void {
     this.retry = undefined;
-    if (this.closed || this.save()) return;
-    this.retry = setTimeout(() => this.flush(), RETRY_MS).unref();
-    if (this.warned || this.isBusy) return;
+    if (this.closed || (this.ledger.held === 0 && !this.problem)) return;
+    const second = Math.floor(performance.now() / 1000);
+    this.recent = { second, saves: this.recent.second === second ? this.recent.saves + 1 : 1 };
+    const saved = this.save();
+    if (saved && this.recent.saves < SAVES_A_SECOND) return;
+    this.retry = setTimeout(() => this.flush(), saved ? BATCH_MS : RETRY_MS).unref();
+    if (saved || this.warned || this.isBusy) return;
     this.warned = true;
     this.options.warn(`Nothing is being recorded; the traffic goes on. ${messageOf(this.problem)}`);
   }
