@@ -30,6 +30,9 @@ type Stored = RunRow & { plan: string; summary: string; host: string; pid: numbe
 /** A live run reports several times a second. Silence this long means that its process id was reused. */
 const SILENCE_MS = 60_000;
 
+/** A real seal is a hash, so an imported run never counts as one that was approved here. */
+const IMPORTED = "imported";
+
 const SELECT = `SELECT seq, id, kind, digest, title, plan, approved_by AS approvedBy, seal, status, verdict, summary,
   evidence, host, pid, started_at AS startedAt, seen_at AS seenAt FROM runs`;
 
@@ -38,7 +41,17 @@ export class Runs {
 
   create(run: NewRun): string {
     const id = newId("r");
-    const now = Date.now();
+    this.insert(id, run, Date.now());
+    return id;
+  }
+
+  /** Adds a run that ended in another store. */
+  import(run: Omit<RunRow, "seq" | "seal" | "approvedBy">): void {
+    this.insert(run.id, { ...run, seal: IMPORTED, approvedBy: IMPORTED }, run.startedAt);
+    this.finish(run.id, run, run.seenAt);
+  }
+
+  private insert(id: string, run: NewRun, now: number): void {
     this.db.run(
       `INSERT INTO runs (id, kind, digest, title, plan, approved_by, seal, status, summary, host, pid, started_at, seen_at)
        VALUES (?, ?, ?, ?, ?, ?, ?, 'running', '{}', ?, ?, ?, ?)`,
@@ -54,7 +67,6 @@ export class Runs {
       now,
       now,
     );
-    return id;
   }
 
   /** Shows that the run is alive and saves what it knows so far. Returns whether anyone asked it to stop. */
@@ -63,14 +75,14 @@ export class Runs {
     return this.db.get<{ stop: number }>(sql, Date.now(), JSON.stringify(summary), id)?.stop === 1;
   }
 
-  finish(id: string, end: Pick<RunRow, "status" | "verdict" | "summary" | "evidence">): void {
+  finish(id: string, end: Pick<RunRow, "status" | "verdict" | "summary" | "evidence">, at: number = Date.now()): void {
     this.db.run(
       "UPDATE runs SET status = ?, verdict = ?, summary = ?, evidence = ?, seen_at = ? WHERE id = ?",
       end.status,
       end.verdict,
       JSON.stringify(end.summary),
       end.evidence,
-      Date.now(),
+      at,
       id,
     );
   }
@@ -96,6 +108,12 @@ export class Runs {
   page(after: number | undefined, limit: number): RunRow[] {
     const sql = `${SELECT} WHERE seq < ? ORDER BY seq DESC LIMIT ?`;
     return this.db.all<Stored>(sql, after ?? Number.MAX_SAFE_INTEGER, limit).map(revive);
+  }
+
+  /** Oldest first. */
+  ofKinds(kinds: readonly string[]): RunRow[] {
+    const sql = `${SELECT} WHERE kind IN (SELECT value FROM json_each(?)) ORDER BY seq`;
+    return this.db.all<Stored>(sql, JSON.stringify(kinds)).map(revive);
   }
 
   /** Keeps something too large for the summary, such as the target's tool list. */

@@ -9,6 +9,8 @@ export interface TrialLabel {
   control?: string;
   variant?: string;
   round?: number;
+  /** In a search: the candidate or revision that was tried. */
+  step?: string;
 }
 
 export interface TrialEnd {
@@ -35,7 +37,7 @@ export class Trials {
     this.db.run("INSERT INTO trials (id, run, label) VALUES (?, ?, ?)", id, run, JSON.stringify(label));
   }
 
-  finish(id: string, end: TrialEnd): void {
+  finish(id: string, end: Pick<TrialRow, keyof TrialEnd>): void {
     const sql = "UPDATE trials SET verdict = ?, reason = ?, ms = ?, chain = ? WHERE id = ?";
     this.db.run(sql, end.verdict, end.reason, end.ms, end.chain, id);
   }

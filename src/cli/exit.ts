@@ -1,6 +1,7 @@
 export const EXIT = { passed: 0, found: 1, usage: 2, inconclusive: 3, SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
 
 export function exitCodeOf(verdict: string | undefined): number {
-  if (verdict === "pass" || verdict === "not-reproduced") return EXIT.passed;
+  // Like regress, a search has passed when it has what it was asked for.
+  if (["pass", "not-reproduced", "minimized", "found"].includes(verdict ?? "")) return EXIT.passed;
   return verdict === "fail" || verdict === "reproduced" ? EXIT.found : EXIT.inconclusive;
 }

@@ -1,4 +1,5 @@
 import { approve } from "./approve.js";
+import { bundle } from "./bundle.js";
 import { compare } from "./compare.js";
 import { inspect } from "./inspect.js";
 import { plan } from "./plan.js";
@@ -9,4 +10,4 @@ import type { Tool } from "./tool.js";
 import { verify } from "./verify.js";
 
 /** Every tool, in the order of the workflow. */
-export const TOOLS: readonly Tool[] = [plan, approve, run, stop, inspect, regress, verify, compare];
+export const TOOLS: readonly Tool[] = [plan, approve, run, stop, inspect, regress, verify, compare, bundle];

@@ -1,18 +1,19 @@
 import { z } from "zod/v3";
 import type { RunRow } from "../../store/runs.js";
-import { resolvePlan } from "../engine/plan/kind.js";
-import { Refusal } from "../engine/refusal.js";
-import { regressionOf } from "../engine/regression/format.js";
+import { findCase } from "../engine/investigation/case.js";
+import { isAdvice, Refusal } from "../engine/refusal.js";
 import { writeRegression } from "../engine/regression/write.js";
 import { approvalOf, decide, sealOf } from "../engine/run/approval.js";
-import type { Finding } from "../engine/run/finding.js";
 import { loadPlanned } from "../engine/run/load.js";
 import type { Planned, Source } from "../engine/run/planned.js";
-import { follow, runRow, unknownId, waitMsSchema } from "./follow.js";
+import { follow, unknownId, waitMsSchema } from "./follow.js";
 import { launch, NotApproved } from "./gate.js";
 import { callText } from "./reply.js";
 import { resultReply, resultSchema } from "./result.js";
 import { type Context, defineTool, STARTS_TARGET } from "./tool.js";
+
+/** A run of these kinds is about one failure, so its id names that as well as the finding's does. */
+const OF_ONE_FAILURE = ["command", "minimize", "bisect"];
 
 export const regress = defineTool({
   name: "regress",
@@ -23,7 +24,7 @@ export const regress = defineTool({
   annotations: STARTS_TARGET,
   input: z
     .object({
-      finding: z.string().min(1),
+      finding: z.string().min(1).describe("Of a plan, a command or minimize"),
       out: z.string().min(1).optional().describe("A folder in the project. Default test/shakedown"),
       runner: z.enum(["vitest", "node:test"]).optional(),
       waitMs: waitMsSchema,
@@ -33,26 +34,16 @@ export const regress = defineTool({
   async handle({ finding: id, out, runner, waitMs }, context) {
     const { workspace } = context;
     const stored = workspace.existingStore?.findings.get(id);
-    if (!stored && workspace.existingStore?.runs.get(id))
+    const named = workspace.existingStore?.runs.get(stored?.run ?? id);
+    if (!named) throw unknownId(id, context);
+    if (!stored && !OF_ONE_FAILURE.includes(named.kind))
       throw new Refusal(`${id} is a run. ${callText(context, "inspect", { id })} lists its findings; name one.`);
-    if (!stored) throw unknownId(id, context);
-    const finding = stored.body as Finding;
-    const run = runRow(stored.run, context);
-    if (run.kind !== "plan")
-      throw new Refusal(`${id} comes from a ${run.kind} and not from a plan. To run a regression again, use verify.`);
+    if (named.kind !== "plan" && !OF_ONE_FAILURE.includes(named.kind))
+      throw new Refusal(`${id} comes from a ${named.kind} and not from a plan. To run a regression again, use verify.`);
 
-    const { input, plan } = resolvePlan(run.plan, workspace, "The finding's plan");
-    // A finding that needs no call keeps a scenario only for the files that the target may need to start.
-    const index =
-      finding.scenario === undefined && input.scenarios?.[0]?.files
-        ? 0
-        : plan.scenarios.findIndex(({ name }) => name === finding.scenario);
-    const written = input.scenarios?.[index];
-    const regression = regressionOf(finding, input, written && { name: plan.scenarios[index]?.name, ...written });
-    const title = [run.title, finding.scenario, finding.check, finding.fault && `under ${finding.fault}`]
-      .filter(Boolean)
-      .join(" ");
-    const { planned, file, test } = await writeRegression(workspace, regression, title, out, runner);
+    const { case: regression, title, origin } = findCase(id, workspace);
+    const run = origin?.run ?? named;
+    const { planned, file, test } = await writeRegression(workspace, { ...regression }, title, out, runner);
     workspace.planned.set(planned.digest, planned.source);
     await inheritApproval(planned, run, context);
     try {
@@ -77,6 +68,9 @@ async function inheritApproval(regression: Planned, run: RunRow, { workspace }: 
   );
   if (!regression.isolated || !ranHere || refused || approvalOf(workspace, regression.digest)?.decision === "approved")
     return;
-  const { digest } = await loadPlanned(run.plan as Source, workspace);
-  if (digest === run.digest) decide(workspace, regression, "approved", run.approvedBy);
+  // What a search began from may be gone by now.
+  const plan = await loadPlanned(run.plan as Source, workspace).catch((error) => {
+    if (!isAdvice(error)) throw error;
+  });
+  if (plan?.digest === run.digest) decide(workspace, regression, "approved", run.approvedBy);
 }

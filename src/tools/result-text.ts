@@ -1,4 +1,5 @@
 import type { ToolSummary } from "../engine/run/claims.js";
+import { COMMAND_CHECK } from "../engine/run/finding.js";
 import { count, duration, named, visible } from "../engine/text/quote.js";
 import type { Result, ShownFinding } from "./result.js";
 
@@ -14,7 +15,7 @@ export function findingLines(finding: ShownFinding): string[] {
   const { id, level, check, scenario, fault, variant, rate, flaky, accepted } = finding;
   const where = [
     scenario && named(scenario),
-    fault ? `under ${fault}${variant ? ` (${variant})` : ""}` : "with no fault",
+    fault ? `under ${fault}${variant ? ` (${variant})` : ""}` : check !== COMMAND_CHECK && "with no fault",
   ]
     .filter(Boolean)
     .join(" ");

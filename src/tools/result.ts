@@ -2,8 +2,9 @@
 import { z } from "zod/v3";
 import type { RunRow } from "../../store/runs.js";
 import type { Store } from "../../store/store.js";
+import type { Rate } from "../engine/investigation/chance.js";
 import type { ToolSummary } from "../engine/run/claims.js";
-import { type Finding, failsRun } from "../engine/run/finding.js";
+import { COMMAND_CHECK, type Finding, failsRun } from "../engine/run/finding.js";
 import type { NotTested } from "../engine/run/plan-job.js";
 import { clip } from "../engine/text/quote.js";
 import { callText, REPLY_BYTES, sizeOf } from "./reply.js";
@@ -56,6 +57,12 @@ export interface Result {
   transport?: string;
   /** The regression that was run. */
   file?: string;
+  /** For a command: how often its failure showed. */
+  rate?: Rate;
+  /** For a search: the finding or file that it began from. */
+  from?: string;
+  /** Lines under the verdict. */
+  details?: string[];
   ms: number;
   evidence?: string;
   /** What was left out to keep the reply small, and how to get it. */
@@ -112,7 +119,12 @@ export function resultOf(store: Store, run: RunRow, context: Pick<Context, "surf
   const { total: _, ...summary } = run.summary as Partial<Result> & { total?: number };
   const findings = findingsOf(store, run.id);
   const errors = findings.filter(failsRun).length;
-  const unfinished = run.status === "running" ? undefined : errors > 0 && run.kind === "plan" ? "fail" : "inconclusive";
+  const unfinished =
+    run.status === "running"
+      ? undefined
+      : errors > 0 && ["plan", "command"].includes(run.kind)
+        ? "fail"
+        : "inconclusive";
   const verdict = run.verdict ?? unfinished;
   const cutShort =
     run.status === "stopped" || run.status === "interrupted"
@@ -141,7 +153,7 @@ export function resultOf(store: Store, run: RunRow, context: Pick<Context, "surf
 }
 
 function nextStep(
-  { run, kind, status, verdict, findings, tools, file, protocol }: Result,
+  { run, kind, status, verdict, findings, tools, file, protocol, from }: Result,
   context: Pick<Context, "surface">,
 ): string | undefined {
   const call = (tool: string, input: Record<string, unknown>): string => callText(context, tool, input);
@@ -154,9 +166,14 @@ function nextStep(
   }
   const first = findings.find(({ accepted }) => accepted === undefined || kind !== "plan");
   if (verdict === "reproduced")
-    return `Fix the target, then ${call("verify", { file })}.${first ? ` ${call("inspect", { id: first.id })} shows the frames.` : ""}`;
+    return `Fix the target, then ${call("verify", { file })}.${first ? ` ${call("inspect", { id: first.id })} shows the ${first.check === COMMAND_CHECK ? "output" : "frames"}.` : ""}`;
   if (verdict === "inconclusive")
     return `Remove the cause and run it again. ${call("inspect", { id: run, view: "trials" })} lists each trial's reason.`;
+  if (verdict === "found") return `Read that commit. ${call("regress", { finding: from })} before you fix it.`;
+  if (first && verdict === "minimized")
+    return `${call("regress", { finding: first.id })} keeps it; or ${search(first.id, context)}.`;
+  if (first && kind === "command")
+    return `${call("compare", { a: first.id })}; then ${search(first.id, context, true)}; and ${call("regress", { finding: first.id })} before you fix it.`;
   if (kind !== "plan") return undefined;
   const drafts =
     protocol && tools.length === 0
@@ -166,6 +183,13 @@ function nextStep(
     ? `${call("regress", { finding: first.id })}, or ${call("inspect", { id: first.id })} for the frames.`
     : "";
   return `${finding} ${drafts}`.trim() || undefined;
+}
+
+/** How to start a search. Over MCP each is a plan. */
+function search(id: string, context: Pick<Context, "surface">, minimize: boolean = false): string {
+  const start = (name: string, input: Record<string, unknown>): string =>
+    context.surface === "cli" ? callText(context, name, input) : callText(context, "plan", { [name]: input });
+  return `${minimize ? `${start("minimize", { id })} or ` : ""}${start("bisect", { id, good: "REVISION" })}`;
 }
 
 /** A result as a reply. For a host it is shortened until it fits, the least needed parts first, and says so. */
@@ -200,6 +224,7 @@ export function resultReply<Data extends Result>(
       .map(({ what, verdict, reason }) => ({ what: clip(what, 160), verdict, reason: clip(reason, 160) })),
     tools: result.tools.slice(0, others),
     gone: result.gone.slice(0, others + 1),
+    details: result.details?.map((line) => clip(line, others > 0 ? 400 : 120)),
     cut,
   });
   const all = Math.min(result.findings.length, 30);

@@ -11,9 +11,11 @@ export const verify = defineTool({
   title: "Verify a fix",
   description:
     "Runs a regression against the target as it is now. not-reproduced means fixed: the control passed, the fault fired " +
-    "and the failure did not show. A missing server, a renamed tool or another error is inconclusive, never a fix.",
+    "and the failure did not show. A missing server, a renamed tool or another error is inconclusive, never a fix. It says what changed since the baseline.",
   annotations: STARTS_TARGET,
-  input: z.object({ file: z.string().min(1).describe("The file that regress wrote"), waitMs: waitMsSchema }).strict(),
+  input: z
+    .object({ file: z.string().min(1).describe("The file that regress wrote, or a bundle"), waitMs: waitMsSchema })
+    .strict(),
   output: resultSchema,
   async handle({ file, waitMs }, context) {
     const planned = await loadPlanned({ file }, context.workspace);

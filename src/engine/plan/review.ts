@@ -13,7 +13,7 @@ import type { Variables } from "./variables.js";
 /** The calls of the controls that follow the first: the same call twice, and the series in each order. */
 const LATER_CONTROLS = { trials: 3, calls: 2 + 2 * WIDTH };
 
-const word = (text: string): string => (/^[\w@%+=:,./{}$-]+$/.test(text) ? text : JSON.stringify(text));
+export const word = (text: string): string => (/^[\w@%+=:,./{}$-]+$/.test(text) ? text : JSON.stringify(text));
 const callText = ({ tool, arguments: given }: ToolCall): string => `${word(tool)} ${JSON.stringify(given ?? {})}`;
 
 export interface ReviewContext {

@@ -2,6 +2,8 @@ import { z } from "zod/v3";
 import { FAULT_NAMES, type FaultName, faultNamed } from "../faults/list.js";
 import { type PlanInput, planSchema, scenarioSchema } from "../plan/schema.js";
 import type { Finding } from "../run/finding.js";
+import { WIDTH } from "../trial/steps.js";
+import { type Baseline, baselineSchema } from "./baseline.js";
 
 export const REGRESSION_FORMAT = "shakedown-regression";
 export const REGRESSION_VERSION = 1;
@@ -18,6 +20,8 @@ export const regressionSchema = z
     cause: z.string().optional(),
     fault: z.enum(FAULT_NAMES).optional(),
     variant: z.string().optional(),
+    /** How many calls make the race, where fewer than usual do. */
+    width: z.number().int().min(2).max(WIDTH).optional(),
     control: z.enum(["once", "twice", "series", "reversed"]).optional(),
     target,
     scenario: scenarioSchema.optional(),
@@ -25,6 +29,7 @@ export const regressionSchema = z
     limits,
     seed,
     evidence,
+    baseline: baselineSchema.optional(),
   })
   .strict();
 
@@ -42,8 +47,13 @@ function roundsFor({ fault, rounds }: Finding): number {
 }
 
 /** The one scenario, fault and check of a finding. `scenario` is as the plan's author wrote it. */
-export function regressionOf(finding: Finding, plan: PlanInput, scenario: Regression["scenario"]): Regression {
-  const { summary, check, cause, variant } = finding;
+export function regressionOf(
+  finding: Finding,
+  plan: PlanInput,
+  scenario: Regression["scenario"],
+  source?: Baseline["source"],
+): Regression {
+  const { summary, check, cause, variant, rounds } = finding;
   return {
     format: REGRESSION_FORMAT,
     version: REGRESSION_VERSION,
@@ -58,9 +68,22 @@ export function regressionOf(finding: Finding, plan: PlanInput, scenario: Regres
     limits: { ...plan.limits, repeat: roundsFor(finding) },
     seed: plan.seed,
     evidence: plan.evidence,
+    baseline: { failed: rounds.seen, of: rounds.of, source },
   };
 }
 
 export function planOf({ target, scenario, fault, limits, seed, evidence }: Regression): PlanInput {
   return { target, scenarios: scenario ? [scenario] : [], faults: fault ? [fault] : [], limits, seed, evidence };
+}
+
+/** A write that is cut short leaves a store empty one time and unreadable the next. */
+const KIN = ["lost-write", "damaged-state"];
+
+export function isSameFailure(
+  wanted: Pick<Regression, "check" | "cause">,
+  { check, cause }: Pick<Finding, "check" | "cause">,
+): boolean {
+  return (
+    (check === wanted.check || (KIN.includes(check) && KIN.includes(wanted.check))) && (wanted.cause ?? cause) === cause
+  );
 }

@@ -1,4 +1,5 @@
 import { CHECKS } from "../checks/list.js";
+import { faultNamed } from "../faults/list.js";
 import type { Plan } from "../plan/plan.js";
 import { Refusal } from "../refusal.js";
 import { type Finding, failsRun } from "../run/finding.js";
@@ -8,21 +9,27 @@ import type { Tally } from "../run/tally.js";
 import { choices } from "../text/choices.js";
 import { count, quote } from "../text/quote.js";
 import type { Workspace } from "../workspace.js";
-import type { Regression } from "./format.js";
+import { againstBaseline } from "./baseline.js";
+import { isSameFailure, type Regression } from "./format.js";
+import { narrowRace } from "./width.js";
 
-/** A write that is cut short leaves a store empty one time and unreadable the next. */
-const KIN = ["lost-write", "damaged-state"];
+export { isSameFailure };
 
-export function isSameFailure(
-  wanted: Pick<Regression, "check" | "cause">,
-  { check, cause }: Pick<Finding, "check" | "cause">,
-): boolean {
-  return (
-    (check === wanted.check || (KIN.includes(check) && KIN.includes(wanted.check))) && (wanted.cause ?? cause) === cause
-  );
+export interface RegressionOptions {
+  /** Go on after the failure has shown, to learn its rate. */
+  everyRound?: boolean;
+  /** Other findings that do not count as failing in another way. */
+  known?: readonly Finding[];
 }
 
-export function regressionJob(regression: Regression, plan: Plan, workspace: Workspace, file: string | undefined): Job {
+export function regressionJob(
+  regression: Regression,
+  plan: Plan,
+  workspace: Workspace,
+  file: string | undefined,
+  { everyRound, known = [] }: RegressionOptions = {},
+): Job {
+  const { baseline, width } = regression;
   const names = CHECKS.map(({ name }) => name);
   if (!names.includes(regression.check))
     throw new Refusal(
@@ -32,12 +39,15 @@ export function regressionJob(regression: Regression, plan: Plan, workspace: Wor
     tally.findings.find((finding) => isSameFailure(regression, finding));
   const job = planJob(plan, workspace, {
     controls: regression.control ? [regression.control] : [],
-    // A fix may only move the window, so the first round tries the fault's other points too.
-    wanted: ({ variant }, round) => round === 1 || regression.variant === undefined || variant === regression.variant,
-    enough: (tally) => reproduced(tally) !== undefined,
+    wanted(trial, round) {
+      if (width && trial.fault.name === "race") trial.fault = narrowRace(width);
+      // A fix may only move the window, so the first round tries the fault's other points too.
+      return round === 1 || regression.variant === undefined || trial.variant === regression.variant;
+    },
+    enough: (tally) => !everyRound && reproduced(tally) !== undefined,
     conclude(tally, writer) {
       const found = reproduced(tally);
-      const doubt = found ? undefined : doubtOf(regression, tally, writer.signal.aborted);
+      const doubt = found ? undefined : doubtOf(regression, tally, known, writer.signal.aborted);
       const clean = `The control passed${regression.fault ? `, ${regression.fault} fired,` : ""} and ${regression.check} did not show in ${count(plan.limits.repeat, "round")}.`;
       Object.assign(writer.summary, {
         reason: found ? undefined : writer.text(doubt ?? clean),
@@ -47,19 +57,26 @@ export function regressionJob(regression: Regression, plan: Plan, workspace: Wor
       return found ? "reproduced" : doubt ? "inconclusive" : "not-reproduced";
     },
   });
-  return {
-    ...job,
-    execute(writer) {
-      writer.summary.file = file;
-      return job.execute(writer);
-    },
+  const execute: Job["execute"] = (writer) => {
+    writer.summary.file = file;
+    return job.execute(writer);
   };
+  // Where the fault is exact and the failure always showed, a clean round is no matter of luck.
+  const byChance = faultNamed(regression.fault)?.timing || (baseline && baseline.failed < baseline.of);
+  return againstBaseline({ ...job, execute }, baseline, workspace, byChance ? plan.limits.repeat : undefined);
 }
 
 /** Why the failure's absence is no proof of a fix. */
-function doubtOf({ fault, control = "once", variant }: Regression, tally: Tally, stopped: boolean): string | undefined {
+function doubtOf(
+  { fault, control = "once", variant }: Regression,
+  tally: Tally,
+  known: readonly Finding[],
+  stopped: boolean,
+): string | undefined {
   const outcomes = [...tally.outcomes.values()];
-  const other = tally.findings.find(failsRun);
+  const other = tally.findings.find(
+    (finding) => failsRun(finding) && !known.some((one) => isSameFailure(one, finding)),
+  );
   if (other) return `It fails in another way, which is no fix: ${other.check} (${other.id}). ${other.observed}`;
   if (stopped) return "The run was stopped before all its rounds.";
   const doubted = outcomes.find(({ verdicts }) => verdicts.inconclusive > 0);

@@ -35,7 +35,7 @@ export interface TestFile {
 export function testFileText({ root, folder, regression, title, digest, runner }: TestFile): string {
   const from = (path: string): string => `./${relative(folder, path).replaceAll(sep, "/")}`.replace(/^\.\/\.\./, "..");
   const library = isInstalled(folder) ? "mcp-shakedown" : from(join(PACKAGE_ROOT, "dist/src/index.js"));
-  return `// Written by Shakedown. It starts the real server, and fails while the bug is there or cannot be tested.
+  return `// Written by Shakedown. It starts the real target, and fails while the bug is there or cannot be tested.
 import assert from "node:assert/strict";
 import { test } from "${runner}";
 import { verify } from ${JSON.stringify(library)};

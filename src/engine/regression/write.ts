@@ -1,10 +1,10 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve, sep } from "node:path";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { insideProject } from "../investigation/files.js";
 import { messageOf, Refusal } from "../refusal.js";
 import { loadPlanned, pathFromRoot } from "../run/load.js";
 import type { Planned } from "../run/planned.js";
-import { type JsonObject, sha256 } from "../text/json.js";
-import { quote } from "../text/quote.js";
+import { canonical, isObject, type JsonObject, objectOf, parseJson, sha256 } from "../text/json.js";
 import type { Workspace } from "../workspace.js";
 import { type Runner, runnerOf, testFileText } from "./test-file.js";
 
@@ -16,13 +16,13 @@ export interface Written {
   test: string;
 }
 
-/** The absolute form of a path that a tool was given to write to. It must stay in the project, links resolved. */
-export function insideProject({ root }: Workspace, path: string): string {
-  const real = (at: string): string =>
-    existsSync(at) ? realpathSync(at) : join(real(dirname(at)), at.slice(dirname(at).length));
-  const resolved = real(resolve(root, path));
-  if (resolved === root || resolved.startsWith(root.endsWith(sep) ? root : root + sep)) return resolved;
-  throw new Refusal(`${quote(path)} is outside the project root ${root}. Choose a folder inside it.`);
+export { insideProject };
+
+/** A regression that differs only in its baseline runs the same, and the one that is there is kept. */
+function isSame(existing: string, text: string): boolean {
+  const [a, b] = [existing, text].map(parseJson);
+  const run = (document: unknown): string => canonical({ ...objectOf(document), baseline: undefined });
+  return existing === text || (isObject(a) && isObject(b) && run(a) === run(b));
 }
 
 /** Writes a regression and its test. It never overwrites a file that differs: the name gets a suffix instead. */
@@ -53,7 +53,7 @@ export async function writeRegression(
     });
     const files = [[join(folder, `${name}.json`), json] as const, [join(folder, `${name}.test.mjs`), test] as const];
     try {
-      if (files.some(([path, text]) => existsSync(path) && readFileSync(path, "utf8") !== text)) continue;
+      if (files.some(([path, text]) => existsSync(path) && !isSame(readFileSync(path, "utf8"), text))) continue;
       mkdirSync(folder, { recursive: true });
       for (const [path, text] of files) if (!existsSync(path)) writeFileSync(path, text, { flag: "wx" });
     } catch (error) {

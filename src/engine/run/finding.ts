@@ -1,5 +1,8 @@
 import type { Level } from "../checks/check.js";
 
+/** The check of a finding that a command showed, and no MCP server. */
+export const COMMAND_CHECK = "command-failure";
+
 /** One cause, however many trials show it. This is what the store keeps, so fields are only ever added. */
 export interface Finding {
   id: string;
@@ -18,6 +21,8 @@ export interface Finding {
   /** The same in every run that finds the same thing: `check:target:scenario:cause`. */
   fingerprint: string;
   cause: string;
+  /** For a command whose failure is not named by text: how its failures began. */
+  signatures?: string[];
   /** The first of the trials that show it, and how many there are. */
   trials: string[];
   trialCount: number;

@@ -1,4 +1,6 @@
-import { relative, resolve, sep } from "node:path";
+import { existsSync } from "node:fs";
+import { join, relative, resolve, sep } from "node:path";
+import { MANIFEST } from "../bundle/format.js";
 import { INVESTIGATION_KINDS } from "../investigation/kinds.js";
 import { planKind } from "../plan/kind.js";
 import { MAX_PLAN_BYTES } from "../plan/plan.js";
@@ -17,7 +19,7 @@ const KINDS: readonly Kind[] = [...INVESTIGATION_KINDS, ...TRAFFIC_KINDS, regres
 /** Reads what `plan` was given: a document, or a `file` whose top-level fields any others override. */
 export async function loadPlanned(source: Source, workspace: Workspace): Promise<Planned> {
   const { file: given, ...inline } = source;
-  const file = typeof given === "string" ? pathFromRoot(workspace, given) : undefined;
+  const file = typeof given === "string" ? pathFromRoot(workspace, fileOf(workspace, given)) : undefined;
   const document = file === undefined ? inline : overridden(readObject(workspace, file), inline);
   const kind = KINDS.find((candidate) => candidate.recognises(document)) ?? planKind;
   const loaded = await kind.load(document, workspace, file);
@@ -27,6 +29,11 @@ export async function loadPlanned(source: Source, workspace: Workspace): Promise
 
 export function pathFromRoot({ root }: Workspace, path: string): string {
   return relative(root, resolve(root, path)).replaceAll(sep, "/") || ".";
+}
+
+/** A bundle's folder stands for its manifest. */
+function fileOf({ root }: Workspace, path: string): string {
+  return existsSync(resolve(root, path, MANIFEST)) ? join(path, MANIFEST) : path;
 }
 
 function readObject({ root }: Workspace, file: string): JsonObject {

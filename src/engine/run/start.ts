@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import type { Store } from "../../../store/store.js";
+import { sourceOf } from "../investigation/source.js";
 import { isAdvice, messageOf, Refusal } from "../refusal.js";
 import { canonical } from "../text/json.js";
 import { Inconclusive } from "../wire/events.js";
@@ -47,7 +48,7 @@ export function startRun(
     store,
     id,
     digest,
-    job,
+    kind === "plan" ? notingSource(job, workspace) : job,
     { signal: controller.signal, stop: () => stop("stopped") },
     ending,
   ).finally(() => workspace.live.delete(id));
@@ -55,6 +56,18 @@ export function startRun(
   done.catch(() => {});
   workspace.live.set(id, { stop, done, waiters: 0 });
   return id;
+}
+
+/** Records which code a plan ran, so that a regression made of it can say what has changed. */
+function notingSource(job: Job, workspace: Workspace): Job {
+  return {
+    ...job,
+    async execute(writer) {
+      const source = await sourceOf(workspace);
+      if (source) writer.attach("source", source);
+      return job.execute(writer);
+    },
+  };
 }
 
 async function execute(

@@ -1,0 +1,167 @@
+import { isAdvice } from "../../refusal.js";
+import type { Finding } from "../../run/finding.js";
+import type { Job } from "../../run/planned.js";
+import type { RunWriter } from "../../run/writer.js";
+import { Redactor } from "../../secrets/redactor.js";
+import { clip, count, quote, quoteEnd } from "../../text/quote.js";
+import type { Workspace } from "../../workspace.js";
+import { type Found, isCommand } from "../case.js";
+import { missChance, percent } from "../chance.js";
+import { exitText, type Judged, type Shown } from "../command/judge.js";
+import { CommandRunner } from "../command/runner.js";
+import type { CommandSpec } from "../command/schema.js";
+import { askGit } from "../git.js";
+import { elsewhere, Prober } from "../probe.js";
+import { Checkout } from "./checkout.js";
+import type { History } from "./history.js";
+import { narrow, type Standing } from "./search.js";
+
+const MOST_LISTED = 12;
+
+export interface Bisecting {
+  id: string;
+  history: History;
+  build?: CommandSpec;
+  copy: readonly string[];
+  /** Whether each revision borrows the project's packages. */
+  lend: boolean;
+  rounds: number;
+}
+
+interface Tested {
+  commit: string;
+  standing: Standing;
+  reason?: string;
+}
+
+const short = (commit: string): string => commit.slice(0, 10);
+
+export function bisectJob(found: Found, settings: Bisecting, workspace: Workspace): Job {
+  const prober = new Prober(found.case, workspace);
+  const ofBuild = settings.build ? new CommandRunner(settings.build, workspace).redactor.secrets : [];
+  const redactor = new Redactor([...prober.job.redactor.secrets, ...ofBuild]);
+  return {
+    redactor,
+    hashesOnly: prober.job.hashesOnly,
+    execute: (writer) => new Bisection(found, settings, prober, workspace, writer, redactor).run(),
+  };
+}
+
+class Bisection {
+  private readonly tested: Tested[] = [];
+  private readonly checkout: Checkout;
+  /** What else the baseline found. That an old revision has it too does not make it untestable. */
+  private readonly known: Finding[];
+
+  constructor(
+    private readonly found: Found,
+    private readonly settings: Bisecting,
+    private readonly prober: Prober,
+    private readonly workspace: Workspace,
+    private readonly writer: RunWriter,
+    private readonly redactor: Redactor,
+  ) {
+    this.checkout = new Checkout(settings.history.repository, workspace, writer);
+    const { findings, runs } = writer.store;
+    const from = (runs.get(found.origin?.run.id ?? "")?.summary as { from?: string } | undefined)?.from;
+    const run = findings.get(from ?? "")?.run ?? found.origin?.run.id;
+    this.known = run ? findings.ofRun(run).map(({ body }) => body as Finding) : [];
+  }
+
+  async run(): Promise<string> {
+    const { writer, settings } = this;
+    const { commits } = settings.history;
+    writer.summary.from = this.found.origin?.finding.id ?? settings.id;
+    const last = commits.length - 1;
+    const wrongEnd = (await this.checkEnd(last, "bad")) ?? (await this.checkEnd(0, "good"));
+    if (wrongEnd) return this.conclude("inconclusive", { reason: wrongEnd });
+
+    const test = async (position: number): Promise<Standing> => (await this.test(position)).standing;
+    const { good, bad } = await narrow(last, test, () => writer.signal.aborted);
+    const [lastGood = "", ...suspects] = commits.slice(good, bad + 1);
+    const firstBad = commits[bad] ?? "";
+    if (suspects.length > 1) {
+      const range = { good: lastGood, bad: firstBad, count: suspects.length, commits: suspects.slice(0, MOST_LISTED) };
+      const reason = `The first bad commit is one of the ${suspects.length} in ${short(lastGood)}..${short(firstBad)}: those before the last could not be tested.`;
+      return this.conclude("inconclusive", { range, reason });
+    }
+    const title = await askGit(
+      settings.history.repository,
+      "log",
+      "-1",
+      "--no-show-signature",
+      "--format=%s",
+      firstBad,
+    );
+    const subject = clip(this.redactor.text(title ?? ""), 200);
+    const lead = [`The first bad commit is ${firstBad} ${quote(subject)}.`];
+    const { baseline } = this.found.case;
+    if (baseline && (isCommand(this.found.case) || baseline.failed < baseline.of)) {
+      const chance = missChance(baseline, settings.rounds);
+      lead.push(
+        `Each good revision passed ${count(settings.rounds, "round")}. The chance that a bad one would is ${percent(chance)}.`,
+      );
+    }
+    return this.conclude("found", { firstBad, lastGood, subject }, lead);
+  }
+
+  /** The search means nothing unless its two ends are what they are said to be. Returns why one is not. */
+  private async checkEnd(position: number, expected: "good" | "bad"): Promise<string | undefined> {
+    const { commit, standing, reason } = await this.test(position);
+    if (standing === expected) return undefined;
+    const end = `The ${expected} revision ${short(commit)}`;
+    if (standing === "skipped")
+      return `${end} cannot be tested. ${reason} A checkout holds only what was committed: give a build, or copy what it lacks.`;
+    return expected === "good"
+      ? `${end} fails too. Name an older one, and check that the command runs the project's own files.`
+      : `${end} does not fail in ${count(this.settings.rounds, "round")}. The bug may be in uncommitted changes; or raise repeats.`;
+  }
+
+  private async test(position: number): Promise<Tested> {
+    const commit = this.settings.history.commits[position] ?? "";
+    const seen = await this.standingOf(commit).catch((error): Omit<Tested, "commit"> => {
+      if (!isAdvice(error)) throw error;
+      return { standing: "skipped", reason: this.redactor.text(error.message) };
+    });
+    if (!this.writer.signal.aborted) this.tested.push({ commit, ...seen });
+    return { commit, ...seen };
+  }
+
+  private async standingOf(commit: string): Promise<Omit<Tested, "commit">> {
+    const { writer, checkout, known } = this;
+    const { build, copy, lend, rounds } = this.settings;
+    await checkout.moveTo(commit, copy, lend);
+    const at = elsewhere(this.workspace, checkout.root);
+    const name = short(commit);
+    if (build) {
+      const runner = new CommandRunner(build, at);
+      const label = { step: name, variant: `build of ${name}` };
+      const built = await runner.trial(writer, label, (shown) => judgeBuild(shown, this.redactor));
+      if (built.verdict !== "pass") return { standing: "skipped", reason: writer.text(built.reason ?? "") };
+    }
+    const { verdict, reason } = await this.prober.probe(this.found.case, writer, { name, rounds, at, known });
+    if (verdict === "inconclusive") return { standing: "skipped", reason };
+    return { standing: verdict === "reproduced" ? "bad" : "good" };
+  }
+
+  private conclude(verdict: string, fields: object, lead: string[] = []): string {
+    const { tested, writer } = this;
+    const { commits } = this.settings.history;
+    // The last to be tested are the nearest to the answer.
+    const shown = tested.slice(-MOST_LISTED).sort((a, b) => commits.indexOf(a.commit) - commits.indexOf(b.commit));
+    const lines = shown.map(
+      ({ commit, standing, reason }) => `  ${short(commit)}  ${standing}${reason ? `: ${clip(reason, 110)}` : ""}`,
+    );
+    const more = tested.length > shown.length ? ` The last ${shown.length} follow; the view trials has all.` : "";
+    const skipped = shown.filter(({ standing }) => standing === "skipped").map(({ commit }) => commit);
+    const details = [...lead, `Tested ${tested.length} of ${count(commits.length, "revision")}.${more}`, ...lines];
+    Object.assign(writer.summary, fields, { tested: tested.length, skipped, details });
+    return verdict;
+  }
+}
+
+function judgeBuild({ exit, stdout, stderr }: Shown, redactor: Redactor): Judged {
+  if (exit?.code === 0) return { verdict: "pass" };
+  const said = quoteEnd(redactor.text(stderr.trim() || stdout.trim()), 200);
+  return { verdict: "skipped", reason: `The build ${exit ? `failed (${exitText(exit)})` : "timed out"}: ${said}` };
+}

@@ -1,0 +1,28 @@
+export type Standing = "good" | "bad" | "skipped";
+
+/**
+ * Narrows down where good turns to bad, between position 0, which is good, and `last`, which is bad.
+ * Returns the two as close as they could be brought. Whatever lies between them was skipped, unless `stopped`.
+ */
+export async function narrow(
+  last: number,
+  test: (position: number) => Promise<Standing>,
+  stopped: () => boolean,
+): Promise<{ good: number; bad: number }> {
+  const ends = { good: 0, bad: last };
+  const skipped: number[] = [];
+  while (!stopped()) {
+    // Revisions that cannot be tested come in runs, so the middle of the widest untried stretch is the best guess.
+    const marks = [ends.good, ...skipped.filter((at) => at > ends.good && at < ends.bad), ends.bad].sort(
+      (a, b) => a - b,
+    );
+    const stretches = marks.slice(1).map((end, index) => ({ start: marks[index] ?? 0, end }));
+    const widest = stretches.reduce((a, b) => (b.end - b.start > a.end - a.start ? b : a));
+    if (widest.end - widest.start < 2) break;
+    const position = Math.floor((widest.start + widest.end) / 2);
+    const standing = await test(position);
+    if (standing === "skipped") skipped.push(position);
+    else ends[standing] = position;
+  }
+  return ends;
+}

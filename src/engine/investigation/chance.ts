@@ -1,0 +1,52 @@
+// What a sample of trials says about a failure that shows only sometimes.
+
+/** In how many of the trials that came to a verdict the failure showed. */
+export interface Sample {
+  failed: number;
+  of: number;
+}
+
+export interface Rate extends Sample {
+  estimate: number;
+  /** The 95% Wilson interval. */
+  low: number;
+  high: number;
+}
+
+export const MOST_TRIALS = 1000;
+const Z = 1.959964;
+
+const rounded = (share: number): number => Number(share.toPrecision(3));
+
+export function rateOf({ failed, of }: Sample): Rate {
+  const centre = (failed + (Z * Z) / 2) / (of + Z * Z);
+  const half = (Z * Math.sqrt((failed * (of - failed)) / of + (Z * Z) / 4)) / (of + Z * Z);
+  const [low, high] = [failed === 0 ? 0 : centre - half, failed === of ? 1 : centre + half];
+  return { failed, of, estimate: rounded(failed / of), low: rounded(low), high: rounded(high) };
+}
+
+/**
+ * How likely `clean` trials in a row would pass with the bug still there. It averages over every rate that the
+ * baseline leaves possible (a uniform prior), so a small baseline promises less than its bare rate would.
+ */
+export function missChance({ failed, of }: Sample, clean: number): number {
+  let chance = 1;
+  for (let trial = 0; trial < clean; trial++) chance *= (of - failed + 1 + trial) / (of + 2 + trial);
+  return rounded(chance);
+}
+
+/** The fewest clean trials, from three up, that a bug still there would get through at most `miss` of the time. */
+export function trialsFor(baseline: Sample, miss: number): number {
+  let trials = 3;
+  while (trials < MOST_TRIALS && missChance(baseline, trials) > miss) trials++;
+  return trials;
+}
+
+export function percent(share: number): string {
+  if (share > 0 && share < 0.0001) return "under 0.01%";
+  return `${Number((share * 100).toPrecision(share > 0.99 ? 3 : 2))}%`;
+}
+
+export function rateText({ failed, of, estimate, low, high }: Rate): string {
+  return `Failed in ${failed} of ${of}: ${percent(estimate)} (95% confidence interval ${percent(low)} to ${percent(high)}).`;
+}

@@ -1,0 +1,39 @@
+import { z } from "zod/v3";
+import { MANIFEST } from "../engine/bundle/format.js";
+import { count, visible } from "../engine/text/quote.js";
+import { callText } from "./reply.js";
+import { defineTool } from "./tool.js";
+
+const MOST_LISTED = 20;
+
+export const bundle = defineTool({
+  name: "bundle",
+  title: "Bundle an investigation",
+  description:
+    "Writes a folder that replays a finding elsewhere: its regression, minimized input, code and chosen evidence, with hashes. Runs nothing.",
+  annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false },
+  input: z
+    .object({
+      id: z.string().min(1).describe("A finding or a run"),
+      out: z.string().min(1).optional().describe("A folder in the project"),
+      files: z.array(z.string().min(1)).optional().describe("More project files to carry"),
+    })
+    .strict(),
+  output: z.object({ folder: z.string(), replay: z.string() }).passthrough(),
+  async handle({ id, out, files = [] }, { workspace }) {
+    const { writeBundle } = await import("../engine/bundle/write.js");
+    const { source, ...written } = await writeBundle(workspace, id, out, files);
+    const { folder, digest, minimized, runs, notes } = written;
+    const manifest = `${folder}/${MANIFEST}`;
+    const replay = callText({ surface: "cli" }, "verify", { file: manifest, approve: digest });
+    const listed = source.slice(0, MOST_LISTED);
+    if (source.length > MOST_LISTED) listed.push(`and ${source.length - MOST_LISTED} more, which the manifest lists`);
+    const lines = [
+      `Wrote the bundle ${folder}: the ${minimized ? "minimized " : ""}regression and evidence from ${count(runs.length, "run")}.`,
+      ...(source.length > 0 ? [`Code: ${listed.join(", ")}.`] : []),
+      ...notes,
+      `Replay: ${replay}`,
+    ];
+    return { data: { ...written, manifest, source: listed, replay }, text: lines.map(visible).join("\n") };
+  },
+});
