@@ -130,6 +130,8 @@ export function resultOf(store: Store, run: RunRow, context: Pick<Context, "surf
     run.status === "stopped" || run.status === "interrupted"
       ? `The run was ${run.status}; this is what it had recorded.`
       : undefined;
+  // The summary has it only where it fits in a reply to a host.
+  const minimized = context.surface === "cli" && run.kind === "minimize" && store.runs.attachment(run.id, "minimized");
   const result: Result = {
     run: run.id,
     kind: run.kind,
@@ -145,6 +147,7 @@ export function resultOf(store: Store, run: RunRow, context: Pick<Context, "surf
     tools: [],
     gone: [],
     ...summary,
+    ...(minimized ? { minimized } : {}),
     reason: (run.verdict === null && summary.reason) || cutShort || (verdict === "fail" ? undefined : summary.reason),
     ms: (run.status === "running" ? Date.now() : run.seenAt) - run.startedAt,
     evidence: run.evidence ?? undefined,
@@ -169,7 +172,11 @@ function nextStep(
     return `Fix the target, then ${call("verify", { file })}.${first ? ` ${call("inspect", { id: first.id })} shows the ${first.check === COMMAND_CHECK ? "output" : "frames"}.` : ""}`;
   if (verdict === "inconclusive")
     return `Remove the cause and run it again. ${call("inspect", { id: run, view: "trials" })} lists each trial's reason.`;
-  if (verdict === "found") return `Read that commit. ${call("regress", { finding: from })} before you fix it.`;
+  if (verdict === "found") {
+    return from?.startsWith("f_")
+      ? `Read that commit. ${call("regress", { finding: from })} before you fix it.`
+      : `Read that commit and fix it, then ${call("verify", { file: from })}.`;
+  }
   if (first && verdict === "minimized")
     return `${call("regress", { finding: first.id })} keeps it; or ${search(first.id, context)}.`;
   if (first && kind === "command")

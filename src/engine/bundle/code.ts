@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Case, isCommand } from "../investigation/case.js";
-import { filesUnder, insideProject, isInside, pathFrom, upTo } from "../investigation/files.js";
+import { filesUnder, holdsCredentials, insideProject, isInside, pathFrom, upTo } from "../investigation/files.js";
 import { ROOT_VARIABLE } from "../plan/variables.js";
 import { Refusal } from "../refusal.js";
 import type { Redactor } from "../secrets/redactor.js";
@@ -94,7 +94,7 @@ export function codeOf(one: Case, names: readonly string[], root: string, redact
     }
     const bytes = readFileSync(at);
     const text = bytes.toString();
-    if (/^\.(env|npmrc|netrc)/.test(basename(at)) || redactor.text(text) !== text) {
+    if (holdsCredentials(at) || redactor.text(text) !== text) {
       code.leftOut.push(`${path} may hold a credential`);
       continue;
     }

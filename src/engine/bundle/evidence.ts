@@ -13,7 +13,7 @@ import { validate } from "../text/validate.js";
 
 const FORMAT = "shakedown-evidence";
 const VERSION = 1;
-const ATTACHMENTS = ["source", "case", "tools", "contract"];
+const ATTACHMENTS = ["source", "case", "minimized", "tools", "contract"];
 
 const id = (prefix: string): z.ZodString => z.string().regex(new RegExp(`^${prefix}_\\w{1,32}$`));
 const text = z.string();

@@ -13,7 +13,7 @@ export interface Rate extends Sample {
   high: number;
 }
 
-export const MOST_TRIALS = 1000;
+export const MOST_TRIALS = 10_000;
 const Z = 1.959964;
 
 const rounded = (share: number): number => Number(share.toPrecision(3));
@@ -37,9 +37,13 @@ export function missChance({ failed, of }: Sample, clean: number): number {
 
 /** The fewest clean trials, from three up, that a bug still there would get through at most `miss` of the time. */
 export function trialsFor(baseline: Sample, miss: number): number {
-  let trials = 3;
-  while (trials < MOST_TRIALS && missChance(baseline, trials) > miss) trials++;
-  return trials;
+  let [least, most] = [3, MOST_TRIALS];
+  while (least < most) {
+    const middle = Math.floor((least + most) / 2);
+    if (missChance(baseline, middle) > miss) least = middle + 1;
+    else most = middle;
+  }
+  return least;
 }
 
 export function percent(share: number): string {

@@ -1,9 +1,8 @@
 import { z } from "zod/v3";
-import { MOST_TRIALS } from "./chance.js";
 import { commandSchema } from "./command/schema.js";
 
 const text = z.string().min(1);
-const repeats = z.number().int().min(1).max(MOST_TRIALS).optional();
+const repeats = z.number().int().min(1).max(1000).optional();
 
 export const minimizeSchema = z
   .object({

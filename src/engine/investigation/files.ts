@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { Refusal } from "../refusal.js";
 import { quote } from "../text/quote.js";
 
@@ -17,6 +17,8 @@ export function insideProject({ root }: { root: string }, path: string): string 
 }
 
 export const pathFrom = (folder: string, path: string): string => relative(folder, path).replaceAll(sep, "/");
+
+export const holdsCredentials = (path: string): boolean => /^\.(env|npmrc|netrc)/.test(basename(path));
 
 /** Whether a path from a document names something below whatever folder it is joined to. */
 export function staysBelow(path: string): boolean {

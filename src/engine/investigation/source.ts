@@ -4,7 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { z } from "zod/v3";
 import { sha256 } from "../text/json.js";
 import { named } from "../text/quote.js";
-import { filesUnder, pathFrom, upTo } from "./files.js";
+import { filesUnder, holdsCredentials, pathFrom, upTo } from "./files.js";
 import { askGit, commitOf, repositoryOf } from "./git.js";
 
 const MOST_FILES = 300;
@@ -55,7 +55,8 @@ function isOurs(path: string, { root, storePath }: Place): boolean {
 function hashOf(path: string): string {
   try {
     const stats = statSync(path);
-    const readable = stats.isFile() && stats.size <= LARGEST_HASHED;
+    // From the hash of a small file of credentials, they could be guessed.
+    const readable = stats.isFile() && stats.size <= LARGEST_HASHED && !holdsCredentials(path);
     return sha256(readable ? readFileSync(path) : `${stats.size} ${stats.mtimeMs}`).slice(0, 16);
   } catch {
     return "absent";

@@ -4,7 +4,7 @@ import { insideProject } from "../investigation/files.js";
 import { messageOf, Refusal } from "../refusal.js";
 import { loadPlanned, pathFromRoot } from "../run/load.js";
 import type { Planned } from "../run/planned.js";
-import { canonical, isObject, type JsonObject, objectOf, parseJson, sha256 } from "../text/json.js";
+import { canonical, isObject, type JsonObject, objectOf, parseJson, sha256, stringsIn } from "../text/json.js";
 import type { Workspace } from "../workspace.js";
 import { type Runner, runnerOf, testFileText } from "./test-file.js";
 
@@ -37,6 +37,7 @@ export async function writeRegression(
   const folder = insideProject(workspace, out);
   const json = `${JSON.stringify(regression, null, 2)}\n`;
   const { digest } = await loadPlanned(JSON.parse(json), workspace);
+  const { run, shell } = objectOf(regression.command);
   const slug = title
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, "-")
@@ -49,7 +50,8 @@ export async function writeRegression(
       regression: `${name}.json`,
       title,
       digest,
-      runner: runner ?? runnerOf(root),
+      runner: runner ?? runnerOf(root, stringsIn([run, shell]).join(" ")),
+      mayNest: regression.command !== undefined,
     });
     const files = [[join(folder, `${name}.json`), json] as const, [join(folder, `${name}.test.mjs`), test] as const];
     try {

@@ -12,8 +12,8 @@ import { trialRow } from "../views/trial.js";
 import { rowsOf } from "../views/view.js";
 import type { Comparison } from "./comparison.js";
 
-const MOST_LINES = 5;
-const LONGEST_LINE = 160;
+const MOST_LINES = 8;
+const LONGEST_LINE = 120;
 
 interface Shown {
   channel: string;

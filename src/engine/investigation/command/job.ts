@@ -62,7 +62,7 @@ class Series {
     const { spec } = this.runner;
     const { fail, pass } = this.counts;
     const cause = sha256(canonical({ ...spec.failure, report: undefined })).slice(0, 8);
-    const signatures = [...new Set(this.failures.flatMap(({ signature }) => signature ?? []))];
+    const signatures = [...new Set(this.failures.flatMap((trial) => trial.signatures ?? []))];
     return {
       id: this.findingId,
       check: COMMAND_CHECK,

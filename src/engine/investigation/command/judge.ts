@@ -2,6 +2,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { runInNewContext } from "node:vm";
 import type { Redactor } from "../../secrets/redactor.js";
+import { stringsIn } from "../../text/json.js";
 import { duration, quote } from "../../text/quote.js";
 import type { Exit } from "../../wire/process-tree.js";
 import type { Ran } from "./process.js";
@@ -14,7 +15,7 @@ export interface Judged {
   verdict: "pass" | "fail" | "inconclusive" | "skipped";
   /** For a failure, what was observed. */
   reason?: string;
-  signature?: string;
+  signatures?: string[];
   /** No later trial can go better. */
   hopeless?: boolean;
 }
@@ -45,11 +46,16 @@ function complaintIn(stderr: string, stdout: string): string {
   return ((error.exec(stderr) ?? error.exec(stdout))?.[0] ?? stderr.trimEnd().split("\n").at(-1) ?? "").trim();
 }
 
-/** An error's type and first word. The rest of a message tends to change with the input. */
-function beginningOf(message: string): string {
+/**
+ * An error's type and first word; the rest of a message tends to change with the input. So may the first word, so
+ * the first that is not from the input counts too.
+ */
+function beginningsOf(message: string, input: CommandSpec["input"]): string[] {
   const [, type = "", rest = ""] = /^(?:([\w.]+)(?: \[\w+\])?: )?(.*)/.exec(message.slice(0, 300)) ?? [];
-  const word = /(?<![\w/-])[A-Za-z]{2,}(?![\w/-])/.exec(rest.replace(/"[^"]*"|'[^']*'|\[[^\]]*\]/g, ""))?.[0];
-  return [type.replace(/\d+/g, "#"), word].filter(Boolean).join(": ");
+  const words = rest.replace(/"[^"]*"|'[^']*'|\[[^\]]*\]/g, "").match(/(?<![\w/-])[A-Za-z]{2,}(?![\w/-])/g) ?? [];
+  const given = stringsIn(Object.values(input ?? {})).join(" ");
+  const own = words.find((word) => !new RegExp(`\\b${word}\\b`).test(given));
+  return [...new Set([words[0], own])].map((word) => [type.replace(/\d+/g, "#"), word].filter(Boolean).join(": "));
 }
 
 export const exitText = ({ code, signal }: Exit): string => (signal ? `killed by ${signal}` : `exit ${code}`);
@@ -88,13 +94,14 @@ export function judgeCommand(shown: Shown, spec: CommandSpec, redactor: Redactor
     const [first] = texts;
     const line = first ? lineAt(first.text, first.at ?? 0) : message?.split("\n")[0];
     const reason = line === undefined ? ending : `${exitText(exit)}, ${quote(redactor.text(line), 300)}`;
-    if (first) return { verdict: "fail", reason };
-    const signature =
+    // Exit code 1 is what any crash gives. Another one that was named is the failure's own.
+    if (first || (failure.exitCode ?? 1) !== 1) return { verdict: "fail", reason };
+    const own =
       message === undefined
-        ? `${exitText(exit)} ${beginningOf(complaint)}`.trim()
-        : beginningOf(redactor.text(message));
-    if (signatures && !signatures.includes(signature)) return doubt(`It fails in another way: ${reason}.`);
-    return { verdict: "fail", reason, signature };
+        ? beginningsOf(complaint, spec.input).map((beginning) => `${exitText(exit)} ${beginning}`.trim())
+        : beginningsOf(redactor.text(message), spec.input);
+    if (signatures && !own.some((one) => signatures.includes(one))) return doubt(`It fails in another way: ${reason}.`);
+    return { verdict: "fail", reason, signatures: own };
   }
   if (cut.length > 0)
     return doubt(`Its ${cut.join(" and ")} was cut at ${spec.maxOutputBytes} bytes. Raise maxOutputBytes.`);

@@ -1,5 +1,6 @@
 // Reads one test's result from a JUnit XML or NUnit 3 report.
 import { XMLParser, XMLValidator } from "fast-xml-parser";
+import { Redactor } from "../../secrets/redactor.js";
 import { choices } from "../../text/choices.js";
 import { arrayOf, type JsonObject, objectOf } from "../../text/json.js";
 import { named, quote } from "../../text/quote.js";
@@ -66,7 +67,7 @@ function casesIn(node: unknown, suite: string): TestCase[] {
 
 function parse(xml: string): TestCase[] | string {
   const valid = XMLValidator.validate(xml);
-  if (valid !== true) return `The report is not whole XML: ${quote(valid.err.msg)}.`;
+  if (valid !== true) return `The report is not whole XML: it breaks at line ${valid.err.line}.`;
   try {
     const document = new XMLParser({
       ignoreAttributes: false,
@@ -82,7 +83,9 @@ function parse(xml: string): TestCase[] | string {
   }
 }
 
-export function testResultIn(xml: string, test: string): TestResult {
+/** A failure's message is as it was written. All else is redacted, before it is cut. */
+export function testResultIn(xml: string, test: string, redactor: Redactor = new Redactor()): TestResult {
+  const shown = (name: string = ""): string => named(redactor.text(name));
   const unknown = (reason: string): TestResult => ({ status: "unknown", reason });
   const cases = parse(xml);
   if (typeof cases === "string") return unknown(cases);
@@ -90,16 +93,17 @@ export function testResultIn(xml: string, test: string): TestResult {
   const found = exact.length > 0 ? exact : cases.filter(({ names }) => names[0]?.endsWith(` > ${test}`));
   const [only] = found;
   if (!only) {
-    const all = cases.slice(0, 2000).map(({ names }) => names[0] ?? "");
+    const all = cases.slice(0, 2000).map(({ names }) => shown(names[0]));
     return unknown(`The test ${quote(test)} is missing from the report. ${choices(test, [...new Set(all)])}`);
   }
   if (found.length > 1) {
-    const full = found.slice(0, 5).map(({ names }) => named(names.at(-1)));
+    const full = found.slice(0, 5).map(({ names }) => shown(names.at(-1)));
     return unknown(`${found.length} tests are called ${quote(test)}. Name one in full: ${full.join(", ")}.`);
   }
   if (only.status === "skipped") return unknown(`The test ${quote(test)} was skipped.`);
-  if (only.status === "broken") return unknown(`The test ${quote(test)} did not run: ${quote(only.message)}`);
+  if (only.status === "broken")
+    return unknown(`The test ${quote(test)} did not run: ${quote(redactor.text(only.message))}`);
   if (only.status === "failed") return { status: "failed", message: only.message };
   const others = cases.filter(({ status }) => status === "failed" || status === "broken");
-  return { status: "passed", othersFailed: others.slice(0, 3).map(({ names }) => named(names[0])) };
+  return { status: "passed", othersFailed: others.slice(0, 3).map(({ names }) => shown(names[0])) };
 }

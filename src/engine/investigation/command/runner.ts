@@ -11,13 +11,14 @@ import type { JsonObject } from "../../text/json.js";
 import { quote } from "../../text/quote.js";
 import type { Place } from "../../trial/stage.js";
 import { freePort } from "../../wire/http/ports.js";
-import { type Command, POSIX } from "../../wire/process-tree.js";
+import type { Command } from "../../wire/process-tree.js";
 import { removeFolder } from "../../wire/remove-folder.js";
 import { surroundingsOf } from "./environment.js";
 import type { Judged, Shown } from "./judge.js";
 import { runProcess } from "./process.js";
 import { type TestResult, testResultIn } from "./report.js";
 import type { CommandSpec, Input } from "./schema.js";
+import { shellCommand } from "./shell.js";
 import { writtenIn } from "./spec.js";
 
 /** Output is stored in pieces of whole lines, small enough for a page to show each in full. */
@@ -120,7 +121,7 @@ export class CommandRunner {
     if (now === before)
       return { status: "unknown", reason: `${name} was not written${now ? " afresh" : ""} by this trial.` };
     try {
-      return testResultIn(this.redactor.text(readText(report, name)), test);
+      return testResultIn(readText(report, name), test, this.redactor);
     } catch (error) {
       return { status: "unknown", reason: messageOf(error) };
     }
@@ -131,24 +132,10 @@ export class CommandRunner {
     const cwd = resolve(this.place.root, fillText(folder, lookup));
     const named = Object.entries({ ...env, ...input?.env }).map(([name, value]) => [name, fillText(value, lookup)]);
     const where = { cwd, env: { ...this.inherited, PWD: cwd, ...Object.fromEntries(named) } };
-    if (shell === undefined) {
-      const [command = "", ...args] = run.map((argument) => fillText(argument, lookup));
-      return { ...where, command: /[/\\]/.test(command) ? resolve(cwd, command) : command, args };
-    }
-    // The shell expands variables itself, so that no value of one is ever read as code.
-    const script = fillText(shell, (found) => {
-      if (found.kind === "slot" || found.name === "workspaceFolder") return shellWord(String(lookup(found)));
-      return `\${${found.name}${found.fallback === undefined ? "" : `:-${found.fallback}`}}`;
-    });
-    return POSIX
-      ? { ...where, command: "/bin/sh", args: ["-c", script] }
-      : { ...where, command: "cmd.exe", args: ["/d", "/s", "/c", script] };
+    if (shell !== undefined) return { ...where, ...shellCommand(shell, lookup) };
+    const [command = "", ...args] = run.map((argument) => fillText(argument, lookup));
+    return { ...where, command: /[/\\]/.test(command) ? resolve(cwd, command) : command, args };
   }
-}
-
-function shellWord(text: string): string {
-  if (/^[\w@%+=:,./-]+$/.test(text)) return text;
-  return POSIX ? `'${text.replaceAll("'", "'\\''")}'` : `"${text}"`;
 }
 
 /** Changes whenever the file is written, even with the same bytes. */

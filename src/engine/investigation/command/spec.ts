@@ -27,11 +27,19 @@ export function commandTitle({ run, shell = "" }: CommandSpec): string {
   return named(short.join(" ") || "command");
 }
 
-export function readCommand({ input: given, ...written }: CommandInput, root: string): CommandSpec {
-  const input = given?.path === undefined ? given : readInput(given.path, root);
-  const defaults = { times: 20, concurrency: 1, timeoutMs: 120_000, maxOutputBytes: 1024 * 1024, failure: {} };
-  const spec = { ...portable(written, root), input } as CommandSpec;
-  for (const [field, value] of Object.entries(defaults)) (spec as Record<string, unknown>)[field] ??= value;
+export function readCommand(given: CommandInput, root: string): CommandSpec {
+  const { run, shell, cwd, env, failure, marker, input, sources } = given;
+  const spec: CommandSpec = {
+    ...portable({ run, shell, cwd, env }, root),
+    times: given.times ?? 20,
+    concurrency: given.concurrency ?? 1,
+    timeoutMs: given.timeoutMs ?? 120_000,
+    maxOutputBytes: given.maxOutputBytes ?? 1024 * 1024,
+    failure: { ...failure, report: portable(failure?.report, root) },
+    marker,
+    input: input?.path === undefined ? input : readInput(input.path, root),
+    sources: sources?.map((path) => pathFrom(root, insideProject({ root }, path)) || "."),
+  };
   if ((spec.run === undefined) === (spec.shell === undefined) || spec.run?.[0] === "")
     throw new Refusal('command needs exactly one of run, such as ["npm", "test"], and shell, such as "npm test".');
   if (stringsIn(writtenIn(spec)).some((text) => text.includes("\0")))
@@ -42,13 +50,12 @@ export function readCommand({ input: given, ...written }: CommandInput, root: st
   checkSlots(spec.failure.report, "command.failure.report", ["dir", "n", "report"]);
   checkFailure(spec);
   checkInput(spec);
-  for (const path of spec.sources ?? []) insideProject({ root }, path);
   refuseCredentials(spec);
   return spec;
 }
 
 /** A command is stored, so it may name a credential but never hold one. Code in an argument is judged by shape alone. */
-export function refuseCredentials(spec: Pick<CommandInput, "run" | "shell" | "env" | "input">): void {
+function refuseCredentials(spec: Pick<CommandInput, "run" | "shell" | "env" | "input">): void {
   const words = spec.run ?? spec.shell?.replace(/\$(\w+|\([^)]*\))/g, "${NAME}").split(/\s+/) ?? [];
   const args = words.map((word) => (/\s/.test(word) ? "" : word));
   refuseInlineSecrets({ target: { args, env: { ...spec.env, ...spec.input?.env } } });

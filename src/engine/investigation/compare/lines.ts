@@ -23,7 +23,8 @@ const PROCESS_OR_PORT =
 
 /** Masks times, ids, tokens, process ids, ports and the trial's own folder. */
 export function maskNoise(text: string): string {
-  return normalize(text.replace(SCRATCH, "{{trial}}"), "").replace(PROCESS_OR_PORT, "$1~");
+  const placeless = text.includes("shakedown-") ? text.replace(SCRATCH, "{{trial}}") : text;
+  return normalize(placeless, "").replace(PROCESS_OR_PORT, "$1~");
 }
 
 /** JSON is spread over lines, so that a difference is one field and not the whole state. */

@@ -4,7 +4,7 @@ import type { Finding } from "../../run/finding.js";
 import type { Job } from "../../run/planned.js";
 import type { RunWriter } from "../../run/writer.js";
 import { arrayOf, canonical, objectOf, sha256 } from "../../text/json.js";
-import { count } from "../../text/quote.js";
+import { clip, count } from "../../text/quote.js";
 import type { ToolInfo } from "../../wire/protocol.js";
 import type { Workspace } from "../../workspace.js";
 import { type Case, commandCase, type Found, isCommand } from "../case.js";
@@ -67,7 +67,12 @@ class Search {
       return this.giveUp(`The original does not fail now, so nothing was shrunk. ${original.reason ?? ""}`);
 
     const complete = await this.shrink();
-    if (writer.signal.aborted) return "inconclusive";
+    if (writer.signal.aborted) {
+      writer.summary.details = [
+        `The smallest so far, not confirmed: ${clip(JSON.stringify(partsOf(this.best)), LARGEST_SHOWN)}`,
+      ];
+      return "inconclusive";
+    }
     const confirmed = await this.probe(this.best, "confirmation", settings.confirming, true);
     const finding = this.sameFailure(confirmed);
     if (!finding || writer.signal.aborted)
@@ -80,6 +85,7 @@ class Search {
       : { ...regressionOf(finding, planOf(best), best.scenario, now), width: best.width };
     writer.finding(finding.id, finding);
     writer.attach("case", result);
+    writer.attach("minimized", partsOf(best));
     this.summarize(finding, complete);
     return "minimized";
   }
@@ -141,7 +147,7 @@ class Search {
     const size = { before: sizeOf(this.found.case), after: sizeOf(best) };
     const rate = rateOf({ failed: rounds.seen, of: rounds.of });
     const fits = size.after <= LARGEST_SHOWN;
-    const cut = `It has ${size.after} bytes, too many to show. regress and bundle write it whole.`;
+    const cut = `It has ${size.after} bytes, too many to show. regress and bundle write it whole, and shakedown inspect --json prints it.`;
     const details = [
       `Minimized: ${fits ? JSON.stringify(partsOf(best)) : cut}`,
       `From ${size.before} to ${size.after} bytes in ${count(tried.size, "candidate")}, with up to ${count(settings.rounds, "round")} each. ` +

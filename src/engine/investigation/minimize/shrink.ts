@@ -32,7 +32,7 @@ export async function shrinkList<T>(
 
 export const LINES: RegExp = /[^\n]*\n|[^\n]+/g;
 export const WORDS: RegExp = /[^\s,;]*[\s,;]+|[^\s,;]+/g;
-export const CHARACTERS: RegExp = /[\s\S]/gu;
+export const CHARACTERS: RegExp = /[^\n]\n?|\n/gu;
 
 /** Shrinks by each kind of piece in turn. A text that is one piece is left to the next kind. */
 export async function shrinkText(text: string, holds: Holds<string>, kinds: readonly RegExp[]): Promise<string> {

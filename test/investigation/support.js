@@ -1,0 +1,29 @@
+// What the investigation tests share.
+import { execFileSync } from "node:child_process";
+
+const IDENTITY = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
+
+export function git(project, ...args) {
+  return execFileSync("git", [...IDENTITY, ...args], { cwd: project.root, encoding: "utf8", stdio: "pipe" }).trim();
+}
+
+/** Writes the files, commits everything, and returns the hash. The first call makes the repository. */
+export function commit(project, subject, files = {}) {
+  if (!project.read(".git/HEAD")) git(project, "init", "-q", "-b", "main");
+  for (const [name, content] of Object.entries(files)) project.write(name, content);
+  git(project, "add", "-A");
+  git(project, "commit", "-q", "--allow-empty", "-m", subject);
+  return git(project, "rev-parse", "HEAD");
+}
+
+/** All that a bisect must leave as it was. */
+export const stateOf = (project) =>
+  ["status --porcelain", "rev-parse HEAD", "worktree list", "branch -a", "reflog", "diff"].map((line) =>
+    git(project, ...line.split(" ")),
+  );
+
+/** Runs the CLI with --yes and --json, and returns its result with the exit code. */
+export async function approved(project, command, ...args) {
+  const { code, json } = await project.cli(command, "--yes", "--json", ...args);
+  return { code, ...json };
+}
