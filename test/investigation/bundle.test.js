@@ -82,6 +82,9 @@ describe.concurrent("bundle", () => {
     expect(readdirSync(project.path("b/source"))).toEqual(["rules.sh.copy"]);
     expect(await bundle("--out", "b", "--file", "data")).toBe(0);
 
+    const { file } = await approved(project, "regress", run);
+    expect((await project.cli("bundle", file, "--json")).json).toMatchObject({ runs: [], source: ["rules.sh"] });
+
     project.write("c/README.md", "mine");
     expect(await bundle("--out", "c")).toBe(2);
     expect([project.read("c/README.md"), existsSync(project.path("c/regression.json"))]).toEqual(["mine", false]);

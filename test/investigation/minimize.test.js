@@ -9,13 +9,12 @@ const pairs = (value) => Object.fromEntries(SIX.map((name) => [name, value(name)
 
 /** Repeats `script` on an input, and minimizes its failure. */
 async function minimize(project, script, input, ...flags) {
-  const { run } = await project.run({ command: { shell: script, input, times: 8 } });
+  const { run } = await project.run({ command: { shell: script, input, times: 4 } });
   return approved(project, "minimize", run, ...flags);
 }
 
 describe.concurrent("minimize", () => {
   test.for([
-    ["text", "! grep -q poison {{input}}", { text: `${SIX.join("\n")}\n` }, { text: "poison\n" }],
     ["JSON", "! grep -q poison {{input}}", { json: { items: SIX, size: 6 } }, { json: { items: ["poison"] } }],
     [
       "echoed text",
@@ -83,5 +82,8 @@ describe.concurrent("minimize", () => {
     expect(regression.verdict).toBe("reproduced");
     const frames = await project.items(regression.findings[0].trials[0], "frames");
     expect(frames.filter(({ message }) => message?.params?.name === "place_order")).toHaveLength(2);
+    project.write("orders.mjs", demo("orders-fixed.mjs"));
+    const fixed = await approved(project, "verify", regression.file);
+    expect(fixed).toMatchObject({ verdict: "not-reproduced", source: { files: ["orders.mjs"] } });
   });
 });

@@ -2,19 +2,16 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Case, isCommand } from "../investigation/case.js";
+import { entriesOf, importsOf, isFile, type Start } from "../investigation/entries.js";
 import { filesUnder, holdsCredentials, insideProject, isInside, pathFrom, upTo } from "../investigation/files.js";
-import { ROOT_VARIABLE } from "../plan/variables.js";
 import { Refusal } from "../refusal.js";
 import type { Redactor } from "../secrets/redactor.js";
-import { objectOf, parseJson } from "../text/json.js";
 import { quote } from "../text/quote.js";
 import type { Manifest } from "./format.js";
 
 const MOST_FILES = 500;
 const MOST_BYTES = 16 * 1024 * 1024;
-const CODE = /\.([cm]?[jt]sx?|py|sh|rb|php|pl)$/;
 const SUPPORT = /^(package\.json|tsconfig\.json|(vitest|vite|jest)\.config\.\w+)$/;
-const ENDINGS = ["", ".js", ".mjs", ".cjs", ".ts", ".json", "/index.js", "/index.ts", ".py", "/__init__.py"];
 
 export type CodeFile = Manifest["source"][number] & { bytes: Buffer };
 
@@ -24,40 +21,10 @@ export interface Code {
   leftOut: string[];
 }
 
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
-/** The programs and scripts among a case's words. Data that it names is not code, and is not taken unasked. */
-function entriesOf(one: Case, root: string): string[] {
-  const split = (line: unknown): string[] => String(line ?? "").split(/[\s;&|<>()"'=]+/);
-  const { cwd = "." } = isCommand(one) ? one.command : one.target;
-  const words = isCommand(one)
-    ? (one.command.run ?? split(one.command.shell))
-    : [...split(one.target.command), ...(one.target.args ?? []), ...(one.scenario?.observe?.command ?? [])];
-  const folder = resolve(root, cwd.replace(ROOT_VARIABLE, root));
-  const manifest = join(folder, "package.json");
-  const scripted = words.some((word) => /^(npm|pnpm|yarn)$/.test(word)) && isFile(manifest);
-  const scripts = scripted ? objectOf(objectOf(parseJson(readFileSync(manifest, "utf8"))).scripts) : {};
-  return [...words, ...words.flatMap((word) => (Object.hasOwn(scripts, word) ? split(scripts[word]) : []))]
-    .filter((word, index) => CODE.test(word) || (index === 0 && word.startsWith("./")))
-    .map((word) => resolve(folder, word.replace(ROOT_VARIABLE, root)))
-    .filter((path) => isInside(root, path) && isFile(path));
-}
-
-function importsOf(path: string, text: string): string[] {
-  if (!CODE.test(path)) return [];
-  const named = path.endsWith(".py")
-    ? [...text.matchAll(/^\s*(?:from|import) +\.?([\w.]+)/gm)].map((match) => match[1]?.replaceAll(".", "/"))
-    : [...text.matchAll(/\b(?:from|import|require|URL)\s*\(?\s*["'](\.\.?\/[^"'\n]+)["']/g)].map((match) => match[1]);
-  return named.flatMap((name = "") => {
-    const base = resolve(dirname(path), name);
-    return [...ENDINGS.map((ending) => base + ending), base.replace(/js$/, "ts")].find(isFile) ?? [];
-  });
+function startOf(one: Case): Start {
+  if (isCommand(one)) return { line: one.command.shell, words: one.command.run, cwd: one.command.cwd };
+  const { command, args = [], cwd } = one.target;
+  return { line: command, words: [...args, ...(one.scenario?.observe?.command ?? [])], cwd };
 }
 
 /** The manifests and configs that apply to a file, from its folder up to the root. */
@@ -75,7 +42,7 @@ export function codeOf(one: Case, names: readonly string[], root: string, redact
     insideProject({ root }, name);
     return upTo(filesUnder(resolve(root, name)), MOST_FILES);
   });
-  const queue = new Set([...entriesOf(one, root), ...chosen]);
+  const queue = new Set([...entriesOf(startOf(one), root), ...chosen]);
   const code: Code = { files: [], leftOut: [] };
   let size = 0;
   for (const at of queue) {

@@ -8,7 +8,6 @@ import { isAdvice, messageOf, Refusal } from "../refusal.js";
 import { secretsIn } from "../secrets/names.js";
 import { Redactor } from "../secrets/redactor.js";
 import { objectOf, sha256 } from "../text/json.js";
-import { quote } from "../text/quote.js";
 import type { Workspace } from "../workspace.js";
 import { codeOf } from "./code.js";
 import { evidenceOf } from "./evidence.js";
@@ -32,7 +31,7 @@ const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 /** The runs of the investigation that a case is part of, oldest first, and its smallest case. */
 function investigationOf(id: string, workspace: Workspace): { found: Found; runs: RunRow[] } {
   const found = findCase(id, workspace);
-  if (!found.origin) throw new Refusal(`${quote(id)} is a file, which has no evidence. Name a finding or a run.`);
+  if (!found.origin) return { found, runs: [workspace.existingStore?.runs.get(id) ?? []].flat() };
   const { store } = workspace;
   if (found.origin.run.status === "running")
     throw new Refusal(`${found.origin.run.id} is still running. Wait for it with inspect, or stop it, and try again.`);
@@ -87,7 +86,7 @@ export async function writeBundle(
   const { root, environment } = workspace;
   const { found, runs } = investigationOf(id, workspace);
   const one = found.case;
-  const folder = insideProject(workspace, out ?? join(DEFAULT_FOLDER, runs.at(-1)?.id ?? id));
+  const folder = insideProject(workspace, out ?? join(DEFAULT_FOLDER, runs.at(-1)?.id ?? found.title));
   const secrets = Object.entries(environment).flatMap(([name, value]) => secretsIn(name, value ?? ""));
   const code = codeOf(one, names, root, new Redactor(secrets));
   const source = code.files.map(({ bytes: _, ...file }) => file);

@@ -1,7 +1,9 @@
 import { createHash } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import type { Store } from "../../../store/store.js";
+import { scriptsOf } from "../investigation/entries.js";
 import { sourceOf } from "../investigation/source.js";
+import type { PlanInput } from "../plan/schema.js";
 import { isAdvice, messageOf, Refusal } from "../refusal.js";
 import { canonical } from "../text/json.js";
 import { Inconclusive } from "../wire/events.js";
@@ -48,7 +50,7 @@ export function startRun(
     store,
     id,
     digest,
-    kind === "plan" ? notingSource(job, workspace) : job,
+    kind === "plan" ? notingSource(job, record as PlanInput, workspace) : job,
     { signal: controller.signal, stop: () => stop("stopped") },
     ending,
   ).finally(() => workspace.live.delete(id));
@@ -59,11 +61,13 @@ export function startRun(
 }
 
 /** Records which code a plan ran, so that a regression made of it can say what has changed. */
-function notingSource(job: Job, workspace: Workspace): Job {
+function notingSource(job: Job, { target }: PlanInput, workspace: Workspace): Job {
   return {
     ...job,
     async execute(writer) {
-      const source = await sourceOf(workspace);
+      const start = { line: target.command, words: target.args, cwd: target.cwd };
+      const source =
+        (await sourceOf(workspace)) ?? (await sourceOf(workspace, scriptsOf(start, workspace.root), false));
       if (source) writer.attach("source", source);
       return job.execute(writer);
     },

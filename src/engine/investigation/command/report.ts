@@ -42,8 +42,13 @@ function junitCase(node: JsonObject, suite: string): TestCase {
     return { names, status: "skipped", message: "" };
   if (problem === undefined) return { names, status: "passed", message: "" };
   const head = [attribute(problem, "type"), attribute(problem, "message")].filter(Boolean).join(": ");
+  const body = textOf(problem).trim();
   const broken = /^(failed on (setup|teardown)|collection failure)/.test(attribute(problem, "message"));
-  return { names, status: broken ? "broken" : "failed", message: `${head}\n${textOf(problem)}`.trim() };
+  return {
+    names,
+    status: broken ? "broken" : "failed",
+    message: body.startsWith(head) ? body : `${head}\n${body}`.trim(),
+  };
 }
 
 function nunitCase(node: JsonObject): TestCase {

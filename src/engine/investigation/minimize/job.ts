@@ -28,7 +28,7 @@ export interface Minimizing {
 
 class Spent extends Error {}
 
-const sizeOf = (one: Case): number => Buffer.byteLength(JSON.stringify(partsOf(one)));
+const sizeOf = (one: Case): number => Buffer.byteLength(JSON.stringify({ ...partsOf(one), width: undefined }));
 
 export function minimizeJob(found: Found, settings: Minimizing, workspace: Workspace): Job {
   const prober = new Prober(found.case, workspace);
@@ -151,7 +151,7 @@ class Search {
     const details = [
       `Minimized: ${fits ? JSON.stringify(partsOf(best)) : cut}`,
       `From ${size.before} to ${size.after} bytes in ${count(tried.size, "candidate")}, with up to ${count(settings.rounds, "round")} each. ` +
-        (complete ? "No single part more could be dropped." : "The budget ran out, so a smaller one may exist."),
+        (complete ? "Nothing more could be dropped." : "The budget ran out, so a smaller one may exist."),
       `Confirmed. ${rateText(rate)}`,
       ...(isCommand(best) || settings.isolated
         ? []
