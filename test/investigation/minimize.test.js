@@ -49,7 +49,7 @@ describe.concurrent("minimize", () => {
   });
 
   test("shrinks nothing when the original no longer fails", async ({ project }) => {
-    const result = await minimize(project, "cat {{input}}; echo >> count; [ $(wc -l < count) -gt 8 ]", { json: SIX });
+    const result = await minimize(project, "cat {{input}}; echo >> count; [ $(wc -l < count) -gt 4 ]", { json: SIX });
     expect(result).toMatchObject({ code: 3, reason: expect.stringContaining("does not fail now") });
     expect(result.minimized).toBeUndefined();
   });
