@@ -61,6 +61,7 @@ export function withPlan(command: Command): Command {
     .option("--header <Name: value>", "a header for the url (repeatable)", collect)
     .option("--transport <http|sse>", "the url's transport (default: detected)")
     .option("--protocol <revision>", "the protocol revision (default: detected)")
+    .option("--from <call>", "one scenario made from a recorded call")
     .option("--tool <name>", "one scenario that calls this tool")
     .option("--args <json>", "its arguments")
     .option("--observe <tool|json>", "the tool that reads the state back, or an observe object")

@@ -10,6 +10,7 @@ export interface PlanFlags {
   header?: string[];
   transport?: string;
   protocol?: string;
+  from?: string;
   tool?: string;
   args?: string;
   observe?: string;
@@ -72,5 +73,5 @@ export function planInput(file: string | undefined, { flags, trailing }: Invocat
     ? [given({ call: given({ tool, arguments: flags.args && json(flags.args, "--args") }), observe })]
     : undefined;
   const faults = flags.fault?.flatMap((names) => names.split(",")).filter((name) => name !== "none");
-  return given({ file, target, scenarios, faults, limits: given({ repeat, timeoutMs }), seed }) ?? {};
+  return given({ file, from: flags.from, target, scenarios, faults, limits: given({ repeat, timeoutMs }), seed }) ?? {};
 }

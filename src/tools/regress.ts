@@ -43,11 +43,12 @@ export const regress = defineTool({
 
     const { case: regression, title, origin } = findCase(id, workspace);
     const run = origin?.run ?? named;
-    const { planned, file, test } = await writeRegression(workspace, { ...regression }, title, out, runner);
+    const { planned, file, test, advice } = await writeRegression(workspace, { ...regression }, title, out, runner);
     workspace.planned.set(planned.digest, planned.source);
     await inheritApproval(planned, run, context);
     try {
-      return resultReply({ ...(await follow(await launch(planned, context), waitMs, context)), file, test }, context);
+      const result = await follow(await launch(planned, context), waitMs, context);
+      return resultReply({ ...result, file, test, details: [...(result.details ?? []), ...advice] }, context);
     } catch (error) {
       if (!(error instanceof NotApproved)) throw error;
       const why = planned.isolated

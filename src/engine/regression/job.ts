@@ -1,5 +1,6 @@
 import { CHECKS } from "../checks/list.js";
 import { faultNamed } from "../faults/list.js";
+import { raceOf } from "../faults/race.js";
 import type { Plan } from "../plan/plan.js";
 import { Refusal } from "../refusal.js";
 import { type Finding, failsRun } from "../run/finding.js";
@@ -11,7 +12,6 @@ import { count, quote } from "../text/quote.js";
 import type { Workspace } from "../workspace.js";
 import { againstBaseline } from "./baseline.js";
 import { isSameFailure, type Regression } from "./format.js";
-import { narrowRace } from "./width.js";
 
 export { isSameFailure };
 
@@ -39,11 +39,9 @@ export function regressionJob(
     tally.findings.find((finding) => isSameFailure(regression, finding));
   const job = planJob(plan, workspace, {
     controls: regression.control ? [regression.control] : [],
-    wanted(trial, round) {
-      if (width && trial.fault.name === "race") trial.fault = narrowRace(width);
-      // A fix may only move the window, so the first round tries the fault's other points too.
-      return round === 1 || regression.variant === undefined || trial.variant === regression.variant;
-    },
+    adapt: (fault) => (width && fault.name === "race" ? raceOf(width) : fault),
+    // A fix may only move the window, so the first round tries the fault's other points too.
+    wanted: ({ variant }, round) => round === 1 || regression.variant === undefined || variant === regression.variant,
     enough: (tally) => !everyRound && reproduced(tally) !== undefined,
     conclude(tally, writer) {
       const found = reproduced(tally);

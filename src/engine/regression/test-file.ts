@@ -17,11 +17,10 @@ export function runnerOf(root: string, command: string = ""): Runner {
   return /\b(node|tsx)\b.*--test\b/.test(script) ? "node:test" : "vitest";
 }
 
-/** Whether a test in `folder` can import Shakedown by its name. */
-export function isInstalled(folder: string): boolean {
-  if (existsSync(join(folder, "node_modules", "mcp-shakedown")) || manifestIn(folder).name === "mcp-shakedown")
-    return true;
-  return dirname(folder) !== folder && isInstalled(dirname(folder));
+/** Whether a test in `folder` can import a package by its name. */
+export function isInstalled(name: string, folder: string): boolean {
+  if (existsSync(join(folder, "node_modules", name)) || manifestIn(folder).name === name) return true;
+  return dirname(folder) !== folder && isInstalled(name, dirname(folder));
 }
 
 export interface TestFile {
@@ -38,7 +37,9 @@ export interface TestFile {
 
 export function testFileText({ root, folder, regression, title, digest, runner, mayNest }: TestFile): string {
   const from = (path: string): string => `./${relative(folder, path).replaceAll(sep, "/")}`.replace(/^\.\/\.\./, "..");
-  const library = isInstalled(folder) ? "mcp-shakedown" : from(join(PACKAGE_ROOT, "dist/src/index.js"));
+  const library = isInstalled("mcp-shakedown", folder)
+    ? "mcp-shakedown"
+    : from(join(PACKAGE_ROOT, "dist/src/index.js"));
   const note = mayNest
     ? "// Inside a trial it is skipped, or a command that runs all tests would start itself without end.\n"
     : "";

@@ -6,7 +6,7 @@ import { loadPlanned, pathFromRoot } from "../run/load.js";
 import type { Planned } from "../run/planned.js";
 import { canonical, isObject, type JsonObject, objectOf, parseJson, sha256, stringsIn } from "../text/json.js";
 import type { Workspace } from "../workspace.js";
-import { type Runner, runnerOf, testFileText } from "./test-file.js";
+import { isInstalled, type Runner, runnerOf, testFileText } from "./test-file.js";
 
 export const DEFAULT_FOLDER = "test/shakedown";
 
@@ -14,6 +14,8 @@ export interface Written {
   planned: Planned;
   file: string;
   test: string;
+  /** What the project lacks for running the test. */
+  advice: string[];
 }
 
 export { insideProject };
@@ -38,6 +40,14 @@ export async function writeRegression(
   const json = `${JSON.stringify(regression, null, 2)}\n`;
   const { digest } = await loadPlanned(JSON.parse(json), workspace);
   const { run, shell } = objectOf(regression.command);
+  const chosen = runner ?? runnerOf(root, stringsIn([run, shell]).join(" "));
+  const advice = [
+    chosen === "vitest" &&
+      !isInstalled("vitest", folder) &&
+      "The test needs vitest, which this project lacks. Install it, or choose the runner node:test.",
+    !isInstalled("mcp-shakedown", folder) &&
+      "Shakedown is not installed in this project, so the test imports it by a path that others will not have.",
+  ].filter((line) => typeof line === "string");
   const slug = title
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, "-")
@@ -50,7 +60,7 @@ export async function writeRegression(
       regression: `${name}.json`,
       title,
       digest,
-      runner: runner ?? runnerOf(root, stringsIn([run, shell]).join(" ")),
+      runner: chosen,
       mayNest: regression.command !== undefined,
     });
     const files = [[join(folder, `${name}.json`), json] as const, [join(folder, `${name}.test.mjs`), test] as const];
@@ -64,7 +74,7 @@ export async function writeRegression(
       );
     }
     const [file = "", testPath = ""] = files.map(([path]) => pathFromRoot(workspace, path));
-    return { planned: await loadPlanned({ file }, workspace), file, test: testPath };
+    return { planned: await loadPlanned({ file }, workspace), file, test: testPath, advice };
   }
   throw new Refusal(`${out} already holds other files under this regression's names. Choose another folder with out.`);
 }

@@ -19,7 +19,7 @@ export interface NotTested {
   reason: string;
 }
 
-export interface PlanJobOptions extends Pick<CampaignOptions, "wanted" | "controls"> {
+export interface PlanJobOptions extends Pick<CampaignOptions, "wanted" | "adapt" | "controls"> {
   /** Whether the run has seen what it came for, and need start no more trials. */
   enough?(tally: Tally): boolean;
   /** The verdict, where it is not the usual `pass`, `fail` or `inconclusive`. */

@@ -1,4 +1,5 @@
 import type { TrialLabel } from "../../../store/trials.js";
+import type { Fault } from "../faults/fault.js";
 import { usesSlot } from "../plan/placeholders.js";
 import type { Scenario } from "../plan/plan.js";
 import { type Baseline, type Controls, learn } from "../state/baseline.js";
@@ -29,8 +30,10 @@ export interface CampaignOptions {
   report(label: TrialLabel): TrialReport;
   /** Told how many trials there will be, whenever that is better known. */
   expect(total: number): void;
-  /** Narrows the plan's trials, as for a regression or a shard. */
+  /** Narrows the plan's trials, as for a regression. */
   wanted?(trial: FaultTrial, round: number): boolean;
+  /** Changes how a fault is carried out. It may only do less than was approved. */
+  adapt?(fault: Fault): Fault;
   /** Controls to run even if no fault needs them. */
   controls?: readonly ControlName[];
   /** Asked before each trial after the controls. */
@@ -172,7 +175,7 @@ export class Campaign {
     const obstacle: Obstacle | undefined = this.halted
       ? { verdict: "inconclusive", reason: this.halted }
       : obstacleTo(trial, plan, this.lacks, subject.baseline);
-    if (!obstacle) await this.trial({ label, procedure: fault, scenario }, subject);
+    if (!obstacle) await this.trial({ label, procedure: this.options.adapt?.(fault) ?? fault, scenario }, subject);
     else if (round === 1) this.notRun(label, obstacle);
   }
 

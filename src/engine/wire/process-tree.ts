@@ -34,7 +34,7 @@ export class ProcessTree {
   private readonly release: () => void;
   private gone = false;
 
-  constructor({ command, args, cwd, env }: Command, scratch: Scratch) {
+  constructor({ command, args, cwd, env }: Command, scratch: Pick<Scratch, "newMarker" | "watch">) {
     this.marker = scratch.newMarker();
     // Its own process group: our terminal's signals miss it, and one signal of ours reaches all of it.
     const options = { cwd, env: { ...env, [MARKER]: this.marker }, detached: POSIX, windowsHide: true };

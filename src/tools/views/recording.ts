@@ -71,9 +71,7 @@ function chainOf(recording: Recording): { data: JsonObject; lines: string[] } {
 function nextFor(recording: Recording, call: Call | undefined, context: Context): string | undefined {
   if (call?.tool === undefined || recording.altered !== undefined) return undefined;
   const from = callId(recording, call);
-  const how =
-    context.surface === "cli" ? `Put {"from": "${from}"} in a plan file` : callText(context, "plan", { from });
-  return `${how} to run that call again. Add a target that keeps its data in {{dir}}, or it runs on real data.`;
+  return `${callText(context, "plan", { from })} to run that call again. Add a target that keeps its data in {{dir}}, or it runs on real data.`;
 }
 
 function headOf(recording: Recording, context: Context): Reply {

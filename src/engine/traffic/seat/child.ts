@@ -36,7 +36,7 @@ export class Child {
     private readonly command: Command,
     note: Note,
   ) {
-    this.tree = new ProcessTree(command, this.scratch as Scratch);
+    this.tree = new ProcessTree(command, this.scratch);
     const log = new LogLines((text) => note({ kind: "stderr", text }));
     this.tree.child.stderr.on("data", (chunk: Buffer) => {
       process.stderr.write(chunk);
