@@ -1,0 +1,172 @@
+// Measures each line of docs/performance.md beside its baseline. Usage: npm run bench -- [NAME...]
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { inParallel, until } from "../dist/src/engine/wait.js";
+import { freePort, isListening } from "../dist/src/engine/wire/http/ports.js";
+import { Workspace } from "../dist/src/engine/workspace.js";
+import { inspect } from "../dist/src/tools/inspect.js";
+import { Chain } from "../dist/store/events.js";
+import { CLI, connect, cwd, median, medians, node, peakMemory, published, ROOT, timed } from "./measure.mjs";
+
+const EVERYTHING = published("everything-2026.8.31");
+const FILESYSTEM = published("filesystem-2026.8.31");
+const ECHO = { name: "echo", arguments: { message: "hello" } };
+
+const figure = (value, unit) => `${Number(value.toPrecision(3))} ${unit}`;
+const row = (what, ours, baseline, reach, unit = "ms") =>
+  console.log(
+    `| ${what} | ${figure(ours, unit)} | ${figure(baseline, unit)} | ${(ours / baseline).toFixed(2)}× | ${reach} |`,
+  );
+
+function writePlan(name, plan) {
+  writeFileSync(join(cwd, name), JSON.stringify(plan));
+  return name;
+}
+
+async function echoes(call, calls = 2000) {
+  const times = [];
+  for (let made = 0; made < calls; made++) times.push(await timed(call));
+  return median(times);
+}
+
+async function echoesOnStdio(args, calls) {
+  const { request, close } = await connect(...args);
+  return echoes(() => request("tools/call", ECHO), calls).finally(close);
+}
+
+async function echoesThroughMcpProxy() {
+  const url = new URL(`http://127.0.0.1:${await freePort()}/mcp`);
+  const bin = join(ROOT, "node_modules/mcp-proxy/dist/bin/mcp-proxy.mjs");
+  const child = spawn(
+    process.execPath,
+    [bin, "--host", url.hostname, "--port", url.port, "--", process.execPath, EVERYTHING],
+    { stdio: "ignore" },
+  );
+  const client = new Client({ name: "bench", version: "1" });
+  try {
+    await until(() => isListening(url), 30_000);
+    await client.connect(new StreamableHTTPClientTransport(url));
+    return await echoes(() => client.callTool(ECHO), 500);
+  } finally {
+    await client.close();
+    child.kill();
+    await once(child, "exit");
+  }
+}
+
+/** A store with this many events, in trials of a hundred, and a way to time a page from its middle. */
+function storeOf(events) {
+  const workspace = new Workspace({ cwd, store: `${events}.db` });
+  const { store } = workspace;
+  const run = store.runs.create({ kind: "plan", digest: "", title: "bench", plan: {}, approvedBy: "", seal: "" });
+  const body = JSON.stringify({ session: 1, message: { jsonrpc: "2.0", id: 1, method: "tools/call", params: ECHO } });
+  store.transaction(() => {
+    for (let trial = 0; trial < events / 100; trial++) {
+      const chain = new Chain(`t_${trial}`);
+      store.trials.create(chain.stream, run, {});
+      store.events.append(Array.from({ length: 100 }, (_, at) => chain.next(at, "sent", body)));
+    }
+  });
+  return () => timed(() => inspect.handle({ id: `t_${events / 200}`, view: "frames" }, { workspace, surface: "mcp" }));
+}
+
+const LINES = {
+  async faults() {
+    const example = JSON.parse(readFileSync(join(ROOT, "examples/filesystem.json"), "utf8"));
+    const file = writePlan("filesystem.json", {
+      ...example,
+      target: { command: process.execPath, args: [FILESYSTEM, "{{dir}}"] },
+    });
+    const bare = async () => (await connect(FILESYSTEM, cwd)).close();
+    const { run } = JSON.parse(await node(CLI, "run", file, "--yes", "--json"));
+    const { store } = new Workspace({ cwd });
+    const starts = [...store.trials.each(run)].flatMap(({ id }) => [...store.events.each(id, ["start"])]);
+    const [whole, one, many] = await medians(
+      3,
+      () => timed(() => node(CLI, "run", file, "--yes", "--json")),
+      async () => (await medians(3, () => timed(bare)))[0],
+      () => timed(() => inParallel(starts, availableParallelism(), bare)),
+    );
+    row("All default faults on filesystem `edit_file`, against one bare start", whole, one, "≤ 20×");
+    row(`The same, against its ${starts.length} starts made bare on all cores`, whole, many, "≤ 1.25×");
+  },
+  async cli() {
+    const plan = join(ROOT, "examples/memory.json");
+    const [empty, help, planned] = await medians(
+      15,
+      ...[
+        ["-e", ""],
+        [CLI, "--help"],
+        [CLI, "plan", plan],
+      ].map((args) => () => timed(() => node(...args))),
+    );
+    row('`--help`, against `node -e ""`', help, empty, "≤ 2.5×");
+    row('`plan`, against `node -e ""`', planned, empty, "≤ 4×");
+  },
+  async serve() {
+    const toList =
+      (...args) =>
+      async () => {
+        const began = performance.now();
+        const { request, close } = await connect(...args);
+        await request("tools/list", {});
+        const ms = performance.now() - began;
+        await close();
+        return ms;
+      };
+    row(
+      "`serve` to `tools/list`, against a one-tool SDK server",
+      ...(await medians(11, toList(CLI, "serve"), toList(join(ROOT, "bench/one-tool.mjs")))),
+      "≤ 1.2×",
+    );
+  },
+  async proxy() {
+    const [direct, proxied] = await medians(
+      3,
+      () => echoesOnStdio([EVERYTHING]),
+      () => echoesOnStdio([CLI, "proxy", "--", process.execPath, EVERYTHING]),
+    );
+    row("Median `echo` through `proxy`, recording, against direct", proxied, direct, "≤ 2×");
+    row("The same through `mcp-proxy`, over HTTP with an SDK client", await echoesThroughMcpProxy(), direct, "");
+  },
+  async repeat() {
+    const loop = 'for (let n = 0; n < 200; n++) child_process.spawnSync("true")';
+    const [ours, bare] = await medians(
+      3,
+      () => timed(() => node(CLI, "repeat", "--times", "200", "--yes", "--json", "--", "true")),
+      () => timed(() => node("-e", loop)),
+    );
+    row("One of 200 repeats of `true`, against a spawn loop", ours / 200, bare / 200, "≤ 3 ms more");
+  },
+  async inspect() {
+    row(
+      "An `inspect` page with a million events, against 100,000",
+      ...(await medians(101, storeOf(1_000_000), storeOf(100_000))),
+      "≤ 1.5×",
+    );
+  },
+  async memory() {
+    const demo = JSON.parse(readFileSync(join(ROOT, "demo/plan.json"), "utf8"));
+    const file = writePlan("demo.json", { ...demo, target: { ...demo.target, args: [join(ROOT, "demo/server.mjs")] } });
+    const trials = (rounds) =>
+      peakMemory((flags) => node(...flags, CLI, "run", file, "--yes", "--json", "--repeat", String(rounds)));
+    row("Peak memory for 240 trials, against 24", await trials(120), await trials(12), "≤ 1.5×", "MiB");
+    const calls = (amount) =>
+      peakMemory((flags) => echoesOnStdio([...flags, CLI, "proxy", "--", process.execPath, EVERYTHING], amount));
+    row("Peak memory for 20,000 proxied calls, against 2,000", await calls(20_000), await calls(2000), "≤ 1.5×", "MiB");
+  },
+};
+
+const wanted = process.argv.slice(2);
+try {
+  console.log("| What | Measured | Baseline | Ratio | Reach |\n| --- | --- | --- | --- | --- |");
+  for (const [name, measure] of Object.entries(LINES))
+    if (wanted.length === 0 || wanted.includes(name)) await measure();
+} finally {
+  rmSync(cwd, { recursive: true, force: true });
+}
