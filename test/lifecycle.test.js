@@ -1,4 +1,6 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, vi } from "vitest";
+import { sendSignal } from "../dist/src/engine/wire/process-table.js";
 import { ADD, entries, notes, planOf } from "./support/plans.js";
 import { alive, test } from "./support/project.js";
 
@@ -51,6 +53,22 @@ describe.concurrent("a run's life", () => {
     const started = await run(stuck(project), 0);
     await inCall(project);
     await client.close();
+    await eventually(() => isClean(project));
+    expect((await project.cli("inspect", started.run, "--json")).json.status).toBe("interrupted");
+  });
+
+  test("Claude Code's shutdown leaves nothing either", async ({ project, expect }) => {
+    const { pid, run } = await project.connect();
+    const started = await run(stuck(project), 0);
+    await inCall(project);
+    for (const [signal, ms] of [
+      ["SIGINT", 100],
+      ["SIGTERM", 400],
+      ["SIGKILL", 0],
+    ]) {
+      if (alive([pid]).length > 0) sendSignal(pid, signal);
+      await sleep(ms);
+    }
     await eventually(() => isClean(project));
     expect((await project.cli("inspect", started.run, "--json")).json.status).toBe("interrupted");
   });

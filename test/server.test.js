@@ -125,14 +125,10 @@ describe.concurrent("the store", () => {
   const FILE = ".shakedown/evidence.db";
   const change = (project, sql) => new Database(project.path(FILE)).exec(sql).close();
 
-  test("it ignores itself, is shared by processes, and shows when it was altered", async ({ project, expect }) => {
-    const files = [1, 2, 3, 4].map((seed) => project.write(`${seed}.json`, planOf(notes(), [], ADD, { seed })));
-    const runs = await Promise.all(files.map((file) => project.cli("run", file, "--yes", "--json")));
-    expect(runs.map(({ code }) => code)).toEqual([0, 0, 0, 0]);
+  test("it ignores itself in git, and shows when it was altered", async ({ project, expect }) => {
+    const { run } = await project.run(planOf(notes(), []));
     expect(project.read(".shakedown/.gitignore")).toBe("*\n");
-    expect((await project.cli("inspect", "--json")).json.items).toHaveLength(4);
-
-    const [{ id }] = await project.items(runs[0].json.run, "trials");
+    const [{ id }] = await project.items(run, "trials");
     expect((await project.cli("inspect", id, "--json")).json.altered).toBeUndefined();
     change(project, "UPDATE events SET body = '{}' WHERE seq = 3");
     expect((await project.cli("inspect", id, "--json")).json.altered).toBe(3);

@@ -1,0 +1,121 @@
+// Shakedown's own reliability. Being killed is in lifecycle.test.js, and a damaged store in server.test.js.
+import { cpSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import Database from "better-sqlite3";
+import { describe } from "vitest";
+import { mismatch } from "../dist/src/engine/text/json-schema.js";
+import { ADD, found, notes, planOf } from "./support/plans.js";
+import { CLI, launch, ROOT, test } from "./support/project.js";
+
+const FILE = ".shakedown/evidence.db";
+const json = (path) => JSON.parse(readFileSync(join(ROOT, path), "utf8"));
+
+describe.concurrent("the store", () => {
+  test("eight processes make it together and lose nothing", async ({ project, expect }) => {
+    const files = Array.from({ length: 8 }, (_, seed) =>
+      project.write(`${seed}.json`, planOf(notes(), [], ADD, { seed, limits: { repeat: 2 } })),
+    );
+    const runs = await Promise.all(files.map((file) => project.cli("run", file, "--yes", "--json")));
+    expect(runs.map(({ json }) => json.trials?.pass)).toEqual(Array(8).fill(2));
+    const db = new Database(project.path(FILE));
+    const whole =
+      "SELECT count(*) FROM trials WHERE chain = (SELECT hash FROM events WHERE stream = trials.id AND seq = (SELECT count(*) FROM events WHERE stream = trials.id))";
+    expect(db.prepare(whole).pluck().get()).toBe(16);
+    db.close();
+  });
+
+  test("a full disk gives a message, and earlier runs are still there", async ({ project, expect }) => {
+    const first = await project.run(planOf(notes(), []));
+    // The limit is in blocks of 512 or 1024 bytes: room to open the store, and none for a whole run.
+    const limited = [
+      "-c",
+      'ulimit -f 160 && exec "$@"',
+      "sh",
+      process.execPath,
+      CLI,
+      "run",
+      project.write("all.json", planOf(notes())),
+      "--yes",
+    ];
+    expect(await launch("sh", limited, { cwd: project.root, env: project.env }).ended).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("the disk may be full"),
+    });
+    expect((await project.cli("inspect", first.run, "--json")).json).toMatchObject({
+      verdict: "pass",
+      evidence: first.evidence,
+    });
+    expect((await project.cli("inspect", "--json")).json.items[0].status).toBe("interrupted");
+    expect(project.leftovers()).toEqual([]);
+  });
+
+  test("a folder that cannot be written gives a message, before anything starts", async ({ project, expect }) => {
+    // A file in the folder's place stops root too, which permissions would not.
+    project.write(".shakedown", "mine");
+    expect(await project.run(planOf(notes({ LOG: project.path("log") }), []))).toMatchObject({
+      code: 2,
+      error: expect.stringMatching(/cannot be opened for writing.*--store/),
+    });
+    expect([project.read(".shakedown"), project.read("log")]).toEqual(["mine", ""]);
+  });
+});
+
+test("Shakedown passes its own default faults", async ({ project, expect }) => {
+  const { json: result } = await project.cli(
+    "run",
+    "examples/self.json",
+    "--yes",
+    "--json",
+    "--cwd",
+    ROOT,
+    "--store",
+    project.path("self.db"),
+  );
+  expect(found(result).filter((finding) => finding.startsWith("error"))).toEqual([]);
+  expect(result).toMatchObject({ verdict: "pass", tools: [{ seen: { retrySafe: "yes", survivesKill: "yes" } }] });
+});
+
+test("the plan's JSON Schema takes the examples, and nothing misspelt", ({ expect }) => {
+  const schema = json("dist/plan.schema.json");
+  for (const name of ["memory", "filesystem", "self"])
+    expect(mismatch(schema, json(`examples/${name}.json`))).toBeUndefined();
+  expect(mismatch(schema, { target: { command: "x" }, faults: ["rase"] })).toContain("/faults/0");
+});
+
+// These files were written by format 1. They are never made again: every later version must open them as they are.
+describe.concurrent("format 1 still opens", () => {
+  const formats = test.extend({
+    kept: async ({ project }, use) => {
+      cpSync(join(ROOT, "test/formats/1"), project.root, { recursive: true });
+      for (const name of ["server.mjs", "orders.mjs"]) cpSync(join(ROOT, "demo", name), project.path(name));
+      await use(JSON.parse(project.read("expected.json")));
+    },
+  });
+
+  formats("a store", async ({ project, kept, expect }) => {
+    const inspect = async (...args) => (await project.cli("inspect", ...args, "--store", "evidence.db", "--json")).json;
+    const run = await inspect(kept.run);
+    expect(run).toMatchObject({ verdict: "fail", evidence: kept.evidence, findings: [{ check: "duplicate-effect" }] });
+    expect((await inspect(run.findings[0].id)).items.map(({ kind }) => kind)).toContain("state");
+    expect((await inspect(run.items[0].id)).altered).toBeUndefined();
+    expect(await inspect("orders")).toMatchObject({
+      chain: "intact",
+      items: expect.arrayContaining([expect.objectContaining({ tool: "place_order" })]),
+    });
+  });
+
+  formats("a regression, under the digest that its test pinned", async ({ project, kept, expect }) => {
+    expect((await project.cli("verify", "regression.json", "--approve", kept.digest, "--json")).json.verdict).toBe(
+      "reproduced",
+    );
+  });
+
+  formats("a lock file", async ({ project, kept: _, expect }) => {
+    expect((await project.cli("diff", "orders.lock", "--", process.execPath, "server.mjs")).code).toBe(0);
+  });
+
+  formats("a bundle", async ({ project, kept, expect }) => {
+    expect((await project.cli("import", "bundle")).code).toBe(0);
+    expect((await project.cli("inspect", kept.run, "--json")).json.findings[0].check).toBe("duplicate-effect");
+  });
+});
