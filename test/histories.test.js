@@ -18,6 +18,7 @@ const REPLIES = { ok: OK, error: { error: { code: 1, message: "no" } }, none: un
 
 /** `show` renders the calls that have been applied, in that order. `script` sends calls and reads states. */
 function historyOf(label, show, script) {
+  const by = show.fromFile ? "files" : "query";
   const history = { label, scenario, dir: "/d", events: [], calls: [], greeting: { tools: [], capabilities: {} } };
   const token = tokens.forTrial();
   const add = (event) => history.events.push({ ...event, seq: history.events.length + 1, at: 0 });
@@ -27,7 +28,7 @@ function historyOf(label, show, script) {
     add({
       kind: "state",
       label,
-      by: "query",
+      by,
       judged,
       after: history.events.length,
       parts: [{ name: "o", role: "data", text }],
@@ -88,6 +89,11 @@ const STORES = {
   toggle: (calls) => ({ ...noise(), done: calls.length % 2 === 1 }),
   setting: (calls) => ({ ...noise(), volume: calls.at(-1)?.n ?? 0 }),
 };
+STORES.money = (calls) =>
+  `bob: ${(700 + 200 * calls.length).toLocaleString("en-US", { style: "currency", currency: "USD" })}`;
+// A 0 among the applied calls stands for a transfer of which only the debit was saved.
+STORES.transfer = (calls) => ({ alice: 100 - 10 * calls.length, bob: 50 + 10 * calls.filter(({ n }) => n > 0).length });
+STORES["transfer file"] = Object.assign((calls) => STORES.transfer(calls), { fromFile: true });
 const ALL = [{ 1: "ok", 2: "ok", 3: "ok" }];
 const KILLED = [{ 1: "ok" }, { 2: "ok" }, { 3: "none" }];
 const RETRIED = [{ 1: "ok" }, { 1: "ok" }];
@@ -115,6 +121,11 @@ describe("a state is held against the controls", () => {
     ["sum", "race", ALL, [2, 3, 1], "pass"],
     ["sum", "race", ALL, [3], "lost-write"],
     ["sum", "race", [{ 1: "ok", 2: "error", 3: "ok" }], [1, 3], "inconclusive"],
+    ["money", "race", ALL, [1, 2, 3], "pass"],
+    ["money", "race", ALL, [1], "lost-write"],
+    ["transfer", "kill", KILLED, [1, 2, 0], "damaged-state"],
+    ["transfer file", "kill", KILLED, [1, 2, 0], "damaged-state"],
+    ["transfer file", "kill", KILLED, [1, 2], "pass"],
     ["toggle", "lost-reply", RETRIED, [1, 1], "duplicate-effect"],
     ["setting", "race", ALL, [3, 1, 2], "pass"],
     ["setting", "lost-reply", RETRIED, [1, 1], "pass"],

@@ -152,4 +152,6 @@ test("a draft's setup is the tool that makes what it names, and its id is found 
     "s1",
     undefined,
   ]);
+  const prose = ['Added "x" (id: c1ffa301)', "Created task #12.", "Saved with ID 7", "The id is unknown"];
+  expect(prose.map((text) => valueAt({ content: [{ text }] }, ".taskId"))).toEqual(["c1ffa301", "12", "7", undefined]);
 });

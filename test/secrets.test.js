@@ -115,6 +115,7 @@ describe.concurrent("secrets", () => {
       AUTH: "none",
       API_KEY: "${KEY}",
       SORT_KEY: "title",
+      STORAGE_KEY: "todos",
       AUTH_REALM: "staff",
       GOOGLE_CREDENTIALS: "./google.json",
       SCRIPT: "const token = next; send({ key: value });",

@@ -13,7 +13,9 @@ const program = new Command("shakedown")
   )
   .version(VERSION)
   .showSuggestionAfterError()
-  .showHelpAfterError("Add --help to see the usage.")
+  .showHelpAfterError(
+    "Add --help to see the usage. A server's own command goes after --, as in: shakedown run -- node server.js",
+  )
   .addHelpText(
     "after",
     "\nExit codes: 0 passed, 1 errors found or a regression reproduced, 2 bad input or no approval, 3 inconclusive.",

@@ -120,7 +120,10 @@ export const badSchema = defineCheck({
   summary: "A tool's schema or name is invalid. A warning where it is valid but hosts are known to refuse it.",
   find({ history }) {
     // Every trial lists the same tools.
-    const tools = history.label.control === "once" ? (history.greeting?.tools ?? []) : [];
+    const tools =
+      history.label.control === "once"
+        ? (history.greeting?.tools ?? []).filter(({ name }) => !name.includes("[redacted:"))
+        : [];
     const lists = exchangesOf(history).filter(({ method }) => method === "tools/list");
     return RULES.flatMap(({ id, says, basis, problem, ...rule }) => {
       const level = rule.level(revisionOf(history));

@@ -19,13 +19,14 @@ export function stateCause({ history }: Evidence): string {
   return history.label.fault ?? "plain";
 }
 
-const ATOMIC = "Write a temporary file and rename it over the old one, or use a transaction; reply only after that.";
+const ATOMIC =
+  "Write the whole change to a temporary file and rename it over the old one, or use a transaction; reply only after that.";
 
 const FIXES: Record<string, string> = {
   race: "Likely cause: read, modify, write with no lock around it. Queue the writes, or use a transaction.",
   "two-processes":
     "Likely cause: each process writes back its own copy. Lock the file across processes and read it again inside the lock.",
-  kill: `Likely cause: the store is overwritten in place, or after the reply. ${ATOMIC}`,
+  kill: `Likely cause: the store is overwritten in place, in several steps, or after the reply. ${ATOMIC}`,
   "disk-full": `Likely cause: the store is emptied before the write that fails, or the error is swallowed. ${ATOMIC}`,
   "awkward-text": "Likely cause: text goes into the store unescaped. Use the format's own encoder.",
 };

@@ -142,7 +142,8 @@ function observerFor(
         (filled.length === 0 ? 2 : filled.length * (filled.every(([name]) => name in given) ? 1.5 : 1)) +
         (whole ? 2 : 0) -
         (aside ? 4 : 0);
-      return score > 0 && verbOf(reader.name) === "reads"
+      return score > 0 &&
+        (verbOf(reader.name) === "reads" || (filled.length === 0 && wordsOfName(reader.name).length <= 2))
         ? { reader, score, arguments: filled.length > 0 ? Object.fromEntries(filled) : undefined }
         : [];
     });

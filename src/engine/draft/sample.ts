@@ -30,11 +30,13 @@ export interface Sampler {
 /** Arguments that fit a tool's schema: the required ones, and one optional text if nothing else can carry the token. */
 export function sampleArguments(inputSchema: unknown, sampler: Sampler, wantsToken: boolean): JsonObject {
   const root = objectOf(inputSchema);
+  const taken = new Set<unknown>();
   const sample = (given: unknown, name: string, depth: number): unknown => {
     const schema = flatten(given, root);
-    const [listed] = ["const" in schema ? schema.const : undefined, arrayOf(schema.enum)[0]].filter(
-      (value) => value !== undefined,
-    );
+    // Two arguments from one list, such as from and to, get different values where there are any.
+    const choice = arrayOf(schema.enum).find((value) => !taken.has(value)) ?? arrayOf(schema.enum)[0];
+    const listed = "const" in schema ? schema.const : choice;
+    taken.add(listed);
     if (listed !== undefined) return literal(listed);
     const type = [schema.type ?? (schema.properties ? "object" : schema.items ? "array" : "string")]
       .flat()

@@ -1,4 +1,4 @@
-import { allAnswered, settle, WIDTH } from "../trial/steps.js";
+import { allAnswered, readStored, WIDTH } from "../trial/steps.js";
 import { Skipped } from "../wire/events.js";
 import { NoHandshake } from "../wire/handshake.js";
 import { defineFault } from "./fault.js";
@@ -26,8 +26,7 @@ export const twoProcesses = defineFault({
         await allAnswered(trial, flights);
       }
     });
-    // Either process may answer from its own cache, so a third reads what was stored.
-    await trial.restart();
-    await settle(trial, "restarted");
+    // Either process may answer from its own cache, so neither is asked.
+    await readStored(trial);
   },
 });

@@ -14,5 +14,5 @@ export function titleOf({ server, command, args, url }: Target): string {
   if (installed) return named(installed);
   while (/^((index|main|cli)(\.\w+)?|dist|build|src|lib|bin)$/.test(basename(path)) && !/^\.?$|\}$/.test(dirname(path)))
     path = dirname(path);
-  return named(basename(path));
+  return named(basename(/^(dist|build|src|lib|bin)$/.test(basename(path)) ? (script ?? command) : path));
 }

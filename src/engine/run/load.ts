@@ -37,6 +37,11 @@ function fileOf({ root }: Workspace, path: string): string {
 }
 
 function readObject({ root }: Workspace, file: string): JsonObject {
+  if (/\.([cm]?[jt]s|py|sh|rb|jar|exe)$/.test(file)) {
+    throw new Refusal(
+      `${file} is a program, not a plan. Give it as the target's command; on the command line, after --.`,
+    );
+  }
   const document = readDocument(resolve(root, file), file, MAX_PLAN_BYTES);
   if (!isObject(document))
     throw new Refusal(

@@ -54,7 +54,9 @@ export interface Secret {
 
 /** The credentials in a named value: all of it if the name says so, and any inside it. */
 export function secretsIn(name: string, value: string): Secret[] {
-  const whole = isSecretName(name) ? [value.replace(/^(Bearer|Basic|Token)\s+/i, "").trim()] : [];
+  // STORAGE_KEY=todos names a place. A key that opens something is not one short word.
+  const isLabel = /(?<!api|access|secret|private|master|auth)[_-]key$/i.test(name) && /^[A-Za-z]{1,11}$/.test(value);
+  const whole = isSecretName(name) && !isLabel ? [value.replace(/^(Bearer|Basic|Token)\s+/i, "").trim()] : [];
   const cookies = /cookie/i.test(name) ? [...value.matchAll(/=([^;\s]{8,})/g)].map((match) => match[1] ?? "") : [];
   const shaped = findShapes(value).map((found) => found.value);
   const pairs = PAIRS.flatMap((pattern) => [...value.matchAll(pattern)]);

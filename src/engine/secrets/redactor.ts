@@ -9,7 +9,9 @@ const SHORT = 8;
 export const REDACTED: RegExp = /\[redacted:([^\]]{1,80})\]/g;
 
 function patternOf(form: string): string {
-  return form.length < SHORT ? `(?:(?<![A-Za-z])|(?<=\\\\[nrt]))${escapeRegExp(form)}(?![A-Za-z])` : escapeRegExp(form);
+  return form.length < SHORT
+    ? `(?:(?<![A-Za-z_])|(?<=\\\\[nrt]))${escapeRegExp(form)}(?![A-Za-z_])`
+    : escapeRegExp(form);
 }
 
 /** Replaces known secrets, and anything shaped like a credential, with `[redacted:NAME]`. */

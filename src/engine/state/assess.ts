@@ -37,8 +37,8 @@ export interface Situation {
   retries: number;
   counts: Map<number, number>;
   change: Features;
-  /** Read through the target or a command, so that half-written files which the target ignores do not show. */
-  queried: boolean;
+  /** Read through the target or a command, or from one JSON document: no half-written file that the target ignores is in it. */
+  whole: boolean;
 }
 
 const TRANSIENT = /\block(ed|file)?\b|busy|try again|rate.?limit|too many|\b(429|503)\b/i;
@@ -58,7 +58,7 @@ export function assess(history: History, state: EventOf<"state">, baseline: Base
   if (!before || baseline.by === "nothing") return {};
   const { counts, features } = read(history, state, baseline.lens);
   const change = difference(read(history, before, baseline.lens).features, features);
-  const situation = { ...standings(history, state, baseline), counts, change, queried: state.by === "query" };
+  const situation = { ...standings(history, state, baseline), counts, change, whole: isWhole(state, baseline) };
 
   const unreadable = unreadableIn(history, state, baseline, situation);
   if (unreadable) return unreadable;
@@ -70,6 +70,11 @@ export function assess(history: History, state: EventOf<"state">, baseline: Base
     result,
     Object.fromEntries(Object.entries(assessment).filter(([, field]) => field !== undefined)),
   );
+}
+
+function isWhole(state: EventOf<"state">, { lens, formats }: Baseline): boolean {
+  const [only, ...others] = partsOf(state, lens).filter(({ name }) => !name.endsWith("/"));
+  return state.by === "query" || (others.length === 0 && formats.get(only?.name ?? "") === "json");
 }
 
 function standings(

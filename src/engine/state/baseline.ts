@@ -171,7 +171,9 @@ function isDurable(once: History, lens: Lens, { by, change }: Effect): boolean |
   const planned = [...(after ?? [])].filter(([feature]) => feature.startsWith("§setup"));
   const seen = difference(start ?? new Map(), now.features);
   const lasted = [...change].every(([feature, value]) => sameAmount(amount(seen, feature), value));
-  const grew = [...change].some(([feature, value]) => feature !== FAILED && (value > 0 || feature.startsWith("#")));
+  const grew = [...change].some(([feature, value]) =>
+    feature === FAILED ? value < 0 : value > 0 || feature.startsWith("#"),
+  );
   return (
     lasted &&
     planned.every(([feature]) => now.features.has(feature)) &&

@@ -51,7 +51,7 @@ export function overshoot(situation: Situation, baseline: Baseline): Deviation |
 
 /** Assesses a state with no token in it, by how far the calls have moved its features. */
 export function byAmounts(situation: Situation, baseline: Baseline): Assessment {
-  const { calls, by, change, queried } = situation;
+  const { calls, by, change, whole } = situation;
   const acknowledged = by.acknowledged.length;
   const legal = range(acknowledged, acknowledged + by.unknown.length);
   const due = (applied: number, feature: string): number | undefined =>
@@ -101,7 +101,9 @@ export function byAmounts(situation: Situation, baseline: Baseline): Assessment 
   }
   const behind = features.find((feature) => isAt(acknowledged, feature) && !isAt(acknowledged + 1, feature)) ?? "";
   const observed = `A call is half applied: ${describeFeature(ahead)} shows it, and ${describeFeature(behind)} does not.`;
-  return queried ? { damaged: { expected: "Each call is applied whole, or not at all.", observed, calls } } : {};
+  if (!whole)
+    return { unsure: `${observed} The target may ignore that part of its files. Observe through a tool to find out.` };
+  return { damaged: { expected: "Each call is applied whole, or not at all.", observed, calls } };
 }
 
 /** No feature is the same in every order, as where each call sets one value. Any value will do, but not none. */

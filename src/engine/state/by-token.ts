@@ -6,7 +6,7 @@ import { lastReply } from "./standing.js";
 
 /** Assesses a state in which each applied call shows its token. */
 export function byToken(situation: Situation, baseline: Baseline): Assessment {
-  const { calls, by, counts, queried } = situation;
+  const { calls, by, counts, whole } = situation;
   const { least, most } = baseline.shows;
   const shown = (call: Call): number => counts.get(call.n) ?? 0;
   const times = (call: Call): string =>
@@ -15,12 +15,12 @@ export function byToken(situation: Situation, baseline: Baseline): Assessment {
   const plain = calls.filter((call) => call.text === call.token);
 
   const twice = plain.find((call) => call.attempts.length > 1 && situation.retries > 0 && shown(call) > most);
-  const odd = queried
+  const odd = whole
     ? plain.find(
         (call) => call.attempts.length === 1 && (shown(call) > most || (shown(call) > 0 && shown(call) < least)),
       )
     : undefined;
-  const half = queried
+  const half = whole
     ? by.unknown.find((call) => plain.includes(call) && shown(call) > 0 && shown(call) < least)
     : undefined;
   // An observer may list failed jobs as such, so only the full count is an effect.

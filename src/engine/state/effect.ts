@@ -3,7 +3,7 @@ import { type Call, callsOf, type History, observation } from "../trial/history.
 import type { Controls, Step } from "./baseline.js";
 import { agreed, difference, type Features, filter, isBookkeeping, sameAmount, wordsOf } from "./features.js";
 import { normalize } from "./mask.js";
-import { afterOneCall, type Lens, read, restlessIn } from "./reading.js";
+import { afterOneCall, FAILED, type Lens, read, restlessIn } from "./reading.js";
 
 /** What one call does to the state. */
 export interface Effect {
@@ -46,7 +46,9 @@ export function mostTelling(change: Features, planned: ReadonlySet<string>): Fea
   const ranks = [
     (feature: string): boolean => /^[#§]/.test(feature) || planned.has(feature),
     (feature: string): boolean => !feature.startsWith(":"),
-  ].map((keep) => filter(change, (feature) => keep(feature) && !isBookkeeping(feature)));
+  ].map((keep) =>
+    filter(change, (feature, value) => keep(feature) && !isBookkeeping(feature) && !(feature === FAILED && value < 0)),
+  );
   return ranks.find((features) => features.size > 0) ?? change;
 }
 

@@ -13,6 +13,8 @@ export type Features = Map<string, number>;
 
 const WORD = /§\w+§|[\p{L}\p{N}_]+(?:[-.'][\p{L}\p{N}_]+)*|-\d+(?:\.\d+)?/gu;
 const NUMBER = /^-?\d+(\.\d+)?$/;
+/** 1,300.00 and $1,300 are one number. A bare 1,300 may be two fields. */
+const GROUPED = /(?<=[$€£])\d{1,3}(?:,\d{3})+|\b\d{1,3}(?:,\d{3})+(?=\.\d)/g;
 const IDENTITY = ["name", "key", "account", "title", "label", "id"];
 const MAX_NESTING = 100;
 
@@ -49,7 +51,7 @@ export function featuresOf(texts: readonly string[], clean: (text: string) => st
   };
 
   const addLine = (line: string, key: string, record: string): void => {
-    const words = wordsOf(clean(line));
+    const words = wordsOf(clean(line).replace(GROUPED, (digits) => digits.replaceAll(",", "")));
     const owner = words.filter((word) => !NUMBER.test(word)).slice(0, 4);
     for (const [index, word] of words.entries()) {
       const [, prefix, digits] = /^(v|rev|r)(\d+)$/i.exec(word) ?? [];

@@ -56,7 +56,7 @@ export class Caller {
       const value = valueAt(this.setupResults[index] ?? {}, path);
       if (value !== undefined) return value;
       throw new Inconclusive(
-        `{{${placeholder.name}}} is not in that setup call's reply. Inspect this trial's frames for the path.`,
+        `{{${placeholder.name}}} is not in that setup call's reply. Inspect this trial's frames for the path, or put records with known ids into the scenario's files.`,
       );
     };
   }

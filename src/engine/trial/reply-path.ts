@@ -1,8 +1,9 @@
 import { arrayOf, isObject, type JsonObject, objectOf, parseJson } from "../text/json.js";
+import { escapeRegExp } from "../text/quote.js";
 
 /**
  * The value at `path` in a tool's result: in the result itself, in its structured content, or in its text read as
- * JSON. A single name that is at the top of none of them is searched for at any depth.
+ * JSON. A single name that is at the top of none of them is searched for at any depth, and then in the text as prose.
  */
 export function valueAt(result: JsonObject, path: string): unknown {
   const steps = path.split(/[.[\]]/).filter(Boolean);
@@ -12,7 +13,10 @@ export function valueAt(result: JsonObject, path: string): unknown {
   const exact = [result, result.structuredContent, text]
     .map((start) => steps.reduce(step, start))
     .find((found) => found !== undefined);
-  return exact ?? (steps.length === 1 ? search([result.structuredContent, opened(text)], name) : undefined);
+  return (
+    exact ??
+    (steps.length === 1 ? (search([result.structuredContent, opened(text)], name) ?? inProse(text, name)) : undefined)
+  );
 }
 
 const opened = (value: unknown): unknown => (typeof value === "string" ? parseJson(value) : value);
@@ -36,4 +40,16 @@ function search(roots: unknown[], name: string): unknown {
       .flatMap(({ value }) => objectOf(value)[key] ?? []);
   const noun = /^(.+?)_?(?:Id|ID|_id)s?$/.exec(name)?.[1]?.toLowerCase();
   return [...valuesOf(name), ...(noun === undefined ? [] : [...valuesOf("id", noun), ...valuesOf("id")])][0];
+}
+
+/** `name: value` or `name=value`. An id may also stand as `id 7`, as `#7`, or as the text's first UUID. */
+function inProse(text: unknown, name: string): string | undefined {
+  const labelled = new RegExp(`\\b${escapeRegExp(name)}\\W{0,2}[:=]\\W{0,3}([\\w-]+)`, "i");
+  const ids = [
+    /\bid\W{0,2}[:=]\W{0,3}([\w-]+)/i,
+    /\bid\W{1,3}([\w-]*\d[\w-]*)/i,
+    /#(\d+)/,
+    /([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})/i,
+  ];
+  return [labelled, ...(/id$/i.test(name) ? ids : [])].map((pattern) => pattern.exec(String(text))?.[1]).find(Boolean);
 }

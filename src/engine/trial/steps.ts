@@ -55,11 +55,23 @@ export async function retry(trial: Trial, call: Call): Promise<void> {
   if (call.attempts.some((attempt) => !attempt.reply)) await trial.pause(trial.baseline.callMs + 20);
 }
 
-/** After the target has ended: where its state should have lasted, starts it again and reads that. */
+/** After the target has ended: where its state should have lasted, reads that. */
 export async function readAfterExit(trial: Trial): Promise<void> {
   if (!trial.history.scenario || !trial.baseline.durable) return;
+  await readStored(trial);
+}
+
+/** Leaves, and reads what was stored. Files that look right need no process; all else is read after a restart. */
+export async function readStored(trial: Trial): Promise<void> {
+  await trial.leave();
+  if (trial.observer?.files) {
+    await trial.observe("stored", true);
+    const state = observation(trial.history, "stored");
+    if (state && isClean(assess(trial.history, state, trial.baseline))) return;
+  }
+  // The target may repair its files as it starts. The same label makes this reading the one that counts.
   await trial.restart();
-  await settle(trial, "restarted");
+  await settle(trial, "stored");
 }
 
 /** Waits for calls in flight. The checks find a hang or a crash; with either, the state may be past reading. */

@@ -110,7 +110,7 @@ export abstract class HttpLinkBase implements Link {
     if ((status === 401 || status === 403) && purpose !== "garbage") {
       throw new Inconclusive(
         `The target answered ${status}, so nothing was tested. Supply a credential with ` +
-          '"headers": {"Authorization": "Bearer ${TOKEN}"} in the target, and set TOKEN.',
+          '"headers": {"Authorization": "Bearer ${TOKEN}"} in the target, or with --header, and set TOKEN.',
       );
     }
     if (id === undefined || status < 300) return;
