@@ -68,6 +68,8 @@ describe.concurrent("the MCP server", () => {
       ["stop", { run: "r_nothing" }, /no "r_nothing"/],
       ["regress", { finding: "f_nothing" }, /no "f_nothing"/],
       ["verify", { file: project.write("plan.json", { target: notes() }) }, /a plan, not a regression/],
+      ["plan", { file: "server.js" }, /a program, not a plan/],
+      ["verify", { file: "f_12345678" }, /is a finding.*regress/],
       ["plann", {}, /Did you mean plan\?/],
     ];
     for (const [tool, input, message] of refusals) await expect(call(tool, input)).rejects.toThrow(message);

@@ -171,7 +171,7 @@ function nextStep(
   if (verdict === "reproduced")
     return `Fix the target, then ${call("verify", { file })}.${first ? ` ${call("inspect", { id: first.id })} shows the ${first.check === COMMAND_CHECK ? "output" : "frames"}.` : ""}`;
   if (verdict === "inconclusive")
-    return `Remove the cause and run it again. ${call("inspect", { id: run, view: "trials" })} lists each trial's reason.`;
+    return `Deal with the reason above and run it again. ${call("inspect", { id: run, view: "trials" })} lists each trial's reason.`;
   if (verdict === "found") {
     return from?.startsWith("f_")
       ? `Read that commit. ${call("regress", { finding: from })} before you fix it.`

@@ -30,8 +30,10 @@ export async function execute({ flags, context, print }: Invocation<{ out?: stri
   try {
     const say = (...lines: string[]): void => void (flags.json || print({ data: {}, text: `${lines.join("\n")}\n` }));
     const outcome = await tour({ ...context, workspace, granted: undefined }, say);
+    // What is kept has the bug again, so that its finding can be investigated.
+    copyFileSync(bundled("orders.mjs"), join(root, "orders.mjs"));
     const where = kept
-      ? `The project is kept. Try: shakedown inspect --cwd ${flags.out}`
+      ? `The project is kept, with its bug put back. Try: shakedown inspect --cwd ${flags.out}`
       : "The temporary folder is removed; --out DIR keeps it.";
     print({ data: { ...outcome, out: kept }, text: `Evidence digest: ${outcome.evidence}\n${where}` });
     return outcome.regression === "reproduced" && outcome.fix === "not-reproduced" ? EXIT.passed : EXIT.inconclusive;

@@ -37,6 +37,9 @@ function fileOf({ root }: Workspace, path: string): string {
 }
 
 function readObject({ root }: Workspace, file: string): JsonObject {
+  if (/\.test\.mjs$/.test(file)) throw new Refusal(`${file} is a regression's test. Name the .json file beside it.`);
+  if (/^f_\w{8}$/.test(file))
+    throw new Refusal(`${file} is a finding. Make a regression of it with regress, and name that file.`);
   if (/\.([cm]?[jt]s|py|sh|rb|jar|exe)$/.test(file)) {
     throw new Refusal(
       `${file} is a program, not a plan. Give it as the target's command; on the command line, after --.`,
