@@ -10,6 +10,6 @@ rmSync(dist, { recursive: true, force: true });
 const tsc = join(root, "node_modules/typescript/bin/tsc");
 const { status } = spawnSync(process.execPath, [tsc, "-p", root], { stdio: ["ignore", 2, 2] });
 if (status !== 0) process.exit(status ?? 1);
-await import("./plan-schema.mjs");
+await import("./describe.mjs");
 chmodSync(join(dist, "src/cli/main.js"), 0o755);
 writeFileSync(join(dist, ".built"), "");

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import {
@@ -12,11 +13,8 @@ import { Redactor } from "../engine/secrets/redactor.js";
 import { choices } from "../engine/text/choices.js";
 import type { JsonObject } from "../engine/text/json.js";
 import { clip, quote } from "../engine/text/quote.js";
-import { VERSION } from "../engine/version.js";
+import { PACKAGE_ROOT, VERSION } from "../engine/version.js";
 import type { Workspace } from "../engine/workspace.js";
-import { invoke } from "../tools/invoke.js";
-import { jsonSchemaOf } from "../tools/json-schema.js";
-import { TOOLS } from "../tools/list.js";
 import type { ApprovalMode, Context } from "../tools/tool.js";
 import { askThrough } from "./elicit.js";
 import { INSTRUCTIONS } from "./instructions.js";
@@ -30,15 +28,14 @@ export async function serve(workspace: Workspace, approval: ApprovalMode, signal
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
   );
 
+  // Hosts start every server with every session and most are never called, so the list is made at build time
+  // (scripts/describe.mjs) and the tools load with the first call.
   server.setRequestHandler(ListToolsRequestSchema, () => ({
-    tools: TOOLS.map(({ name, title, description, annotations, input, output }) => ({
-      ...{ name, title, description, annotations },
-      inputSchema: jsonSchemaOf(input),
-      outputSchema: jsonSchemaOf(output),
-    })),
+    tools: JSON.parse(readFileSync(`${PACKAGE_ROOT}dist/tools.json`, "utf8")),
   }));
 
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra): Promise<CallToolResult> => {
+    const [{ TOOLS }, { invoke }] = await Promise.all([import("../tools/list.js"), import("../tools/invoke.js")]);
     const tool = TOOLS.find(({ name }) => name === params.name);
     if (!tool)
       throw new McpError(

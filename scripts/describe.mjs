@@ -1,0 +1,24 @@
+// The build's last step: writes what is derived from the zod schemas, so that nothing has to load them to read it.
+import { writeFileSync } from "node:fs";
+import { z } from "zod/v3";
+import { jsonSchemaOf } from "../dist/src/tools/json-schema.js";
+import { TOOLS } from "../dist/src/tools/list.js";
+import { plan } from "../dist/src/tools/plan.js";
+
+const write = (name, value) =>
+  writeFileSync(new URL(`../dist/${name}`, import.meta.url), `${JSON.stringify(value, null, 2)}\n`);
+
+write(
+  "tools.json",
+  TOOLS.map(({ name, title, description, annotations, input, output }) => ({
+    ...{ name, title, description, annotations },
+    inputSchema: jsonSchemaOf(input),
+    outputSchema: jsonSchemaOf(output),
+  })),
+);
+
+write("plan.schema.json", {
+  $schema: "http://json-schema.org/draft-07/schema#",
+  title: "A Shakedown plan",
+  ...jsonSchemaOf(plan.input.omit({ file: true }).extend({ $schema: z.string().optional() })),
+});
