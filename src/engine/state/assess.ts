@@ -65,7 +65,9 @@ export function assess(history: History, state: EventOf<"state">, baseline: Base
   const duplicated = overshoot(situation, baseline);
   const assessment =
     baseline.by === "token" ? byToken(situation, baseline) : duplicated ? {} : byAmounts(situation, baseline);
-  const result = { ...missingEarlier(history, features, baseline), duplicated };
+  // In a store of bounded size, the extra copies of a duplicate rightly push earlier entries out.
+  const earlier = duplicated || assessment.duplicated ? {} : missingEarlier(history, features, baseline);
+  const result = { ...earlier, duplicated };
   return Object.assign(
     result,
     Object.fromEntries(Object.entries(assessment).filter(([, field]) => field !== undefined)),

@@ -56,10 +56,13 @@ export function readFiles(dir: string, start: string, own: (path: string) => boo
   });
 }
 
-/** Differs whenever anything in `dir` has been written. */
+/** Differs whenever anything in `dir` has been written. Contents count too: two quick writes can have one time. */
 export function stampOf(dir: string): string {
   return walk(dir)
-    .map(({ path }) => `${path} ${stampOfFile(join(dir, path))}`)
+    .map(
+      ({ path }) =>
+        `${path} ${stampOfFile(join(dir, path))} ${sha256(unlessGone(() => readPart(dir, path, "data"))?.text ?? "")}`,
+    )
     .join("\n");
 }
 
