@@ -37,7 +37,7 @@ declare namespace replaying {
     /** For Streamable HTTP. */
     url: string;
     sseUrl: string;
-    /** Starts a server of its own with the same options, for a client on stdio. `close` does not report on that one. */
+    /** What a client on stdio starts to reach this server, until `close`. */
     stdio: { command: string; args: string[] };
     close(): Promise<ReplayResult>;
   }
@@ -86,11 +86,10 @@ async function replay(source: string | URL, options: replaying.ReplayOptions = {
       });
       void ended.then((cause) => reject(new Error(log.trim() || `The replaying server ended: ${cause}`)));
     });
-  const urls = await nextMessage<Pick<replaying.ReplayServer, "url" | "sseUrl">>();
+  const addresses = await nextMessage<Omit<replaying.ReplayServer, "close">>();
   let result: Promise<replaying.ReplayResult> | undefined;
   return {
-    ...urls,
-    stdio: { command: process.execPath, args },
+    ...addresses,
     close() {
       if (!result) {
         result = nextMessage<replaying.ReplayResult>().finally(() => ended);

@@ -13,6 +13,7 @@ import { replayer } from "../../engine/traffic/replay/replayer.js";
 import { strategyNamed } from "../../engine/traffic/replay/strategies.js";
 import { type Connect, recorded } from "../../engine/traffic/seat/ends.js";
 import { serveHttp } from "../../engine/traffic/seat/http-front.js";
+import { serveRelayed } from "../../engine/traffic/seat/relay-front.js";
 import { serveStdio } from "../../engine/traffic/seat/stdio-front.js";
 import { EXIT } from "../exit.js";
 import type { Invocation } from "../invocation.js";
@@ -38,6 +39,13 @@ function paceOf(latency: Flags["latency"]): number {
   );
 }
 
+/** In `replay --latency n.vcr`, the parser gives the recording to the flag. */
+function sourceAndLatency([source]: string[], { latency }: Flags): [string, Flags["latency"]] {
+  if (source !== undefined) return [source, latency];
+  if (typeof latency === "string" && Number.isNaN(Number(latency))) return [latency, true];
+  throw new Refusal("Name a recording or a .vcr file: shakedown replay RECORDING.");
+}
+
 export async function execute(invocation: Invocation<Flags>): Promise<number> {
   const { args, flags, context, trailing } = invocation;
   const { workspace, signal } = context;
@@ -46,13 +54,14 @@ export async function execute(invocation: Invocation<Flags>): Promise<number> {
       "replay starts no server, so nothing goes after --. To go live where the calls diverge, use fork.",
     );
   const warn = warner();
-  const recording = openRecording(workspace, args[0] ?? "");
+  const [source, latency] = sourceAndLatency(args, flags);
+  const recording = openRecording(workspace, source);
   const faults = (flags.fault ?? []).map(readChoice);
   const misses: Miss[] = [];
   const server = replayer(recording, {
     strategy: strategyNamed(flags.match),
     overrides: new Overrides(flags.override ?? [], "--override", recording, workspace.root),
-    pace: paceOf(flags.latency),
+    pace: paceOf(latency),
     onMiss(miss) {
       if (misses.length < MOST_MISSES) misses.push(miss);
       warn(miss.message);
@@ -88,13 +97,14 @@ export async function execute(invocation: Invocation<Flags>): Promise<number> {
     text: `Replaying ${recording.id} at ${urls.url} (Streamable HTTP) and ${urls.sseUrl} (SSE). Stop it with Ctrl-C.`,
   });
   // The library starts us with a channel, over which it learns the urls, stops us, and gets the result.
-  process.send?.(urls);
+  const relayed = process.send && (await serveRelayed(connect, warn));
+  process.send?.({ ...urls, stdio: relayed?.stdio });
   const stops = [
     once(signal, "abort"),
     ...(process.send ? [once(process, "message"), once(process, "disconnect")] : []),
   ];
   if (!signal.aborted && process.connected !== false) await Promise.race(stops);
-  await close();
+  await Promise.all([close(), relayed?.close()]);
   if (process.connected) {
     const kept = tapes.flatMap(({ id }) => storedRecording(workspace, id) ?? []);
     process.send?.(

@@ -1,14 +1,15 @@
+import type { Readable, Writable } from "node:stream";
 import { lineOf } from "../messages.js";
 import type { Connect } from "./ends.js";
 import { readLines, TOO_LONG, writeLine } from "./lines.js";
 
-/** Serves the client on our own stdin and stdout, until one side ends it or `signal` aborts. Says who did. */
+/** Serves the client on a stdin and stdout, by default our own, until one side ends it or `signal` aborts. Says who did. */
 export async function serveStdio(
   connect: Connect,
   warn: (text: string) => void,
   signal?: AbortSignal,
+  { stdin, stdout }: { stdin: Readable; stdout: Writable } = process,
 ): Promise<"client" | "server"> {
-  const { stdin, stdout } = process;
   let open = true;
   let by: "client" | "server" | undefined;
   let end = (): void => {};
