@@ -1,11 +1,13 @@
+import { isFieldLabel } from "../secrets/fields.js";
 import { REDACTED } from "../secrets/redactor.js";
 import { SHAPES } from "../secrets/shapes.js";
 import { named } from "../text/quote.js";
 import { eventsOf, exchangesOf } from "../trial/history.js";
 import { defineCheck, type Sighting } from "./check.js";
 
+/** A credential known only by its field's name is one that the server means to hand out. */
 const secretsIn = (value: unknown): string[] =>
-  [...JSON.stringify(value).matchAll(REDACTED)].map((match) => match[1] ?? "");
+  [...JSON.stringify(value).matchAll(REDACTED)].map((match) => match[1] ?? "").filter((name) => !isFieldLabel(name));
 
 export const secretLeak = defineCheck({
   name: "secret-leak",

@@ -1,10 +1,12 @@
 import { isObject } from "../text/json.js";
 import { escapeRegExp } from "../text/quote.js";
 import type { Secret } from "./names.js";
-import { SHAPES } from "./shapes.js";
+import { findShapes, SHAPES } from "./shapes.js";
 
 /** A secret below this length could be part of any word, or a field of the protocol. */
 const SHORT = 8;
+
+const MOST_LEARNED = 256;
 
 export const REDACTED: RegExp = /\[redacted:([^\]]{1,80})\]/g;
 
@@ -17,10 +19,41 @@ function patternOf(form: string): string {
 /** Replaces known secrets, and anything shaped like a credential, with `[redacted:NAME]`. */
 export class Redactor {
   private readonly names = new Map<string, string>();
-  private readonly known: RegExp | undefined;
+  private readonly learned = new Map<string, Secret>();
+  private known: RegExp | undefined;
 
   constructor(readonly secrets: readonly Secret[] = []) {
-    for (const { name, value } of secrets) for (const form of formsOf(value)) this.names.set(form, name);
+    this.compile();
+  }
+
+  /** Adds secrets that came to light on the way. Past a limit, those seen longest ago are dropped. */
+  learn(found: readonly Secret[]): void {
+    // What is redacted anyway keeps its name.
+    const fresh = found.filter(({ value }) => !this.learned.has(value) && !this.covers(value));
+    const again = found.flatMap(({ value }) => this.learned.get(value) ?? []);
+    for (const secret of [...again, ...fresh]) {
+      this.learned.delete(secret.value);
+      this.learned.set(secret.value, secret);
+    }
+    if (fresh.length === 0) return;
+    for (const value of [...this.learned.keys()].slice(0, -Math.max(MOST_LEARNED, found.length)))
+      this.learned.delete(value);
+    this.compile();
+  }
+
+  /** Whether the value holds a given secret or a credential's shape, or is redacted already. */
+  private covers(value: string): boolean {
+    return (
+      value.includes("[redacted:") ||
+      findShapes(value).length > 0 ||
+      this.secrets.some((secret) => value.includes(secret.value))
+    );
+  }
+
+  private compile(): void {
+    this.names.clear();
+    for (const { name, value } of [...this.learned.values(), ...this.secrets])
+      for (const form of formsOf(value)) this.names.set(form, name);
     const longestFirst = [...this.names.keys()].sort((a, b) => b.length - a.length);
     // The first choice steps over earlier replacements, so that redacting twice changes nothing.
     const source = [REDACTED.source, ...longestFirst.map(patternOf)].join("|");

@@ -1,8 +1,10 @@
+import { credentialFieldsIn, labelled } from "../secrets/fields.js";
 import type { Redactor } from "../secrets/redactor.js";
 import { MAX_DEPTH } from "../text/document.js";
-import { isObject, nestsDeeper, objectOf } from "../text/json.js";
+import { isObject, nestsDeeper, objectOf, stringsIn } from "../text/json.js";
 import { isResponse } from "../wire/protocol.js";
 import type { Attempt, Event, History, TrialEvent } from "./history.js";
+import { TOKEN } from "./tokens.js";
 
 /** Per trial. A target that sends more messages than this ends its trial as inconclusive. */
 export const MAX_MESSAGES = 50_000;
@@ -43,6 +45,7 @@ export class Journal {
 
   record(raw: TrialEvent): number {
     if (!this.admits(raw)) return this.seq;
+    if (raw.kind !== "sent") this.learnFrom(raw);
     const body = { ...this.redactor.value(raw), kind: raw.kind } as TrialEvent;
     const json = JSON.stringify(body);
     const event = this.append(body, json);
@@ -60,6 +63,14 @@ export class Journal {
       }
     }
     return event.seq;
+  }
+
+  /** What the plan itself put there is test data, which the checks must be able to find again. */
+  private learnFrom(event: TrialEvent): void {
+    const found = credentialFieldsIn(event).filter(({ value }) => value.search(TOKEN) === -1);
+    if (found.length === 0) return;
+    const ours = stringsIn([this.history.scenario, this.history.calls.map((call) => [call.arguments, call.expected])]);
+    this.redactor.learn(found.filter(({ value }) => !ours.some((text) => text.includes(value))).map(labelled));
   }
 
   private append(body: TrialEvent, json: string): Event {
