@@ -1,14 +1,18 @@
-import { isAbsolute } from "node:path";
+import { basename, isAbsolute } from "node:path";
 import { findServer } from "../../plan/config/find.js";
 import { usesSlot } from "../../plan/placeholders.js";
 import { Refusal } from "../../refusal.js";
-import { arrayOf, type JsonObject, objectOf } from "../../text/json.js";
+import { isSecretName } from "../../secrets/names.js";
+import { REDACTED } from "../../secrets/redactor.js";
+import { arrayOf, type JsonObject, objectOf, stringsIn } from "../../text/json.js";
 import { named } from "../../text/quote.js";
-import type { Header } from "../record/events.js";
+import { type Header, UNRECORDED } from "../record/events.js";
 import type { Recording } from "../record/recording.js";
 import type { Literals } from "./literals.js";
 
 const MOST_NAMED = 12;
+const SETTING = /(^|_)(URL|URI|DSN|DB|HOST|PORT|FILE|DIR|PATH|CONFIG)$/i;
+const OF_THE_MACHINE = /^(SSH|TERM|VSCODE|NVM|NODE|NPM|PIP|DBUS|GPG|GIT|LS|SSL|HOMEBREW|TMUX)_|_proxy$/i;
 
 /** The config entry that started the proxy, if it is still there. A plan reads the server's variables from it. */
 function entryOf({ entry }: Partial<Header>, root: string): JsonObject | undefined {
@@ -20,9 +24,21 @@ function entryOf({ entry }: Partial<Header>, root: string): JsonObject | undefin
   }
 }
 
+/** First the names that share a word with the server's name or command line, then credentials and settings. */
+function byRelevance(names: readonly string[], server: readonly string[]): string[] {
+  const wordsOf = (text: string): string[] => text.toLowerCase().match(/[a-z]{3,}/g) ?? [];
+  const own = new Set(server.flatMap((text) => wordsOf(basename(text))));
+  const rank = (name: string): number => {
+    if (OF_THE_MACHINE.test(name)) return 3;
+    if (wordsOf(name).some((word) => own.has(word))) return 0;
+    return isSecretName(name) || SETTING.test(name) ? 1 : 2;
+  };
+  return names.toSorted((a, b) => rank(a) - rank(b));
+}
+
 /** The recorded server with the user's fields over it. One that names a server of its own replaces it. */
 export function targetFrom(
-  { id, header }: Recording,
+  { id, name, header }: Recording,
   given: JsonObject,
   literals: Literals,
   root: string,
@@ -48,8 +64,18 @@ export function targetFrom(
   const entry = entryOf(header, root);
   const kept = Object.fromEntries(Object.entries(local.env ?? {}).filter(([name]) => !(name in objectOf(given.env))));
   const env = { ...literals.of(kept), ...objectOf(given.env) };
+  // A plan may not hold the credentials in a command line, but the entry has them, behind the proxy.
+  if (entry && !given.args && stringsIn([local.command, local.args]).some((text) => text.search(REDACTED) !== -1)) {
+    return {
+      target: { ...entry, ...literals.of({ cwd: local.cwd }), ...given, env: { ...env, [UNRECORDED]: "1" } },
+      notes: [
+        "The server's arguments hold credentials, so its config entry starts it as it stands. The proxy records nothing meanwhile.",
+      ],
+    };
+  }
   const recorded = literals.of({ command: local.command, args: given.args ? undefined : local.args, cwd: local.cwd });
-  const unpassed = entry ? [] : (header.inherited ?? []).filter((name) => !(name in env));
+  const inherited = entry ? [] : (header.inherited ?? []).filter((variable) => !(variable in env));
+  const unpassed = byRelevance(inherited, [name, local.command, ...(local.args ?? [])]);
   const listed = `${unpassed.slice(0, MOST_NAMED).map(named).join(", ")}${unpassed.length > MOST_NAMED ? ` and ${unpassed.length - MOST_NAMED} more` : ""}`;
   return {
     target: { ...entry, ...recorded, ...given, env },
