@@ -4,6 +4,7 @@ import { arrayOf, canonical, isObject, objectOf, parseJson } from "../text/json.
 import { duration, quote } from "../text/quote.js";
 import { OPENINGS, questionOf } from "./messages.js";
 import { answerText, type Call, latencyOf, outcomeOf } from "./record/calls.js";
+import { withoutNotice } from "./replay/notice.js";
 
 /** A call is slower when it takes this many times as long, and this much longer: less is noise. */
 const SLOWER_TIMES = 2;
@@ -120,7 +121,14 @@ function differencesOf(a: Call, b: Call): Difference[] {
 /** Lines up the calls of two recordings, with times and ids masked. A call that only moved is still paired. */
 export function timelineOf(first: readonly Call[], second: readonly Call[]): Pairing[] {
   const [left = [], right = []] = [first, second].map((calls) =>
-    calls.filter(({ method }) => !OPENINGS.includes(method) && method !== "ping"),
+    calls
+      .filter(({ method }) => !OPENINGS.includes(method) && method !== "ping")
+      .map(
+        (call): Call => ({
+          ...call,
+          reply: call.reply && { ...call.reply, message: withoutNotice(call.reply.message) },
+        }),
+      ),
   );
   const keys = new Map([...left, ...right].map((call) => [call, askedOf(call)]));
   const keysOf = (calls: Call[]): unknown[] => calls.map((call) => keys.get(call));

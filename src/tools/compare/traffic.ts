@@ -2,7 +2,7 @@ import { type Contract, contractOf, readLock } from "../../engine/contract/contr
 import { driftBetween } from "../../engine/contract/drift.js";
 import { Refusal } from "../../engine/refusal.js";
 import { objectOf } from "../../engine/text/json.js";
-import { count, named } from "../../engine/text/quote.js";
+import { count, named, quote } from "../../engine/text/quote.js";
 import { type Pairing, timelineOf } from "../../engine/traffic/differences.js";
 import { type Call, introduction, latencyOf, outcomeOf, toolsSeen } from "../../engine/traffic/record/calls.js";
 import {
@@ -102,8 +102,12 @@ function timelineListing(a: Recording, b: Recording, onlyChanges: boolean): List
 
 /** Any two of recordings, runs and lock files have contracts to compare; two recordings have calls too. */
 const traffic: Comparison = (first, second, { workspace }): Views | undefined => {
-  const a = second === undefined ? undefined : sideOf(first, workspace);
-  const b = a && second !== undefined ? sideOf(second, workspace) : undefined;
+  if (second === undefined) {
+    if (workspace.existingStore?.runs.get(first) || !sideOf(first, workspace)) return undefined;
+    throw new Refusal(`A second recording or lock file is needed, to compare ${quote(first, 80)} with. Name it too.`);
+  }
+  const a = sideOf(first, workspace);
+  const b = a && sideOf(second, workspace);
   if (!a || !b) return undefined;
   const contract = (): Listing => contractListing(a, b);
   const [left, right] = [a.recording, b.recording];

@@ -1,13 +1,14 @@
-import { type JsonObject, objectOf } from "../../text/json.js";
+import type { JsonObject } from "../../text/json.js";
 import { named } from "../../text/quote.js";
 import { hint, isResponse, type ToolInfo } from "../../wire/protocol.js";
-import { errorFor, isRequest, paramsOf, toolErrorFor, toolOf, withResult, withText } from "../messages.js";
+import { errorFor, isRequest, paramsOf, toolErrorFor, toolOf } from "../messages.js";
 import type { Call } from "../record/calls.js";
 import type { Note } from "../record/events.js";
 import type { Recording } from "../record/recording.js";
 import { Asker } from "../seat/asker.js";
 import type { ClientEnd, Connect, ServerEnd } from "../seat/ends.js";
 import { courtesyReply } from "./courtesies.js";
+import { marked } from "./notice.js";
 import type { Overrides } from "./overrides.js";
 import { Player } from "./player.js";
 import { Matcher, recordedReply } from "./replayer.js";
@@ -142,13 +143,4 @@ class Fork {
     }
     return server;
   }
-}
-
-/** Says in `_meta` for the program, and in a tool's text for the model, that nothing ran. */
-function marked(reply: JsonObject, call: Call, how: "replayed" | "replaced", recording: string): JsonObject {
-  const notice = `[Shakedown: this result was ${how}, from the recording ${recording}. The server did not run the call.]`;
-  const error = objectOf(reply.error);
-  if (reply.error) return { ...reply, error: { ...error, message: `${error.message} ${notice}` } };
-  const _meta = { ...objectOf(objectOf(reply.result)._meta), "shakedown/replayed": { recording, call: call.n, how } };
-  return withResult("content" in objectOf(reply.result) ? withText(reply, notice) : reply, { _meta });
 }
