@@ -3,7 +3,7 @@ import { REDACTED } from "../../secrets/redactor.js";
 import { choices } from "../../text/choices.js";
 import { isObject, type JsonObject } from "../../text/json.js";
 import { quote } from "../../text/quote.js";
-import { metaOf, questionOf } from "../messages.js";
+import { metaOf, paramsOf, questionOf } from "../messages.js";
 
 /** How a request finds its recorded answer, among the recorded requests of its method. */
 export interface Strategy {
@@ -46,13 +46,16 @@ const sameMeta = (recorded: JsonObject, asked: JsonObject): boolean =>
 const partOf = (recorded: JsonObject, asked: JsonObject): boolean =>
   fits(questionOf(recorded), questionOf(asked), true);
 
+/** The same tool, or the same prompt. */
+const sameName = (recorded: JsonObject, asked: JsonObject): boolean => paramsOf(recorded).name === paramsOf(asked).name;
+
 export const STRATEGIES: readonly Strategy[] = [
   {
     name: "exact",
     tests: [(recorded, asked) => sameQuestion(recorded, asked) && sameMeta(recorded, asked)],
     repeats: true,
   },
-  { name: "method", tests: [sameQuestion, () => true], repeats: true },
+  { name: "method", tests: [sameQuestion, sameName, () => true], repeats: true },
   { name: "method_and_params", tests: [sameQuestion], repeats: true },
   { name: "fuzzy", tests: [sameQuestion, partOf], repeats: true },
   { name: "sequential", tests: [() => true], repeats: false },
