@@ -1,6 +1,6 @@
 import { escapePlaceholders } from "../../plan/placeholders.js";
 import { REDACTED } from "../../secrets/redactor.js";
-import { isObject, type JsonObject, mapStrings, objectOf, parseJson } from "../../text/json.js";
+import { mapStrings } from "../../text/json.js";
 import { escapeRegExp } from "../../text/quote.js";
 
 /** Turns recorded text into a plan's: it means itself, but for redacted secrets and folders that the target has moved. */
@@ -33,21 +33,4 @@ export class Literals {
       }),
     );
   }
-}
-
-/** Looks made up by a server: an id that a new process would choose differently. */
-const GENERATED = /^(?=.*\d)[\w-]{6,}$/;
-
-/** The generated values in a tool's result, each with its path as `{{setup.I.result.PATH}}` reads it. */
-export function generatedIn(result: JsonObject): Map<string, string> {
-  const found = new Map<string, string>();
-  const visit = (value: unknown, path: string): void => {
-    if (typeof value === "string" && GENERATED.test(value) && !found.has(value)) found.set(value, path);
-    if (!isObject(value) && !Array.isArray(value)) return;
-    for (const [key, item] of Object.entries(value)) if (/^[\w-]+$/.test(key)) visit(item, `${path}.${key}`);
-  };
-  const { text } = objectOf([result.content].flat()[0]);
-  visit(result.structuredContent, ".structuredContent");
-  if (typeof text === "string") visit(parseJson(text) ?? text, "");
-  return found;
 }

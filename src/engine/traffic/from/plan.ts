@@ -1,12 +1,13 @@
 import { Refusal } from "../../refusal.js";
-import { arrayOf, isObject, type JsonObject, objectOf, stringsIn } from "../../text/json.js";
+import { arrayOf, type JsonObject, objectOf } from "../../text/json.js";
 import { count, named, quote } from "../../text/quote.js";
 import { hint } from "../../wire/protocol.js";
 import type { Workspace } from "../../workspace.js";
 import { paramsOf } from "../messages.js";
 import { type Call, outcomeOf, resultOfCall, toolsSeen } from "../record/calls.js";
 import { openRecording, type Recording } from "../record/recording.js";
-import { generatedIn, Literals } from "./literals.js";
+import { Links } from "./links.js";
+import { Literals } from "./literals.js";
 import { targetFrom } from "./target.js";
 
 const MOST_SETUP = 200;
@@ -53,23 +54,11 @@ function setupFor({ calls }: Recording, call: Call): Call[] {
   );
 }
 
-/** The calls in a plan's terms. A value that an earlier result made up is taken from that result again. */
 function stepsOf(calls: readonly Call[], literals: Literals): JsonObject[] {
-  const slots = new Map<string, string>();
-  const typed = new Set<string>();
-  const linked = (value: unknown): unknown => {
-    if (Array.isArray(value)) return value.map(linked);
-    if (isObject(value))
-      return Object.fromEntries(Object.entries(value).map(([key, item]) => [literals.of(key), linked(item)]));
-    return (typeof value === "string" && slots.get(value)) || literals.of(value);
-  };
-  return calls.map((call, index) => {
-    const given = objectOf(paramsOf(call.request.message).arguments);
-    const step = { tool: call.tool, arguments: linked(given) };
-    for (const text of stringsIn(given)) typed.add(text);
-    for (const [value, path] of generatedIn(resultOfCall(call))) {
-      if (!typed.has(value) && !slots.has(value)) slots.set(value, `{{setup.${index}.result${path}}}`);
-    }
+  const links = new Links(literals);
+  return calls.map((call) => {
+    const step = { tool: call.tool, arguments: links.arguments(objectOf(paramsOf(call.request.message).arguments)) };
+    links.returned(resultOfCall(call));
     return step;
   });
 }

@@ -64,7 +64,8 @@ export class Scrubber {
     const value = whole.replace(/^(Bearer|Basic)\s+/i, "");
     const isKnown = this.known.some((secret) => secret.value === value);
     if (isKnown) return whole;
-    const label = name.replace(/[^\w-]/g, "_").slice(-60);
+    // One value keeps one name, so that a plan can tell where a client got it.
+    const label = this.learned.get(value)?.name ?? name.replace(/[^\w-]/g, "_").slice(-60);
     const distinct =
       value.length >= SHORTEST_LEARNED && value.length <= LONGEST_LEARNED && value.toLowerCase() !== name.toLowerCase();
     if (distinct && !this.learned.has(value)) {
