@@ -28,7 +28,10 @@ function withClientFaults(command: Command): Command {
 }
 
 function withStartLimit(command: Command): Command {
-  return withServer(command).option("--timeout-ms <ms>", "the limit for each answer (default: 30000)", integer);
+  return withServer(command)
+    .option("--config <file>", "a host's config file, in place of a command or a url")
+    .option("--server <name>", "the server's name in it; alone, it is looked up in the project's configs")
+    .option("--timeout-ms <ms>", "the limit for each answer (default: 30000)", integer);
 }
 
 export function defineTrafficCommands(define: Define): void {
@@ -50,7 +53,7 @@ export function defineTrafficCommands(define: Define): void {
     .option("--undo", "back the file up and restore the entry");
   withClientFaults(
     define(
-      "replay <recording>",
+      "replay [recording]",
       "serve a recording or a .vcr file, with no server",
       () => import("./commands/replay.js"),
     ),

@@ -2,12 +2,15 @@
 import type { Contract } from "../../engine/contract/contract.js";
 import { Refusal } from "../../engine/refusal.js";
 import { Redactor } from "../../engine/secrets/redactor.js";
+import type { RecordedTarget } from "../../engine/traffic/record/events.js";
 import { type LiveTarget, liveTarget } from "../../engine/traffic/seat/live-target.js";
 import { Inconclusive } from "../../engine/wire/events.js";
 import type { Invocation } from "../invocation.js";
 import { pairs } from "../plan-input.js";
 
 export interface ServerFlags {
+  config?: string;
+  server?: string;
   env?: string[];
   url?: string;
   header?: string[];
@@ -17,7 +20,7 @@ export interface ServerFlags {
   timeoutMs?: number;
 }
 
-export function serverOf({ flags, trailing = [], context }: Invocation<ServerFlags>): LiveTarget {
+function typedIn({ flags, trailing = [] }: Invocation<ServerFlags>): RecordedTarget {
   const [command, ...args] = trailing;
   const named = Object.entries(pairs(flags.headerEnv, "--header-env", "=") ?? {}).map(([name, variable]) => [
     name,
@@ -25,17 +28,29 @@ export function serverOf({ flags, trailing = [], context }: Invocation<ServerFla
   ]);
   const bearer = flags.bearerEnv ? [["Authorization", `Bearer \${${flags.bearerEnv}}`]] : [];
   const headers = [...Object.entries(pairs(flags.header, "--header", ":") ?? {}), ...named, ...bearer];
-  return liveTarget(
-    {
-      command,
-      args: command ? args : undefined,
-      env: pairs(flags.env, "--env", "="),
-      url: flags.url,
-      headers: headers.length > 0 ? Object.fromEntries(headers) : undefined,
-      transport: flags.transport,
-    },
-    context.workspace,
-  );
+  return {
+    command,
+    args: command ? args : undefined,
+    env: pairs(flags.env, "--env", "="),
+    url: flags.url,
+    headers: headers.length > 0 ? Object.fromEntries(headers) : undefined,
+    transport: flags.transport,
+  };
+}
+
+export function serverOf(invocation: Invocation<ServerFlags>): LiveTarget {
+  return liveTarget(typedIn(invocation), invocation.context.workspace);
+}
+
+/** As `serverOf`, for the commands that also take a config's entry. */
+async function chosenServer(invocation: Invocation<ServerFlags>): Promise<LiveTarget> {
+  const { config, server } = invocation.flags;
+  if (config === undefined && server === undefined) return serverOf(invocation);
+  const typed = typedIn(invocation);
+  if (typed.command || typed.url)
+    throw new Refusal("Name the server once: by --config and --server, by --url, or by a command after --.");
+  const { configuredTarget } = await import("../../engine/traffic/seat/configured-target.js");
+  return configuredTarget({ config, server }, typed, invocation.context.workspace);
 }
 
 /** Stdout belongs to the protocol, so all that we have to say goes to stderr. */
@@ -49,7 +64,7 @@ export async function contractOfServer(invocation: Invocation<ServerFlags>): Pro
   const { timeoutMs = 30_000 } = invocation.flags;
   if (timeoutMs < 1 || timeoutMs > 3_600_000)
     throw new Refusal(`--timeout-ms ${timeoutMs} is out of range. Give 1 to 3600000.`);
-  const target = serverOf(invocation);
+  const target = await chosenServer(invocation);
   const { liveContract } = await import("../../engine/contract/live.js");
   try {
     return await liveContract(target, timeoutMs, invocation.context.signal);

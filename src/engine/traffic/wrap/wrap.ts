@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import { readLock } from "../../contract/contract.js";
 import { readEntry } from "../../plan/config/entry.js";
-import { findServer } from "../../plan/config/find.js";
 import { Refusal } from "../../refusal.js";
 import { secretsIn, secretsInArguments } from "../../secrets/names.js";
 import { Redactor } from "../../secrets/redactor.js";
@@ -9,6 +8,7 @@ import { canonical, type JsonObject, objectOf } from "../../text/json.js";
 import { quote } from "../../text/quote.js";
 import { refusalOf } from "../../wire/http/gate.js";
 import type { Workspace } from "../../workspace.js";
+import { serverToWrap } from "./choose.js";
 import { ConfigFile } from "./config-file.js";
 import { isWrapped, unwrapped, wrapped } from "./entry.js";
 
@@ -66,7 +66,7 @@ function isSame(old: JsonObject, bare: JsonObject, isToml: boolean, root: string
 /** Puts the proxy in front of a config's entry, or takes it away. Only `write` and `undo` touch the file. */
 export function wrap(workspace: Workspace, { lock, write, undo, ...which }: WrapRequest): Wrapped {
   const { root, storePath, allowRemote } = workspace;
-  const { config, server, entry: found } = findServer(root, which.config, which.server);
+  const { config, server, entry: found } = serverToWrap(root, which.config, which.server);
   const what = `The server ${quote(server)} in ${config}`;
   const { url, command } = readEntry(found, what).target;
   const path = resolve(root, config);
