@@ -32,7 +32,7 @@ describe.concurrent("replay", () => {
     ["exact", ["2", "miss", "miss", "miss", "second", "miss"]],
     ["method_and_params", ["2", "miss", "miss", "first", "second", "miss"]],
     ["fuzzy", ["2", "4", "miss", "first", "second", "miss"]],
-    ["method", ["2", "4", "first", "second", "second", "error"]],
+    ["method", ["2", "4", "2", "first", "second", "error"]],
     ["sequential", ["4", "2", "first", "second", "error", "miss"]],
   ])("matches by %s", async ([strategy, expected], { project }) => {
     const { client } = await replaying(project, "--match", strategy);
@@ -58,7 +58,7 @@ describe.concurrent("replay", () => {
         ["quick", {}, "quick"],
       ]),
     );
-    const { call } = await connect(project, shakedown("replay", "slow.vcr", "--latency"));
+    const { call } = await connect(project, shakedown("replay", "--latency", "slow.vcr"));
     const stop = new AbortController();
     expect(await Promise.race([call("slow", {}, { signal: stop.signal }), call("quick")])).toBe("quick");
     stop.abort();
@@ -88,6 +88,31 @@ describe.concurrent("replay", () => {
     await expect(replay("shop.vcr", { cwd: project.root, overrides: { prise: result("") } })).rejects.toThrow(
       "Did you mean price?",
     );
+  });
+});
+
+describe.concurrent("the library on stdio", () => {
+  const started = async (project, options) => {
+    const server = await replay(project.write("shop.vcr", SHOP), { cwd: project.root, ...options });
+    project.defer(() => server.close());
+    return { server, open: () => connect(project, [server.stdio.command, ...server.stdio.args]) };
+  };
+
+  test("reports the misses of closed and of open connections", async ({ project }) => {
+    const { server, open } = await started(project);
+    const [first, second] = [await open(), await open()];
+    for (const { call } of [first, second]) await expect(call("price")).rejects.toThrow("No recorded answer");
+    await first.close();
+    expect((await server.close()).misses).toHaveLength(2);
+  });
+
+  test("judges the client", async ({ project }) => {
+    const { server, open } = await started(project, { faults: ["timeout:tool=ticket"] });
+    const { client, call, close } = await open();
+    await client.listTools();
+    for (const _ of [1, 2]) await call("ticket", {}, { timeout: 200 }).catch(() => {});
+    await close();
+    expect((await server.close()).client).toMatchObject({ verdict: "fail", findings: [{ check: "unsafe-retry" }] });
   });
 });
 
@@ -137,6 +162,20 @@ describe.concurrent("fork", () => {
       content: [{ text: expect.stringContaining("--allow-live-writes") }],
     });
     expect(await call("list")).toBe('["milk","eggs"]');
+  });
+
+  test("its notice is no difference to compare, which needs two recordings", async ({ project }) => {
+    const { client, call, close } = await forking(project);
+    await client.listTools();
+    for (const title of ["milk", "eggs"]) await call("add", { title });
+    await close();
+    const { items } = (await project.cli("compare", "notes", "notes-fork", "--json")).json;
+    expect(items).toHaveLength(3);
+    expect(items.flatMap(({ differences }) => differences).filter(({ kind }) => kind !== "slower")).toEqual([]);
+    expect(await project.cli("compare", "notes")).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("A second recording"),
+    });
   });
 
   test("swaps one result, unmarked, and writes when allowed", async ({ project }) => {
