@@ -53,6 +53,11 @@ describe("every host's form gives the same target", () => {
       "bare.json": { todo, web },
       "one-line.json": { mcpServers: { broken: { args: 3 }, todo: { command: 'node "todo.js"', env: todo.env }, web } },
       "spaces.json": both("mcpServers", { ...todo, command: " node " }),
+      "wrapped.json": both(
+        "mcpServers",
+        { ...todo, command: "shakedown", args: ["proxy", "--", "node", "todo.js"] },
+        { command: "shakedown", args: ["proxy", "--url", ADDRESS] },
+      ),
       "cmd.json": both("mcpServers", { ...todo, command: "cmd", args: ["/c", "node", "todo.js"] }),
       "notepad.json": `\uFEFF${plain.replaceAll("\n", "\r\n")}`,
       "utf-16le.json": utf16,

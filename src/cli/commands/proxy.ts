@@ -2,7 +2,6 @@ import { constants } from "node:os";
 import { resolve } from "node:path";
 import { Redactor } from "../../engine/secrets/redactor.js";
 import { withFaults } from "../../engine/traffic/faults/inject.js";
-import { UNRECORDED } from "../../engine/traffic/record/events.js";
 import { Tape } from "../../engine/traffic/record/tape.js";
 import { Child, childServer } from "../../engine/traffic/seat/child.js";
 import { type Connect, recorded } from "../../engine/traffic/seat/ends.js";
@@ -33,8 +32,7 @@ const CUT = 1;
 
 export async function execute(invocation: Invocation<Flags>): Promise<number> {
   const { flags, context } = invocation;
-  const { root, environment } = context.workspace;
-  const storePath = environment[UNRECORDED] ? undefined : context.workspace.storePath;
+  const { root, storePath } = context.workspace;
   const target = serverOf(invocation);
   const [warn, redactor] = [warner(target), new Redactor(target.secrets)];
   // A host waits for its server to start, so a plain proxy loads neither of these.

@@ -8,6 +8,7 @@ import { quote } from "../text/quote.js";
 import type { Revision } from "../wire/protocol.js";
 import { readEntry } from "./config/entry.js";
 import { findServer } from "./config/find.js";
+import { behindProxy } from "./config/wrapped.js";
 import { checkSlots, fillText, usesSlot } from "./placeholders.js";
 import type { TargetInput } from "./schema.js";
 import { ROOT_VARIABLE, type Variables } from "./variables.js";
@@ -38,7 +39,7 @@ export function resolveTarget(
   const config = input.config && fillText(input.config, (found) => variables.value(found));
   const found = fromConfig ? findServer(root, config, input.server) : undefined;
   const what = found ? `The server ${quote(found.server)} in ${found.config}` : "target";
-  const entry = found ? readEntry(found.entry, what) : { target: {}, notes: [] };
+  const entry = found ? readEntry(behindProxy(found.entry), what) : { target: {}, notes: [] };
 
   const base = splitCommand(entry.target, root);
   const own = splitCommand(input, root);

@@ -6,7 +6,7 @@ import { isSecretName } from "../../secrets/names.js";
 import { REDACTED } from "../../secrets/redactor.js";
 import { arrayOf, type JsonObject, objectOf, stringsIn } from "../../text/json.js";
 import { named } from "../../text/quote.js";
-import { type Header, UNRECORDED } from "../record/events.js";
+import type { Header } from "../record/events.js";
 import type { Recording } from "../record/recording.js";
 import type { Literals } from "./literals.js";
 
@@ -64,14 +64,9 @@ export function targetFrom(
   const entry = entryOf(header, root);
   const kept = Object.fromEntries(Object.entries(local.env ?? {}).filter(([name]) => !(name in objectOf(given.env))));
   const env = { ...literals.of(kept), ...objectOf(given.env) };
-  // A plan may not hold the credentials in a command line, but the entry has them, behind the proxy.
+  // A plan may not hold the credentials in a command line, but the entry has them.
   if (entry && !given.args && stringsIn([local.command, local.args]).some((text) => text.search(REDACTED) !== -1)) {
-    return {
-      target: { ...entry, ...literals.of({ cwd: local.cwd }), ...given, env: { ...env, [UNRECORDED]: "1" } },
-      notes: [
-        "The server's arguments hold credentials, so its config entry starts it as it stands. The proxy records nothing meanwhile.",
-      ],
-    };
+    return { target: { ...entry, ...literals.of({ cwd: local.cwd }), ...given, env }, notes: [] };
   }
   const recorded = literals.of({ command: local.command, args: given.args ? undefined : local.args, cwd: local.cwd });
   const inherited = entry ? [] : (header.inherited ?? []).filter((variable) => !(variable in env));

@@ -2,9 +2,6 @@ import type { JsonObject } from "../../text/json.js";
 
 export const RECORDING_VERSION = 1;
 
-/** A proxy with this variable set stores nothing. */
-export const UNRECORDED = "SHAKEDOWN_UNRECORDED";
-
 /** The server behind a recording, in a plan's terms but as literal text. */
 export interface RecordedTarget {
   command?: string;

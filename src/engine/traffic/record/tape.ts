@@ -17,8 +17,7 @@ const LAST_TRY_MS = 2000;
 const MAX_HELD_CHARACTERS = 64 * 1024 * 1024;
 
 export interface TapeOptions {
-  /** With none, the traffic is followed but not kept. */
-  storePath: string | undefined;
+  storePath: string;
   name: string;
   mode: "proxy" | "replay" | "fork";
   header: Omit<Header, "kind" | "version" | "time">;
@@ -108,10 +107,8 @@ export class Tape {
 
   private save(): boolean {
     try {
-      const { storePath } = this.options;
-      if (storePath !== undefined) this.store ??= new Store(storePath, 0);
-      if (this.store) this.ledger.save(this.store, this.status);
-      else this.ledger.release();
+      this.store ??= new Store(this.options.storePath, 0);
+      this.ledger.save(this.store, this.status);
       this.problem = undefined;
     } catch (error) {
       this.problem = error;

@@ -1,14 +1,14 @@
 import { resolve } from "node:path";
 import { readEntry } from "../../plan/config/entry.js";
 import { findServer } from "../../plan/config/find.js";
+import { behindProxy } from "../../plan/config/wrapped.js";
 import { fillText } from "../../plan/placeholders.js";
 import { resolveTarget } from "../../plan/target.js";
 import { Variables } from "../../plan/variables.js";
-import { mapStrings, objectOf } from "../../text/json.js";
+import { mapStrings } from "../../text/json.js";
 import { quote } from "../../text/quote.js";
 import type { Workspace } from "../../workspace.js";
 import type { RecordedTarget } from "../record/events.js";
-import { isWrapped, unwrapped } from "../wrap/entry.js";
 import { type LiveTarget, liveTarget } from "./live-target.js";
 
 /** A config's server with the `typed` fields over it. Of a wrapped one it is the server itself, which a lock would hide. */
@@ -19,7 +19,7 @@ export function configuredTarget(
 ): LiveTarget {
   const { root, environment } = workspace;
   const { config, server, entry } = findServer(root, which.config, which.server);
-  const bare = isWrapped(entry) ? unwrapped(objectOf(entry), false) : entry;
+  const bare = behindProxy(entry);
   const variables = new Variables(root, environment);
   const { target } = resolveTarget(readEntry(bare, `The server ${quote(server)} in ${config}`).target, root, variables);
   const filled = <T>(value: T): T => mapStrings(value, (text) => fillText(text, (found) => variables.value(found)));

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { readLock } from "../../contract/contract.js";
 import { readEntry } from "../../plan/config/entry.js";
+import { isWrapped, unwrapped } from "../../plan/config/wrapped.js";
 import { Refusal } from "../../refusal.js";
 import { secretsIn, secretsInArguments } from "../../secrets/names.js";
 import { Redactor } from "../../secrets/redactor.js";
@@ -10,7 +11,7 @@ import { refusalOf } from "../../wire/http/gate.js";
 import type { Workspace } from "../../workspace.js";
 import { serverToWrap } from "./choose.js";
 import { ConfigFile } from "./config-file.js";
-import { isWrapped, unwrapped, wrapped } from "./entry.js";
+import { wrapped } from "./entry.js";
 
 export interface WrapRequest {
   config?: string;
