@@ -110,6 +110,11 @@ export class Runs {
     return this.db.all<Stored>(sql, after ?? Number.MAX_SAFE_INTEGER, limit).map(revive);
   }
 
+  /** The one that started last comes first, whenever it was imported. */
+  ofDigest(digest: string): RunRow[] {
+    return this.db.all<Stored>(`${SELECT} WHERE digest = ? ORDER BY started_at DESC, seq DESC`, digest).map(revive);
+  }
+
   /** Oldest first. */
   ofKinds(kinds: readonly string[]): RunRow[] {
     const sql = `${SELECT} WHERE kind IN (SELECT value FROM json_each(?)) ORDER BY seq`;

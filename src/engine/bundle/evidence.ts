@@ -13,7 +13,7 @@ import { validate } from "../text/validate.js";
 
 const FORMAT = "shakedown-evidence";
 const VERSION = 1;
-const ATTACHMENTS = ["source", "case", "minimized", "tools", "contract"];
+const ATTACHMENTS = ["source", "case", "minimized", "tools", "contract", "origin", "shard"];
 
 const id = (prefix: string): z.ZodString => z.string().regex(new RegExp(`^${prefix}_\\w{1,32}$`));
 const text = z.string();
@@ -98,15 +98,20 @@ export interface Imported {
   added: boolean;
 }
 
-/** Adds a bundle's runs to a store: all of them, or none. */
-export function importEvidence(open: () => Store, document: JsonObject, what: string): Imported[] {
-  refuseNewer(document, VERSION, what);
-  const { runs } = validate(evidenceSchema, document, what);
+/** Adds the runs of some bundles to a store: all of them, or none. */
+export function importEvidence(
+  open: () => Store,
+  documents: ReadonlyArray<{ document: JsonObject; what: string }>,
+): Imported[] {
+  const runs = documents.flatMap(({ document, what }) => {
+    refuseNewer(document, VERSION, what);
+    return validate(evidenceSchema, document, what).runs.map((one) => ({ ...one, what }));
+  });
   const store = open();
   const clash = (name: string): Refusal =>
     new Refusal(`This store has another ${name}. Nothing was imported. Choose another store with --store.`);
   return store.transaction(() =>
-    runs.map(({ attachments, findings, trials, ...row }): Imported => {
+    runs.map(({ attachments, findings, trials, what, ...row }): Imported => {
       const imported = { run: row.id, kind: row.kind, findings: findings.map((one) => one.id) };
       const existing = store.runs.get(row.id);
       if (existing && (existing.digest !== row.digest || existing.evidence !== row.evidence)) throw clash(row.id);

@@ -26,7 +26,9 @@ const manifestSchema = z
     version: z.literal(BUNDLE_VERSION),
     title: z.string(),
     /** To be run in the bundle's folder. */
-    replay: z.string(),
+    replay: z.string().optional(),
+    /** A shard's bundle holds evidence alone. */
+    shard: z.object({ index: z.number().int(), of: z.number().int() }).optional(),
     /** The project's files that it holds. `support` are those, such as package.json, that any project may have. */
     source: z.array(z.object({ path: below, executable: z.boolean().optional(), support: z.boolean().optional() })),
     /** The SHA-256 of every other file. */
@@ -57,7 +59,11 @@ export function readBundle(folder: string, name: string): Bundle {
   const document = objectOf(readDocument(join(folder, MANIFEST), `${name}/${MANIFEST}`));
   refuseNewer(document, BUNDLE_VERSION, `The bundle ${name}`);
   const manifest = validate(manifestSchema, document, `${name}/${MANIFEST}`);
-  const needed = [REGRESSION, EVIDENCE, ...manifest.source.map(({ path }) => bundledName(path))];
+  const needed = [
+    ...(manifest.shard ? [] : [REGRESSION]),
+    EVIDENCE,
+    ...manifest.source.map(({ path }) => bundledName(path)),
+  ];
   const unlisted = needed.find((path) => !Object.hasOwn(manifest.files, path));
   if (unlisted) throw damaged(`the manifest has no hash for ${quote(unlisted)}`);
   const contents = new Map<string, Buffer>();

@@ -13,6 +13,10 @@ export const bundleKind: Kind = {
   async load(_document, workspace, file) {
     if (!file) throw new Refusal("A bundle is read from its folder. Give the path of its manifest.json as file.");
     const bundle = readBundle(dirname(resolve(workspace.root, file)), dirname(file));
+    if (bundle.manifest.shard)
+      throw new Refusal(
+        `${dirname(file)} is a shard's evidence, with nothing to replay. Read it with shakedown import.`,
+      );
     const one = readCase(documentIn(bundle, REGRESSION), workspace, `The regression of ${dirname(file)}`);
     const here = await planCase(one, workspace, file);
     const { source } = bundle.manifest;

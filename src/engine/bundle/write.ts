@@ -13,7 +13,7 @@ import { codeOf } from "./code.js";
 import { evidenceOf } from "./evidence.js";
 import { BUNDLE_FORMAT, BUNDLE_VERSION, bundledName, EVIDENCE, MANIFEST, REGRESSION, replayDigest } from "./format.js";
 
-const DEFAULT_FOLDER = ".shakedown/bundles";
+export const DEFAULT_FOLDER = ".shakedown/bundles";
 
 export interface Bundled {
   /** From the project root. */
@@ -26,7 +26,7 @@ export interface Bundled {
   notes: string[];
 }
 
-const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+export const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 /** The runs of the investigation that a case is part of, oldest first, and its smallest case. */
 function investigationOf(id: string, workspace: Workspace): { found: Found; runs: RunRow[] } {
@@ -132,7 +132,7 @@ export async function writeBundle(
 }
 
 /** Checks every place before it writes to any. */
-function writeAll(contents: ReadonlyMap<string, string | Buffer>, folder: string, root: string): void {
+export function writeAll(contents: ReadonlyMap<string, string | Buffer>, folder: string, root: string): void {
   try {
     const missing = [...contents].filter(([path, content]) => {
       const at = join(folder, path);

@@ -40,9 +40,18 @@ export const planKind: Kind = {
       kind: "plan",
       digest: digestOf(plan),
       record: input,
-      async prepare() {
-        const { planJob } = await import("../run/plan-job.js");
-        return planJob(plan, workspace);
+      async prepare({ shard }) {
+        const job = shard
+          ? (await import("../shard/job.js")).shardJob(plan, input, workspace, shard)
+          : (await import("../run/plan-job.js")).planJob(plan, workspace);
+        return {
+          ...job,
+          execute(writer) {
+            // Reports point at the plan's file.
+            if (file) writer.attach("origin", { file });
+            return job.execute(writer);
+          },
+        };
       },
     };
   },

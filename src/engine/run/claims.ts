@@ -23,7 +23,7 @@ interface Tested {
 const HARM = ["lost-write", "damaged-state", "crash", "hang"];
 
 /** One no outweighs any number of yeses. */
-const combined = (answers: readonly Seen[]): Seen =>
+export const combined = (answers: readonly Seen[]): Seen =>
   answers.includes("no") ? "no" : answers.includes("yes") ? "yes" : "not tested";
 
 /** Where each call replaces the one before, a lost update looks like any other, so a clean race shows nothing. */

@@ -1,0 +1,71 @@
+import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { messageOf, Refusal } from "../refusal.js";
+import { choices } from "../text/choices.js";
+import { quote } from "../text/quote.js";
+import { writeWhole } from "../traffic/write-file.js";
+import type { Workspace } from "../workspace.js";
+import { FORMATS } from "./list.js";
+import type { Format, Report } from "./report.js";
+
+export interface Destination {
+  format: string;
+  /** As it was typed. */
+  file: string;
+  path: string;
+}
+
+export function formatNamed(name: string): () => Promise<Format> {
+  const load = FORMATS.get(name);
+  if (load) return load;
+  throw new Refusal(`There is no report format ${quote(name, 40)}. ${choices(name, [...FORMATS.keys()])}`);
+}
+
+/** Refuses a file or folder that could not be written or made. It writes nothing. */
+export function refuseUnwritable(path: string, kind: "file" | "folder", what: string): void {
+  let nearest = path;
+  while (!existsSync(nearest) && dirname(nearest) !== nearest) nearest = dirname(nearest);
+  try {
+    const wanted = nearest === path ? kind : "folder";
+    const stats = statSync(nearest);
+    if (!(wanted === "file" ? stats.isFile() : stats.isDirectory())) throw new Error(`${nearest} is not a ${wanted}`);
+    accessSync(nearest, constants.W_OK);
+    if (wanted === "file") accessSync(dirname(nearest), constants.W_OK);
+  } catch (error) {
+    throw new Refusal(`${what} cannot be written: ${messageOf(error)}. Choose another path.`);
+  }
+}
+
+/** Checks each `FORMAT=PATH`, so that no run is spent on a report that cannot be written. `inputs` are kept safe. */
+export function destinationsOf(
+  given: readonly string[],
+  { root, storePath }: Workspace,
+  inputs: readonly string[] = [],
+): Destination[] {
+  const real = (file: string): string =>
+    existsSync(resolve(root, file)) ? realpathSync(resolve(root, file)) : resolve(root, file);
+  const taken = new Map(inputs.map((file) => [real(file), "a file that is to be run"]));
+  for (const ending of ["", "-wal", "-shm"]) taken.set(real(storePath + ending), "the store");
+  return given.map((text) => {
+    const what = `--report ${quote(text)}`;
+    const [, format, file] = /^([^=]+)=(.*[^/])$/s.exec(text) ?? [];
+    if (!format || !file || file === "-")
+      throw new Refusal(
+        `${what} is not FORMAT=PATH. Name a format and a file, as in --report junit=reports/junit.xml.`,
+      );
+    formatNamed(format);
+    const path = real(file);
+    if (taken.has(path)) throw new Refusal(`${what} would overwrite ${taken.get(path)}. Choose another path.`);
+    taken.set(path, `the ${format} report`);
+    refuseUnwritable(path, "file", what);
+    return { format, file, path };
+  });
+}
+
+export async function render(report: Report, format: string): Promise<string> {
+  return (await formatNamed(format)()).render(report);
+}
+
+export async function writeReports(report: Report, destinations: readonly Destination[]): Promise<void> {
+  for (const { format, file, path } of destinations) writeWhole(path, file, await render(report, format));
+}

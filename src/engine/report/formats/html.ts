@@ -1,0 +1,56 @@
+// One file with no script. Its policy forbids every request, should anything ever slip through the escaping.
+import { count } from "../../text/quote.js";
+import { VERSION } from "../../version.js";
+import { findingCard } from "../html/finding.js";
+import { badge, facts, panel } from "../html/parts.js";
+import { STYLE } from "../html/style.js";
+import { callTable, gridTable, toolTable } from "../html/tables.js";
+import { lines, type Markup, markup } from "../markup.js";
+import type { Report, Section } from "../report.js";
+import { sectionFacts, tallyOf } from "../words.js";
+
+function sectionOf(section: Section): Markup {
+  const { standing, verdict, target, reason, details, findings, notTested, gone, tools, trials, calls } = section;
+  const untested = notTested.map(
+    (one) =>
+      markup`<li>${badge(one.verdict, one.verdict)} <b>${one.what}</b> <span class="dim">${one.reason}</span></li>`,
+  );
+  const left = [
+    trials.length > 0 && panel("Scenarios and faults", gridTable(section)),
+    tools.length > 0 && panel("Claims against what was seen", lines(tools.map(toolTable))),
+    untested.length > 0 && panel("Not tested", markup`<ul>${untested}</ul>`),
+    gone.length > 0 &&
+      panel("Accepted, and no longer found", markup`<ul>${gone.map((one) => markup`<li>${one}</li>`)}</ul>`),
+  ].filter(Boolean);
+  const right = findings.map((finding, index) => findingCard(finding, index === 0));
+  return markup`<article>
+<header class="${standing}">
+<h1>${badge(standing, verdict.toUpperCase())} ${target}</h1>
+<p class="dim">${tallyOf(section)}${section.file && ` · ${section.file}`}</p>
+${[reason, ...details].map((line) => line && markup`<p>${line}</p>`)}
+</header>
+<div class="columns">${[left, right].map((column) => column.length > 0 && markup`<div>${lines(column)}</div>`)}</div>
+${calls && panel("Calls", callTable(calls))}
+${panel("Record", facts(sectionFacts(section)))}
+</article>`;
+}
+
+export function render({ runs, verdict, standing }: Report): string {
+  const subject = runs.length === 1 ? runs[0]?.target : count(runs.length, "run");
+  return markup`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${verdict.toUpperCase()} · ${subject} · Shakedown</title>
+<style>${STYLE}</style>
+</head>
+<body>
+${runs.length > 1 && markup`<h1>${badge(standing, verdict.toUpperCase())} ${subject}</h1>`}
+${lines(runs.map(sectionOf))}
+<footer class="dim">Shakedown ${VERSION}</footer>
+</body>
+</html>
+`.source;
+}

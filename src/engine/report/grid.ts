@@ -1,0 +1,57 @@
+import { FAULTS } from "../faults/list.js";
+import { type ReportedTrial, type Section, type Standing, worstOf } from "./report.js";
+import { procedureOf } from "./words.js";
+
+export interface Cell {
+  standing: Standing;
+  /** Such as `pass`, `fail 1/3` or `accepted`. */
+  text: string;
+  reasons: string[];
+  findings: string[];
+}
+
+export interface Grid {
+  scenarios: string[];
+  /** One for each fault, after the controls. A cell is absent where the plan has no such trial. */
+  rows: Array<{ name: string; cells: Array<Cell | undefined> }>;
+}
+
+function cellOf(trials: readonly ReportedTrial[]): Cell {
+  const applied = trials.filter(({ verdict }) => verdict !== "skipped");
+  const counted = applied.length > 0 ? applied : trials;
+  const standingOf = ({ accepted, verdict }: ReportedTrial): Standing => (accepted ? "skipped" : verdict);
+  const standing = worstOf(counted.map(standingOf));
+  const worst = counted.filter((trial) => standingOf(trial) === standing);
+  const word = worst.some(({ accepted }) => accepted) ? "accepted" : standing;
+  return {
+    standing,
+    text: worst.length < trials.length ? `${word} ${worst.length}/${trials.length}` : word,
+    reasons: [...new Set(trials.flatMap(({ reason }) => reason ?? []))],
+    findings: [...new Set(trials.flatMap(({ findings }) => findings))],
+  };
+}
+
+/** Scenarios against faults. A cell shows the worst of its trials. */
+export function gridOf({ trials }: Section): Grid {
+  const rows = new Map<string, Map<string | undefined, ReportedTrial[]>>();
+  for (const trial of trials) {
+    const name = trial.step ?? (trial.control ? "controls" : procedureOf(trial));
+    const row = rows.get(name) ?? new Map<string | undefined, ReportedTrial[]>();
+    rows.set(name, row);
+    if (!row.get(trial.scenario)?.push(trial)) row.set(trial.scenario, [trial]);
+  }
+  const scenarios = [...new Set(trials.map(({ scenario }) => scenario))].sort();
+  const place = (name: string): number => FAULTS.findIndex((fault) => fault.name === name);
+  return {
+    scenarios: scenarios.map((scenario) => scenario ?? "(no scenario)"),
+    rows: [...rows]
+      .sort(([a], [b]) => place(a) - place(b))
+      .map(([name, row]) => ({
+        name,
+        cells: scenarios.map((scenario) => {
+          const own = row.get(scenario);
+          return own && cellOf(own);
+        }),
+      })),
+  };
+}

@@ -1,0 +1,112 @@
+// The shards of a run, told as the one run that they stand for.
+import { FAULTS } from "../faults/list.js";
+import { combined, type ToolSummary } from "../run/claims.js";
+import { failsRun } from "../run/finding.js";
+import type { NotTested } from "../run/plan-job.js";
+import { type Group, type Member, missingText } from "../shard/group.js";
+import { canonical, sha256 } from "../text/json.js";
+import { count } from "../text/quote.js";
+import { type ReportedFinding, type ReportedTrial, type Section, worstOf } from "./report.js";
+
+function groupsBy<T>(items: readonly T[], key: (item: T) => string): Array<[T, ...T[]]> {
+  const groups = new Map<string, [T, ...T[]]>();
+  for (const item of items) if (!groups.get(key(item))?.push(item)) groups.set(key(item), [item]);
+  return [...groups.values()];
+}
+
+/** One cause is one finding. It is told by its gravest and plainest sighting, as in an unsplit run. */
+function mergeFindings(all: readonly ReportedFinding[]): ReportedFinding[] {
+  const rank = (finding: ReportedFinding): number =>
+    (failsRun(finding) ? 0 : finding.accepted === undefined ? 1000 : 2000) +
+    (finding.level === "error" ? 0 : 100) +
+    FAULTS.findIndex(({ name }) => name === finding.fault);
+  const ranked = [...all].sort((a, b) => rank(a) - rank(b));
+  return groupsBy(ranked, ({ fingerprint }) => fingerprint).map((same) => ({
+    ...same[0],
+    trials: same.flatMap(({ trials = [] }) => trials),
+    trialCount: same.reduce((sum, { trialCount = 0 }) => sum + trialCount, 0),
+    faults: [...new Set(same.flatMap(({ faults = [] }) => faults))],
+  }));
+}
+
+/** What the faults showed is a yes only if no shard left a trial undone. */
+function mergeTools(all: readonly ToolSummary[], whole: boolean): ToolSummary[] {
+  return groupsBy(all, ({ tool }) => tool).map((same) => {
+    const seen = { ...same[0].seen };
+    for (const key of Object.keys(seen) as Array<keyof typeof seen>) {
+      const answer = combined(same.map((one) => one.seen[key]));
+      seen[key] = answer === "yes" && !whole && key !== "readOnly" && key !== "idempotent" ? "not tested" : answer;
+    }
+    return { ...same[0], seen };
+  });
+}
+
+/** The trials of the layout that no shard has, with why. */
+function absentFrom(trials: readonly ReportedTrial[], { layout, missing, of }: Group): ReportedTrial[] {
+  const key = ({ scenario, fault, variant }: Partial<ReportedTrial>): string => canonical({ scenario, fault, variant });
+  const present = new Set(trials.map(key));
+  return layout
+    .filter((trial) => !present.has(key(trial)))
+    .map((trial) => ({
+      ...trial,
+      verdict: "inconclusive",
+      reason: `Shard ${trial.shard} of ${of} ${missing.includes(trial.shard) ? "is missing" : "did not get to it"}.`,
+      findings: [],
+    }));
+}
+
+function notTestedOf(absent: readonly ReportedTrial[]): NotTested[] {
+  return groupsBy(absent, ({ scenario, shard }) => canonical({ scenario, shard })).map((same) => ({
+    what: `${[...new Set(same.map(({ fault }) => fault))].join(", ")}${same[0].scenario ? ` on ${same[0].scenario}` : ""}`,
+    verdict: "inconclusive",
+    reason: same[0].reason ?? "",
+  }));
+}
+
+/** `named` is the shard that was asked for; `sectionOf` tells one shard alone. */
+export function mergeShards(named: Section, group: Group, sectionOf: (member: Member) => Section): Section {
+  const parts = group.members.map((member) => ({ ...member.record, section: sectionOf(member) }));
+  const sections = parts.map(({ section }) => section);
+  const sightings = sections.flatMap((section) => section.findings);
+  const findings = mergeFindings(sightings);
+  const kept = new Map(findings.map(({ fingerprint, id }) => [fingerprint, id]));
+  const renamed = new Map(sightings.map(({ id, fingerprint }) => [id, kept.get(fingerprint) ?? id]));
+  const ran = parts.flatMap(({ index, section }) =>
+    section.trials.map((trial) => ({
+      ...trial,
+      shard: index,
+      findings: trial.findings.map((id) => renamed.get(id) ?? id),
+    })),
+  );
+  const absent = absentFrom(ran, group);
+  const missing = missingText(group);
+  const doubted = parts.find(({ section }) => section.standing === "inconclusive");
+  const whole = !missing && absent.length === 0 && !doubted;
+  const standing = worstOf([...sections.map((section) => section.standing), whole ? "pass" : "inconclusive"]);
+  const doubt = doubted && `Shard ${doubted.index}: ${doubted.section.reason ?? "it is inconclusive."}`;
+  const runs = parts.map(({ index, section }) => ({ index, run: section.id, verdict: section.verdict }));
+  const gone = parts.flatMap((part) => part.gone).filter((fingerprint) => whole && !kept.has(fingerprint));
+  const untested = [...notTestedOf(absent), ...sections.flatMap(({ notTested }) => notTested)];
+  return {
+    ...named,
+    verdict: standing,
+    standing,
+    reason: missing ? `${missing} Import every shard's bundle, and report again.` : (doubt ?? absent[0]?.reason),
+    details: [
+      `${runs.length} of ${count(group.of, "shard")}: ${runs.map(({ index, verdict }) => `${index} ${verdict}`).join(", ")}. Each ran its own controls.`,
+      ...group.passedOver,
+    ],
+    evidence: whole ? sha256(canonical(sections.map(({ evidence }) => evidence))) : undefined,
+    started: sections.map(({ started }) => started).sort()[0],
+    ms: Math.max(...sections.map(({ ms }) => ms)),
+    shards: { of: group.of, runs, missing: group.missing },
+    trials: [...ran, ...absent],
+    findings,
+    tools: mergeTools(
+      sections.flatMap(({ tools }) => tools),
+      whole,
+    ),
+    notTested: groupsBy(untested, canonical).map(([first]) => first),
+    gone: [...new Set(gone)],
+  };
+}

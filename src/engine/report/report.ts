@@ -1,0 +1,124 @@
+// What every format is written from. Any string in it may be a target's or a bundle's, so formats escape them all.
+import type { TrialLabel, TrialVerdict } from "../../../store/trials.js";
+import type { ToolSummary } from "../run/claims.js";
+import type { Finding } from "../run/finding.js";
+import type { NotTested } from "../run/plan-job.js";
+
+/** How something counts in CI. Only `pass` may look green. */
+export type Standing = TrialVerdict;
+
+export interface ReportedTrial extends TrialLabel {
+  /** Absent where it never began. */
+  id?: string;
+  verdict: TrialVerdict;
+  reason?: string;
+  ms?: number;
+  shard?: number;
+  /** The findings that it shows, by id. */
+  findings: string[];
+  /** It failed, but only by accepted findings. */
+  accepted?: boolean;
+}
+
+export interface Moment {
+  at: number;
+  /** To the target, from it, or neither. */
+  way: "to" | "from" | "note";
+  session?: number;
+  title: string;
+  body: string;
+  /** The fault acted here. */
+  fault: boolean;
+  /** The finding rests on it. */
+  proof: boolean;
+}
+
+export interface Timeline {
+  trial: string;
+  /** A number stands for that many events that were left out. */
+  moments: Array<Moment | number>;
+}
+
+export interface StateDifference {
+  /** The healthy trial whose last state is held against the failing one's. */
+  against: string;
+  lines: Array<{ side: "healthy" | "failing" | "gap"; text: string }>;
+  leftOut: number;
+}
+
+export type ReportedFinding = Pick<Finding, "id" | "check" | "level" | "summary" | "fingerprint"> &
+  Partial<Omit<Finding, "proof" | "cause" | "signatures">> & { timeline?: Timeline; state?: StateDifference };
+
+export interface ReportedCall {
+  id: string;
+  at: number;
+  title: string;
+  outcome: string;
+  ms?: number;
+  answer: string;
+  faults: string[];
+}
+
+/** One run, the shards of one run, or one recording. */
+export interface Section {
+  id: string;
+  kind: string;
+  target: string;
+  verdict: string;
+  standing: Standing;
+  reason?: string;
+  details: string[];
+  /** The plan or regression, from the project root. */
+  file?: string;
+  digest?: string;
+  evidence?: string;
+  server?: string;
+  protocol?: string;
+  transport?: string;
+  started?: string;
+  ms: number;
+  shards?: { of: number; runs: Array<{ index: number; run: string; verdict?: string }>; missing: number[] };
+  trials: ReportedTrial[];
+  findings: ReportedFinding[];
+  tools: ToolSummary[];
+  notTested: NotTested[];
+  gone: string[];
+  calls?: ReportedCall[];
+}
+
+export interface Report {
+  verdict: string;
+  standing: Standing;
+  runs: Section[];
+}
+
+/** One file under formats/. */
+export interface Format {
+  render(report: Report): string;
+}
+
+const WORST_FIRST: readonly Standing[] = ["fail", "inconclusive", "skipped", "pass"];
+
+export function worstOf(standings: readonly Standing[]): Standing {
+  return WORST_FIRST.find((standing) => standings.includes(standing)) ?? "inconclusive";
+}
+
+/** A search that has found its failure has shown one. A verdict that is not known here is no pass. */
+export function standingOf(verdict: string): Standing {
+  if (["pass", "not-reproduced"].includes(verdict)) return "pass";
+  return ["fail", "reproduced", "minimized", "found"].includes(verdict) ? "fail" : "inconclusive";
+}
+
+export function reportOf(runs: Section[]): Report {
+  const standing = worstOf(runs.map((run) => run.standing));
+  return { verdict: runs.find((run) => run.standing === standing)?.verdict ?? "inconclusive", standing, runs };
+}
+
+/** Stands for a regression that was named and never run. */
+export function unfinishedSection(file: string, why: string): Section {
+  return {
+    ...{ id: "none", kind: "regression", target: file, file, verdict: "inconclusive", standing: "inconclusive" },
+    reason: `It was not run. ${why}`,
+    ...{ details: [], ms: 0, trials: [], findings: [], tools: [], notTested: [], gone: [] },
+  };
+}

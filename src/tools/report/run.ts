@@ -1,0 +1,64 @@
+import type { RunRow } from "../../../store/runs.js";
+import type { Store } from "../../../store/store.js";
+import type { TrialRow } from "../../../store/trials.js";
+import { mergeShards } from "../../engine/report/merge.js";
+import { type ReportedTrial, type Section, standingOf } from "../../engine/report/report.js";
+import { stateDifferenceOf } from "../../engine/report/state.js";
+import { timelineOf } from "../../engine/report/timeline.js";
+import type { Finding } from "../../engine/run/finding.js";
+import { groupOf } from "../../engine/shard/group.js";
+import { objectOf } from "../../engine/text/json.js";
+import { findingsOf, resultOf } from "../result.js";
+
+function trialOf({ id, label, verdict, reason, ms }: TrialRow, findings: readonly Finding[]): ReportedTrial {
+  const checks = verdict === "fail" ? (reason?.split(", ") ?? []) : [];
+  // A finding lists only its first trials. A later one names the check as its reason.
+  const shown = findings.filter(
+    ({ trials, trialCount, check, scenario, faults, fingerprint }) =>
+      trials.includes(id) ||
+      (trialCount > trials.length &&
+        checks.includes(check) &&
+        (scenario === label.scenario || fingerprint.split(":")[2] === "*") &&
+        (label.fault === undefined || faults.includes(label.fault))),
+  );
+  const errors = shown.filter(({ level }) => level === "error");
+  return {
+    id,
+    ...label,
+    verdict: verdict ?? "inconclusive",
+    reason: verdict ? (reason ?? undefined) : "It did not end.",
+    ms: ms ?? undefined,
+    findings: shown.map((finding) => finding.id),
+    accepted:
+      (verdict === "fail" && errors.length > 0 && errors.every((one) => one.accepted !== undefined)) || undefined,
+  };
+}
+
+/** One run by itself, even if it is a shard. */
+export function runSection(store: Store, run: RunRow): Section {
+  const result = resultOf(store, run, { surface: "cli" });
+  const { kind, target, digest, evidence, server, protocol, transport, ms, tools, notTested, gone } = result;
+  const verdict = result.verdict ?? "inconclusive";
+  const findings = findingsOf(store, run.id);
+  const { file } = objectOf(store.runs.attachment(run.id, "origin"));
+  return {
+    ...{ id: run.id, kind, target, verdict, standing: standingOf(verdict) },
+    reason: run.status === "running" ? "The run is still going on." : result.reason,
+    details: result.details ?? [],
+    file: result.file ?? (typeof file === "string" ? file : undefined),
+    ...{ digest, evidence, server, protocol, transport, started: new Date(run.startedAt).toISOString(), ms },
+    trials: Array.from(store.trials.each(run.id), (trial) => trialOf(trial, findings)),
+    findings: findings.map((finding) => {
+      const { proof: _proof, cause: _cause, signatures: _signatures, ...told } = finding;
+      return { ...told, timeline: timelineOf(store, finding), state: stateDifferenceOf(store, finding) };
+    }),
+    ...{ tools, notTested, gone },
+  };
+}
+
+/** A run; or, for a shard, the whole run that it is part of. */
+export function wholeSection(store: Store, run: RunRow): Section {
+  const own = runSection(store, run);
+  const group = groupOf(store, run);
+  return group ? mergeShards(own, group, (one) => (one.run.id === run.id ? own : runSection(store, one.run))) : own;
+}
