@@ -81,11 +81,12 @@ export function mergeShards(named: Section, group: Group, sectionOf: (member: Me
   const absent = absentFrom(ran, group);
   const missing = missingText(group);
   const doubted = parts.find(({ section }) => section.standing === "inconclusive");
-  const whole = !missing && absent.length === 0 && !doubted;
-  const standing = worstOf([...sections.map((section) => section.standing), whole ? "pass" : "inconclusive"]);
+  const whole = !missing && absent.length === 0;
+  const certain = whole && !doubted && ran.every(({ verdict }) => verdict !== "inconclusive");
+  const standing = worstOf([...sections.map((section) => section.standing), certain ? "pass" : "inconclusive"]);
   const doubt = doubted && `Shard ${doubted.index}: ${doubted.section.reason ?? "it is inconclusive."}`;
   const runs = parts.map(({ index, section }) => ({ index, run: section.id, verdict: section.verdict }));
-  const gone = parts.flatMap((part) => part.gone).filter((fingerprint) => whole && !kept.has(fingerprint));
+  const gone = parts.flatMap((part) => part.gone).filter((fingerprint) => certain && !kept.has(fingerprint));
   const untested = [...notTestedOf(absent), ...sections.flatMap(({ notTested }) => notTested)];
   return {
     ...named,
@@ -93,7 +94,7 @@ export function mergeShards(named: Section, group: Group, sectionOf: (member: Me
     standing,
     reason: missing ? `${missing} Import every shard's bundle, and report again.` : (doubt ?? absent[0]?.reason),
     details: [
-      `${runs.length} of ${count(group.of, "shard")}: ${runs.map(({ index, verdict }) => `${index} ${verdict}`).join(", ")}. Each ran its own controls.`,
+      `${runs.length} of ${count(group.of, "shard")}: ${runs.map(({ index, verdict }) => `shard ${index} (${verdict})`).join(", ")}. Each ran its own controls.`,
       ...group.passedOver,
     ],
     evidence: whole ? sha256(canonical(sections.map(({ evidence }) => evidence))) : undefined,

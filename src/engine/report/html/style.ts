@@ -52,15 +52,19 @@ dd { margin: 0; }
 summary { cursor: pointer; }
 section > details { margin-top: 10px; }
 section > details > summary { font-weight: 600; }
-.timeline, .difference { max-height: 420px; overflow-y: auto; border: 1px solid var(--line); border-radius: 6px; }
+.timeline { max-height: 420px; }
+.difference { max-height: 200px; }
+.timeline, .difference { overflow-y: auto; border: 1px solid var(--line); border-radius: 6px; }
 .timeline li { padding: 0 8px; border-left: 3px solid transparent; }
 .timeline .proof { border-color: var(--link); }
 .timeline summary { display: flex; gap: 0 10px; }
 .timeline time { flex: 0 0 62px; text-align: right; }
-.timeline b { flex: 0 0 170px; font-weight: 600; }
+.timeline b { min-width: 150px; font-weight: 600; }
+.timeline li.lead { padding: 0; border: 0; }
+.lead > details > summary { display: list-item; padding-left: 11px; color: var(--dim); font-size: 12px; }
 .timeline .acted b, .timeline .acted code { color: var(--acted); }
 .timeline summary code { flex: 1; min-width: 0; overflow: hidden; color: var(--dim); white-space: nowrap; text-overflow: ellipsis; }
-.timeline [open] code, .timeline .acted code { white-space: pre-wrap; }
+.timeline [open] > summary code, .timeline .acted code { white-space: pre-wrap; }
 .difference div { padding: 0 8px; white-space: pre-wrap; }
 @media (max-width: 600px) {
   body { padding: 8px; }

@@ -25,7 +25,7 @@ export function toolTable(tool: ToolSummary): Markup {
     [markup`<code>${tool.tool}</code>`, "Claimed", "Seen"],
     claimsOf(tool).map(({ property, claimed, seen, standing }) => [
       property,
-      claimed ? "yes" : "no",
+      claimed ? "yes" : "–",
       badge(standing, seen),
     ]),
   );
