@@ -1,15 +1,8 @@
+import { PROPERTIES } from "../engine/report/claims.js";
 import type { ToolSummary } from "../engine/run/claims.js";
 import { COMMAND_CHECK } from "../engine/run/finding.js";
 import { count, duration, named, visible } from "../engine/text/quote.js";
 import type { Result, ShownFinding } from "./result.js";
-
-const SEEN: Record<keyof ToolSummary["seen"], string> = {
-  readOnly: "read-only",
-  idempotent: "idempotent",
-  retrySafe: "safe to retry",
-  parallelSafe: "safe in parallel",
-  survivesKill: "survives a kill",
-};
 
 export function findingLines(finding: ShownFinding): string[] {
   const { id, level, check, scenario, fault, variant, rate, flaky, accepted } = finding;
@@ -36,8 +29,10 @@ export function findingLines(finding: ShownFinding): string[] {
 
 export function toolLine({ tool, claims, seen }: ToolSummary): string {
   const claimed =
-    [claims.readOnly && SEEN.readOnly, claims.idempotent && SEEN.idempotent].filter(Boolean).join(" and ") || "nothing";
-  const answers = Object.entries(SEEN).map(([key, words]) => `${words}: ${seen[key as keyof typeof SEEN]}`);
+    [claims.readOnly && PROPERTIES.readOnly, claims.idempotent && PROPERTIES.idempotent]
+      .filter(Boolean)
+      .join(" and ") || "nothing";
+  const answers = Object.entries(PROPERTIES).map(([key, words]) => `${words}: ${seen[key as keyof typeof PROPERTIES]}`);
   return `${tool} claims ${claimed}. Seen: ${answers.join(", ")}.`;
 }
 

@@ -5,6 +5,7 @@ import { planCase, readCase } from "../investigation/case.js";
 import { lendPackages } from "../investigation/packages.js";
 import { Refusal } from "../refusal.js";
 import type { Kind } from "../run/planned.js";
+import { arrayOf } from "../text/json.js";
 import { named } from "../text/quote.js";
 import { BUNDLE_FORMAT, type Bundle, bundledName, documentIn, REGRESSION, readBundle, replayDigest } from "./format.js";
 
@@ -26,7 +27,20 @@ export const bundleKind: Kind = {
     if (own.length === 0 || own.some(({ path }) => existsSync(join(workspace.root, path)))) {
       const otherwise = own.length > 0 ? ` Without its files, it would run ${copies}.` : "";
       const review = (): string => `${here.review()}\nA bundle: it runs against this project as it is now.${otherwise}`;
-      return { ...here, digest, review };
+      const lacking = own.filter(({ path }) => !existsSync(join(workspace.root, path))).map(({ path }) => named(path));
+      const prepare: typeof here.prepare = async (options) => {
+        const job = await here.prepare(options);
+        return {
+          ...job,
+          async execute(writer) {
+            const verdict = await job.execute(writer);
+            const which = `It ran this project's code, not the bundle's copy${lacking.length > 0 ? `, though the project lacks ${lacking.join(", ")}` : ""}. An empty folder runs the copy.`;
+            if (own.length > 0) writer.summary.details = [which, ...arrayOf(writer.summary.details)];
+            return verdict;
+          },
+        };
+      };
+      return { ...here, digest, review, prepare };
     }
     return {
       ...here,

@@ -8,7 +8,7 @@ export interface Claim {
   standing: Standing;
 }
 
-const PROPERTIES: Record<keyof ToolSummary["seen"], string> = {
+export const PROPERTIES: Record<keyof ToolSummary["seen"], string> = {
   readOnly: "read-only",
   idempotent: "idempotent",
   retrySafe: "safe to retry",

@@ -51,11 +51,6 @@ export class Ledger {
       const name = this.scrubber.text(this.name);
       store.recordings.put({ id, name, mode, status, calls, failed, chain: this.chain.head, startedAt });
     });
-    this.release();
-  }
-
-  /** Lets go of what is held. */
-  release(): void {
     this.rows = [];
     this.held = 0;
   }
