@@ -1,4 +1,5 @@
 import { isAdvice } from "../../refusal.js";
+import { isSameFailure } from "../../regression/format.js";
 import type { Finding } from "../../run/finding.js";
 import type { Job } from "../../run/planned.js";
 import type { RunWriter } from "../../run/writer.js";
@@ -139,9 +140,12 @@ class Bisection {
       const built = await runner.trial(writer, label, (shown) => judgeBuild(shown, this.redactor));
       if (built.verdict !== "pass") return { standing: "skipped", reason: writer.text(built.reason ?? "") };
     }
-    const { verdict, reason } = await this.prober.probe(this.found.case, writer, { name, rounds, at, known });
+    const one = this.found.case;
+    const { verdict, reason, findings } = await this.prober.probe(one, writer, { name, rounds, at, known });
     if (verdict === "inconclusive") return { standing: "skipped", reason };
-    return { standing: verdict === "reproduced" ? "bad" : "good" };
+    if (verdict !== "reproduced") return { standing: "good" };
+    const failure = findings.find((finding) => isCommand(one) || isSameFailure(one, finding));
+    return { standing: "bad", reason: failure && writer.text(failure.observed) };
   }
 
   private conclude(verdict: string, fields: object, lead: string[] = []): string {

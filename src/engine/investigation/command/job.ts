@@ -11,7 +11,7 @@ import type { Workspace } from "../../workspace.js";
 import { missChance, rateOf, rateText } from "../chance.js";
 import { changedFiles, sourceOf } from "../source.js";
 import { judgeCommand } from "./judge.js";
-import { failureText } from "./review.js";
+import { exactnessText, failureText } from "./review.js";
 import { CommandRunner, type CommandTrial } from "./runner.js";
 import type { CommandRegression, CommandSpec } from "./schema.js";
 import { commandTitle } from "./spec.js";
@@ -36,6 +36,10 @@ class Series {
     private readonly writer: RunWriter,
     private readonly signatures?: string[],
   ) {}
+
+  get bySignature(): boolean {
+    return this.failures.some(({ signatures }) => signatures);
+  }
 
   async run(enough: () => boolean = () => false): Promise<void> {
     const { runner, writer } = this;
@@ -103,6 +107,7 @@ export function repeatJob(spec: CommandSpec, workspace: Workspace): Job {
       const rate = pass + fail > 0 ? rateOf({ failed: fail, of: pass + fail }) : undefined;
       const left = `The rate leaves out ${count(inconclusive, "inconclusive trial")}.${fail > 0 ? ` The first: ${series.doubt}` : ""}`;
       const details = rate ? [rateText(rate), ...(inconclusive > 0 ? [left] : [])] : [];
+      if (series.bySignature) details.push(exactnessText(spec.failure));
       Object.assign(writer.summary, { rate, revision: source?.revision, reason: series.doubt, details });
       return fail > 0 ? "fail" : pass === spec.times ? "pass" : "inconclusive";
     },

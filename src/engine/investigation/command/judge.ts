@@ -5,6 +5,7 @@ import type { Redactor } from "../../secrets/redactor.js";
 import { stringsIn } from "../../text/json.js";
 import { duration, quote } from "../../text/quote.js";
 import type { Exit } from "../../wire/process-tree.js";
+import { assertionIn, type Folders } from "./assertion.js";
 import type { Ran } from "./process.js";
 import type { TestResult } from "./report.js";
 import type { CommandSpec } from "./schema.js";
@@ -22,6 +23,7 @@ export interface Judged {
 
 export interface Shown extends Ran {
   test?: TestResult;
+  folders: Folders;
 }
 
 const doubt = (reason: string, hopeless?: boolean): Judged => ({ verdict: "inconclusive", reason, hopeless });
@@ -96,11 +98,15 @@ export function judgeCommand(shown: Shown, spec: CommandSpec, redactor: Redactor
     const reason = line === undefined ? ending : `${exitText(exit)}, ${quote(redactor.text(line), 300)}`;
     // Exit code 1 is what any crash gives. Another one that was named is the failure's own.
     if (first || (failure.exitCode ?? 1) !== 1) return { verdict: "fail", reason };
-    const own =
+    const beginnings =
       message === undefined
         ? beginningsOf(complaint, spec.input).map((beginning) => `${exitText(exit)} ${beginning}`.trim())
         : beginningsOf(redactor.text(message), spec.input);
-    if (signatures && !own.some((one) => signatures.includes(one))) return doubt(`It fails in another way: ${reason}.`);
+    const assertion = assertionIn(message ?? `${stderr}\n${stdout}`, shown.folders);
+    const own = beginnings.map((beginning) => [beginning, ...assertion].join(" | "));
+    // A signature that says less, such as one with no assertion, holds as far as it goes.
+    const isKnown = (one: string): boolean => own.some((mine) => `${mine} | `.startsWith(`${one} | `));
+    if (signatures && !signatures.some(isKnown)) return doubt(`It fails in another way: ${reason}.`);
     return { verdict: "fail", reason, signatures: own };
   }
   if (cut.length > 0)

@@ -19,6 +19,11 @@ export function failureText(failure: Failure): string {
   return parts.filter(Boolean).join(" and ") || "it exits with anything but 0";
 }
 
+/** For a failure that is told from others by its signature alone. */
+export function exactnessText({ test }: Failure): string {
+  return `The failure is recognised by its error and assertion. Naming its text is more exact: ${test ? "--message (failure.message)" : "--stderr-contains (failure.stderrContains)"}.`;
+}
+
 function inputText({ text, json, files }: Input): string {
   if (files) return `a folder of ${count(Object.keys(files).length, "file")}: ${quote(JSON.stringify(files), 600)}`;
   return text === undefined ? `a JSON file: ${quote(JSON.stringify(json), 600)}` : `a text file: ${quote(text, 600)}`;

@@ -112,7 +112,7 @@ export class CommandRunner {
     if (test) record("test", { name: spec.failure.test, ...test });
     if (ran.exit) record("exit", { code: ran.exit.code, signal: ran.exit.signal });
     else record("action", { action: "kill", detail: signal.aborted ? "The run ended." : "Its time was up." });
-    return { ...ran, test };
+    return { ...ran, test, folders: { root: this.place.root, cwd: command.cwd } };
   }
 
   private readTest(report: string, before: string | undefined, test: string): TestResult {

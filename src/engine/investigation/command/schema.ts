@@ -61,7 +61,7 @@ export const commandRegressionSchema = z
     summary: z.string().optional(),
     /** `times` is how many clean trials it takes to call it fixed. */
     command: commandSchema,
-    /** How the baseline's failures began, where the failure is not named by text. Any other is another failure. */
+    /** What tells the baseline's failures from others, where the failure is not named by text. Any other is another failure. */
     signatures: z.array(z.string()).min(1).optional(),
     baseline: baselineSchema.optional(),
   })
