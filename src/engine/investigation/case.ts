@@ -17,6 +17,7 @@ import { quote } from "../text/quote.js";
 import type { Workspace } from "../workspace.js";
 import { trialsFor } from "./chance.js";
 import { commandRegressionKind, readCommandRegression } from "./command/kind.js";
+import { type CommandFinding, trialsToCover } from "./command/numbers.js";
 import type { CommandRegression, CommandSpec } from "./command/schema.js";
 import { sourceSchema } from "./source.js";
 
@@ -52,19 +53,26 @@ export function withRounds(one: Case, rounds: number): Case {
 /** How many clean rounds show that the failure is absent, being wrong at most `miss` of the time. */
 export function roundsOf(one: Case, miss: number): number {
   const { baseline } = one;
-  if (isCommand(one)) return baseline ? trialsFor(baseline, miss) : one.command.times;
+  if (isCommand(one)) return baseline ? Math.max(trialsFor(baseline, miss), trialsToCover(one)) : one.command.times;
   const flaky = baseline && baseline.failed < baseline.of ? Math.min(trialsFor(baseline, miss), 200) : 1;
   return Math.max(one.limits?.repeat ?? 1, flaky);
 }
 
-export function commandCase(command: CommandSpec, finding: Finding, source: Baseline["source"]): CommandRegression {
+export function commandCase(
+  command: CommandSpec,
+  finding: CommandFinding,
+  source: Baseline["source"],
+): CommandRegression {
   const baseline = { failed: finding.rounds.seen, of: finding.rounds.of, source };
+  const { signatures, numbers } = finding;
+  const times = Math.max(trialsFor(baseline, MISS), trialsToCover({ command, numbers, baseline }));
   return {
     format: REGRESSION_FORMAT,
     version: REGRESSION_VERSION,
     summary: finding.summary,
-    command: { ...command, times: trialsFor(baseline, MISS) },
-    signatures: finding.signatures,
+    command: { ...command, times },
+    signatures,
+    numbers,
     baseline,
   };
 }

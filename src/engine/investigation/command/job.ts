@@ -10,7 +10,8 @@ import { inParallel } from "../../wait.js";
 import type { Workspace } from "../../workspace.js";
 import { missChance, rateOf, rateText } from "../chance.js";
 import { changedFiles, sourceOf } from "../source.js";
-import { judgeCommand } from "./judge.js";
+import { type Judged, judgeCommand, type Shown } from "./judge.js";
+import { type CommandFinding, trialsToCover, usesNumber } from "./numbers.js";
 import { exactnessText, failureText } from "./review.js";
 import { CommandRunner, type CommandTrial } from "./runner.js";
 import type { CommandRegression, CommandSpec } from "./schema.js";
@@ -34,7 +35,7 @@ class Series {
   constructor(
     private readonly runner: CommandRunner,
     private readonly writer: RunWriter,
-    private readonly signatures?: string[],
+    private readonly known: Pick<CommandRegression, "signatures" | "numbers"> = {},
   ) {}
 
   get bySignature(): boolean {
@@ -45,11 +46,23 @@ class Series {
     const { runner, writer } = this;
     const { spec, redactor } = runner;
     writer.summary.total = spec.times;
-    const rounds = Array.from({ length: spec.times }, (_, index) => index + 1);
-    await inParallel(rounds, spec.concurrency, async (round) => {
-      if (writer.signal.aborted || this.hopeless || enough()) return;
-      this.add(await runner.trial(writer, { round }, (shown) => judgeCommand(shown, spec, redactor, this.signatures)));
-    });
+    const { signatures, numbers = Array.from({ length: spec.times }, (_, index) => index + 1) } = this.known;
+    const judge = (shown: Shown): Judged => judgeCommand(shown, spec, redactor, signatures);
+    const [failed, others] = [new Set<number>(), new Set<number>()];
+    // One pass at a time, so that no two trials that run at once share a number.
+    for (let done = 0; done < spec.times; done += numbers.length) {
+      const pass = numbers.slice(0, spec.times - done).map((n, index) => ({ n, round: done + index + 1 }));
+      await inParallel(pass, spec.concurrency, async ({ n, round }) => {
+        if (writer.signal.aborted || this.hopeless || enough()) return;
+        const trial = await runner.trial(writer, { round }, judge, n);
+        if (trial.verdict !== "inconclusive") (trial.verdict === "fail" ? failed : others).add(n);
+        this.add(trial);
+      });
+    }
+    const [first] = this.failures;
+    if (!first || !usesNumber(spec)) return;
+    const order = [failed, others].flatMap((some) => [...some].sort((a, b) => a - b));
+    writer.finding(this.findingId, { ...this.finding(first), numbers: [...new Set(order)] } satisfies CommandFinding);
   }
 
   private add(trial: CommandTrial): void {
@@ -116,7 +129,7 @@ export function repeatJob(spec: CommandSpec, workspace: Workspace): Job {
 
 /** `everyRound`: go on after the failure has shown, to learn its rate. */
 export function commandRegressionJob(
-  { command: spec, signatures, baseline }: CommandRegression,
+  { command: spec, signatures, numbers, baseline }: CommandRegression,
   workspace: Workspace,
   file: string | undefined,
   { everyRound }: { everyRound?: boolean } = {},
@@ -127,15 +140,17 @@ export function commandRegressionJob(
     hashesOnly: false,
     async execute(writer) {
       writer.summary.file = file;
-      const series = new Series(runner, writer, signatures);
+      const series = new Series(runner, writer, { signatures, numbers });
       const { counts } = series;
       await series.run(() => !everyRound && (counts.fail > 0 || counts.inconclusive >= PATIENCE));
       if (counts.fail > 0) return "reproduced";
       const weak = baseline && missChance(baseline, spec.times) > WEAKEST;
+      const least = trialsToCover({ command: spec, numbers, baseline });
       const doubt =
         series.doubt ??
         (counts.pass < spec.times ? "The run was stopped before all its trials." : undefined) ??
-        (weak ? `Too few trials to call it fixed. ${missText(baseline, spec.times)} Raise times.` : undefined);
+        (weak ? `Too few trials to call it fixed. ${missText(baseline, spec.times)} Raise times.` : undefined) ??
+        (spec.times < least ? `Too few trials to reach every {{n}} that failed. Raise times to ${least}.` : undefined);
       writer.summary.reason = doubt ?? `The failure did not show in ${count(counts.pass, "healthy trial")}.`;
       return doubt ? "inconclusive" : "not-reproduced";
     },

@@ -59,11 +59,13 @@ export const commandRegressionKind: Kind = {
   recognises: (document) => document.format === REGRESSION_FORMAT && document.command !== undefined,
   async load(document, workspace, file) {
     const regression = readCommandRegression(document, workspace.root, `The regression${file ? ` ${file}` : ""}`);
-    const { review, ...rest } = described(regression.command, workspace, { signatures: regression.signatures ?? [] });
+    const { command, signatures = [], numbers } = regression;
+    const { review, ...rest } = described(command, workspace, { signatures, ...(numbers && { numbers }) });
     return {
       ...rest,
       kind: "regression",
-      review: () => `${review()}\nA regression: it stops when the failure shows.`,
+      review: () =>
+        `${review()}\nA regression: it stops when the failure shows.${numbers ? " {{n}} takes the baseline's values, first those that failed." : ""}`,
       prepare: async () => (await import("./job.js")).commandRegressionJob(regression, workspace, file),
     };
   },

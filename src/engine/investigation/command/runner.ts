@@ -30,6 +30,7 @@ export interface CommandTrial extends Judged {
   proof: number[];
 }
 
+type Trials = Pick<RunWriter, "trial" | "scratch" | "signal">;
 type Recorder = (kind: string, fields: JsonObject) => void;
 
 /** Runs a command as trials. Making one refuses a command that cannot run here, before anything starts. */
@@ -50,7 +51,12 @@ export class CommandRunner {
   }
 
   /** One trial, in a fresh folder and process. Nothing of it outlives the call. */
-  async trial(writer: RunWriter, label: TrialLabel, judge: (shown: Shown) => Judged): Promise<CommandTrial> {
+  async trial(
+    writer: Trials,
+    label: TrialLabel,
+    judge: (shown: Shown) => Judged,
+    n: number = 1,
+  ): Promise<CommandTrial> {
     const trial = writer.trial(label);
     const began = performance.now();
     let events = 0;
@@ -65,7 +71,7 @@ export class CommandRunner {
     const folder = writer.scratch.newFolder();
     let judged: Judged;
     try {
-      const shown = await this.run(writer, folder, label.round ?? 1, record);
+      const shown = await this.run(writer, folder, n, record);
       const stopped = !shown.exit && writer.signal.aborted;
       judged = stopped ? { verdict: "inconclusive", reason: messageOf(writer.signal.reason) } : judge(shown);
     } catch (error) {
@@ -81,7 +87,7 @@ export class CommandRunner {
     return { ...judged, reason, id: trial.id, proof };
   }
 
-  private async run({ scratch, signal }: RunWriter, folder: string, n: number, record: Recorder): Promise<Shown> {
+  private async run({ scratch, signal }: Trials, folder: string, n: number, record: Recorder): Promise<Shown> {
     const { spec } = this;
     const slots: JsonObject = {
       n,

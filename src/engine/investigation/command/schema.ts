@@ -63,6 +63,8 @@ export const commandRegressionSchema = z
     command: commandSchema,
     /** What tells the baseline's failures from others, where the failure is not named by text. Any other is another failure. */
     signatures: z.array(z.string()).min(1).optional(),
+    /** The values that `{{n}}` takes in turn: those that failed in the baseline, then its others. */
+    numbers: z.array(z.number().int().min(1)).min(1).max(MOST_TRIALS).optional(),
     baseline: baselineSchema.optional(),
   })
   .strict();
