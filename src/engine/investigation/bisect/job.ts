@@ -4,18 +4,18 @@ import type { Finding } from "../../run/finding.js";
 import type { Job } from "../../run/planned.js";
 import type { RunWriter } from "../../run/writer.js";
 import { Redactor } from "../../secrets/redactor.js";
-import { clip, count, quote, quoteEnd } from "../../text/quote.js";
+import { clip, count, quote } from "../../text/quote.js";
 import type { Workspace } from "../../workspace.js";
 import { type Found, isCommand } from "../case.js";
 import { missChance, percent } from "../chance.js";
-import { exitText, type Judged, type Shown } from "../command/judge.js";
 import { CommandRunner } from "../command/runner.js";
 import type { CommandSpec } from "../command/schema.js";
 import { askGit } from "../git.js";
 import { elsewhere, Prober } from "../probe.js";
+import { buildFailure } from "./build.js";
 import { Checkout } from "./checkout.js";
 import type { History } from "./history.js";
-import { narrow, type Standing } from "./search.js";
+import { narrowAndConfirm, type Standing } from "./search.js";
 
 const MOST_LISTED = 12;
 
@@ -27,12 +27,15 @@ export interface Bisecting {
   /** Whether each revision borrows the project's packages. */
   lend: boolean;
   rounds: number;
+  /** Further rounds for the last good revision. */
+  confirming: number;
 }
 
 interface Tested {
   commit: string;
   standing: Standing;
   reason?: string;
+  unbuilt?: boolean;
 }
 
 const short = (commit: string): string => commit.slice(0, 10);
@@ -49,7 +52,7 @@ export function bisectJob(found: Found, settings: Bisecting, workspace: Workspac
 }
 
 class Bisection {
-  private readonly tested: Tested[] = [];
+  private readonly tested = new Map<number, Tested>();
   private readonly checkout: Checkout;
   /** What else the baseline found. That an old revision has it too does not make it untestable. */
   private readonly known: Finding[];
@@ -74,11 +77,18 @@ class Bisection {
     const { commits } = settings.history;
     writer.summary.from = this.found.origin?.finding.id ?? settings.id;
     const last = commits.length - 1;
-    const wrongEnd = (await this.checkEnd(last, "bad")) ?? (await this.checkEnd(0, "good"));
+    const wrongEnd = this.wrongEnd(await this.test(last), "bad") ?? this.wrongEnd(await this.test(0), "good");
     if (wrongEnd) return this.conclude("inconclusive", { reason: wrongEnd });
 
-    const test = async (position: number): Promise<Standing> => (await this.test(position)).standing;
-    const { good, bad } = await narrow(last, test, () => writer.signal.aborted);
+    const { good, bad } = await narrowAndConfirm(
+      last,
+      async (position) => (await this.test(position)).standing,
+      async (position) => (await this.test(position, settings.confirming)).standing,
+      () => writer.signal.aborted,
+    );
+    const oldest = this.tested.get(0);
+    const wrongStart = oldest && this.wrongEnd(oldest, "good");
+    if (wrongStart) return this.conclude("inconclusive", { reason: wrongStart });
     const [lastGood = "", ...suspects] = commits.slice(good, bad + 1);
     const firstBad = commits[bad] ?? "";
     if (suspects.length > 1) {
@@ -86,6 +96,7 @@ class Bisection {
       const reason = `The first bad commit is one of the ${suspects.length} in ${short(lastGood)}..${short(firstBad)}: those before the last could not be tested.`;
       return this.conclude("inconclusive", { range, reason });
     }
+    if (writer.signal.aborted) return this.conclude("inconclusive", {});
     const title = await askGit(
       settings.history.repository,
       "log",
@@ -98,48 +109,44 @@ class Bisection {
     const lead = [`The first bad commit is ${firstBad} ${quote(subject)}.`];
     const { baseline } = this.found.case;
     if (baseline && (isCommand(this.found.case) || baseline.failed < baseline.of)) {
-      const chance = missChance(baseline, settings.rounds);
+      const chance = missChance(baseline, settings.rounds + settings.confirming);
       lead.push(
-        `Each good revision passed ${count(settings.rounds, "round")}. The chance that a bad one would is ${percent(chance)}.`,
+        `The commit before it passed ${count(settings.rounds + settings.confirming, "round")}. The chance that a bad one would is ${percent(chance)}, assuming a constant failure rate: a bug that was rarer then may be older.`,
       );
     }
     return this.conclude("found", { firstBad, lastGood, subject }, lead);
   }
 
   /** The search means nothing unless its two ends are what they are said to be. Returns why one is not. */
-  private async checkEnd(position: number, expected: "good" | "bad"): Promise<string | undefined> {
-    const { commit, standing, reason } = await this.test(position);
+  private wrongEnd({ commit, standing, reason, unbuilt }: Tested, expected: "good" | "bad"): string | undefined {
     if (standing === expected) return undefined;
     const end = `The ${expected} revision ${short(commit)}`;
+    const remedy = unbuilt ? "correct the build" : this.settings.build ? "extend the build" : "give a build";
     if (standing === "skipped")
-      return `${end} cannot be tested. ${reason} A checkout holds only what was committed: give a build, or copy what it lacks.`;
+      return `${end} cannot be tested. ${reason} A checkout holds only what was committed: ${remedy}, or copy what it lacks.`;
     return expected === "good"
       ? `${end} fails too. Name an older one, and check that the command runs the project's own files.`
       : `${end} does not fail in ${count(this.settings.rounds, "round")}. The bug may be in uncommitted changes; or raise repeats.`;
   }
 
-  private async test(position: number): Promise<Tested> {
+  private async test(position: number, rounds: number = this.settings.rounds): Promise<Tested> {
     const commit = this.settings.history.commits[position] ?? "";
-    const seen = await this.standingOf(commit).catch((error): Omit<Tested, "commit"> => {
+    const seen = await this.standingOf(commit, rounds).catch((error): Omit<Tested, "commit"> => {
       if (!isAdvice(error)) throw error;
       return { standing: "skipped", reason: this.redactor.text(error.message) };
     });
-    if (!this.writer.signal.aborted) this.tested.push({ commit, ...seen });
+    if (!this.writer.signal.aborted) this.tested.set(position, { commit, ...seen });
     return { commit, ...seen };
   }
 
-  private async standingOf(commit: string): Promise<Omit<Tested, "commit">> {
+  private async standingOf(commit: string, rounds: number): Promise<Omit<Tested, "commit">> {
     const { writer, checkout, known } = this;
-    const { build, copy, lend, rounds } = this.settings;
+    const { build, copy, lend } = this.settings;
     await checkout.moveTo(commit, copy, lend);
     const at = elsewhere(this.workspace, checkout.root);
     const name = short(commit);
-    if (build) {
-      const runner = new CommandRunner(build, at);
-      const label = { step: name, variant: `build of ${name}` };
-      const built = await runner.trial(writer, label, (shown) => judgeBuild(shown, this.redactor));
-      if (built.verdict !== "pass") return { standing: "skipped", reason: writer.text(built.reason ?? "") };
-    }
+    const unbuilt = build && (await buildFailure(new CommandRunner(build, at), writer, name));
+    if (unbuilt !== undefined) return { standing: "skipped", reason: unbuilt, unbuilt: true };
     const one = this.found.case;
     const { verdict, reason, findings } = await this.prober.probe(one, writer, { name, rounds, at, known });
     if (verdict === "inconclusive") return { standing: "skipped", reason };
@@ -149,7 +156,8 @@ class Bisection {
   }
 
   private conclude(verdict: string, fields: object, lead: string[] = []): string {
-    const { tested, writer } = this;
+    const { writer } = this;
+    const tested = [...this.tested.values()];
     const { commits } = this.settings.history;
     // The last to be tested are the nearest to the answer.
     const shown = tested.slice(-MOST_LISTED).sort((a, b) => commits.indexOf(a.commit) - commits.indexOf(b.commit));
@@ -162,10 +170,4 @@ class Bisection {
     Object.assign(writer.summary, fields, { tested: tested.length, skipped, details });
     return verdict;
   }
-}
-
-function judgeBuild({ exit, stdout, stderr }: Shown, redactor: Redactor): Judged {
-  if (exit?.code === 0) return { verdict: "pass" };
-  const said = quoteEnd(redactor.text(stderr.trim() || stdout.trim()), 200);
-  return { verdict: "skipped", reason: `The build ${exit ? `failed (${exitText(exit)})` : "timed out"}: ${said}` };
 }

@@ -15,6 +15,9 @@ import { historyOf } from "./history.js";
 
 /** How often a whole search may take a bad revision for a good one. */
 const MISS = 0.01;
+/** A failure may have been rarer when it began than the baseline says, so the last good revision gets more rounds. */
+const LEAST_CONFIRMING = 30;
+const MOST_CONFIRMING = 200;
 const BUILD_MS = 30 * 60_000;
 /** A build that installs packages gets none of the user's: an installer could write through the links. */
 const INSTALLS = /\b(npm|pnpm|yarn|bun)\b[^;&|]*\s(ci|i|install|add|update|rebuild)\b|\byarn\s*($|[;&|-])/;
@@ -35,9 +38,12 @@ export const bisectKind: Kind = {
     const lend = !INSTALLS.test(bisect.build ?? "");
     const steps = Math.ceil(Math.log2(commits.length - 1)) + 2;
     const rounds = bisect.repeats ?? roundsOf(found.case, MISS / steps);
+    const least = isCommand(found.case) && bisect.repeats === undefined ? LEAST_CONFIRMING : 0;
+    const confirming = Math.max(rounds, Math.min(Math.max(2 * rounds, least), MOST_CONFIRMING));
     const { digest, title, isolated, review } = await planCase(withRounds(found.case, rounds), workspace);
     const lines = [
       `Bisects ${named(id)}: all of the above runs on old code, in about ${steps} and at most ${count(commits.length, "revision")} from ${commits[0]} (good) to ${commits.at(-1)} (bad), along first parents.`,
+      `A revision that seems the last good one runs ${count(confirming, "more round")}.`,
       "Each is checked out in a temporary folder, which takes the place of the project root. Your work tree is not touched, and its uncommitted changes are not tested.",
       copy.length > 0 && `Copied from your work tree into each: ${copy.join(", ")}.`,
       lend && "Each borrows the packages in your node_modules.",
@@ -45,14 +51,14 @@ export const bisectKind: Kind = {
     ];
     return {
       kind: "bisect",
-      digest: sha256(canonical({ bisect: digest, id, commits, build, copy, version: PLAN_VERSION })),
+      digest: sha256(canonical({ bisect: digest, id, commits, build, copy, confirming, version: PLAN_VERSION })),
       title,
       isolated,
       record: { bisect: { ...bisect, good: commits[0], bad: commits.at(-1), build: build?.shell } },
       review: () => [review(), "", ...lines.flatMap((line) => (line ? visible(line) : []))].join("\n"),
       async prepare() {
         const { bisectJob } = await import("./job.js");
-        return bisectJob(found, { id, history, build, copy, lend, rounds }, workspace);
+        return bisectJob(found, { id, history, build, copy, lend, rounds, confirming }, workspace);
       },
     };
   },

@@ -26,3 +26,28 @@ export async function narrow(
   }
   return ends;
 }
+
+/**
+ * Narrows, and then has `confirm` look harder at the good end, on which the answer rests. Where that is not good after
+ * all, the search goes on before it. It ends if position 0 is not.
+ */
+export async function narrowAndConfirm(
+  last: number,
+  test: (position: number) => Promise<Standing>,
+  confirm: (position: number) => Promise<Standing>,
+  stopped: () => boolean,
+): Promise<{ good: number; bad: number }> {
+  const known = new Map<number, Standing>();
+  const once = async (position: number): Promise<Standing> => {
+    const standing = known.get(position) ?? (await test(position));
+    known.set(position, standing);
+    return standing;
+  };
+  for (;;) {
+    const ends = await narrow(last, once, stopped);
+    if (stopped()) return ends;
+    const standing = await confirm(ends.good);
+    if (standing === "good" || ends.good === 0 || stopped()) return ends;
+    known.set(ends.good, standing);
+  }
+}
