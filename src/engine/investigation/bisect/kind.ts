@@ -4,11 +4,11 @@ import { PLAN_VERSION } from "../../plan/schema.js";
 import { Refusal } from "../../refusal.js";
 import { planOf } from "../../regression/format.js";
 import type { Kind } from "../../run/planned.js";
-import { canonical, sha256 } from "../../text/json.js";
+import { canonical, sha256, stringsIn } from "../../text/json.js";
 import { count, named, quote, visible } from "../../text/quote.js";
 import { findCase, isCommand, planCase, roundsOf, withRounds } from "../case.js";
 import { readField } from "../command/kind.js";
-import { readCommand } from "../command/spec.js";
+import { mentionOf, readCommand, writtenIn } from "../command/spec.js";
 import { bisectSchema } from "../fields.js";
 import { insideProject } from "../files.js";
 import { historyOf } from "./history.js";
@@ -22,19 +22,38 @@ const BUILD_MS = 30 * 60_000;
 /** A build that installs packages gets none of the user's: an installer could write through the links. */
 const INSTALLS = /\b(npm|pnpm|yarn|bun)\b[^;&|]*\s(ci|i|install|add|update|rebuild)\b|\byarn\s*($|[;&|-])/;
 
+/** A path into the work tree that was not redirected would test today's code as every revision. Packages are shared. */
+function refuseWorkTree(started: unknown, repository: string): void {
+  const leadsIn = (text: string): boolean =>
+    text
+      .split(mentionOf(repository))
+      .slice(1)
+      .some((rest) => !/^\S*[/\\]node_modules[/\\]/.test(rest));
+  const found = stringsIn(started).find(leadsIn);
+  if (found === undefined) return;
+  throw new Refusal(
+    `${quote(found, 200)} names the real work tree, so no revision would be tested. Write the path from the project root, and run it again.`,
+  );
+}
+
 export const bisectKind: Kind = {
   recognises: (document) => document.bisect !== undefined,
   async load(document, workspace, file) {
     const bisect = readField(document, "bisect", bisectSchema, file);
     const { id, good, bad = "HEAD", copy = [] } = bisect;
     const found = findCase(id, workspace);
-    if (!isCommand(found.case) && !resolvePlan(planOf(found.case), workspace, id).plan.target.command)
+    const target = isCommand(found.case) ? undefined : resolvePlan(planOf(found.case), workspace, id).plan.target;
+    if (target && !target.command)
       throw new Refusal(`The target of ${id} is a url, which no revision changes. Give it a command too, and run it.`);
     const absent = copy.find((path) => !existsSync(insideProject(workspace, path)));
     if (absent) throw new Refusal(`bisect.copy: ${quote(absent)} does not exist. Paths start at the project root.`);
     const history = await historyOf(workspace.root, good, bad);
     const { commits } = history;
     const build = bisect.build ? readCommand({ shell: bisect.build, timeoutMs: BUILD_MS }, workspace.root) : undefined;
+    const started = isCommand(found.case)
+      ? writtenIn(found.case.command)
+      : [target?.command, target?.args, target?.cwd];
+    refuseWorkTree([started, build?.shell], history.repository);
     const lend = !INSTALLS.test(bisect.build ?? "");
     const steps = Math.ceil(Math.log2(commits.length - 1)) + 2;
     const rounds = bisect.repeats ?? roundsOf(found.case, MISS / steps);

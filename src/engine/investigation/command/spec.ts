@@ -1,12 +1,13 @@
 // Reads and checks a command as its author wrote it.
 import { readFileSync, statSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, sep } from "node:path";
 import { checkSlots, usesSlot } from "../../plan/placeholders.js";
 import { MAX_PLAN_BYTES, portable } from "../../plan/plan.js";
 import { refuseInlineSecrets, refuseSecrets } from "../../plan/secrets.js";
+import { ROOT_VARIABLE } from "../../plan/variables.js";
 import { messageOf, Refusal } from "../../refusal.js";
-import { parseJson, stringsIn } from "../../text/json.js";
-import { named, quote } from "../../text/quote.js";
+import { mapStrings, parseJson, stringsIn } from "../../text/json.js";
+import { escapeRegExp, named, quote } from "../../text/quote.js";
 import { filesUnder, insideProject, pathFrom, staysBelow, upTo } from "../files.js";
 import type { CommandInput, CommandSpec, Input } from "./schema.js";
 
@@ -27,17 +28,27 @@ export function commandTitle({ run, shell = "" }: CommandSpec): string {
   return named(short.join(" ") || "command");
 }
 
+/** Matches a folder's path where it stands whole in a script or an argument. */
+export const mentionOf = (folder: string): RegExp =>
+  new RegExp(`(?<![\\w.}\\\\-])${escapeRegExp(folder)}(?=$|[/\\\\\\s"'\`;&|<>):,])`, "g");
+
+/** Names the project root by its variable, also where a script goes on after it, so that a checkout can take its place. */
+function rooted<T>(value: T, root: string): T {
+  return root === sep ? value : mapStrings(value, (text) => text.replace(mentionOf(root), () => ROOT_VARIABLE));
+}
+
 export function readCommand(given: CommandInput, root: string): CommandSpec {
   const { run, shell, cwd, env, failure, marker, input, sources } = given;
   const spec: CommandSpec = {
-    ...portable({ run, shell, cwd, env }, root),
+    ...rooted({ run, shell, cwd, env }, root),
     times: given.times ?? 20,
     concurrency: given.concurrency ?? 1,
     timeoutMs: given.timeoutMs ?? 120_000,
     maxOutputBytes: given.maxOutputBytes ?? 1024 * 1024,
     failure: { ...failure, report: portable(failure?.report, root) },
     marker,
-    input: input?.path === undefined ? input : readInput(input.path, root),
+    input:
+      input?.path === undefined ? input && { ...input, env: rooted(input.env, root) } : readInput(input.path, root),
     sources: sources?.map((path) => pathFrom(root, insideProject({ root }, path)) || "."),
   };
   if ((spec.run === undefined) === (spec.shell === undefined) || spec.run?.[0] === "")
