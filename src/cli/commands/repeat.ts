@@ -2,6 +2,7 @@ import type { Failure } from "../../engine/investigation/command/schema.js";
 import { SLOTS } from "../../engine/investigation/command/spec.js";
 import { Refusal } from "../../engine/refusal.js";
 import { isSecretName } from "../../engine/secrets/names.js";
+import { choices } from "../../engine/text/choices.js";
 import type { Invocation } from "../invocation.js";
 import { pairs } from "../plan-input.js";
 import { investigate } from "./investigate.js";
@@ -19,10 +20,15 @@ interface RepeatFlags extends Failure {
   marker?: string;
 }
 
+/** A near miss counts, so that it is refused as a slot that does not exist. */
+function meansSlot(name: string): boolean {
+  return SLOTS.includes(name.toLowerCase()) || (name.length > 2 && choices(name, SLOTS).startsWith("Did you mean"));
+}
+
 /** The user's shell has had its turn, so an argument means itself, but for our slots and a credential's `${NAME}`. */
 function literal(argument: string, environment: Readonly<Record<string, unknown>>): string {
-  return argument.replace(/\{\{(?=(\w+)\}\})|\$\{(?=(\w+)\})|\{\{|\$\{/g, (opening, slot = "", variable = "") =>
-    SLOTS.includes(slot) || (isSecretName(variable) && variable in environment) ? opening : `\\${opening}`,
+  return argument.replace(/\{\{(?=\s*(\w+)\s*\}\})|\$\{(?=(\w+)\})|\{\{|\$\{/g, (opening, slot = "", variable = "") =>
+    meansSlot(slot) || (isSecretName(variable) && variable in environment) ? opening : `\\${opening}`,
   );
 }
 

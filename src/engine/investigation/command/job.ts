@@ -22,6 +22,8 @@ const MOST_LISTED = 20;
 const PATIENCE = 3;
 /** A clean sample that a bug would get through more often than this is no evidence of a fix. */
 const WEAKEST = 0.05;
+const UNPROVEN =
+  "Nothing proves that the check ran, only that the command exited with 0. Name --test (failure.test) or --marker (marker).";
 
 /** Runs a command's trials and adds them up as they come. */
 class Series {
@@ -120,6 +122,7 @@ export function repeatJob(spec: CommandSpec, workspace: Workspace): Job {
       const rate = pass + fail > 0 ? rateOf({ failed: fail, of: pass + fail }) : undefined;
       const left = `The rate leaves out ${count(inconclusive, "inconclusive trial")}.${fail > 0 ? ` The first: ${series.doubt}` : ""}`;
       const details = rate ? [rateText(rate), ...(inconclusive > 0 ? [left] : [])] : [];
+      if (pass === spec.times && !spec.failure.test && spec.marker === undefined) details.push(UNPROVEN);
       if (series.bySignature) details.push(exactnessText(spec.failure));
       Object.assign(writer.summary, { rate, revision: source?.revision, reason: series.doubt, details });
       return fail > 0 ? "fail" : pass === spec.times ? "pass" : "inconclusive";

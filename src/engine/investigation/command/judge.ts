@@ -60,6 +60,15 @@ function beginningsOf(message: string, input: CommandSpec["input"]): string[] {
   return [...new Set([words[0], own])].map((word) => [type.replace(/\d+/g, "#"), word].filter(Boolean).join(": "));
 }
 
+/** For a program's name that only a shell would understand. */
+function startAdvice({ run: [program = ""] = [] }: CommandSpec): string {
+  if (/^\w+=/.test(program))
+    return " No shell reads the command: set a variable with --env (env), or use --shell (shell).";
+  return /[\s;&|<>]/.test(program)
+    ? " No shell reads the command: give each argument apart, or use --shell (shell)."
+    : "";
+}
+
 export const exitText = ({ code, signal }: Exit): string => (signal ? `killed by ${signal}` : `exit ${code}`);
 
 /** `signatures`: the ways in which the baseline failed, where a failure must be one of those. */
@@ -67,7 +76,8 @@ export function judgeCommand(shown: Shown, spec: CommandSpec, redactor: Redactor
   const { failure, marker } = spec;
   const { exit, test, cut } = shown;
   if (!exit) return doubt(`It timed out after ${duration(spec.timeoutMs)}. Raise timeoutMs if it needs longer.`);
-  if (exit.error) return doubt(`It could not be started: ${redactor.text(exit.error.message)}.`, true);
+  if (exit.error)
+    return doubt(`It could not be started: ${redactor.text(exit.error.message)}.${startAdvice(spec)}`, true);
   const [stdout = "", stderr = ""] = [shown.stdout, shown.stderr].map(stripVTControlCharacters);
   const complaint = complaintIn(redactor.text(stderr), redactor.text(stdout));
   const ending = `${exitText(exit)}${complaint && exit.code !== 0 ? `, ${quote(complaint)}` : ""}`;

@@ -64,7 +64,9 @@ class Search {
     const original = await this.probe(found.case, "original", settings.rounds);
     this.first = this.sameFailure(original);
     if (!this.first)
-      return this.giveUp(`The original does not fail now, so nothing was shrunk. ${original.reason ?? ""}`);
+      return this.giveUp(
+        `The original does not fail now, so nothing was shrunk. ${original.reason ?? ""} The bug must be present to minimize it: undo any fix, or raise repeats if it is rare.`,
+      );
 
     const complete = await this.shrink();
     if (writer.signal.aborted) {
