@@ -55,6 +55,32 @@ describe.concurrent("bisect", () => {
     expect(await approved(project, "bisect", id, "--good", bad, "--bad", good)).toMatchObject({ code: 2 });
   });
 
+  test("looks harder at the last good revision, and moves on when it is bad", async ({ project }) => {
+    const count = `"${project.tmp}/count"`;
+    const good = commit(project, "Start", { "check.sh": "true" });
+    const rare = `echo >> ${count}; [ $(($(wc -l < ${count}) % 25)) != 0 ] || { echo bug >&2; exit 1; }`;
+    const firstBad = commit(project, "A rare bug", { "check.sh": rare });
+    commit(project, "Make it common", { "check.sh": "echo bug >&2; exit 1" });
+    const result = await approved(project, "bisect", await baseline(project), "--good", good);
+    expect(result).toMatchObject({ firstBad, lastGood: good });
+    expect(result.details.join(" ")).toContain("assuming a constant failure rate");
+  });
+
+  test("redirects the project's path in a script, and refuses one that it cannot", async ({ project }) => {
+    const good = commit(project, "Start", { "check.sh": "true", "sub/a": "" });
+    const firstBad = commit(project, "Bug", { "check.sh": "exit 1" });
+    const script = ["--times", "1", "--shell", `cd "${project.root}" && sh check.sh`];
+    const flags = ["--good", good, "--repeats", "1"];
+    const { run } = await approved(project, "repeat", ...script);
+    const built = await approved(project, "bisect", run, ...flags, "--build", "true");
+    expect(built).toMatchObject({ firstBad, trials: { pass: 3, fail: 1 } });
+    const unbuilt = await approved(project, "bisect", run, ...flags, "--build", "false");
+    expect(unbuilt).toMatchObject({ reason: expect.stringContaining("correct the build"), trials: { skipped: 1 } });
+    const below = await approved(project, "repeat", "--cwd", "sub", ...script);
+    const refused = await project.cli("bisect", below.run, "--cwd", "sub", "--yes", ...flags);
+    expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("names the real work tree") });
+  });
+
   test.for(["SIGINT", "SIGKILL"])("leaves nothing behind after %s", async (signal, { project }) => {
     const good = commit(project, "Start", { "check.sh": `echo $$ > "${project.tmp}/pid"; exec sleep 600` });
     commit(project, "Bug", { "check.sh": FLAKY });

@@ -51,6 +51,7 @@ describe.concurrent("minimize", () => {
   test("shrinks nothing when the original no longer fails", async ({ project }) => {
     const result = await minimize(project, "cat {{input}}; echo >> count; [ $(wc -l < count) -gt 4 ]", { json: SIX });
     expect(result).toMatchObject({ code: 3, reason: expect.stringContaining("does not fail now") });
+    expect(result.reason).toContain("The bug must be present");
     expect(result.minimized).toBeUndefined();
   });
 

@@ -80,6 +80,16 @@ describe.concurrent("repeat", () => {
     });
   });
 
+  test("points out a misspelt slot, a missing shell and a pass that proves little", async ({ project }) => {
+    const once = (...args) => approved(project, "repeat", "--times", "1", ...args);
+    const misspelt = await project.cli("repeat", "--yes", "--", "cat", "{{inptu}}");
+    expect(misspelt).toMatchObject({ code: 2, stderr: expect.stringContaining("{{inptu}} has no value") });
+    expect((await once("--", "node check.js")).reason).toContain("--shell");
+    expect((await once("--", "ITEMS=x", "node")).reason).toContain("--env");
+    expect((await once("--", "true")).details.join(" ")).toContain("Nothing proves");
+    expect((await once("--marker", "ran", "--", "echo", "ran")).details.join(" ")).not.toContain("Nothing proves");
+  });
+
   test("compare skips times and counters, and shows the first real difference", async ({ project }) => {
     const script =
       'date +%FT%T.%N; echo "worker $$ took {{n}} turns"; [ {{n}} = 3 ] && echo "cache: stale" && exit 1; echo "cache: fresh"';
