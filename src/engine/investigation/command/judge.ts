@@ -5,6 +5,7 @@ import type { Redactor } from "../../secrets/redactor.js";
 import { stringsIn } from "../../text/json.js";
 import { duration, quote } from "../../text/quote.js";
 import type { Exit } from "../../wire/process-tree.js";
+import { assertionIn, type Folders } from "./assertion.js";
 import type { Ran } from "./process.js";
 import type { TestResult } from "./report.js";
 import type { CommandSpec } from "./schema.js";
@@ -22,6 +23,7 @@ export interface Judged {
 
 export interface Shown extends Ran {
   test?: TestResult;
+  folders: Folders;
 }
 
 const doubt = (reason: string, hopeless?: boolean): Judged => ({ verdict: "inconclusive", reason, hopeless });
@@ -58,6 +60,15 @@ function beginningsOf(message: string, input: CommandSpec["input"]): string[] {
   return [...new Set([words[0], own])].map((word) => [type.replace(/\d+/g, "#"), word].filter(Boolean).join(": "));
 }
 
+/** For a program's name that only a shell would understand. */
+function startAdvice({ run: [program = ""] = [] }: CommandSpec): string {
+  if (/^\w+=/.test(program))
+    return " No shell reads the command: set a variable with --env (env), or use --shell (shell).";
+  return /[\s;&|<>]/.test(program)
+    ? " No shell reads the command: give each argument apart, or use --shell (shell)."
+    : "";
+}
+
 export const exitText = ({ code, signal }: Exit): string => (signal ? `killed by ${signal}` : `exit ${code}`);
 
 /** `signatures`: the ways in which the baseline failed, where a failure must be one of those. */
@@ -65,7 +76,8 @@ export function judgeCommand(shown: Shown, spec: CommandSpec, redactor: Redactor
   const { failure, marker } = spec;
   const { exit, test, cut } = shown;
   if (!exit) return doubt(`It timed out after ${duration(spec.timeoutMs)}. Raise timeoutMs if it needs longer.`);
-  if (exit.error) return doubt(`It could not be started: ${redactor.text(exit.error.message)}.`, true);
+  if (exit.error)
+    return doubt(`It could not be started: ${redactor.text(exit.error.message)}.${startAdvice(spec)}`, true);
   const [stdout = "", stderr = ""] = [shown.stdout, shown.stderr].map(stripVTControlCharacters);
   const complaint = complaintIn(redactor.text(stderr), redactor.text(stdout));
   const ending = `${exitText(exit)}${complaint && exit.code !== 0 ? `, ${quote(complaint)}` : ""}`;
@@ -96,11 +108,15 @@ export function judgeCommand(shown: Shown, spec: CommandSpec, redactor: Redactor
     const reason = line === undefined ? ending : `${exitText(exit)}, ${quote(redactor.text(line), 300)}`;
     // Exit code 1 is what any crash gives. Another one that was named is the failure's own.
     if (first || (failure.exitCode ?? 1) !== 1) return { verdict: "fail", reason };
-    const own =
+    const beginnings =
       message === undefined
         ? beginningsOf(complaint, spec.input).map((beginning) => `${exitText(exit)} ${beginning}`.trim())
         : beginningsOf(redactor.text(message), spec.input);
-    if (signatures && !own.some((one) => signatures.includes(one))) return doubt(`It fails in another way: ${reason}.`);
+    const assertion = assertionIn(message ?? `${stderr}\n${stdout}`, shown.folders);
+    const own = beginnings.map((beginning) => [beginning, ...assertion].join(" | "));
+    // A signature that says less, such as one with no assertion, holds as far as it goes.
+    const isKnown = (one: string): boolean => own.some((mine) => `${mine} | `.startsWith(`${one} | `));
+    if (signatures && !signatures.some(isKnown)) return doubt(`It fails in another way: ${reason}.`);
     return { verdict: "fail", reason, signatures: own };
   }
   if (cut.length > 0)

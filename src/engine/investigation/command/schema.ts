@@ -61,8 +61,10 @@ export const commandRegressionSchema = z
     summary: z.string().optional(),
     /** `times` is how many clean trials it takes to call it fixed. */
     command: commandSchema,
-    /** How the baseline's failures began, where the failure is not named by text. Any other is another failure. */
+    /** What tells the baseline's failures from others, where the failure is not named by text. Any other is another failure. */
     signatures: z.array(z.string()).min(1).optional(),
+    /** The values that `{{n}}` takes in turn: those that failed in the baseline, then its others. */
+    numbers: z.array(z.number().int().min(1)).min(1).max(MOST_TRIALS).optional(),
     baseline: baselineSchema.optional(),
   })
   .strict();
