@@ -79,6 +79,8 @@ function connect(path: string, busyTimeoutMs: number): Sqlite.Database {
     enterWal(sqlite, busyTimeoutMs);
     sqlite.pragma("synchronous = NORMAL");
     sqlite.pragma("foreign_keys = ON");
+    // 2 MiB. Events are appended and pages are found by key, so a larger cache would only fill up.
+    sqlite.pragma("cache_size = -2000");
     if (version < MIGRATIONS.length) sqlite.transaction(() => migrate(sqlite, path)).immediate();
     return sqlite;
   } catch (error) {

@@ -38,6 +38,8 @@ export class CommandRunner {
   readonly redactor: Redactor;
   private readonly variables: Variables;
   private readonly inherited: Record<string, string>;
+  /** Making and removing a folder takes longer than a trivial command does. */
+  private readonly needsFolder: boolean;
 
   constructor(
     readonly spec: CommandSpec,
@@ -48,6 +50,7 @@ export class CommandRunner {
     this.variables.require(writtenIn({ ...spec, shell: undefined }));
     this.redactor = new Redactor(secrets);
     this.inherited = inherited;
+    this.needsFolder = Boolean(spec.input || spec.failure.test) || usesSlot(writtenIn(spec), "dir", "report");
   }
 
   /** One trial, in a fresh folder and process. Nothing of it outlives the call. */
@@ -68,7 +71,7 @@ export class CommandRunner {
         JSON.stringify({ kind, ...this.redactor.value(fields) }),
       );
     };
-    const folder = writer.scratch.newFolder();
+    const folder = this.needsFolder ? writer.scratch.newFolder() : "";
     let judged: Judged;
     try {
       const shown = await this.run(writer, folder, n, record);
@@ -79,7 +82,7 @@ export class CommandRunner {
       if (!(error instanceof Error && "syscall" in error)) throw error;
       judged = { verdict: "inconclusive", reason: `It could not be started: ${error.message}.`, hopeless: true };
     } finally {
-      removeFolder(folder);
+      if (folder) removeFolder(folder);
     }
     const reason = judged.reason && this.redactor.text(judged.reason);
     trial.end(judged.verdict, reason);
@@ -96,11 +99,11 @@ export class CommandRunner {
       input: spec.input && writeInput(spec.input, folder),
       port: usesSlot(writtenIn(spec), "port") ? await freePort() : undefined,
     };
-    mkdirSync(join(folder, "data"));
+    if (folder) mkdirSync(join(folder, "data"));
     const lookup: Lookup = (found) => (found.kind === "slot" ? slots[found.name] : this.variables.value(found));
     const command = this.command(lookup);
     const report = resolve(command.cwd, fillText(spec.failure.report ?? "{{report}}", lookup));
-    const before = stampOf(report);
+    const before = spec.failure.test && stampOf(report);
     // Node would blame the program for a folder that is missing.
     statSync(command.cwd);
 

@@ -60,11 +60,11 @@ export class Tape {
   readonly note: Note = (event) => {
     if (this.status !== "recording") return;
     this.queue.push([Math.round((performance.now() - this.began) * 10) / 10, event]);
-    if (this.due) return;
+    // In a burst the next batch takes it, so that redacting and hashing stay out of the way of each call.
+    if (this.due || this.retry) return;
     this.due = true;
     setImmediate(() => {
       this.due = false;
-      this.drain();
       if (!this.retry) this.flush();
     });
   };
@@ -94,6 +94,7 @@ export class Tape {
 
   private flush(): void {
     this.retry = undefined;
+    this.drain();
     if (this.closed || (this.ledger.held === 0 && !this.problem)) return;
     const second = Math.floor(performance.now() / 1000);
     this.recent = { second, saves: this.recent.second === second ? this.recent.saves + 1 : 1 };
