@@ -50,10 +50,10 @@ export class Slots {
 
   constructor(private free: number) {}
 
-  /** Resolves to the function that gives the slot back. Calling that again does nothing. */
-  async take(): Promise<() => void> {
+  /** Resolves to the function that gives the slot back. Calling that again does nothing. `first` jumps the queue. */
+  async take(first: boolean = false): Promise<() => void> {
     if (this.free > 0) this.free--;
-    else await new Promise<void>((resolve) => this.waiting.push(resolve));
+    else await new Promise<void>((resolve) => this.waiting[first ? "unshift" : "push"](resolve));
     let held = true;
     return () => {
       if (!held) return;

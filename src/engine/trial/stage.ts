@@ -84,7 +84,7 @@ export class Stage {
   async quietly<T>(work: () => Promise<T>): Promise<T> {
     const releases = [await this.turn.take()];
     try {
-      releases.push(...(await Promise.all(Array.from({ length: CORES }, () => this.starts.take()))));
+      releases.push(...(await Promise.all(Array.from({ length: CORES }, () => this.starts.take(true)))));
       return await work();
     } finally {
       for (const release of releases) release();

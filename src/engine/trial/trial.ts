@@ -102,7 +102,8 @@ export class Trial {
 
   /** Starts the target, or connects to it. Throws `NoHandshake`. `wrap` changes the command for this start alone. */
   async start(wrap: (command: Command) => Command = (command) => command): Promise<Session> {
-    const release = await this.stage.starts.take();
+    // A trial that is under way goes first, so that its waits overlap the starts of later ones.
+    const release = await this.stage.starts.take(this.sessions.length > 0);
     const timer = setTimeout(release, BUSY_START_MS);
     try {
       for (;;) {
