@@ -97,6 +97,10 @@ describe.concurrent("inconclusive, with the cause", () => {
     expect(JSON.parse(project.read("real.json"))).toHaveLength(1);
   });
 
+  test("a run in which every fault was skipped says so first", async ({ project, expect }) => {
+    expect((await project.run(planOf(notes(), ["unanswered-request"]))).reason).toContain("No fault was tested");
+  });
+
   test("a fault with nothing to act on is skipped, and listed", async ({ project, expect }) => {
     const result = await project.run(planOf(notes({ STORE: "memory" }), ["kill", "bad-headers", "race"]));
     expect(result).toMatchObject({ verdict: "pass", trials: { skipped: 4 } });

@@ -48,6 +48,9 @@ export async function perform(
   for (const name of SIGNALS) process.on(name, onSignal);
   try {
     if (flags.yes && flags.approve) throw new Refusal("Give --approve or --yes, not both.");
+    if (flags.approve?.some((digest) => !/^[0-9a-f]{64}$/.test(digest))) {
+      throw new Refusal("--approve takes a digest: all 64 hex digits, as shakedown plan prints them.");
+    }
     workspace = new Workspace(flags);
     const context: Context = {
       workspace,

@@ -23,7 +23,7 @@ export const waitMsSchema = z
 export function unknownId(id: string, context: Context): Refusal {
   const where = context.workspace.existingStore ? context.workspace.storePath : "this project, which has no store yet";
   return new Refusal(
-    `There is no ${quote(id, 60)} in ${where}. Runs begin with r_, findings with f_, trials with t_ and recordings with rec_. ${callText(context, "inspect")} lists the runs, and its view recordings the recordings.`,
+    `There is no ${quote(id, 60)} in ${where}. Runs begin with r_, findings with f_, trials with t_ and recordings with rec_; a digest has all its 64 digits. ${callText(context, "inspect")} lists the runs, and its view recordings the recordings.`,
   );
 }
 

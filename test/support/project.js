@@ -53,7 +53,14 @@ export class Project {
   root = join(this.#base, "project");
   /** Shakedown's TMPDIR, so that a test can see what it leaves. */
   tmp = join(this.#base, "tmp");
-  env = { ...process.env, TMPDIR: this.tmp, SHAKEDOWN_STORE: undefined, CLAUDE_PROJECT_DIR: undefined };
+  /** Nothing here uses TLS, and extra certificates add a third to each start of Node. */
+  env = {
+    ...process.env,
+    NODE_EXTRA_CA_CERTS: undefined,
+    TMPDIR: this.tmp,
+    SHAKEDOWN_STORE: undefined,
+    CLAUDE_PROJECT_DIR: undefined,
+  };
 
   constructor() {
     for (const folder of [this.root, this.tmp]) mkdirSync(folder);

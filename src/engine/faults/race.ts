@@ -1,4 +1,4 @@
-import { allAnswered, settle, WIDTH } from "../trial/steps.js";
+import { allAnswered, queuedLimit, settle, WIDTH } from "../trial/steps.js";
 import { defineFault, type Fault } from "./fault.js";
 
 /** A minimized regression races fewer calls than a plan does. */
@@ -13,8 +13,7 @@ export const raceOf = (width: number): Fault<"race"> =>
     sends: () => width,
     async run(trial) {
       const calls = Array.from({ length: width }, () => trial.nextCall());
-      // A sound server may queue them, so each gets as long as all of them.
-      const timeoutMs = trial.stage.plan.limits.timeoutMs + Math.round(2 * width * trial.baseline.callMs);
+      const timeoutMs = queuedLimit(trial, width);
       const flights = trial.session.together(() => calls.map((call) => trial.send(call, { timeoutMs })));
       trial.fired(`${width} calls were sent before any reply was read.`);
       await allAnswered(trial, flights);

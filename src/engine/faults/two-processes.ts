@@ -1,7 +1,11 @@
-import { allAnswered, readStored, WIDTH } from "../trial/steps.js";
+import { allAnswered, queuedLimit, readStored, WIDTH } from "../trial/steps.js";
+import { within } from "../wait.js";
 import { Skipped } from "../wire/events.js";
 import { NoHandshake } from "../wire/handshake.js";
 import { defineFault } from "./fault.js";
+
+/** How long both have the cores to themselves. Calls that take longer overlap anyway. */
+const QUIET_MS = 100;
 
 export const twoProcesses = defineFault({
   name: "two-processes",
@@ -17,15 +21,20 @@ export const twoProcesses = defineFault({
     const second = await trial.start().catch((error) => {
       throw error instanceof NoHandshake ? new Skipped(`A second process refuses to start: ${error.message}`) : error;
     });
-    // Each process has one call at a time, so that what goes wrong lies between the two, and is not `race` again.
-    await trial.stage.quietly(async () => {
-      for (let made = 0; made < WIDTH; made += 2) {
-        const [a, b] = [trial.nextCall(), trial.nextCall()];
-        const flights = [trial.send(a, {}, first), trial.send(b, {}, second)];
-        if (made === 0) trial.fired("Two processes have calls in flight at the same time.");
-        await allAnswered(trial, flights);
-      }
+    const calls = Array.from({ length: WIDTH }, () => trial.nextCall());
+    const timeoutMs = queuedLimit(trial, WIDTH);
+    const flights = await trial.stage.quietly(async () => {
+      // Each gets its half in one write. A quick server is done with a single call before the other has woken.
+      const sent = [first, second].flatMap((session, half) =>
+        session.together(() =>
+          calls.filter(({ n }) => n % 2 === half).map((call) => trial.send(call, { timeoutMs }, session)),
+        ),
+      );
+      await within(Promise.all(sent.map(({ answer }) => answer)), QUIET_MS, trial.signal);
+      return sent;
     });
+    trial.fired("Two processes had calls in flight at the same time.");
+    await allAnswered(trial, flights);
     // Either process may answer from its own cache, so neither is asked.
     await readStored(trial);
   },

@@ -107,7 +107,12 @@ function summarize(
     });
   }
   const firstDoubt = [...tally.outcomes.values()].find(({ doubt }) => doubt?.verdict === "inconclusive")?.doubt?.reason;
-  const reason = halted ?? firstDoubt;
+  const faults = [...tally.outcomes.values()].filter(({ label }) => label.fault);
+  const allSkipped = faults.length > 0 && faults.every(({ rounds }) => rounds.size === 0);
+  const reason =
+    halted ??
+    firstDoubt ??
+    (allSkipped ? "No fault was tested: each was skipped, and only the controls ran." : undefined);
   Object.assign(writer.summary, { reason: reason && writer.text(reason), notTested, gone: tally.gone() });
   if (!greeting) return;
   const { name, version } = greeting.server;

@@ -74,6 +74,11 @@ export async function readStored(trial: Trial): Promise<void> {
   await settle(trial, "stored");
 }
 
+/** The time limit for each of `width` calls sent at once. A sound server may queue them, so each gets as long as all. */
+export function queuedLimit({ stage, baseline }: Trial, width: number): number {
+  return stage.plan.limits.timeoutMs + Math.round(2 * width * baseline.callMs);
+}
+
 /** Waits for calls in flight. The checks find a hang or a crash; with either, the state may be past reading. */
 export async function allAnswered(trial: Trial, flights: ReturnType<Trial["send"]>[]): Promise<void> {
   await Promise.all(flights.map((flight) => flight.answer));
