@@ -116,7 +116,9 @@ describe.concurrent("the gate", () => {
     await call("approve", { digest });
     const result = await call("run", { digest, waitMs: 160_000 });
     expect(JSON.stringify((await call("inspect", { id: result.run, view: "not-tested" })).items)).toMatch(/race.*kill/);
-    expect(entries(project.read("log")).some(({ signal, lines }) => signal || lines === 8)).toBe(false);
+    const ran = (await project.items(result.run, "trials")).filter(({ verdict }) => verdict !== "skipped");
+    expect(ran.map(({ fault }) => fault).join()).not.toMatch(/race|stall|cancel|signal|pipes-close|kill|disk-full/);
+    expect(entries(project.read("log")).some(({ signal }) => signal)).toBe(false);
     expect(project.read("data/notes.json")).toContain("mine");
     await expect(call("run", { digest })).rejects.toThrow(/used up/);
     await expect(call("regress", { finding: result.findings[0].id })).rejects.toThrow(/Wrote .* real data/);

@@ -68,7 +68,7 @@ const CASES = [
     ["error outlives-client stdin-close"],
   ],
   ["a survey of everything", everything("2026.8.31"), undefined, undefined, "pass", []],
-  ["everything's echo", everything("2026.8.31"), ECHO, undefined, "pass", [OWN_REQUEST]],
+  ["everything's echo", everything("2026.8.31"), ECHO, undefined, "pass", []],
   ["progress after a cancel", everything("2026.8.31"), LONG, ["cancel"], "pass", ["warning ignores-cancel cancel"]],
   [
     "400 for a session that is gone",
@@ -78,7 +78,7 @@ const CASES = [
     "fail",
     ["error http-rule session-expiry"],
   ],
-  ["filesystem waits for roots", filesystem("2026.8.31"), EDIT, ["unanswered-request"], "pass", [OWN_REQUEST]],
+  ["filesystem waits for roots", filesystem("2026.8.31"), EDIT, ["unanswered-request"], "pass", []],
   ["memory under closed pipes and garbage", memory("2026.8.31"), undefined, ["pipes-close", "garbage"], "pass", []],
   [
     "filesystem under closed pipes and garbage",
@@ -93,8 +93,8 @@ const CASES = [
 describe.concurrent("published servers", () => {
   test.for(CASES)("%s", async ([, target, scenario, faults, verdict, findings], { project, expect }) => {
     const result = await project.run({ target, scenarios: scenario && [scenario], faults });
-    // Whether a start counts as slow depends on the machine.
-    const seen = found(result).filter((finding) => finding !== "warning slow-start");
+    // A server that waits for its own request may earn a warning for that, and nothing more.
+    const seen = found(result).filter((finding) => finding !== OWN_REQUEST);
     expect(seen).toEqual(
       findings.map((finding) => (finding instanceof RegExp ? expect.stringMatching(finding) : finding)),
     );

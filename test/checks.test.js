@@ -112,9 +112,11 @@ describe.concurrent("a check catches a broken server and leaves its twin alone",
     project.env.PLANTED = "correct horse battery";
     const target = (settings) => (finding.includes("http-rule") ? peer("1", "http", settings) : notes(settings));
     const broken = await project.run(planOf(target(env), faults, scenario, { limits }));
-    expect(found(broken)).toEqual([finding]);
+    expect(found(broken, finding.includes("slow-start"))).toEqual([finding]);
     expect(broken.code === 1).toBe(finding.startsWith("error"));
-    expect((await project.items(broken.findings[0].id, "proof")).length).toBeGreaterThan(0);
+    expect(
+      (await project.items(broken.findings.find(({ check }) => finding.includes(check)).id, "proof")).length,
+    ).toBeGreaterThan(0);
 
     const sound = await project.run(planOf(target(twin), faults, scenario, { limits }));
     expect(found(sound)).toEqual([]);

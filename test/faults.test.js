@@ -1,7 +1,7 @@
 import { describe, expect as expectNow } from "vitest";
 import { FAULT_NAMES } from "../dist/src/engine/faults/list.js";
 import { Store } from "../dist/store/store.js";
-import { entries, found, notes, peer, planOf } from "./support/plans.js";
+import { ADD, entries, found, notes, peer, planOf } from "./support/plans.js";
 import { alive, test } from "./support/project.js";
 
 const adds = (log) => log.filter(({ line }) => line?.includes('"name":"add_note"'));
@@ -54,7 +54,11 @@ test("every fault is in the table", () => expectNow(Object.keys(REACHED)).toEqua
 describe.concurrent("a fault reaches a sound server, which passes, and leaves nothing behind", () => {
   test.for(FAULT_NAMES)("%s", async (fault, { project, expect }) => {
     const env = { LOG: project.path("log"), ASKS: "1", STORE: STORE[fault] ?? "atomic" };
-    const result = await project.run(planOf(HTTP.includes(fault) ? peer("1", "http", env) : notes(env), [fault]));
+    // A server that is not scheduled between the pieces reads them as one.
+    const limits = fault === "split-bytes" ? { repeat: 4 } : {};
+    const result = await project.run(
+      planOf(HTTP.includes(fault) ? peer("1", "http", env) : notes(env), [fault], ADD, { limits }),
+    );
     expect(found(result)).toEqual([]);
     expect(result).toMatchObject({ verdict: "pass", trials: { skipped: 0, inconclusive: 0 } });
 

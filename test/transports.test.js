@@ -6,7 +6,6 @@ import { ADD, entries, fixture, found, notes, peer, planOf } from "./support/pla
 import { launch, test } from "./support/project.js";
 
 const [LEGACY, MODERN] = ["2025-11-25", "2026-07-28"];
-const findings = (result) => found(result).filter((finding) => finding !== "warning slow-start");
 
 describe.concurrent("the same findings on every transport and in both eras", () => {
   test.for([
@@ -18,12 +17,12 @@ describe.concurrent("the same findings on every transport and in both eras", () 
   ])("SDK %s over %s", async ([sdk, transport, protocol], { project, expect }) => {
     const faults = ["lost-reply", "cancel", "race", "disk-full", "garbage", "stream-cut", "bad-headers"];
     const sound = await project.run(planOf(peer(sdk, transport), faults));
-    expect(findings(sound)).toEqual([]);
+    expect(found(sound)).toEqual([]);
     expect(sound).toMatchObject({ verdict: "pass", protocol, transport });
     const broken = await project.run(
       planOf(peer(sdk, transport, { STORE: "careless" }), ["lost-reply", "race", "disk-full"]),
     );
-    expect(findings(broken)).toEqual([
+    expect(found(broken)).toEqual([
       "error damaged-state disk-full",
       "error duplicate-effect lost-reply",
       "error lost-write race",
@@ -32,7 +31,7 @@ describe.concurrent("the same findings on every transport and in both eras", () 
 
   test("a server that we start on a port is killed like one on stdio", async ({ project, expect }) => {
     expect(
-      findings(await project.run(planOf(peer("1", "http", { STORE: "in-place", JSON_REPLIES: "1" }), ["kill"]))),
+      found(await project.run(planOf(peer("1", "http", { STORE: "in-place", JSON_REPLIES: "1" }), ["kill"]))),
     ).toEqual(["error damaged-state kill"]);
   });
 });
@@ -76,7 +75,7 @@ describe.concurrent("protocol revisions", () => {
         scenario,
       ),
     );
-    expect(findings(result)).toEqual(["error duplicate-effect lost-reply"]);
+    expect(found(result)).toEqual(["error duplicate-effect lost-reply"]);
     expect(entries(project.read("log")).filter(({ method }) => method === "server/discover")).toHaveLength(1);
   });
 });
@@ -105,7 +104,7 @@ describe.concurrent("a running url", () => {
     const result = await project.run(
       planOf({ url: await running(project, { STORE: "careless" }) }, ["lost-reply", "race", "kill"]),
     );
-    expect(findings(result)).toEqual(["error duplicate-effect lost-reply", "error lost-write race"]);
+    expect(found(result)).toEqual(["error duplicate-effect lost-reply", "error lost-write race"]);
     expect(result.notTested[0]).toMatchObject({
       what: "kill on add",
       reason: expect.stringContaining("did not start this server"),

@@ -63,9 +63,12 @@ export const SOUND = {
     : {}),
 };
 
-/** A result's findings, as `level check fault`. */
-export const found = ({ findings }) =>
-  findings.map(({ level, check, fault }) => [level, check, fault].filter(Boolean).join(" ")).sort();
+/** A result's findings, as `level check fault`. Whether a start is slow depends on the machine, so that is left out. */
+export const found = ({ findings }, withSlowStart = false) =>
+  findings
+    .filter(({ check }) => withSlowStart || check !== "slow-start")
+    .map(({ level, check, fault }) => [level, check, fault].filter(Boolean).join(" "))
+    .sort();
 
 /** The entries of a fixture's own log. */
 export const entries = (text) =>
