@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { Workspace } from "./engine/workspace.js";
+import { Workspace } from "./engine/project/workspace.js";
 import replaying from "./replay.cjs";
 import { invoke } from "./tools/invoke.js";
 import { verify as verifyTool } from "./tools/verify.js";

@@ -1,8 +1,8 @@
 import { describe, expect } from "vitest";
-import { resolvePlan } from "../dist/src/engine/plan/kind.js";
-import { loadPlanned } from "../dist/src/engine/run/load.js";
-import { Stage } from "../dist/src/engine/trial/stage.js";
-import { Workspace } from "../dist/src/engine/workspace.js";
+import { loadPlanned } from "../dist/src/engine/jobs/load.js";
+import { resolvePlan } from "../dist/src/engine/jobs/plan/kind.js";
+import { Workspace } from "../dist/src/engine/project/workspace.js";
+import { RunContext } from "../dist/src/engine/trial/run-context.js";
 import { test } from "./support/project.js";
 
 const ADDRESS = "http://127.0.0.1:4100/rpc";
@@ -13,7 +13,7 @@ const workspaceOf = (project, environment = {}) => new Workspace({ cwd: project.
 /** What would be started or connected to. */
 function resolved(project, target, environment = { NINE: "9" }) {
   const workspace = workspaceOf(project, environment);
-  const stage = new Stage(resolvePlan({ target }, workspace, "The plan").plan, workspace);
+  const stage = new RunContext(resolvePlan({ target }, workspace, "The plan").plan, workspace);
   const lookup = (placeholder) => stage.variables.value(placeholder);
   const endpoint = stage.endpoint(lookup);
   return stage.command(lookup) ?? { url: endpoint.url.href, headers: endpoint.headers };

@@ -1,5 +1,5 @@
 import { describe, expect as expectNow } from "vitest";
-import { FAULT_NAMES } from "../dist/src/engine/faults/list.js";
+import { FAULT_NAMES } from "../dist/src/engine/model/plan.js";
 import { Store } from "../dist/store/store.js";
 import { ADD, entries, found, notes, peer, planOf } from "./support/plans.js";
 import { alive, test } from "./support/project.js";

@@ -1,8 +1,8 @@
 // Judging, on histories that are written out: orders and timings that a real server cannot be made to show on demand.
 import { describe, expect, test } from "vitest";
-import { learn } from "../dist/src/engine/state/baseline.js";
-import { judge } from "../dist/src/engine/trial/judge.js";
-import { Tokens } from "../dist/src/engine/trial/tokens.js";
+import { Tokens } from "../dist/src/engine/base/tokens.js";
+import { learn } from "../dist/src/engine/oracle/baseline.js";
+import { judge } from "../dist/src/engine/run/judge.js";
 
 const tokens = new Tokens();
 const scenario = {
@@ -19,7 +19,7 @@ const REPLIES = { ok: OK, error: { error: { code: 1, message: "no" } }, none: un
 /** `show` renders the calls that have been applied, in that order. `script` sends calls and reads states. */
 function historyOf(label, show, script) {
   const by = show.fromFile ? "files" : "query";
-  const history = { label, scenario, dir: "/d", events: [], calls: [], greeting: { tools: [], capabilities: {} } };
+  const history = { label, scenario, dir: "/d", events: [], calls: [], serverInfo: { tools: [], capabilities: {} } };
   const token = tokens.forTrial();
   const add = (event) => history.events.push({ ...event, seq: history.events.length + 1, at: 0 });
   const callOf = (n) => history.calls.find((call) => call.n === n);
@@ -76,8 +76,8 @@ function judged(show, fault, rounds, applied) {
     for (const round of rounds) send(round);
     read("after", applied, true);
   });
-  const { sightings, otherwise } = judge(history, learn(controls), controls);
-  return sightings[0]?.check.name ?? otherwise;
+  const { violations, otherwise } = judge(history, learn(controls), controls);
+  return violations[0]?.check.name ?? otherwise;
 }
 
 const noise = () => ({ id: Math.random().toString(36).slice(2), at: new Date().toISOString(), score: Math.random() });

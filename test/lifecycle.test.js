@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, vi } from "vitest";
-import { sendSignal } from "../dist/src/engine/wire/process-table.js";
+import { sendSignal } from "../dist/src/engine/process/process-table.js";
 import { ADD, entries, notes, planOf } from "./support/plans.js";
 import { alive, test } from "./support/project.js";
 

@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { draftScenarios } from "../dist/src/engine/draft/draft.js";
+import { canonical } from "../dist/src/engine/base/json.js";
+import { mismatch } from "../dist/src/engine/base/json-schema.js";
+import { draftScenarios } from "../dist/src/engine/plan/draft/draft.js";
 import { escapePlaceholders, fillArguments, fillText } from "../dist/src/engine/plan/placeholders.js";
+import { LineSplitter } from "../dist/src/engine/protocol/framing.js";
 import { LogLines } from "../dist/src/engine/secrets/log-lines.js";
 import { Redactor } from "../dist/src/engine/secrets/redactor.js";
-import { canonical } from "../dist/src/engine/text/json.js";
-import { mismatch } from "../dist/src/engine/text/json-schema.js";
 import { valueAt } from "../dist/src/engine/trial/reply-path.js";
-import { LineSplitter } from "../dist/src/engine/wire/framing.js";
 
 fc.configureGlobal({ seed: 20_260_728, numRuns: 300 });
 

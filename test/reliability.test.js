@@ -3,7 +3,7 @@ import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { describe } from "vitest";
-import { mismatch } from "../dist/src/engine/text/json-schema.js";
+import { mismatch } from "../dist/src/engine/base/json-schema.js";
 import { ADD, found, notes, planOf } from "./support/plans.js";
 import { CLI, launch, ROOT, test } from "./support/project.js";
 

@@ -1,7 +1,7 @@
 // Never pass what was not tested.
 import { describe } from "vitest";
+import { Peer } from "../dist/src/engine/protocol/peer.js";
 import { Redactor } from "../dist/src/engine/secrets/redactor.js";
-import { Peer } from "../dist/src/engine/wire/peer.js";
 import { ADD, fixture, found, notes, planOf } from "./support/plans.js";
 import { launch, test } from "./support/project.js";
 

@@ -1,6 +1,6 @@
-import { isAdvice, messageOf, Refusal } from "../engine/refusal.js";
+import { isAdvice, messageOf, UserError } from "../engine/base/user-error.js";
+import { Workspace } from "../engine/project/workspace.js";
 import { Redactor } from "../engine/secrets/redactor.js";
-import { Workspace } from "../engine/workspace.js";
 import type { Context, Reply } from "../tools/tool.js";
 import type { CommandModule } from "./define.js";
 import { EXIT } from "./exit.js";
@@ -43,13 +43,13 @@ export async function perform(
     if (signalled !== undefined && name === "SIGINT" && process.stdin.isTTY) process.exit(signalled);
     signalled ??= EXIT[name];
     for (const run of workspace?.live.values() ?? []) run.stop("interrupted");
-    controller.abort(new Refusal(`Interrupted by ${name}. What was recorded is kept: shakedown inspect lists it.`));
+    controller.abort(new UserError(`Interrupted by ${name}. What was recorded is kept: shakedown inspect lists it.`));
   };
   for (const name of SIGNALS) process.on(name, onSignal);
   try {
-    if (flags.yes && flags.approve) throw new Refusal("Give --approve or --yes, not both.");
+    if (flags.yes && flags.approve) throw new UserError("Give --approve or --yes, not both.");
     if (flags.approve?.some((digest) => !/^[0-9a-f]{64}$/.test(digest))) {
-      throw new Refusal("--approve takes a digest: all 64 hex digits, as shakedown plan prints them.");
+      throw new UserError("--approve takes a digest: all 64 hex digits, as shakedown plan prints them.");
     }
     workspace = new Workspace(flags);
     const context: Context = {

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
-import { VERSION } from "../engine/version.js";
+import { VERSION } from "../engine/base/version.js";
 import { EXIT } from "./exit.js";
 import { defineCommands } from "./program.js";
 

@@ -1,5 +1,5 @@
-import { messageOf, Refusal } from "../engine/refusal.js";
-import type { JsonObject } from "../engine/text/json.js";
+import type { JsonObject } from "../engine/base/json.js";
+import { messageOf, UserError } from "../engine/base/user-error.js";
 import type { Invocation } from "./invocation.js";
 
 export interface PlanFlags {
@@ -29,7 +29,7 @@ function given(fields: JsonObject): JsonObject | undefined {
 export function pairs(list: string[] | undefined, flag: string, separator: string): Record<string, string> | undefined {
   const split = (pair: string): string[] => {
     const at = pair.indexOf(separator);
-    if (at < 1) throw new Refusal(`${flag} takes a name, then "${separator}", then a value.`);
+    if (at < 1) throw new UserError(`${flag} takes a name, then "${separator}", then a value.`);
     return [pair.slice(0, at), pair.slice(at + 1).trimStart()];
   };
   return list && Object.fromEntries(list.map(split));
@@ -39,7 +39,7 @@ function json(text: string, flag: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new Refusal(
+    throw new UserError(
       `${flag} is not JSON (${messageOf(error).replace(/, ".*" is not valid JSON/s, "")}). Put the whole object in single quotes.`,
     );
   }
@@ -50,7 +50,7 @@ export function planInput(file: string | undefined, { flags, trailing }: Invocat
   const { config, server, url, transport, protocol, tool, repeat, timeoutMs, seed } = flags;
   const [command, ...args] = trailing ?? [];
   if (trailing && !command)
-    throw new Refusal("Nothing follows --. Put the server's command there, such as: -- node server.js");
+    throw new UserError("Nothing follows --. Put the server's command there, such as: -- node server.js");
   const [env, headers] = [pairs(flags.env, "--env", "="), pairs(flags.header, "--header", ":")];
   const target = given({
     command,
@@ -64,9 +64,9 @@ export function planInput(file: string | undefined, { flags, trailing }: Invocat
     protocol,
   });
   if (file && target)
-    throw new Refusal(`Give the plan ${file} or a target, not both. A target's command goes after --.`);
+    throw new UserError(`Give the plan ${file} or a target, not both. A target's command goes after --.`);
   if (!tool && (flags.args || flags.observe))
-    throw new Refusal("--args and --observe go with --tool. Name the tool to call.");
+    throw new UserError("--args and --observe go with --tool. Name the tool to call.");
   const observe =
     flags.observe && (flags.observe.startsWith("{") ? json(flags.observe, "--observe") : { tool: flags.observe });
   const scenarios = tool

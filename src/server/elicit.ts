@@ -1,6 +1,6 @@
 import type { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { ElicitResultSchema, type RequestId } from "@modelcontextprotocol/sdk/types.js";
-import { messageOf, Refusal } from "../engine/refusal.js";
+import { messageOf, UserError } from "../engine/base/user-error.js";
 import type { Context } from "../tools/tool.js";
 
 /** A person reads the review in this time. */
@@ -24,7 +24,7 @@ export function askThrough(server: Server, signal: AbortSignal, relatedRequestId
       });
       return { answer: action, by: "elicitation" };
     } catch (error) {
-      throw new Refusal(
+      throw new UserError(
         `The user could not be asked (${messageOf(error)}), so nothing is approved. Try again, or have them run shakedown approve.`,
       );
     }

@@ -8,13 +8,13 @@ import {
   ListToolsRequestSchema,
   McpError,
 } from "@modelcontextprotocol/sdk/types.js";
-import { isAdvice, messageOf } from "../engine/refusal.js";
+import { choices } from "../engine/base/choices.js";
+import type { JsonObject } from "../engine/base/json.js";
+import { clip, quote } from "../engine/base/quote.js";
+import { isAdvice, messageOf } from "../engine/base/user-error.js";
+import { PACKAGE_ROOT, VERSION } from "../engine/base/version.js";
+import type { Workspace } from "../engine/project/workspace.js";
 import { Redactor } from "../engine/secrets/redactor.js";
-import { choices } from "../engine/text/choices.js";
-import type { JsonObject } from "../engine/text/json.js";
-import { clip, quote } from "../engine/text/quote.js";
-import { PACKAGE_ROOT, VERSION } from "../engine/version.js";
-import type { Workspace } from "../engine/workspace.js";
 import type { ApprovalMode, Context } from "../tools/tool.js";
 import { askThrough } from "./elicit.js";
 import { INSTRUCTIONS } from "./instructions.js";

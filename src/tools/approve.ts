@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
-import { Refusal } from "../engine/refusal.js";
+import { UserError } from "../engine/base/user-error.js";
+import { loadPlanned } from "../engine/jobs/load.js";
 import { type Approver, approvalOf, decide } from "../engine/run/approval.js";
-import { loadPlanned } from "../engine/run/load.js";
 import type { Planned, Source } from "../engine/run/planned.js";
 import { declined, digestSchema, NotApproved } from "./gate.js";
 import { checkInput } from "./invoke.js";
@@ -55,7 +55,7 @@ export const approve = defineTool({
         context.surface === "cli"
           ? "Give its plan too: shakedown approve DIGEST plan.json"
           : 'Call plan first, or give approve the same input again as "plan".';
-      throw new Refusal(`Nothing with the digest ${digest} has been planned here. ${how}`);
+      throw new UserError(`Nothing with the digest ${digest} has been planned here. ${how}`);
     }
     const planned = await reload(digest, source, context);
     const by = await approverFor(planned, context);

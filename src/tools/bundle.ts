@@ -1,8 +1,8 @@
 import { z } from "zod/v3";
-import { MANIFEST } from "../engine/bundle/format.js";
-import { Refusal } from "../engine/refusal.js";
-import { objectOf } from "../engine/text/json.js";
-import { count, visible } from "../engine/text/quote.js";
+import { objectOf } from "../engine/base/json.js";
+import { count, visible } from "../engine/base/quote.js";
+import { UserError } from "../engine/base/user-error.js";
+import { MANIFEST } from "../engine/jobs/bundle/format.js";
 import { callText } from "./reply.js";
 import { defineTool } from "./tool.js";
 
@@ -26,14 +26,14 @@ export const bundle = defineTool({
     const run = workspace.existingStore?.runs.get(id);
     if (run && objectOf(run.summary).shard) {
       if (files.length > 0)
-        throw new Refusal(`${id} is a shard, whose bundle carries no files. Leave them out, or name a finding.`);
-      const { writeShardBundle } = await import("../engine/bundle/shard.js");
+        throw new UserError(`${id} is a shard, whose bundle carries no files. Leave them out, or name a finding.`);
+      const { writeShardBundle } = await import("../engine/jobs/bundle/shard.js");
       const folder = writeShardBundle(workspace, run, out);
       const replay = callText({ surface: "cli" }, "import", { file: folder });
       const text = `Wrote the bundle ${folder}: the evidence of the shard ${id}. Where the run is reported: ${replay}`;
       return { data: { folder, manifest: `${folder}/${MANIFEST}`, runs: [id], replay }, text: visible(text) };
     }
-    const { writeBundle } = await import("../engine/bundle/write.js");
+    const { writeBundle } = await import("../engine/jobs/bundle/write.js");
     const { source, ...written } = await writeBundle(workspace, id, out, files);
     const { folder, digest, minimized, runs, notes } = written;
     const manifest = `${folder}/${MANIFEST}`;

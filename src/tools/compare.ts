@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
-import { Refusal } from "../engine/refusal.js";
-import { choices } from "../engine/text/choices.js";
-import { quote } from "../engine/text/quote.js";
+import { choices } from "../engine/base/choices.js";
+import { quote } from "../engine/base/quote.js";
+import { UserError } from "../engine/base/user-error.js";
 import { INVESTIGATION_COMPARISONS } from "./compare/investigation.js";
 import { TRAFFIC_COMPARISONS } from "./compare/traffic.js";
 import { inspect } from "./inspect.js";
@@ -29,7 +29,7 @@ export const compare = defineTool({
     const names = Object.keys(views);
     const pair = [a, b].flatMap((one) => (one === undefined ? [] : quote(one, 80))).join(" and ");
     if (names.length === 0) {
-      throw new Refusal(
+      throw new UserError(
         `${pair} cannot be compared. Give two trials, runs, recordings or lock files that exist; ${callText(context, "inspect")} lists the runs.`,
       );
     }
@@ -38,7 +38,7 @@ export const compare = defineTool({
       ? readCursor(cursor, id, asked.view)
       : { ...asked, after: undefined };
     const open = Object.hasOwn(views, view) ? views[view] : undefined;
-    if (!open) throw new Refusal(`${pair} have no view ${quote(view, 60)}. ${choices(view, names)}`);
+    if (!open) throw new UserError(`${pair} have no view ${quote(view, 60)}. ${choices(view, names)}`);
     return page(
       open(),
       { id, view, after, more: (next) => callText(context, "compare", { a, b, cursor: next }) },

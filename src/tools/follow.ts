@@ -1,9 +1,9 @@
 import { z } from "zod/v3";
 import type { RunRow } from "../../store/runs.js";
-import { Refusal } from "../engine/refusal.js";
-import { objectOf } from "../engine/text/json.js";
-import { quote } from "../engine/text/quote.js";
-import { sleep, within } from "../engine/wait.js";
+import { objectOf } from "../engine/base/json.js";
+import { quote } from "../engine/base/quote.js";
+import { UserError } from "../engine/base/user-error.js";
+import { sleep, within } from "../engine/base/wait.js";
 import { callText } from "./reply.js";
 import { type Result, resultOf } from "./result.js";
 import type { Context } from "./tool.js";
@@ -20,9 +20,9 @@ export const waitMsSchema = z
   .optional()
   .describe("How long to wait for the end. Default 45000");
 
-export function unknownId(id: string, context: Context): Refusal {
+export function unknownId(id: string, context: Context): UserError {
   const where = context.workspace.existingStore ? context.workspace.storePath : "this project, which has no store yet";
-  return new Refusal(
+  return new UserError(
     `There is no ${quote(id, 60)} in ${where}. Runs begin with r_, findings with f_, trials with t_ and recordings with rec_; a digest has all its 64 digits. ${callText(context, "inspect")} lists the runs, and its view recordings the recordings.`,
   );
 }

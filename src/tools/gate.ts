@@ -1,7 +1,7 @@
 // The one gate: nothing starts a target except through `launch`.
 import { z } from "zod/v3";
 import type { RunRow } from "../../store/runs.js";
-import { Refusal } from "../engine/refusal.js";
+import { UserError } from "../engine/base/user-error.js";
 import { approvalOf, decide, sealOf } from "../engine/run/approval.js";
 import type { Planned } from "../engine/run/planned.js";
 import { callText } from "./reply.js";
@@ -9,7 +9,7 @@ import type { Context } from "./tool.js";
 
 export const digestSchema = z.string().regex(/^[0-9a-f]{64}$/, "must be the 64 hex digits that plan returned");
 
-export class NotApproved extends Refusal {}
+export class NotApproved extends UserError {}
 
 export function howToApprove({ digest, source }: Pick<Planned, "digest" | "source">, context: Context): string {
   const file = typeof source.file === "string" ? source.file : undefined;
@@ -68,7 +68,7 @@ async function approverOf(planned: Planned, context: Context): Promise<{ by: str
   throw new NotApproved(`${why} Nothing was run. ${howToApprove(planned, context)}`);
 }
 
-export function declined(digest: string): Refusal {
+export function declined(digest: string): UserError {
   return new NotApproved(
     `The user declined this plan, and that is final: do not ask again. Only they can change it, at a terminal, with: shakedown approve ${digest}`,
   );

@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
-import { Refusal } from "../engine/refusal.js";
-import { choices } from "../engine/text/choices.js";
-import { quote } from "../engine/text/quote.js";
+import { choices } from "../engine/base/choices.js";
+import { quote } from "../engine/base/quote.js";
+import { UserError } from "../engine/base/user-error.js";
 import { unknownId, waitForRun, waitMsSchema } from "./follow.js";
 import { type Context, defineTool, READS } from "./tool.js";
 import { eventSubject } from "./views/events.js";
@@ -49,7 +49,7 @@ export const inspect = defineTool({
     const view = place.view ?? names[0] ?? "";
     const open = Object.hasOwn(views, view) ? views[view] : undefined;
     if (!open)
-      throw new Refusal(`${id ?? "Without an id, inspect"} has no view ${quote(view, 60)}. ${choices(view, names)}`);
+      throw new UserError(`${id ?? "Without an id, inspect"} has no view ${quote(view, 60)}. ${choices(view, names)}`);
     return page(open(), { id, view, after }, names, limit, context);
   },
 });

@@ -1,8 +1,8 @@
 import type { z } from "zod/v3";
-import { Refusal } from "../engine/refusal.js";
-import { MAX_DEPTH } from "../engine/text/document.js";
-import { nestsDeeper } from "../engine/text/json.js";
-import { asMeant, validate } from "../engine/text/validate.js";
+import { MAX_DEPTH } from "../engine/base/document.js";
+import { nestsDeeper } from "../engine/base/json.js";
+import { UserError } from "../engine/base/user-error.js";
+import { asMeant, validate } from "../engine/base/validate.js";
 import type { Context, Reply, Tool } from "./tool.js";
 
 /** Checks a tool's input and runs its handler. The server and the CLI both come through here. */
@@ -20,6 +20,6 @@ export function checkInput<Input extends z.AnyZodObject>(
 ): z.output<Input> {
   const given = asMeant(tool.input, input ?? {});
   if (nestsDeeper(given, MAX_DEPTH))
-    throw new Refusal(`The input nests more than ${MAX_DEPTH} levels deep, which is the limit.`);
+    throw new UserError(`The input nests more than ${MAX_DEPTH} levels deep, which is the limit.`);
   return validate(tool.input, given, `The input of ${tool.name}`);
 }

@@ -1,8 +1,8 @@
 import { z } from "zod/v3";
-import { INVESTIGATION_FIELDS } from "../engine/investigation/fields.js";
+import { INVESTIGATION_FIELDS } from "../engine/jobs/fields.js";
+import { loadPlanned } from "../engine/jobs/load.js";
 import { planSchema } from "../engine/plan/schema.js";
-import { loadPlanned } from "../engine/run/load.js";
-import { TRAFFIC_FIELDS } from "../engine/traffic/fields.js";
+import { TRAFFIC_FIELDS } from "../engine/proxy/fields.js";
 import { callText } from "./reply.js";
 import { defineTool, READS } from "./tool.js";
 

@@ -1,10 +1,10 @@
 import { z } from "zod/v3";
 import type { RunRow } from "../../store/runs.js";
-import { findCase } from "../engine/investigation/case.js";
-import { isAdvice, Refusal } from "../engine/refusal.js";
-import { writeRegression } from "../engine/regression/write.js";
+import { isAdvice, UserError } from "../engine/base/user-error.js";
+import { findCase } from "../engine/jobs/case.js";
+import { loadPlanned } from "../engine/jobs/load.js";
+import { writeRegression } from "../engine/jobs/regression/write.js";
 import { approvalOf, decide, sealOf } from "../engine/run/approval.js";
-import { loadPlanned } from "../engine/run/load.js";
 import type { Planned, Source } from "../engine/run/planned.js";
 import { follow, unknownId, waitMsSchema } from "./follow.js";
 import { launch, NotApproved } from "./gate.js";
@@ -37,9 +37,11 @@ export const regress = defineTool({
     const named = workspace.existingStore?.runs.get(stored?.run ?? id);
     if (!named) throw unknownId(id, context);
     if (!stored && !OF_ONE_FAILURE.includes(named.kind))
-      throw new Refusal(`${id} is a run. ${callText(context, "inspect", { id })} lists its findings; name one.`);
+      throw new UserError(`${id} is a run. ${callText(context, "inspect", { id })} lists its findings; name one.`);
     if (named.kind !== "plan" && !OF_ONE_FAILURE.includes(named.kind))
-      throw new Refusal(`${id} comes from a ${named.kind} and not from a plan. To run a regression again, use verify.`);
+      throw new UserError(
+        `${id} comes from a ${named.kind} and not from a plan. To run a regression again, use verify.`,
+      );
 
     const { case: regression, title, origin } = findCase(id, workspace);
     const run = origin?.run ?? named;

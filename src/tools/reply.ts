@@ -1,4 +1,4 @@
-import type { JsonObject } from "../engine/text/json.js";
+import type { JsonObject } from "../engine/base/json.js";
 import type { Context, Reply } from "./tool.js";
 
 /** For the text and the structured content together, with room for the envelope. */

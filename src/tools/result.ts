@@ -2,11 +2,11 @@
 import { z } from "zod/v3";
 import type { RunRow } from "../../store/runs.js";
 import type { Store } from "../../store/store.js";
-import type { Rate } from "../engine/investigation/chance.js";
+import { clip } from "../engine/base/quote.js";
+import type { Rate } from "../engine/base/statistics.js";
+import { COMMAND_CHECK, type Finding, failsRun } from "../engine/model/finding.js";
 import type { ToolSummary } from "../engine/run/claims.js";
-import { COMMAND_CHECK, type Finding, failsRun } from "../engine/run/finding.js";
 import type { NotTested } from "../engine/run/plan-job.js";
-import { clip } from "../engine/text/quote.js";
 import { callText, REPLY_BYTES, sizeOf } from "./reply.js";
 import { resultText } from "./result-text.js";
 import type { Context, Reply } from "./tool.js";

@@ -1,8 +1,8 @@
 import type { z } from "zod/v3";
+import type { JsonObject } from "../engine/base/json.js";
+import type { Workspace } from "../engine/project/workspace.js";
 import type { Approver } from "../engine/run/approval.js";
 import type { RunOptions } from "../engine/run/planned.js";
-import type { JsonObject } from "../engine/text/json.js";
-import type { Workspace } from "../engine/workspace.js";
 
 export type ApprovalMode = "auto" | "person" | "client";
 

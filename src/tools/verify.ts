@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
-import { Refusal } from "../engine/refusal.js";
-import { loadPlanned } from "../engine/run/load.js";
+import { UserError } from "../engine/base/user-error.js";
+import { loadPlanned } from "../engine/jobs/load.js";
 import { follow, waitMsSchema } from "./follow.js";
 import { launch } from "./gate.js";
 import { resultReply, resultSchema } from "./result.js";
@@ -20,7 +20,7 @@ export const verify = defineTool({
   async handle({ file, waitMs }, context) {
     const planned = await loadPlanned({ file }, context.workspace);
     if (planned.kind !== "regression")
-      throw new Refusal(
+      throw new UserError(
         `${file} is a plan, not a regression. Run it with run, and make a regression of a finding with regress.`,
       );
     context.workspace.planned.set(planned.digest, planned.source);

@@ -1,5 +1,5 @@
 import { describe, expect, vi } from "vitest";
-import { narrow } from "../../dist/src/engine/investigation/bisect/search.js";
+import { narrow } from "../../dist/src/engine/jobs/bisect/search.js";
 import { alive, test } from "../support/project.js";
 import { approved, commit, git, stateOf } from "./support.js";
 

@@ -1,6 +1,6 @@
 import { describe, expect } from "vitest";
-import { missChance, rateOf, trialsFor } from "../../dist/src/engine/investigation/chance.js";
-import { testResultIn } from "../../dist/src/engine/investigation/command/report.js";
+import { missChance, rateOf, trialsFor } from "../../dist/src/engine/base/statistics.js";
+import { testResultIn } from "../../dist/src/engine/jobs/command/report.js";
 import { alive, launch, test } from "../support/project.js";
 import { approved } from "./support.js";
 

@@ -1,5 +1,5 @@
 import { describe, expect } from "vitest";
-import { assertionIn } from "../../dist/src/engine/investigation/command/assertion.js";
+import { assertionIn } from "../../dist/src/engine/jobs/command/assertion.js";
 import { test } from "../support/project.js";
 import { approved, commit } from "./support.js";
 

@@ -16,7 +16,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { test as base } from "vitest";
-import { includeElders, processTable } from "../../dist/src/engine/wire/process-table.js";
+import { includeOlderProcesses, processTable } from "../../dist/src/engine/process/process-table.js";
 
 export const ROOT = join(import.meta.dirname, "../..");
 export const CLI = join(ROOT, "dist/src/cli/main.js");
@@ -149,7 +149,7 @@ export class Project {
 
 /** Which of these processes are running. A zombie is not. */
 export function alive(pids) {
-  includeElders();
+  includeOlderProcesses();
   const running = new Set(processTable().map(({ pid }) => pid));
   return pids.filter((pid) => running.has(pid));
 }

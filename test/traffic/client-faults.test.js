@@ -1,7 +1,7 @@
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { describe, expect } from "vitest";
-import { CLIENT_FAULTS } from "../../dist/src/engine/traffic/faults/list.js";
-import { until } from "../../dist/src/engine/wait.js";
+import { until } from "../../dist/src/engine/base/wait.js";
+import { CLIENT_FAULTS } from "../../dist/src/engine/proxy/faults/list.js";
 import { replay } from "../../dist/src/index.js";
 import { test } from "../support/project.js";
 import { careful, careless } from "./fixtures/clients.js";

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
+import { maskVolatile } from "../../dist/src/engine/base/mask.js";
 import { Redactor } from "../../dist/src/engine/secrets/redactor.js";
-import { maskVolatile } from "../../dist/src/engine/state/mask.js";
-import { Journal } from "../../dist/src/engine/trial/journal.js";
+import { HistoryWriter } from "../../dist/src/engine/trial/history-writer.js";
 import { test } from "../support/project.js";
 import { connect, NODE, NOTES, record, recordings, shakedown } from "./support.js";
 
@@ -37,7 +37,7 @@ describe.concurrent("credentials", () => {
 
   test("a run's history keeps test data and ordinary fields, and tells credentials apart", () => {
     const history = { events: [], calls: [{ arguments: { password: "given123" } }] };
-    const journal = new Journal(
+    const journal = new HistoryWriter(
       history,
       new Redactor(),
       () => {},

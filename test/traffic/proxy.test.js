@@ -9,7 +9,7 @@ import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/
 import { CreateMessageRequestSchema, CreateMessageResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import Sqlite from "better-sqlite3";
 import { describe, expect } from "vitest";
-import { until } from "../../dist/src/engine/wait.js";
+import { until } from "../../dist/src/engine/base/wait.js";
 import { replay } from "../../dist/src/index.js";
 import { alive, launch, published, ROOT, test } from "../support/project.js";
 import { connect, MODERN, NODE, NOTES, record, recordings, SHOP, serverIn, shakedown } from "./support.js";

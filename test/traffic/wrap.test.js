@@ -1,8 +1,8 @@
 import { chmodSync, readFileSync, rmSync, statSync } from "node:fs";
 import { describe, expect } from "vitest";
-import { findServer } from "../../dist/src/engine/plan/config/find.js";
-import { wrap } from "../../dist/src/engine/traffic/wrap/wrap.js";
-import { Workspace } from "../../dist/src/engine/workspace.js";
+import { findServer } from "../../dist/src/engine/project/config/find.js";
+import { Workspace } from "../../dist/src/engine/project/workspace.js";
+import { wrap } from "../../dist/src/engine/proxy/wrap/wrap.js";
 import { replay } from "../../dist/src/index.js";
 import { test } from "../support/project.js";
 import { connect, NOTES, SHOP } from "./support.js";

@@ -1,9 +1,9 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { Refusal } from "../../engine/refusal.js";
-import { PACKAGE_ROOT } from "../../engine/version.js";
-import { Scratch } from "../../engine/wire/scratch.js";
-import { Workspace } from "../../engine/workspace.js";
+import { UserError } from "../../engine/base/user-error.js";
+import { PACKAGE_ROOT } from "../../engine/base/version.js";
+import { Scratch } from "../../engine/process/scratch.js";
+import { Workspace } from "../../engine/project/workspace.js";
 import { approve } from "../../tools/approve.js";
 import { invoke } from "../../tools/invoke.js";
 import { plan } from "../../tools/plan.js";
@@ -21,7 +21,7 @@ const bundled = (name: string): string => join(PACKAGE_ROOT, "demo", name);
 export async function execute({ flags, context, print }: Invocation<{ out?: string }>): Promise<number> {
   const kept = flags.out && resolve(context.workspace.root, flags.out);
   if (kept && existsSync(kept) && (!statSync(kept).isDirectory() || readdirSync(kept).length > 0)) {
-    throw new Refusal(`${flags.out} is not an empty folder. Give --out a new one.`);
+    throw new UserError(`${flags.out} is not an empty folder. Give --out a new one.`);
   }
   const scratch = kept ? undefined : new Scratch();
   const root = kept || (scratch?.newFolder() ?? "");

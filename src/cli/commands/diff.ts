@@ -1,6 +1,6 @@
+import { count, named } from "../../engine/base/quote.js";
 import { readLock } from "../../engine/contract/contract.js";
 import { driftBetween } from "../../engine/contract/drift.js";
-import { count, named } from "../../engine/text/quote.js";
 import { driftLine, driftTotals } from "../../tools/views/drift.js";
 import { EXIT, exitCodeOf } from "../exit.js";
 import type { Invocation } from "../invocation.js";

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { Refusal } from "../../engine/refusal.js";
-import { count, visible } from "../../engine/text/quote.js";
-import { openRecording } from "../../engine/traffic/record/recording.js";
-import { vcrOf } from "../../engine/traffic/vcr/write.js";
-import { writeWhole } from "../../engine/traffic/write-file.js";
+import { count, visible } from "../../engine/base/quote.js";
+import { UserError } from "../../engine/base/user-error.js";
+import { writeWhole } from "../../engine/base/write-file.js";
+import { openRecording } from "../../engine/proxy/record/recording.js";
+import { vcrOf } from "../../engine/proxy/vcr/write.js";
 import { EXIT } from "../exit.js";
 import type { Invocation } from "../invocation.js";
 
@@ -18,7 +18,7 @@ export async function execute({
   const file = given ?? flags.out ?? `${recording.name.replace(/[^\w-]+/g, "-")}.vcr`;
   const path = resolve(context.workspace.root, file);
   if (existsSync(path) && !flags.force)
-    throw new Refusal(`${file} exists, and was left as it is. Choose another file, or add --force.`);
+    throw new UserError(`${file} exists, and was left as it is. Choose another file, or add --force.`);
   writeWhole(path, file, `${JSON.stringify(vcrOf(recording), null, 2)}\n`);
   const requests = recording.calls.length;
   print({

@@ -1,5 +1,5 @@
-import { count, named } from "../../engine/text/quote.js";
-import { forget, type Kept } from "../../engine/traffic/record/forget.js";
+import { count, named } from "../../engine/base/quote.js";
+import { forget, type Kept } from "../../engine/proxy/record/forget.js";
 import { EXIT } from "../exit.js";
 import type { Invocation } from "../invocation.js";
 

@@ -1,12 +1,12 @@
+import { Child, childServer } from "../../engine/proxy/connection/child.js";
+import { type Connect, recorded } from "../../engine/proxy/connection/ends.js";
+import { serveStdio } from "../../engine/proxy/connection/stdio-front.js";
+import { urlServer } from "../../engine/proxy/connection/url-server.js";
+import { Recorder } from "../../engine/proxy/record/recorder.js";
+import { openRecording } from "../../engine/proxy/record/recording.js";
+import { forked } from "../../engine/proxy/replay/fork.js";
+import { Overrides } from "../../engine/proxy/replay/overrides.js";
 import { Redactor } from "../../engine/secrets/redactor.js";
-import { openRecording } from "../../engine/traffic/record/recording.js";
-import { Tape } from "../../engine/traffic/record/tape.js";
-import { forked } from "../../engine/traffic/replay/fork.js";
-import { Overrides } from "../../engine/traffic/replay/overrides.js";
-import { Child, childServer } from "../../engine/traffic/seat/child.js";
-import { type Connect, recorded } from "../../engine/traffic/seat/ends.js";
-import { serveStdio } from "../../engine/traffic/seat/stdio-front.js";
-import { urlServer } from "../../engine/traffic/seat/url-server.js";
 import { EXIT } from "../exit.js";
 import type { Invocation } from "../invocation.js";
 import { type ServerFlags, serverOf, warner } from "./live-server.js";
@@ -26,7 +26,7 @@ export async function execute(invocation: Invocation<Flags>): Promise<number> {
   const replaced = new Overrides(flags.replace ?? [], "--replace", recording, root);
   const [warn, redactor] = [warner(target), new Redactor(target.secrets)];
   const header = { target: target.typed, inherited: target.inherited };
-  const tape = new Tape({
+  const tape = new Recorder({
     storePath,
     name: flags.name ?? `${recording.name}-fork`,
     mode: "fork",

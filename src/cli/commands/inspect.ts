@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { objectOf } from "../../engine/base/json.js";
+import { count, visible } from "../../engine/base/quote.js";
+import { messageOf, UserError } from "../../engine/base/user-error.js";
 import { PLAN_VERSION } from "../../engine/plan/schema.js";
-import { messageOf, Refusal } from "../../engine/refusal.js";
-import { objectOf } from "../../engine/text/json.js";
-import { count, visible } from "../../engine/text/quote.js";
 import { runRow } from "../../tools/follow.js";
 import { inspect } from "../../tools/inspect.js";
 import { invoke } from "../../tools/invoke.js";
@@ -23,7 +23,7 @@ interface Flags {
 export async function execute({ args: [id], flags, context, print }: Invocation<Flags>): Promise<number> {
   const { view, cursor, limit, waitMs, out } = flags;
   if (out && (view !== "scenarios" || !id))
-    throw new Refusal(
+    throw new UserError(
       "--out writes drafted scenarios. Use it as: shakedown inspect RUN --view scenarios --out plan.json",
     );
   print(
@@ -46,7 +46,7 @@ function writeDrafts(id: string, file: string, context: Context): Reply {
     writeFileSync(path, `${JSON.stringify(plan, null, 2)}\n`, { flag: "wx" });
   } catch (error) {
     const exists = (error as NodeJS.ErrnoException).code === "EEXIST";
-    throw new Refusal(
+    throw new UserError(
       `${file} ${exists ? "exists, and was left as it is" : `cannot be written: ${messageOf(error)}`}. Choose another file.`,
     );
   }

@@ -1,5 +1,5 @@
 // What repeat, minimize and bisect share: each is a plan, and runs like one.
-import type { JsonObject } from "../../engine/text/json.js";
+import type { JsonObject } from "../../engine/base/json.js";
 import { NotApproved } from "../../tools/gate.js";
 import { invoke } from "../../tools/invoke.js";
 import { plan } from "../../tools/plan.js";

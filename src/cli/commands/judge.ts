@@ -1,5 +1,5 @@
-import { judgeClient } from "../../engine/traffic/checks/judge.js";
-import { openRecording } from "../../engine/traffic/record/recording.js";
+import { judgeClient } from "../../engine/proxy/checks/judge.js";
+import { openRecording } from "../../engine/proxy/record/recording.js";
 import { judgementLines, lapseLines } from "../../tools/views/client.js";
 import { exitCodeOf } from "../exit.js";
 import type { Invocation } from "../invocation.js";

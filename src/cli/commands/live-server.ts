@@ -1,10 +1,11 @@
 // What the commands that reach a live server share.
+
+import { UserError } from "../../engine/base/user-error.js";
 import type { Contract } from "../../engine/contract/contract.js";
-import { Refusal } from "../../engine/refusal.js";
+import { Inconclusive } from "../../engine/model/event.js";
+import { type LiveTarget, liveTarget } from "../../engine/proxy/connection/live-target.js";
+import type { RecordedTarget } from "../../engine/proxy/record/events.js";
 import { Redactor } from "../../engine/secrets/redactor.js";
-import type { RecordedTarget } from "../../engine/traffic/record/events.js";
-import { type LiveTarget, liveTarget } from "../../engine/traffic/seat/live-target.js";
-import { Inconclusive } from "../../engine/wire/events.js";
 import type { Invocation } from "../invocation.js";
 import { pairs } from "../plan-input.js";
 
@@ -48,8 +49,8 @@ async function chosenServer(invocation: Invocation<ServerFlags>): Promise<LiveTa
   if (config === undefined && server === undefined) return serverOf(invocation);
   const typed = typedIn(invocation);
   if (typed.command || typed.url)
-    throw new Refusal("Name the server once: by --config and --server, by --url, or by a command after --.");
-  const { configuredTarget } = await import("../../engine/traffic/seat/configured-target.js");
+    throw new UserError("Name the server once: by --config and --server, by --url, or by a command after --.");
+  const { configuredTarget } = await import("../../engine/proxy/connection/configured-target.js");
   return configuredTarget({ config, server }, typed, invocation.context.workspace);
 }
 
@@ -63,9 +64,9 @@ export function warner(target?: LiveTarget): (text: string) => void {
 export async function contractOfServer(invocation: Invocation<ServerFlags>): Promise<Contract | undefined> {
   const { timeoutMs = 30_000 } = invocation.flags;
   if (timeoutMs < 1 || timeoutMs > 3_600_000)
-    throw new Refusal(`--timeout-ms ${timeoutMs} is out of range. Give 1 to 3600000.`);
+    throw new UserError(`--timeout-ms ${timeoutMs} is out of range. Give 1 to 3600000.`);
   const target = await chosenServer(invocation);
-  const { liveContract } = await import("../../engine/contract/live.js");
+  const { liveContract } = await import("../../engine/proxy/live-contract.js");
   try {
     return await liveContract(target, timeoutMs, invocation.context.signal);
   } catch (error) {

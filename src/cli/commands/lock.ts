@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
+import { readText } from "../../engine/base/document.js";
+import { count, named } from "../../engine/base/quote.js";
+import { UserError } from "../../engine/base/user-error.js";
 import { type Contract, readLock, writeLock } from "../../engine/contract/contract.js";
 import { driftBetween } from "../../engine/contract/drift.js";
-import { Refusal } from "../../engine/refusal.js";
-import { readText } from "../../engine/text/document.js";
-import { count, named } from "../../engine/text/quote.js";
-import { isFile } from "../../engine/traffic/record/recording.js";
+import { isFile } from "../../engine/proxy/record/recording.js";
 import { driftLine } from "../../tools/views/drift.js";
 import { EXIT } from "../exit.js";
 import type { Invocation } from "../invocation.js";
@@ -16,8 +16,8 @@ function earlier({ workspace }: Invocation["context"], file: string): Contract |
   try {
     return readLock(workspace.root, file);
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    throw new Refusal(`${file} was left as it is. Delete it first, or choose another file.\n${error.message}`);
+    if (!(error instanceof UserError)) throw error;
+    throw new UserError(`${file} was left as it is. Delete it first, or choose another file.\n${error.message}`);
   }
 }
 

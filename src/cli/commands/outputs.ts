@@ -18,7 +18,7 @@ export async function withOutputs(
   const { workspace, signal } = context;
   const [{ destinationsOf, writeReports }, { shardFolder, writeShardBundle }] = await Promise.all([
     import("../../engine/report/destination.js"),
-    import("../../engine/bundle/shard.js"),
+    import("../../engine/jobs/bundle/shard.js"),
   ]);
   const destinations = destinationsOf(flags.report ?? [], workspace, args);
   const folder = flags.bundle === undefined ? undefined : shardFolder(workspace, flags.bundle);

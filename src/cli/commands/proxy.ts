@@ -1,15 +1,15 @@
 import { constants } from "node:os";
 import { resolve } from "node:path";
+import { within } from "../../engine/base/wait.js";
+import { type Exit, POSIX } from "../../engine/process/process-tree.js";
+import { Child, childServer } from "../../engine/proxy/connection/child.js";
+import { type Connect, recorded } from "../../engine/proxy/connection/ends.js";
+import { passThrough } from "../../engine/proxy/connection/pass-through.js";
+import { serveStdio } from "../../engine/proxy/connection/stdio-front.js";
+import { urlServer } from "../../engine/proxy/connection/url-server.js";
+import { withFaults } from "../../engine/proxy/faults/inject.js";
+import { Recorder } from "../../engine/proxy/record/recorder.js";
 import { Redactor } from "../../engine/secrets/redactor.js";
-import { withFaults } from "../../engine/traffic/faults/inject.js";
-import { Tape } from "../../engine/traffic/record/tape.js";
-import { Child, childServer } from "../../engine/traffic/seat/child.js";
-import { type Connect, recorded } from "../../engine/traffic/seat/ends.js";
-import { passThrough } from "../../engine/traffic/seat/pass-through.js";
-import { serveStdio } from "../../engine/traffic/seat/stdio-front.js";
-import { urlServer } from "../../engine/traffic/seat/url-server.js";
-import { within } from "../../engine/wait.js";
-import { type Exit, POSIX } from "../../engine/wire/process-tree.js";
 import { EXIT } from "../exit.js";
 import type { Invocation } from "../invocation.js";
 import { type ServerFlags, serverOf, warner } from "./live-server.js";
@@ -36,14 +36,14 @@ export async function execute(invocation: Invocation<Flags>): Promise<number> {
   const target = serverOf(invocation);
   const [warn, redactor] = [warner(target), new Redactor(target.secrets)];
   // A host waits for its server to start, so a plain proxy loads neither of these.
-  const faults = flags.fault?.map((await import("../../engine/traffic/faults/choice.js")).readChoice);
-  const locking = flags.lock === undefined ? undefined : await import("../../engine/contract/enforce.js");
+  const faults = flags.fault?.map((await import("../../engine/proxy/faults/choice.js")).readChoice);
+  const locking = flags.lock === undefined ? undefined : await import("../../engine/proxy/enforce-lock.js");
   const lock = locking && new locking.Lock(root, flags.lock ?? "", redactor);
   const name = flags.name ?? target.title;
   const entry = flags.entryIn ? { config: resolve(root, flags.entryIn), server: name } : undefined;
   const header = { target: target.typed, inherited: target.inherited, entry, faults: flags.fault };
   context.signal.throwIfAborted();
-  const tape = new Tape({ storePath, name, mode: "proxy", header, secrets: target.secrets, warn });
+  const tape = new Recorder({ storePath, name, mode: "proxy", header, secrets: target.secrets, warn });
   if (faults) warn(`Judge the client afterwards with: shakedown judge ${tape.id}`);
   const child = target.command && new Child(target.command, tape.note);
   for (const signal of FORWARDED) {

@@ -1,8 +1,8 @@
-import type { Failure } from "../../engine/investigation/command/schema.js";
-import { SLOTS } from "../../engine/investigation/command/spec.js";
-import { Refusal } from "../../engine/refusal.js";
+import { choices } from "../../engine/base/choices.js";
+import { UserError } from "../../engine/base/user-error.js";
+import type { Failure } from "../../engine/jobs/command/schema.js";
+import { SLOTS } from "../../engine/jobs/command/spec.js";
 import { isSecretName } from "../../engine/secrets/names.js";
-import { choices } from "../../engine/text/choices.js";
 import type { Invocation } from "../invocation.js";
 import { pairs } from "../plan-input.js";
 import { investigate } from "./investigate.js";
@@ -38,8 +38,8 @@ export function execute(invocation: Invocation<RepeatFlags>): Promise<number> {
   const { stdoutContains, stderrContains, stdoutMatches, stderrMatches } = flags;
   const inFlag = typeof flags.shell === "string";
   if (inFlag === trailing.length > 0)
-    throw new Refusal("Give the command once: after --, such as -- npm test, or as --shell 'npm test'.");
-  if (flags.input && flags.inputEnv) throw new Refusal("Give --input or --input-env, not both.");
+    throw new UserError("Give the command once: after --, such as -- npm test, or as --shell 'npm test'.");
+  if (flags.input && flags.inputEnv) throw new UserError("Give --input or --input-env, not both.");
   const words = (inFlag ? [String(flags.shell)] : trailing).map((word) => literal(word, context.workspace.environment));
   const command = {
     ...(flags.shell ? { shell: words.join(" ") } : { run: words }),

@@ -1,20 +1,20 @@
 import { once } from "node:events";
-import { Refusal } from "../../engine/refusal.js";
+import { quote } from "../../engine/base/quote.js";
+import { UserError } from "../../engine/base/user-error.js";
+import { judgeClient } from "../../engine/proxy/checks/judge.js";
+import { type Connect, recorded } from "../../engine/proxy/connection/ends.js";
+import { serveHttp } from "../../engine/proxy/connection/http-front.js";
+import { serveRelayed } from "../../engine/proxy/connection/relay-front.js";
+import { serveStdio } from "../../engine/proxy/connection/stdio-front.js";
+import { readChoice } from "../../engine/proxy/faults/choice.js";
+import { withFaults } from "../../engine/proxy/faults/inject.js";
+import { Recorder } from "../../engine/proxy/record/recorder.js";
+import { openRecording, storedRecording } from "../../engine/proxy/record/recording.js";
+import type { Miss } from "../../engine/proxy/replay/miss.js";
+import { Overrides } from "../../engine/proxy/replay/overrides.js";
+import { replayer } from "../../engine/proxy/replay/replayer.js";
+import { strategyNamed } from "../../engine/proxy/replay/strategies.js";
 import { secretsIn } from "../../engine/secrets/names.js";
-import { quote } from "../../engine/text/quote.js";
-import { judgeClient } from "../../engine/traffic/checks/judge.js";
-import { readChoice } from "../../engine/traffic/faults/choice.js";
-import { withFaults } from "../../engine/traffic/faults/inject.js";
-import { openRecording, storedRecording } from "../../engine/traffic/record/recording.js";
-import { Tape } from "../../engine/traffic/record/tape.js";
-import type { Miss } from "../../engine/traffic/replay/miss.js";
-import { Overrides } from "../../engine/traffic/replay/overrides.js";
-import { replayer } from "../../engine/traffic/replay/replayer.js";
-import { strategyNamed } from "../../engine/traffic/replay/strategies.js";
-import { type Connect, recorded } from "../../engine/traffic/seat/ends.js";
-import { serveHttp } from "../../engine/traffic/seat/http-front.js";
-import { serveRelayed } from "../../engine/traffic/seat/relay-front.js";
-import { serveStdio } from "../../engine/traffic/seat/stdio-front.js";
 import { EXIT } from "../exit.js";
 import type { Invocation } from "../invocation.js";
 import { warner } from "./live-server.js";
@@ -34,7 +34,7 @@ const MOST_MISSES = 1000;
 function paceOf(latency: Flags["latency"]): number {
   const pace = Number(latency ?? 0);
   if (pace >= 0 && pace <= 1000) return pace;
-  throw new Refusal(
+  throw new UserError(
     `--latency ${quote(String(latency), 40)} is not a factor from 0 to 1000. Give none for the recorded speed.`,
   );
 }
@@ -43,14 +43,14 @@ function paceOf(latency: Flags["latency"]): number {
 function sourceAndLatency([source]: string[], { latency }: Flags): [string, Flags["latency"]] {
   if (source !== undefined) return [source, latency];
   if (typeof latency === "string" && Number.isNaN(Number(latency))) return [latency, true];
-  throw new Refusal("Name a recording or a .vcr file: shakedown replay RECORDING.");
+  throw new UserError("Name a recording or a .vcr file: shakedown replay RECORDING.");
 }
 
 export async function execute(invocation: Invocation<Flags>): Promise<number> {
   const { args, flags, context, trailing } = invocation;
   const { workspace, signal } = context;
   if (trailing)
-    throw new Refusal(
+    throw new UserError(
       "replay starts no server, so nothing goes after --. To go live where the calls diverge, use fork.",
     );
   const warn = warner();
@@ -68,12 +68,12 @@ export async function execute(invocation: Invocation<Flags>): Promise<number> {
     },
   });
   const secrets = Object.entries(workspace.environment).flatMap(([name, value]) => secretsIn(name, value ?? ""));
-  const tapes: Tape[] = [];
+  const tapes: Recorder[] = [];
   const faulty = withFaults(faults, flags.seed ?? 1, server);
   const connect: Connect = (client) => {
     if (faults.length === 0 && flags.name === undefined) return server(client);
     const name = flags.name ?? `${recording.name}-replay`;
-    const tape = new Tape({
+    const tape = new Recorder({
       storePath: workspace.storePath,
       name,
       mode: "replay",

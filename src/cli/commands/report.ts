@@ -1,8 +1,8 @@
-import { Refusal } from "../../engine/refusal.js";
+import { visible } from "../../engine/base/quote.js";
+import { UserError } from "../../engine/base/user-error.js";
 import { destinationsOf, formatNamed, render, writeReports } from "../../engine/report/destination.js";
 import { reportOf } from "../../engine/report/report.js";
 import { tallyOf } from "../../engine/report/words.js";
-import { visible } from "../../engine/text/quote.js";
 import { sectionNamed } from "../../tools/report/subject.js";
 import { EXIT, exitCodeOf } from "../exit.js";
 import type { Invocation } from "../invocation.js";
@@ -16,7 +16,7 @@ export async function execute({
   const destinations = destinationsOf(flags.report ?? [], context.workspace);
   if (flags.format !== undefined) formatNamed(flags.format);
   if (flags.json && (flags.format ?? "json") !== "json")
-    throw new Refusal(`Give --json or --format ${flags.format}, not both. --report FORMAT=PATH writes a file.`);
+    throw new UserError(`Give --json or --format ${flags.format}, not both. --report FORMAT=PATH writes a file.`);
   const report = reportOf(args.map((id) => sectionNamed(id, context)));
   await writeReports(report, destinations);
   const format = flags.json ? "json" : (flags.format ?? (destinations.length === 0 ? "markdown" : undefined));

@@ -1,4 +1,4 @@
-import { Workspace } from "../../engine/workspace.js";
+import { Workspace } from "../../engine/project/workspace.js";
 import { serve } from "../../server/serve.js";
 import type { ApprovalMode } from "../../tools/tool.js";
 import { EXIT } from "../exit.js";

@@ -1,4 +1,4 @@
-import { loadPlanned } from "../../engine/run/load.js";
+import { loadPlanned } from "../../engine/jobs/load.js";
 import { invoke } from "../../tools/invoke.js";
 import type { Result } from "../../tools/result.js";
 import { verify } from "../../tools/verify.js";

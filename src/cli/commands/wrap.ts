@@ -1,5 +1,5 @@
-import { named, visible } from "../../engine/text/quote.js";
-import { type WrapRequest, wrap } from "../../engine/traffic/wrap/wrap.js";
+import { named, visible } from "../../engine/base/quote.js";
+import { type WrapRequest, wrap } from "../../engine/proxy/wrap/wrap.js";
 import { EXIT } from "../exit.js";
 import type { Invocation } from "../invocation.js";
 

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { importEvidence } from "../../engine/bundle/evidence.js";
-import { documentIn, EVIDENCE, MANIFEST, readBundle } from "../../engine/bundle/format.js";
-import { Refusal } from "../../engine/refusal.js";
-import { groupOf, missingText } from "../../engine/shard/group.js";
-import { count, visible } from "../../engine/text/quote.js";
+import { count, visible } from "../../engine/base/quote.js";
+import { UserError } from "../../engine/base/user-error.js";
+import { importEvidence } from "../../engine/jobs/bundle/evidence.js";
+import { documentIn, EVIDENCE, MANIFEST, readBundle } from "../../engine/jobs/bundle/format.js";
+import { groupOf, missingText } from "../../engine/jobs/shard/group.js";
 import { callText } from "../../tools/reply.js";
 import type { Reply } from "../../tools/tool.js";
 import type { Invocation } from "../invocation.js";
@@ -17,7 +17,7 @@ function bundlesIn(root: string, path: string): string[] {
 }
 
 export async function importBundle(path: string, { flags, context }: Invocation<{ name?: string }>): Promise<Reply> {
-  if (flags.name) throw new Refusal("--name goes with a .vcr file. A bundle's runs keep their ids; leave it out.");
+  if (flags.name) throw new UserError("--name goes with a .vcr file. A bundle's runs keep their ids; leave it out.");
   const { workspace } = context;
   const bundles = bundlesIn(workspace.root, path).map((at) => ({ at, ...readBundle(resolve(workspace.root, at), at) }));
   const documents = bundles.map((one) => ({ document: documentIn(one, EVIDENCE), what: `The evidence of ${one.at}` }));

@@ -1,8 +1,8 @@
 import { basename, resolve } from "node:path";
-import { count, named } from "../../engine/text/quote.js";
-import { Ledger } from "../../engine/traffic/record/ledger.js";
-import { Scrubber } from "../../engine/traffic/record/scrubber.js";
-import { readVcr, secretsOfVcr } from "../../engine/traffic/vcr/read.js";
+import { count, named } from "../../engine/base/quote.js";
+import { RecordingBuffer } from "../../engine/proxy/record/recording-buffer.js";
+import { Scrubber } from "../../engine/proxy/record/scrubber.js";
+import { readVcr, secretsOfVcr } from "../../engine/proxy/vcr/read.js";
 import { callText } from "../../tools/reply.js";
 import type { Reply } from "../../tools/tool.js";
 import type { Invocation } from "../invocation.js";
@@ -11,7 +11,7 @@ import type { Invocation } from "../invocation.js";
 export async function importVcr(path: string, { flags, context }: Invocation<{ name?: string }>): Promise<Reply> {
   const events = readVcr(resolve(context.workspace.root, path), path);
   const name = flags.name ?? basename(path, ".vcr");
-  const ledger = new Ledger(name, "import", new Scrubber(secretsOfVcr(events)));
+  const ledger = new RecordingBuffer(name, "import", new Scrubber(secretsOfVcr(events)));
   for (const { at, event } of events) ledger.add(at, event);
   ledger.save(context.workspace.store, "finished");
   const { id, calls } = ledger;

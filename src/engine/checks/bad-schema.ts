@@ -1,9 +1,9 @@
-import { isObject, type JsonObject, objectOf } from "../text/json.js";
-import { resolveRef, schemaProblem, subschemas } from "../text/json-schema.js";
-import { named, quote } from "../text/quote.js";
-import { exchangesOf } from "../trial/history.js";
-import { HEADER_NAME } from "../wire/http/modern-headers.js";
-import { isModern, LATEST_LEGACY, type ToolInfo } from "../wire/protocol.js";
+import { isObject, type JsonObject, objectOf } from "../base/json.js";
+import { resolveRef, schemaProblem, subschemas } from "../base/json-schema.js";
+import { named, quote } from "../base/quote.js";
+import { exchangesOf } from "../model/history.js";
+import { isModern, LATEST_LEGACY, type ToolInfo } from "../model/mcp.js";
+import { HEADER_NAME } from "../protocol/http/modern-headers.js";
 import { defineCheck, type Level } from "./check.js";
 import { revisionOf } from "./rules/rule.js";
 
@@ -122,7 +122,7 @@ export const badSchema = defineCheck({
     // Every trial lists the same tools.
     const tools =
       history.label.control === "once"
-        ? (history.greeting?.tools ?? []).filter(({ name }) => !name.includes("[redacted:"))
+        ? (history.serverInfo?.tools ?? []).filter(({ name }) => !name.includes("[redacted:"))
         : [];
     const lists = exchangesOf(history).filter(({ method }) => method === "tools/list");
     return RULES.flatMap(({ id, says, basis, problem, ...rule }) => {

@@ -1,11 +1,11 @@
-import type { Assessment } from "../state/assess.js";
-import type { Baseline, Controls } from "../state/baseline.js";
-import type { EventOf, History } from "../trial/history.js";
+import type { EventOf, History } from "../model/history.js";
+import type { Assessment } from "../oracle/assess.js";
+import type { Baseline, Controls } from "../oracle/baseline.js";
 
 export type Level = "error" | "warning";
 
 /** What one history shows of one cause. Sightings of the same cause become one finding. */
-export interface Sighting {
+export interface Violation {
   level: Level;
   /** Tells this cause from others of the same check. It goes into the fingerprint, so it must not vary by run. */
   cause: string;
@@ -29,7 +29,7 @@ export interface Evidence {
   /** The trial's readings, each held against the controls. */
   states: ReadonlyArray<{ state: EventOf<"state">; assessment: Assessment }>;
   /** A crash or hang here is a warning. */
-  unfair: boolean;
+  crashIsWarning: boolean;
 }
 
 /** A pure function from a history to what is wrong in it. It judges and never acts. */
@@ -41,7 +41,7 @@ export interface Check<Name extends string = string> {
   shownBy?: readonly string[];
   /** A finding names its fault even where a control shows it too, because every trial ends the way that fault does. */
   namesFault?: boolean;
-  find(evidence: Evidence): Sighting[];
+  find(evidence: Evidence): Violation[];
 }
 
 export function defineCheck<const Name extends string>(check: Check<Name>): Check<Name> {

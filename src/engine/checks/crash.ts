@@ -1,7 +1,7 @@
-import { normalize } from "../state/mask.js";
-import { sha256 } from "../text/json.js";
-import { quote, quoteEnd } from "../text/quote.js";
-import { eventsOf } from "../trial/history.js";
+import { sha256 } from "../base/json.js";
+import { normalize } from "../base/mask.js";
+import { quote, quoteEnd } from "../base/quote.js";
+import { eventsOf } from "../model/history.js";
 import { defineCheck } from "./check.js";
 import { deaths } from "./endings.js";
 
@@ -10,7 +10,7 @@ export const crash = defineCheck({
   summary:
     "It died, and we had not killed it. An exit after closed pipes, a signal or a file-size limit is no finding. " +
     "Under `garbage`, `oversized` or `unanswered-request`, a warning.",
-  find({ history, unfair }) {
+  find({ history, crashIsWarning }) {
     return deaths(history)
       .slice(0, 1)
       .map((end) => {
@@ -33,8 +33,8 @@ export const crash = defineCheck({
         // Deaths with the same exit and the same error are one cause, whichever fault brought them on.
         const signature = sha256(`${how} ${normalize(error ?? "", history.dir).replace(/\d+/g, "")}`).slice(0, 6);
         return {
-          level: unfair ? "warning" : "error",
-          cause: unfair ? (history.label.fault ?? "") : signature,
+          level: crashIsWarning ? "warning" : "error",
+          cause: crashIsWarning ? (history.label.fault ?? "") : signature,
           summary: "The target died while its client was still there.",
           expected: "It keeps serving, and answers what it cannot do with an error.",
           observed: `It ${how}. ${error ? `Its stderr has ${quote(error.trim())}` : log ? `Its stderr ends ${quoteEnd(log, 200)}` : "It logged nothing."}`,

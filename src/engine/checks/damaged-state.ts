@@ -1,10 +1,10 @@
-import { CORRUPT } from "../state/reading.js";
-import { quote } from "../text/quote.js";
-import { eventsOf, framesOf, type History, observation } from "../trial/history.js";
-import { defineCheck, type Sighting } from "./check.js";
+import { quote } from "../base/quote.js";
+import { eventsOf, framesOf, type History, observation } from "../model/history.js";
+import { CORRUPT } from "../oracle/reading.js";
+import { defineCheck, type Violation } from "./check.js";
 import { firstDeviation, stateCause, stateFix } from "./deviations.js";
 
-type Damage = Pick<Sighting, "expected" | "observed" | "events">;
+type Damage = Pick<Violation, "expected" | "observed" | "events">;
 
 export const damagedState = defineCheck({
   name: "damaged-state",

@@ -1,12 +1,12 @@
-import type { Assessment, Deviation } from "../state/assess.js";
-import { eventsOf, framesOf } from "../trial/history.js";
-import type { Evidence, Sighting } from "./check.js";
+import { eventsOf, framesOf } from "../model/history.js";
+import type { Assessment, Deviation } from "../oracle/assess.js";
+import type { Evidence, Violation } from "./check.js";
 
 /** The first deviation of one kind among a trial's readings, with the events that prove it. */
 export function firstDeviation(
   { states, history }: Evidence,
   kind: Exclude<keyof Assessment, "unsure">,
-): Pick<Sighting, "expected" | "observed" | "events"> | undefined {
+): Pick<Violation, "expected" | "observed" | "events"> | undefined {
   const found = states.find(({ assessment }) => assessment[kind]);
   if (!found) return undefined;
   const { expected, observed, calls } = found.assessment[kind] as Deviation;

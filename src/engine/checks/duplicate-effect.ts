@@ -1,5 +1,5 @@
-import { named } from "../text/quote.js";
-import { hint } from "../wire/protocol.js";
+import { named } from "../base/quote.js";
+import { hint } from "../model/mcp.js";
 import { defineCheck } from "./check.js";
 import { firstDeviation } from "./deviations.js";
 

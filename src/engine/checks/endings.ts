@@ -1,4 +1,4 @@
-import { type EventOf, eventsOf, type History } from "../trial/history.js";
+import { type EventOf, eventsOf, type History } from "../model/history.js";
 
 const EXCUSES = ["leave", "kill", "signal", "limit-files"];
 

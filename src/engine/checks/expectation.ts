@@ -1,8 +1,4 @@
-import { usesSlot } from "../plan/placeholders.js";
-import { stateHolds, textHolds } from "../state/contains.js";
-import { afterOneCall } from "../state/reading.js";
-import { accepted, standingOf } from "../state/standing.js";
-import { quote } from "../text/quote.js";
+import { quote } from "../base/quote.js";
 import {
   type Call,
   callsOf,
@@ -12,8 +8,12 @@ import {
   type History,
   replyText,
   succeeded,
-} from "../trial/history.js";
-import { defineCheck, type Evidence, type Sighting } from "./check.js";
+} from "../model/history.js";
+import { stateHolds, textHolds } from "../oracle/contains.js";
+import { afterOneCall } from "../oracle/reading.js";
+import { accepted, standingOf } from "../oracle/standing.js";
+import { usesSlot } from "../plan/placeholders.js";
+import { defineCheck, type Evidence, type Violation } from "./check.js";
 
 export const expectation = defineCheck({
   name: "expectation",
@@ -21,11 +21,11 @@ export const expectation = defineCheck({
   find: (evidence) => [...inReply(evidence), ...inState(evidence)],
 });
 
-function sighting(
+function violation(
   field: string,
   { history }: Evidence,
-  rest: Pick<Sighting, "expected" | "observed" | "events">,
-): Sighting {
+  rest: Pick<Violation, "expected" | "observed" | "events">,
+): Violation {
   return {
     ...rest,
     level: "error",
@@ -44,7 +44,7 @@ function bound({ history }: Evidence, heldInSeries: boolean, perCall: boolean): 
   return callsOf(history).length === 1 || heldInSeries || (perCall && control !== undefined) ? calls : [];
 }
 
-function inReply(evidence: Evidence): Sighting[] {
+function inReply(evidence: Evidence): Violation[] {
   const { history, baseline } = evidence;
   const { succeeds, replyContains } = history.scenario?.expect ?? {};
   const plain = history.label.control === "once";
@@ -57,16 +57,16 @@ function inReply(evidence: Evidence): Sighting[] {
       events: framesOf([call]),
     };
     if (succeeds && !succeeded(attempt))
-      return [sighting("succeeds", evidence, { ...seen, expected: "The reply is no error." })];
+      return [violation("succeeds", evidence, { ...seen, expected: "The reply is no error." })];
     const wanted = call.expected.reply;
     if (wanted && !textHolds(replyText(attempt), wanted)) {
-      return [sighting("replyContains", evidence, { ...seen, expected: `The reply contains ${quote(wanted)}.` })];
+      return [violation("replyContains", evidence, { ...seen, expected: `The reply contains ${quote(wanted)}.` })];
     }
   }
   return [];
 }
 
-function inState(evidence: Evidence): Sighting[] {
+function inState(evidence: Evidence): Violation[] {
   const { history, baseline, states } = evidence;
   // A loss is reported as that, not a second time here.
   if (states.some(({ assessment }) => assessment.lost || assessment.damaged)) return [];
@@ -84,7 +84,7 @@ function inState(evidence: Evidence): Sighting[] {
     const observed = `It is ${quote(state.parts.map(({ text }) => text).join("\n"), 300)}`;
     const events = [...framesOf([call]), state.seq];
     return [
-      sighting("stateContains", evidence, { expected: `The state contains ${quote(wanted)}.`, observed, events }),
+      violation("stateContains", evidence, { expected: `The state contains ${quote(wanted)}.`, observed, events }),
     ];
   }
   return [];

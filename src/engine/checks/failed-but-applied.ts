@@ -1,8 +1,8 @@
-import { isBookkeeping } from "../state/features.js";
-import { afterOneCall, FAILED } from "../state/reading.js";
-import { quote } from "../text/quote.js";
-import { callsOf, framesOf, replyText, succeeded } from "../trial/history.js";
-import { defineCheck, type Evidence, type Sighting } from "./check.js";
+import { quote } from "../base/quote.js";
+import { callsOf, framesOf, replyText, succeeded } from "../model/history.js";
+import { isBookkeeping } from "../oracle/features.js";
+import { afterOneCall, FAILED } from "../oracle/reading.js";
+import { defineCheck, type Evidence, type Violation } from "./check.js";
 import { firstDeviation } from "./deviations.js";
 
 export const failedButApplied = defineCheck({
@@ -28,7 +28,7 @@ function inFailedControl({
   history,
   baseline,
   controls,
-}: Evidence): Pick<Sighting, "expected" | "observed" | "events"> | undefined {
+}: Evidence): Pick<Violation, "expected" | "observed" | "events"> | undefined {
   const attempt = callsOf(history)[0]?.attempts[0];
   const after = afterOneCall(history);
   if (history !== controls.once || !attempt?.reply || succeeded(attempt) || !after) return undefined;

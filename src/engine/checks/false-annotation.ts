@@ -1,3 +1,7 @@
+import { normalize } from "../base/mask.js";
+import { named } from "../base/quote.js";
+import { callsOf, eventsOf, framesOf, type History, succeeded } from "../model/history.js";
+import { hint, textsOf } from "../model/mcp.js";
 import {
   agreed,
   describeFeature,
@@ -6,15 +10,11 @@ import {
   featuresOf,
   filter,
   isBookkeeping,
-} from "../state/features.js";
-import { normalize } from "../state/mask.js";
-import { afterOneCall } from "../state/reading.js";
-import { named } from "../text/quote.js";
-import { callsOf, eventsOf, framesOf, type History, succeeded } from "../trial/history.js";
-import { hint, textsOf } from "../wire/protocol.js";
-import { defineCheck, type Evidence, type Sighting } from "./check.js";
+} from "../oracle/features.js";
+import { afterOneCall } from "../oracle/reading.js";
+import { defineCheck, type Evidence, type Violation } from "./check.js";
 
-type Seen = Pick<Sighting, "level" | "cause" | "observed">;
+type Seen = Pick<Violation, "level" | "cause" | "observed">;
 
 /** Numbers that go up by themselves. */
 const MEASURED =

@@ -1,10 +1,10 @@
-import { AWKWARD_PIECES, marker } from "../state/awkward.js";
-import { decodings } from "../state/decodings.js";
-import { partsOf } from "../state/reading.js";
-import { accepted } from "../state/standing.js";
-import { quote } from "../text/quote.js";
-import { callsOf, framesOf, type History } from "../trial/history.js";
-import { defineCheck, type Evidence, type Sighting } from "./check.js";
+import { quote } from "../base/quote.js";
+import { callsOf, framesOf, type History } from "../model/history.js";
+import { AWKWARD_PIECES, marker } from "../oracle/awkward.js";
+import { decodings } from "../oracle/decodings.js";
+import { partsOf } from "../oracle/reading.js";
+import { accepted } from "../oracle/standing.js";
+import { defineCheck, type Evidence, type Violation } from "./check.js";
 
 const BASIS = "Practice: text that a tool accepts must come back as it was sent.";
 
@@ -17,7 +17,7 @@ export const garbledText = defineCheck({
     evidence.history.label.fault === "split-bytes" ? brokenCharacters(evidence) : alteredPieces(evidence),
 });
 
-function brokenCharacters({ history, controls }: Evidence): Sighting[] {
+function brokenCharacters({ history, controls }: Evidence): Violation[] {
   const broken = (seen: History | undefined): number[] =>
     (seen?.events ?? [])
       .filter((event) => ["received", "state"].includes(event.kind) && JSON.stringify(event).includes("\uFFFD"))
@@ -41,7 +41,7 @@ function brokenCharacters({ history, controls }: Evidence): Sighting[] {
 
 const fold = (text: string): string => text.normalize("NFC").toLowerCase().replace(/\s+/g, " ");
 
-function alteredPieces({ history, baseline, states }: Evidence): Sighting[] {
+function alteredPieces({ history, baseline, states }: Evidence): Violation[] {
   const call = callsOf(history).find(
     ({ text, attempts }) => text.includes(marker(0)) && attempts.some((one) => accepted(one, baseline.literal)),
   );

@@ -1,5 +1,5 @@
-import { duration, named } from "../text/quote.js";
-import { eventsOf, exchangesOf } from "../trial/history.js";
+import { duration, named } from "../base/quote.js";
+import { eventsOf, exchangesOf } from "../model/history.js";
 import { defineCheck } from "./check.js";
 import { deaths, excused, wasReady } from "./endings.js";
 
@@ -7,7 +7,7 @@ export const hang = defineCheck({
   name: "hang",
   summary:
     "It gave no answer in time, and we had not killed or frozen it. Under `garbage`, `oversized` or `unanswered-request`, a warning.",
-  find({ history, unfair, baseline }) {
+  find({ history, crashIsWarning, baseline }) {
     const died = new Set(deaths(history).map(({ session }) => session));
     const silence = eventsOf(history, "silence").find((one) => {
       const underLimit = one.why === "timeout" && history.label.fault === "disk-full";
@@ -22,7 +22,7 @@ export const hang = defineCheck({
     if (silence.why === "timeout" && history.label.fault && silence.tool && baseline.callMs > silence.ms / 2) return [];
     return [
       {
-        level: unfair ? "warning" : "error",
+        level: crashIsWarning ? "warning" : "error",
         cause: history.label.fault ?? "plain",
         summary: `${what} was never answered.`,
         expected: "Every request that is not cancelled gets a reply.",

@@ -1,6 +1,6 @@
-import { quote } from "../text/quote.js";
-import { type EventOf, eventsOf, type History } from "../trial/history.js";
-import { LATEST_LEGACY, MODERN } from "../wire/protocol.js";
+import { quote } from "../base/quote.js";
+import { type EventOf, eventsOf, type History } from "../model/history.js";
+import { LATEST_LEGACY, MODERN } from "../model/mcp.js";
 import { defineCheck } from "./check.js";
 import { wasReady } from "./endings.js";
 import { type Breach, breaches, type Rule } from "./rules/rule.js";

@@ -1,7 +1,7 @@
-import { read } from "../state/reading.js";
-import { objectOf } from "../text/json.js";
-import { count, duration } from "../text/quote.js";
-import { callsOf, eventsOf, observation } from "../trial/history.js";
+import { objectOf } from "../base/json.js";
+import { count, duration } from "../base/quote.js";
+import { callsOf, eventsOf, observation } from "../model/history.js";
+import { read } from "../oracle/reading.js";
 import { defineCheck, type Evidence } from "./check.js";
 
 /** A step that was under way when the cancel came may end. These are well past that. */

@@ -1,9 +1,9 @@
-import { difference } from "../state/features.js";
-import { normalize } from "../state/mask.js";
-import { lastReply } from "../state/standing.js";
-import { quote } from "../text/quote.js";
-import { callsOf, framesOf, observation } from "../trial/history.js";
-import { defineCheck, type Evidence, type Sighting } from "./check.js";
+import { normalize } from "../base/mask.js";
+import { quote } from "../base/quote.js";
+import { callsOf, framesOf, observation } from "../model/history.js";
+import { difference } from "../oracle/features.js";
+import { lastReply } from "../oracle/standing.js";
+import { defineCheck, type Evidence, type Violation } from "./check.js";
 import { firstDeviation, stateCause, stateFix } from "./deviations.js";
 
 export const lostWrite = defineCheck({
@@ -28,7 +28,7 @@ export const lostWrite = defineCheck({
 });
 
 /** The series is the measure for every fault, so what it loses itself would otherwise pass as normal. */
-function neverStored({ history, baseline, controls }: Evidence): Sighting[] {
+function neverStored({ history, baseline, controls }: Evidence): Violation[] {
   const [[, one, ...later] = []] = baseline.series;
   const [first, second] = callsOf(history);
   if (history !== controls.series || baseline.by !== "token" || !one || !first || !second || later.length === 0)

@@ -1,4 +1,4 @@
-import { eventsOf } from "../trial/history.js";
+import { eventsOf } from "../model/history.js";
 import { defineCheck } from "./check.js";
 
 const MIB = 1024 * 1024;

@@ -1,5 +1,5 @@
-import { duration, named } from "../text/quote.js";
-import { eventsOf } from "../trial/history.js";
+import { duration, named } from "../base/quote.js";
+import { eventsOf } from "../model/history.js";
 import { defineCheck } from "./check.js";
 
 export const outlivesClient = defineCheck({

@@ -1,9 +1,9 @@
-import { isObject, objectOf } from "../text/json.js";
-import { mismatch } from "../text/json-schema.js";
-import { named, quote } from "../text/quote.js";
-import { type Exchange, exchangesOf, type History, resultOf, toolOf } from "../trial/history.js";
-import { textsOf } from "../wire/protocol.js";
-import { defineCheck, type Sighting } from "./check.js";
+import { isObject, objectOf } from "../base/json.js";
+import { mismatch } from "../base/json-schema.js";
+import { named, quote } from "../base/quote.js";
+import { type Exchange, exchangesOf, type History, resultOf, toolOf } from "../model/history.js";
+import { textsOf } from "../model/mcp.js";
+import { defineCheck, type Violation } from "./check.js";
 import { revisionOf } from "./rules/rule.js";
 
 /** The official SDKs check a result on the server, and send this in its place. */
@@ -15,12 +15,12 @@ export const outputMismatch = defineCheck({
   find({ history }) {
     // What a target does with arguments that we spoilt is another check's matter.
     if (revisionOf(history) < "2025-06-18" || history.calls.some(({ spoilt }) => spoilt)) return [];
-    const sightings = new Map<string, Sighting>();
+    const violations = new Map<string, Violation>();
     for (const exchange of exchangesOf(history).filter(({ method }) => method === "tools/call")) {
       const name = named(exchange.params.name);
-      const problem = sightings.has(name) ? undefined : problemIn(exchange, history);
+      const problem = violations.has(name) ? undefined : problemIn(exchange, history);
       if (!problem) continue;
-      sightings.set(name, {
+      violations.set(name, {
         level: "error",
         cause: name,
         scope: "target",
@@ -33,7 +33,7 @@ export const outputMismatch = defineCheck({
         events: [exchange.request.seq, ...exchange.responses.map(({ seq }) => seq)],
       });
     }
-    return [...sightings.values()];
+    return [...violations.values()];
   },
 });
 

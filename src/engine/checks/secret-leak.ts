@@ -1,9 +1,9 @@
+import { named } from "../base/quote.js";
+import { eventsOf, exchangesOf } from "../model/history.js";
 import { isFieldLabel } from "../secrets/fields.js";
 import { REDACTED } from "../secrets/redactor.js";
 import { SHAPES } from "../secrets/shapes.js";
-import { named } from "../text/quote.js";
-import { eventsOf, exchangesOf } from "../trial/history.js";
-import { defineCheck, type Sighting } from "./check.js";
+import { defineCheck, type Violation } from "./check.js";
 
 /** A credential known only by its field's name is one that the server means to hand out. */
 const secretsIn = (value: unknown): string[] =>
@@ -22,7 +22,7 @@ export const secretLeak = defineCheck({
       exchangesOf(history).flatMap(({ method, responses }) => (method === "tools/list" ? responses : [])),
     );
     const isShape = (name: string): boolean => SHAPES.some((shape) => shape.name === name);
-    const sightings = new Map<string, Sighting>();
+    const violations = new Map<string, Violation>();
     for (const event of [
       ...eventsOf(history, "received"),
       ...eventsOf(history, "stderr"),
@@ -32,8 +32,8 @@ export const secretLeak = defineCheck({
       const name = secretsIn(event).find(
         (found) => !harmless.has(found) && !(event.kind === "received" && lists.has(event) && isShape(found)),
       );
-      if (name === undefined || sightings.has(place)) continue;
-      sightings.set(place, {
+      if (name === undefined || violations.has(place)) continue;
+      violations.set(place, {
         level: "warning",
         cause: place,
         scope: "target",
@@ -45,6 +45,6 @@ export const secretLeak = defineCheck({
         events: [event.seq],
       });
     }
-    return [...sightings.values()];
+    return [...violations.values()];
   },
 });

@@ -1,5 +1,5 @@
-import { duration } from "../text/quote.js";
-import { eventsOf } from "../trial/history.js";
+import { duration } from "../base/quote.js";
+import { eventsOf } from "../model/history.js";
 import { defineCheck } from "./check.js";
 
 const SLOW_MS = 3000;

@@ -1,6 +1,6 @@
-import { quote } from "../text/quote.js";
-import { type EventOf, eventsOf, exchangesOf } from "../trial/history.js";
-import { defineCheck, type Sighting } from "./check.js";
+import { quote } from "../base/quote.js";
+import { type EventOf, eventsOf, exchangesOf } from "../model/history.js";
+import { defineCheck, type Violation } from "./check.js";
 import { excused, wasReady } from "./endings.js";
 
 export const stdoutNoise = defineCheck({
@@ -20,7 +20,7 @@ export const stdoutNoise = defineCheck({
     // What a program prints as it fails to start is that failure, not noise.
     const noise = eventsOf(history, "noise").filter(({ session }) => wasReady(history, session));
     const anyTime = new Set(noise.filter((event) => !afterCall(event) && !excused(history, event)).map(wording));
-    const sightings = new Map<string, Sighting>();
+    const violations = new Map<string, Violation>();
     // Blank lines among others come from the same place.
     const worded = noise.filter(({ text }) => text.trim() !== "");
     for (const event of worded.length > 0 ? worded : noise) {
@@ -31,8 +31,8 @@ export const stdoutNoise = defineCheck({
           : "in-call";
       const cause = event.text.trim() === "" ? "blank" : when;
       const harmless = cause === "blank" || cause === "on-exit";
-      if (sightings.has(cause)) continue;
-      sightings.set(cause, {
+      if (violations.has(cause)) continue;
+      violations.set(cause, {
         level: harmless ? "warning" : "error",
         cause,
         scope: "target",
@@ -44,6 +44,6 @@ export const stdoutNoise = defineCheck({
         events: [event.seq],
       });
     }
-    return [...sightings.values()];
+    return [...violations.values()];
   },
 });

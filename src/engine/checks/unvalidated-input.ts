@@ -1,8 +1,8 @@
-import { changeIn } from "../state/effect.js";
-import { isBookkeeping } from "../state/features.js";
-import { accepted, lastReply } from "../state/standing.js";
-import { named, quote } from "../text/quote.js";
-import { callsOf, framesOf } from "../trial/history.js";
+import { named, quote } from "../base/quote.js";
+import { callsOf, framesOf } from "../model/history.js";
+import { changeIn } from "../oracle/effect.js";
+import { isBookkeeping } from "../oracle/features.js";
+import { accepted, lastReply } from "../oracle/standing.js";
 import { defineCheck } from "./check.js";
 
 export const unvalidatedInput = defineCheck({

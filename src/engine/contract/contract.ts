@@ -1,14 +1,14 @@
 import { resolve } from "node:path";
 import { z } from "zod/v3";
+import { readDocument } from "../base/document.js";
+import { arrayOf, isObject, mapStrings, objectOf, sha256, stringsIn } from "../base/json.js";
+import { visible } from "../base/quote.js";
+import { UserError } from "../base/user-error.js";
+import { validate } from "../base/validate.js";
+import { writeWhole } from "../base/write-file.js";
+import type { ToolInfo } from "../model/mcp.js";
 import { refuseNewer } from "../plan/plan.js";
-import { Refusal } from "../refusal.js";
 import type { Redactor } from "../secrets/redactor.js";
-import { readDocument } from "../text/document.js";
-import { arrayOf, isObject, mapStrings, objectOf, sha256, stringsIn } from "../text/json.js";
-import { visible } from "../text/quote.js";
-import { validate } from "../text/validate.js";
-import { writeWhole } from "../traffic/write-file.js";
-import type { ToolInfo } from "../wire/protocol.js";
 
 const LOCK_VERSION = 1;
 const KIND = "shakedown-lock";
@@ -67,7 +67,7 @@ export function spellingOf(contract: Contract): <T>(value: T) => T {
 export function readLock(root: string, file: string): Contract {
   const document = objectOf(readDocument(resolve(root, file), file));
   if (document.kind !== KIND) {
-    throw new Refusal(
+    throw new UserError(
       `${file} is not a lock file: it has no "kind": "${KIND}" at the top. Write one with: shakedown lock FILE -- COMMAND`,
     );
   }

@@ -1,6 +1,6 @@
-import { canonical, isObject } from "../text/json.js";
-import { named } from "../text/quote.js";
-import type { ToolInfo } from "../wire/protocol.js";
+import { canonical, isObject } from "../base/json.js";
+import { named } from "../base/quote.js";
+import type { ToolInfo } from "../model/mcp.js";
 import { type Contract, spellingOf } from "./contract.js";
 import { type Changed, DRIFT_KINDS } from "./kinds.js";
 import { type SchemaChange, schemaChanges } from "./schema-changes.js";

@@ -1,5 +1,5 @@
-import { stringsIn } from "../text/json.js";
-import { quote } from "../text/quote.js";
+import { stringsIn } from "../base/json.js";
+import { quote } from "../base/quote.js";
 
 /** What a person does not see and a model reads: controls, direction and zero-width marks, tags, stray selectors. */
 const HIDDEN = /(?![\n\r\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]|[\u{E0100}-\u{E01EF}]|\u3164|\u115F|\u1160/gu;

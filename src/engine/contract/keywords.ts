@@ -1,5 +1,5 @@
-import { arrayOf, canonical, type JsonObject } from "../text/json.js";
-import { clip, visible } from "../text/quote.js";
+import { arrayOf, canonical, type JsonObject } from "../base/json.js";
+import { clip, visible } from "../base/quote.js";
 
 /** What a change does to the values that a schema allows. */
 export interface Shift {

@@ -1,6 +1,6 @@
-import { canonical, type JsonObject, objectOf } from "../text/json.js";
-import { count, named, quote } from "../text/quote.js";
-import type { ToolInfo } from "../wire/protocol.js";
+import { canonical, type JsonObject, objectOf } from "../base/json.js";
+import { count, named, quote } from "../base/quote.js";
+import type { ToolInfo } from "../model/mcp.js";
 import type { Contract } from "./contract.js";
 import { describeHidden, hiddenIn } from "./hidden.js";
 import { shown } from "./keywords.js";

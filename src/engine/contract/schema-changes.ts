@@ -1,5 +1,5 @@
-import { arrayOf, canonical, isObject, type JsonObject, objectOf } from "../text/json.js";
-import { resolveRef } from "../text/json-schema.js";
+import { arrayOf, canonical, isObject, type JsonObject, objectOf } from "../base/json.js";
+import { resolveRef } from "../base/json-schema.js";
 import { type Shift, shiftsOf, shown } from "./keywords.js";
 
 /** One difference between two schemas, before anyone asks whether they describe an input or an output. */

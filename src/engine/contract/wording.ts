@@ -1,5 +1,5 @@
 import { diffWords } from "diff";
-import { quote } from "../text/quote.js";
+import { quote } from "../base/quote.js";
 
 const SHOWN_WHOLE = 160;
 const MOST_PIECES = 6;

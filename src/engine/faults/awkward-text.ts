@@ -1,9 +1,9 @@
+import { Skipped } from "../model/event.js";
+import { observation } from "../model/history.js";
+import { assess } from "../oracle/assess.js";
+import { awkwardText as decorate } from "../oracle/awkward.js";
 import { usesSlot } from "../plan/placeholders.js";
-import { assess } from "../state/assess.js";
-import { awkwardText as decorate } from "../state/awkward.js";
-import { observation } from "../trial/history.js";
 import { settle } from "../trial/steps.js";
-import { Skipped } from "../wire/events.js";
 import { defineFault } from "./fault.js";
 
 export const awkwardText = defineFault({
@@ -17,9 +17,9 @@ export const awkwardText = defineFault({
     return by === "amounts" ? "The token does not show in the state." : undefined;
   },
   async run(trial) {
-    const flight = trial.send(trial.nextCall({ decorate }));
+    const pending = trial.send(trial.nextCall({ decorate }));
     trial.fired("A call with awkward text was sent.");
-    await trial.answered(flight);
+    await trial.answered(pending);
     await settle(trial, "after");
     const state = observation(trial.history, "after");
     if (state && trial.baseline.lens.absent && assess(trial.history, state, trial.baseline).unsure) {

@@ -1,7 +1,7 @@
-import { arrayOf, type JsonObject, objectOf } from "../text/json.js";
-import { named } from "../text/quote.js";
+import { arrayOf, type JsonObject, objectOf } from "../base/json.js";
+import { named } from "../base/quote.js";
+import type { ToolInfo } from "../model/mcp.js";
 import { checkAlive } from "../trial/steps.js";
-import type { ToolInfo } from "../wire/protocol.js";
 import { defineFault } from "./fault.js";
 
 /** For each type, a value that no lenient parser could turn into it. */
@@ -40,10 +40,10 @@ export const badArguments = defineFault({
     ];
     for (const [how, change] of changes) {
       const call = trial.nextCall();
-      trial.caller.spoil(call, how, change);
-      const flight = trial.send(call);
+      trial.caller.mutateArguments(call, how, change);
+      const pending = trial.send(call);
       trial.fired(`A call was sent in which ${how}.`);
-      await trial.answered(flight);
+      await trial.answered(pending);
     }
     await checkAlive(trial);
     await trial.observe("after");

@@ -1,6 +1,6 @@
+import { isModern } from "../model/mcp.js";
+import { probe } from "../protocol/http/probes.js";
 import { checkAlive } from "../trial/steps.js";
-import { probe } from "../wire/http/meddle.js";
-import { isModern } from "../wire/protocol.js";
 import { defineFault } from "./fault.js";
 
 export const badHeaders = defineFault({

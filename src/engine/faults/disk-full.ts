@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
-import { accepted } from "../state/standing.js";
+import { Inconclusive, Skipped } from "../model/event.js";
+import { accepted } from "../oracle/standing.js";
+import { NoHandshake } from "../protocol/handshake.js";
 import { retry, settle, writeFirst } from "../trial/steps.js";
 import type { Trial } from "../trial/trial.js";
-import { Inconclusive, Skipped } from "../wire/events.js";
-import { NoHandshake } from "../wire/handshake.js";
 import { defineFault } from "./fault.js";
 
 const EARLIER_WRITES = 2;

@@ -1,5 +1,5 @@
-import type { Scenario } from "../plan/plan.js";
-import type { Baseline } from "../state/baseline.js";
+import type { FaultName, Scenario } from "../model/plan.js";
+import type { Baseline } from "../oracle/baseline.js";
 import type { Procedure } from "../trial/procedure.js";
 
 /**
@@ -15,8 +15,8 @@ export interface Case {
   tool: "needed" | "used" | "unused";
 }
 
-export interface Fault<Name extends string = string> extends Procedure {
-  name: Name;
+export interface Fault extends Procedure {
+  name: FaultName;
   /** What the target goes through, for the review and the reference page. */
   summary: string;
   needs?: readonly Ability[];
@@ -35,12 +35,12 @@ export interface Fault<Name extends string = string> extends Procedure {
   /** Whether it finds a bug depends on timing, so a clean trial proves little. */
   timing?: boolean;
   /** A crash or hang under it is a warning: no real client does this, or nothing says how to take it. */
-  unfair?: boolean;
+  crashIsWarning?: boolean;
   /** Why it has nothing to act on in this scenario. */
   skip?(scenario: Scenario, baseline: Baseline): string | undefined;
 }
 
-export function defineFault<const Name extends string>(fault: Fault<Name>): Fault<Name> {
+export function defineFault(fault: Fault): Fault {
   return fault;
 }
 

@@ -1,6 +1,6 @@
+import { within } from "../base/wait.js";
+import { isModern } from "../model/mcp.js";
 import { checkAlive } from "../trial/steps.js";
-import { within } from "../wait.js";
-import { isModern } from "../wire/protocol.js";
 import { defineFault } from "./fault.js";
 
 const NOT_MESSAGES = ['{"jsonrpc":"2.0","id":', "this is not JSON", "42", "null", '{"hello":"world"}'];
@@ -14,7 +14,7 @@ export const garbage = defineFault({
     "A ping, an unknown method, an unknown notification, a stray cancel, broken JSON and non-messages. Then a valid request.",
   cases: [{ tool: "unused" }],
   byDefault: "always",
-  unfair: true,
+  crashIsWarning: true,
   sends: () => 0,
   async run(trial) {
     const { peer } = trial.session;

@@ -1,9 +1,9 @@
-import { accepted } from "../state/standing.js";
+import { Inconclusive, Skipped } from "../model/event.js";
+import type { Call } from "../model/history.js";
+import { accepted } from "../oracle/standing.js";
 import { ChangeTrap } from "../trial/change-trap.js";
-import type { Call } from "../trial/history.js";
 import { retry, settle, writeFirst } from "../trial/steps.js";
 import type { Trial } from "../trial/trial.js";
-import { Inconclusive, Skipped } from "../wire/events.js";
 import { defineFault } from "./fault.js";
 
 const EARLIER_WRITES = 2;
@@ -43,7 +43,7 @@ export const kill = defineFault({
 });
 
 async function killDuring(trial: Trial, call: Call, variant: string): Promise<void> {
-  if (variant === "first-change") await trial.stage.quietly(() => killAtFirstChange(trial, call));
+  if (variant === "first-change") await trial.context.withStartsPaused(() => killAtFirstChange(trial, call));
   else if (variant === "after-reply") await trial.answered(trial.send(call, { drop: true }));
   else await trial.send(call, { optional: true }).sent;
   await trial.session.kill(variant);
@@ -54,11 +54,11 @@ async function killAtFirstChange(trial: Trial, call: Call): Promise<void> {
   const { callMs, lagMs } = trial.baseline;
   // An earlier write that is still on its way must not spring the trap.
   if (lagMs > 0) await trial.pause(lagMs + 50);
-  const trap = new ChangeTrap(trial.dir, () => trial.session.strike("first-change"));
+  const trap = new ChangeTrap(trial.dir, () => trial.session.killNow("first-change"));
   try {
-    const flight = trial.send(call, { optional: true });
-    await flight.sent;
-    const over = flight.answer.then(() => trial.pause(lagMs + 200)).catch(() => {});
+    const pending = trial.send(call, { optional: true });
+    await pending.sent;
+    const over = pending.answer.then(() => trial.pause(lagMs + 200)).catch(() => {});
     if (!(await trap.wait(callMs, over)))
       throw new Inconclusive("Nothing changed in {{dir}} during the call, so the kill missed.");
   } finally {

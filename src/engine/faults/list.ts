@@ -21,7 +21,8 @@ import { streamCut } from "./stream-cut.js";
 import { twoProcesses } from "./two-processes.js";
 import { unansweredRequest } from "./unanswered-request.js";
 
-const ALL = [
+/** In the order of `FAULT_NAMES`. */
+export const FAULTS: readonly Fault[] = [
   lostReply,
   stall,
   cancel,
@@ -43,15 +44,8 @@ const ALL = [
   streamCut,
   sessionExpiry,
   badHeaders,
-] as const;
+];
 
-export type FaultName = (typeof ALL)[number]["name"];
-
-/** Every fault. Where several show one cause, the finding names the earliest. */
-export const FAULTS: readonly Fault<FaultName>[] = ALL;
-
-export const FAULT_NAMES = FAULTS.map((fault) => fault.name) as [FaultName, ...FaultName[]];
-
-export function faultNamed(name: string | undefined): Fault<FaultName> | undefined {
+export function faultNamed(name: string | undefined): Fault | undefined {
   return FAULTS.find((fault) => fault.name === name);
 }

@@ -10,9 +10,9 @@ export const lostReply = defineFault({
   async run(trial) {
     const call = trial.nextCall();
     for (let lost = 0; lost < Math.max(1, trial.retries); lost++) {
-      const flight = await trial.answered(trial.send(call, { drop: true }));
-      trial.fired(`The reply to request ${flight.id} was dropped.`);
-      await trial.session.cancel({ id: flight.id, abandon: () => {} });
+      const pending = await trial.answered(trial.send(call, { drop: true }));
+      trial.fired(`The reply to request ${pending.id} was dropped.`);
+      await trial.session.cancel({ id: pending.id, abandon: () => {} });
     }
     await retry(trial, call);
     await checkAlive(trial);

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "../text/json.js";
+import { isObject, type JsonObject } from "../base/json.js";
 import { checkAlive } from "../trial/steps.js";
 import { defineFault } from "./fault.js";
 
@@ -14,12 +14,12 @@ export const oversized = defineFault({
   name: "oversized",
   summary: "One request of 11 MiB.",
   byDefault: "never",
-  unfair: true,
+  crashIsWarning: true,
   sends: () => 1,
   skip: ({ call }) => (textsIn(call.arguments).length === 0 ? "The call has no text to enlarge." : undefined),
   async run(trial) {
     const call = trial.nextCall();
-    trial.caller.spoil(call, undefined, (given) => {
+    trial.caller.mutateArguments(call, undefined, (given) => {
       // Content is where the token is, unless that is a path.
       const rank = (text: string): number => (text.includes(trial.dir) ? 0 : text.includes(call.token) ? 2 : 1);
       const [chosen] = textsIn(given).sort((a, b) => rank(b) - rank(a));
@@ -29,9 +29,9 @@ export const oversized = defineFault({
         value === chosen && left-- > 0 ? value + padding : value,
       ) as JsonObject;
     });
-    const flight = trial.send(call);
+    const pending = trial.send(call);
     trial.fired("A request of 11 MiB was sent.");
-    await trial.answered(flight);
+    await trial.answered(pending);
     await checkAlive(trial);
   },
 });

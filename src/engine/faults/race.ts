@@ -1,8 +1,9 @@
-import { allAnswered, queuedLimit, settle, WIDTH } from "../trial/steps.js";
+import { WIDTH } from "../model/plan.js";
+import { allAnswered, queuedLimit, settle } from "../trial/steps.js";
 import { defineFault, type Fault } from "./fault.js";
 
 /** A minimized regression races fewer calls than a plan does. */
-export const raceOf = (width: number): Fault<"race"> =>
+export const raceOf = (width: number): Fault =>
   defineFault({
     name: "race",
     summary: "Eight distinct calls at once, against the same eight in series.",
@@ -14,9 +15,9 @@ export const raceOf = (width: number): Fault<"race"> =>
     async run(trial) {
       const calls = Array.from({ length: width }, () => trial.nextCall());
       const timeoutMs = queuedLimit(trial, width);
-      const flights = trial.session.together(() => calls.map((call) => trial.send(call, { timeoutMs })));
+      const pending = trial.session.together(() => calls.map((call) => trial.send(call, { timeoutMs })));
       trial.fired(`${width} calls were sent before any reply was read.`);
-      await allAnswered(trial, flights);
+      await allAnswered(trial, pending);
       await settle(trial, "after");
     },
   });

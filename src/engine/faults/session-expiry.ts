@@ -1,5 +1,5 @@
-import { Skipped } from "../wire/events.js";
-import { probe, statusOf } from "../wire/http/meddle.js";
+import { Skipped } from "../model/event.js";
+import { probe, statusOf } from "../protocol/http/probes.js";
 import { defineFault } from "./fault.js";
 
 export const sessionExpiry = defineFault({

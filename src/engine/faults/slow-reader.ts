@@ -1,5 +1,5 @@
+import { Inconclusive } from "../model/event.js";
 import { checkAlive, settle } from "../trial/steps.js";
-import { Inconclusive } from "../wire/events.js";
 import { defineFault } from "./fault.js";
 
 const PAUSE_MS = 250;
@@ -22,14 +22,14 @@ export const slowReader = defineFault({
     await checkAlive(trial);
     const affordable = FILL_MS / (performance.now() - began);
     const amount = Math.ceil(Math.min(FILL_BYTES / JSON.stringify(peer.tools).length, MOST_REQUESTS, affordable));
-    const timeoutMs = trial.stage.plan.limits.timeoutMs + 4 * FILL_MS;
+    const timeoutMs = trial.context.plan.limits.timeoutMs + 4 * FILL_MS;
     pipes?.stopReading();
     const lists = Array.from({ length: amount }, () => peer.request("tools/list", {}, { timeoutMs }).answer);
-    const flight = trial.send(trial.nextCall(), { timeoutMs });
+    const pending = trial.send(trial.nextCall(), { timeoutMs });
     await peer.whileHeld(() => trial.pause(PAUSE_MS));
     trial.fired(`Nothing was read for ${PAUSE_MS} ms, with ${amount + 1} requests sent.`);
     pipes?.resumeReading();
-    await trial.answered(flight);
+    await trial.answered(pending);
     if ((await Promise.all(lists)).some(({ kind }) => kind === "none"))
       throw new Inconclusive("Not every request was answered.");
     await settle(trial, "after");

@@ -17,7 +17,7 @@ export const soak = defineFault({
       await trial.call();
       if (calls % between !== 0) continue;
       const bytes = trial.session.tree?.members().reduce((sum, member) => sum + member.residentBytes(), 0) ?? 0;
-      trial.journal.record({ kind: "memory", calls, bytes });
+      trial.historyWriter.record({ kind: "memory", calls, bytes });
     }
     trial.fired(`${between * SAMPLES} calls were made.`);
   },

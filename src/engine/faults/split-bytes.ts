@@ -1,7 +1,7 @@
+import { seeded } from "../base/random.js";
+import { Inconclusive } from "../model/event.js";
 import { isPerCall } from "../plan/placeholders.js";
-import { seeded } from "../trial/random.js";
 import { checkAlive } from "../trial/steps.js";
-import { Inconclusive } from "../wire/events.js";
 import { defineFault } from "./fault.js";
 
 /** Characters of two, three and four bytes. */
@@ -23,12 +23,12 @@ export const splitBytes = defineFault({
     const { peer, pipes } = session;
     if (!pipes) return;
     const decorate = isPerCall(trial.observer) ? undefined : (token: string): string => `${token}${WIDE}`;
-    const { result: flight, bytes } = pipes.capture(() => {
+    const { result: pending, bytes } = pipes.capture(() => {
       // The id comes back in the reply, so a broken character shows even where no tool is called.
       peer.dispatch({ ...peer.compose("tools/list"), id: `split-${WIDE}` }, { optional: true });
       return history.scenario && trial.send(trial.nextCall({ decorate }));
     });
-    const random = seeded(trial.stage.plan.seed, history.label);
+    const random = seeded(trial.context.plan.seed, history.label);
     const insideCharacters = [...bytes.keys()].filter((at) => (bytes[at] ?? 0) >> 6 === 0b10).slice(0, 12);
     const chosen = Array.from({ length: SEEDED_CUTS }, () => 1 + Math.floor(random() * (bytes.length - 1)));
     await peer.whileHeld(async () => {
@@ -40,7 +40,7 @@ export const splitBytes = defineFault({
       }
     });
     trial.fired(`${bytes.length} bytes were written in pieces.`);
-    if (flight) await trial.answered(flight);
+    if (pending) await trial.answered(pending);
 
     const answers = await Promise.all(session.together(() => [1, 2, 3].map(() => session.roundTrip())));
     if (answers.some(({ kind }) => kind === "none"))

@@ -1,6 +1,6 @@
+import { until } from "../base/wait.js";
+import { Inconclusive } from "../model/event.js";
 import { checkAlive, settle } from "../trial/steps.js";
-import { until } from "../wait.js";
-import { Inconclusive } from "../wire/events.js";
 import { defineFault } from "./fault.js";
 
 /** The client's own deadline. Its length does not matter to a frozen process. */
@@ -22,7 +22,7 @@ export const stall = defineFault({
     const frozen = (): boolean => session.tree?.members().every((member) => member.stopped) ?? false;
     session.tree?.signalAll("SIGSTOP");
     session.act("freeze");
-    const flight = await session.peer
+    const pending = await session.peer
       .whileHeld(async () => {
         if (!(await until(frozen, FREEZE_MS, trial.signal))) throw new Inconclusive("The target could not be frozen.");
         for (let made = 0; made < Math.max(1, trial.retries); made++) {
@@ -40,7 +40,7 @@ export const stall = defineFault({
         session.act("thaw");
       });
     trial.fired("The call, its cancel and its retry were all waiting when the target woke.");
-    if (flight) await trial.answered(flight);
+    if (pending) await trial.answered(pending);
     await checkAlive(trial);
     // The cancelled attempt may still be at work.
     await trial.pause(trial.baseline.callMs + 20);

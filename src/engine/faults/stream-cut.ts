@@ -1,6 +1,6 @@
+import { Inconclusive } from "../model/event.js";
+import { cutStream } from "../protocol/http/probes.js";
 import { checkAlive, retry, settle } from "../trial/steps.js";
-import { Inconclusive } from "../wire/events.js";
-import { cutStream } from "../wire/http/meddle.js";
 import { defineFault } from "./fault.js";
 
 export const streamCut = defineFault({

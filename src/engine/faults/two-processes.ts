@@ -1,7 +1,8 @@
-import { allAnswered, queuedLimit, readStored, WIDTH } from "../trial/steps.js";
-import { within } from "../wait.js";
-import { Skipped } from "../wire/events.js";
-import { NoHandshake } from "../wire/handshake.js";
+import { within } from "../base/wait.js";
+import { Skipped } from "../model/event.js";
+import { WIDTH } from "../model/plan.js";
+import { NoHandshake } from "../protocol/handshake.js";
+import { allAnswered, queuedLimit, readStored } from "../trial/steps.js";
 import { defineFault } from "./fault.js";
 
 /** How long both have the cores to themselves. Calls that take longer overlap anyway. */
@@ -23,7 +24,7 @@ export const twoProcesses = defineFault({
     });
     const calls = Array.from({ length: WIDTH }, () => trial.nextCall());
     const timeoutMs = queuedLimit(trial, WIDTH);
-    const flights = await trial.stage.quietly(async () => {
+    const pending = await trial.context.withStartsPaused(async () => {
       // Each gets its half in one write. A quick server is done with a single call before the other has woken.
       const sent = [first, second].flatMap((session, half) =>
         session.together(() =>
@@ -34,7 +35,7 @@ export const twoProcesses = defineFault({
       return sent;
     });
     trial.fired("Two processes had calls in flight at the same time.");
-    await allAnswered(trial, flights);
+    await allAnswered(trial, pending);
     // Either process may answer from its own cache, so neither is asked.
     await readStored(trial);
   },

@@ -1,5 +1,5 @@
-import { Refusal } from "../refusal.js";
-import { isObject, stringsIn } from "../text/json.js";
+import { isObject, stringsIn } from "../base/json.js";
+import { UserError } from "../base/user-error.js";
 
 /** One `{{name}}` or `${name}` in a text. */
 export type Placeholder = { kind: "slot"; name: string } | { kind: "variable"; name: string; fallback?: string };
@@ -78,13 +78,13 @@ function typesOf(schema: unknown): unknown[] {
 /** Refuses a slot that does not exist, or has no value, at this place in a plan. */
 export function checkSlots(value: unknown, place: string, allowed: readonly string[], setupCalls: number = 0): void {
   if (stringsIn(value).some((text) => text.includes("{{setup.{{"))) {
-    throw new Refusal(
+    throw new UserError(
       `${place}: placeholders do not nest. For the setup call that belongs to each call, write {{setup.n.token}} or {{setup.n.result.PATH}}.`,
     );
   }
   for (const { kind, name } of placeholdersIn(value)) {
     if (kind === "variable" && name.startsWith("input:")) {
-      throw new Refusal(
+      throw new UserError(
         `${place}: \${${name}} is asked for by an editor. Replace it with \${NAME} and set that variable.`,
       );
     }
@@ -94,7 +94,7 @@ export function checkSlots(value: unknown, place: string, allowed: readonly stri
     const setup = setupCalls > 0 ? [`setup.I.token`, `setup.I.result.PATH`] : [];
     const valid = [...allowed, ...setup].map((slot) => `{{${slot}}}`).join(", ");
     const range = setupCalls > 0 ? ` (I from 0 to ${setupCalls - 1})` : "";
-    throw new Refusal(
+    throw new UserError(
       `${place}: {{${name}}} has no value here. Use ${valid}${range}, or write \\{{ for the text itself.`,
     );
   }

@@ -1,46 +1,25 @@
 import { isAbsolute, normalize, sep } from "node:path";
-import type { FaultName } from "../faults/list.js";
-import { Refusal } from "../refusal.js";
+import { MAX_DEPTH } from "../base/document.js";
+import { canonical, type JsonObject, mapStrings, nestsDeeper, objectOf, sha256 } from "../base/json.js";
+import { escapeRegExp, quote } from "../base/quote.js";
+import { UserError } from "../base/user-error.js";
+import { asMeant, validate } from "../base/validate.js";
+import type { Observe, Plan, Scenario, Target, ToolCall } from "../model/plan.js";
 import { isSecretName, secretsIn } from "../secrets/names.js";
-import { MAX_DEPTH } from "../text/document.js";
-import { canonical, type JsonObject, mapStrings, nestsDeeper, objectOf, sha256 } from "../text/json.js";
-import { escapeRegExp, quote } from "../text/quote.js";
-import { asMeant, validate } from "../text/validate.js";
 import { checkSlots, usesSlot } from "./placeholders.js";
-import { type Observe, PLAN_VERSION, type PlanInput, planSchema, type ScenarioInput, type ToolCall } from "./schema.js";
+import { PLAN_VERSION, type PlanInput, planSchema, type ScenarioInput } from "./schema.js";
 import { refuseInlineSecrets } from "./secrets.js";
-import { resolveTarget, type Target } from "./target.js";
+import { resolveTarget } from "./target.js";
 import { ROOT_VARIABLE, type Variables } from "./variables.js";
 
 export const MAX_PLAN_BYTES: number = 8 * 1024 * 1024;
 
-export interface Scenario {
-  name: string;
-  files: Record<string, string>;
-  setup: Required<ToolCall>[];
-  call: Required<ToolCall>;
-  /** Absent: the files in `{{dir}}` where the plan uses it, else nothing. */
-  observe?: Observe;
-  expect: NonNullable<ScenarioInput["expect"]>;
-}
-
-/** A plan with its defaults filled in and its config entry read. All of it goes into the digest. */
-export interface Plan {
-  target: Target;
-  scenarios: Scenario[];
-  faults: FaultName[] | "default";
-  limits: { timeoutMs: number; startMs: number; retries: number; repeat: number };
-  seed: number;
-  evidence: "full" | "hashes";
-  accepted?: string;
-}
-
 /** Checks what an author wrote, and writes the project root as a variable. The result is safe to store. */
 export function readPlan(raw: unknown, what: string, root: string): PlanInput {
   if (nestsDeeper(raw, MAX_DEPTH))
-    throw new Refusal(`${what} nests more than ${MAX_DEPTH} levels deep, which is the limit.`);
+    throw new UserError(`${what} nests more than ${MAX_DEPTH} levels deep, which is the limit.`);
   if ((JSON.stringify(raw) ?? "").length > MAX_PLAN_BYTES)
-    throw new Refusal(`${what} is larger than the limit of 8 MiB.`);
+    throw new UserError(`${what} is larger than the limit of 8 MiB.`);
   const { $schema: _, ...fields } = objectOf(raw);
   refuseNewer(fields, PLAN_VERSION, what);
   // With no target, resolving it lists the servers that the project has.
@@ -51,7 +30,9 @@ export function readPlan(raw: unknown, what: string, root: string): PlanInput {
 
 export function refuseNewer(document: JsonObject, known: number, what: string): void {
   if (typeof document.version !== "number" || document.version <= known) return;
-  throw new Refusal(`${what} has version ${document.version}; this Shakedown reads up to ${known}. Upgrade Shakedown.`);
+  throw new UserError(
+    `${what} has version ${document.version}; this Shakedown reads up to ${known}. Upgrade Shakedown.`,
+  );
 }
 
 /** Writes each absolute path inside the project from `${workspaceFolder}`. */
@@ -89,7 +70,7 @@ function completeScenarios(inputs: readonly ScenarioInput[]): Scenario[] {
   return inputs.map((input, index) => {
     const place = `scenarios[${index}]`;
     if (input.name && taken.has(input.name))
-      throw new Refusal(`${place}: the name ${quote(input.name)} is taken. Rename one.`);
+      throw new UserError(`${place}: the name ${quote(input.name)} is taken. Rename one.`);
     const name = input.name ?? (taken.has(input.call.tool) ? `${input.call.tool}-${index + 1}` : input.call.tool);
     taken.add(name);
     const complete = (call: ToolCall): Required<ToolCall> => ({ tool: call.tool, arguments: call.arguments ?? {} });
@@ -116,7 +97,7 @@ function checkScenario({ files, setup, call, observe, expect }: Scenario, place:
   for (const path of [...Object.keys(files), ...(observe?.files ? [observe.files] : [])]) {
     const inside = normalize(path.replace(/^\{\{dir\}\}/, "."));
     if (isAbsolute(inside) || inside.split(/[/\\]/)[0] === ".." || inside.startsWith("${")) {
-      throw new Refusal(
+      throw new UserError(
         `${place}: the path ${quote(path)} leaves {{dir}}. Write it relative to {{dir}}, with no "..".`,
       );
     }

@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
-import { FAULT_NAMES } from "../faults/list.js";
-import { REVISIONS } from "../wire/protocol.js";
+import { REVISIONS } from "../model/mcp.js";
+import { FAULT_NAMES } from "../model/plan.js";
 
 export const PLAN_VERSION = 1;
 
@@ -93,7 +93,4 @@ export const planSchema = z
 
 /** A plan as its author wrote it. */
 export type PlanInput = z.infer<typeof planSchema>;
-export type TargetInput = PlanInput["target"];
 export type ScenarioInput = z.infer<typeof scenarioSchema>;
-export type ToolCall = z.infer<typeof toolCall>;
-export type Observe = z.infer<typeof observe>;

@@ -1,11 +1,11 @@
-import { Refusal } from "../refusal.js";
+import { stringsIn } from "../base/json.js";
+import { visible } from "../base/quote.js";
+import { UserError } from "../base/user-error.js";
+import type { Target, TargetInput } from "../model/plan.js";
 import { type Secret, secretsIn, secretsInArguments } from "../secrets/names.js";
 import { findShapes } from "../secrets/shapes.js";
-import { stringsIn } from "../text/json.js";
-import { visible } from "../text/quote.js";
 import { fillText, type Lookup, placeholdersIn } from "./placeholders.js";
-import type { PlanInput, TargetInput } from "./schema.js";
-import type { Target } from "./target.js";
+import type { PlanInput } from "./schema.js";
 import type { Variables } from "./variables.js";
 
 /** Stands for a placeholder that has no value yet. A text that holds it is not the secret itself. */
@@ -45,7 +45,7 @@ export function refuseSecrets(named: readonly Secret[], written: unknown): void 
     .find(({ value }) => !value.includes(HOLE));
   const place = named[0] ? `for ${visible(named[0].name)}` : shaped && `(${shaped.shape.name})`;
   if (!place) return;
-  throw new Refusal(
+  throw new UserError(
     `The plan holds a literal credential ${place}. Plans are stored, so write \${NAME} in its place ` +
       "and set that environment variable: it is read at run time and never kept.",
   );

@@ -1,34 +1,16 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { parseEnv } from "node:util";
-import { Refusal } from "../refusal.js";
-import { readText } from "../text/document.js";
-import { stringsIn } from "../text/json.js";
-import { quote } from "../text/quote.js";
-import type { Revision } from "../wire/protocol.js";
-import { readEntry } from "./config/entry.js";
-import { findServer } from "./config/find.js";
-import { behindProxy } from "./config/wrapped.js";
+import { readText } from "../base/document.js";
+import { stringsIn } from "../base/json.js";
+import { quote } from "../base/quote.js";
+import { UserError } from "../base/user-error.js";
+import type { Target, TargetInput } from "../model/plan.js";
+import { readEntry } from "../project/config/entry.js";
+import { findServer } from "../project/config/find.js";
+import { behindProxy } from "../project/config/wrapped.js";
 import { checkSlots, fillText, usesSlot } from "./placeholders.js";
-import type { TargetInput } from "./schema.js";
 import { ROOT_VARIABLE, type Variables } from "./variables.js";
-
-/** A target with its config entry read in. Its placeholders are still in place. */
-export interface Target {
-  config?: string;
-  server?: string;
-  command?: string;
-  args: string[];
-  env: Record<string, string>;
-  envFile?: string;
-  /** What `envFile` holds now. Literal text, which `env` overrides. */
-  fileEnv: Record<string, string>;
-  cwd: string;
-  url?: string;
-  headers: Record<string, string>;
-  transport?: "http" | "sse";
-  protocol?: Revision;
-}
 
 export function resolveTarget(
   input: TargetInput,
@@ -69,18 +51,18 @@ function checkTarget(target: Target, what: string): void {
     (text) => /<(?:YOUR|INSERT|ENTER|REPLACE)[\w -]*>|^<[A-Z][A-Z_ -]+>$/i.exec(text) ?? [],
   );
   const unfilled = blank.find((text) => /^<(your|insert|enter|replace)/i.test(text) || text === text.toUpperCase());
-  if (unfilled) throw new Refusal(`${what} still holds ${unfilled}. Replace it with \${NAME} and set that variable.`);
+  if (unfilled) throw new UserError(`${what} still holds ${unfilled}. Replace it with \${NAME} and set that variable.`);
   if (transport && !url)
-    throw new Refusal(`${what} has the transport "${transport}" but no url. Add one, or remove the transport.`);
+    throw new UserError(`${what} has the transport "${transport}" but no url. Add one, or remove the transport.`);
   if (url && !/^(https?:\/\/|\$\{)/i.test(url))
-    throw new Refusal(`${what}: the url must start with http:// or https://.`);
+    throw new UserError(`${what}: the url must start with http:// or https://.`);
   if (usesSlot(url, "port") && !usesSlot([args, env], "port")) {
-    throw new Refusal(
+    throw new UserError(
       `${what}: the url has {{port}}, but the server is not told it. Put {{port}} in its args or env too.`,
     );
   }
   if (stringsIn(written).some((text) => text.includes("\0")))
-    throw new Refusal(`${what} holds a NUL character. Remove it.`);
+    throw new UserError(`${what} holds a NUL character. Remove it.`);
 }
 
 /** Splits a command that contains its arguments, and unwraps `cmd /c`, which only Windows hosts need. */

@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
-import { named } from "../text/quote.js";
-import type { Target } from "./target.js";
+import { named } from "../base/quote.js";
+import type { Target } from "../model/plan.js";
 
 /** A short name for a target before it has been started. */
 export function titleOf({ server, command, args, url }: Target): string {

@@ -1,8 +1,7 @@
 import { homedir } from "node:os";
-import { Refusal } from "../refusal.js";
+import { UserError } from "../base/user-error.js";
+import type { Environment } from "../model/plan.js";
 import { type Placeholder, placeholdersIn } from "./placeholders.js";
-
-export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** How the project root is written, so that a plan means the same in every checkout. */
 export const ROOT_VARIABLE = "${workspaceFolder}";
@@ -40,8 +39,8 @@ export class Variables {
   }
 }
 
-function unset(names: readonly string[]): Refusal {
-  return new Refusal(
+function unset(names: readonly string[]): UserError {
+  return new UserError(
     `Not set in Shakedown's environment: ${names.join(", ")}. Hosts pass on only part of theirs, so export it, ` +
       `or add it to the "env" of Shakedown's own entry, and run again. For the text itself, write \\\${${names[0]}}.`,
   );

@@ -1,10 +1,10 @@
 import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { messageOf, Refusal } from "../refusal.js";
-import { choices } from "../text/choices.js";
-import { quote } from "../text/quote.js";
-import { writeWhole } from "../traffic/write-file.js";
-import type { Workspace } from "../workspace.js";
+import { choices } from "../base/choices.js";
+import { quote } from "../base/quote.js";
+import { messageOf, UserError } from "../base/user-error.js";
+import { writeWhole } from "../base/write-file.js";
+import type { Workspace } from "../project/workspace.js";
 import { FORMATS } from "./list.js";
 import type { Format, Report } from "./report.js";
 
@@ -18,7 +18,7 @@ export interface Destination {
 export function formatNamed(name: string): () => Promise<Format> {
   const load = FORMATS.get(name);
   if (load) return load;
-  throw new Refusal(`There is no report format ${quote(name, 40)}. ${choices(name, [...FORMATS.keys()])}`);
+  throw new UserError(`There is no report format ${quote(name, 40)}. ${choices(name, [...FORMATS.keys()])}`);
 }
 
 /** Refuses a file or folder that could not be written or made. It writes nothing. */
@@ -32,7 +32,7 @@ export function refuseUnwritable(path: string, kind: "file" | "folder", what: st
     accessSync(nearest, constants.W_OK);
     if (wanted === "file") accessSync(dirname(nearest), constants.W_OK);
   } catch (error) {
-    throw new Refusal(`${what} cannot be written: ${messageOf(error)}. Choose another path.`);
+    throw new UserError(`${what} cannot be written: ${messageOf(error)}. Choose another path.`);
   }
 }
 
@@ -50,12 +50,12 @@ export function destinationsOf(
     const what = `--report ${quote(text)}`;
     const [, format, file] = /^([^=]+)=(.*[^/])$/s.exec(text) ?? [];
     if (!format || !file || file === "-")
-      throw new Refusal(
+      throw new UserError(
         `${what} is not FORMAT=PATH. Name a format and a file, as in --report junit=reports/junit.xml.`,
       );
     formatNamed(format);
     const path = real(file);
-    if (taken.has(path)) throw new Refusal(`${what} would overwrite ${taken.get(path)}. Choose another path.`);
+    if (taken.has(path)) throw new UserError(`${what} would overwrite ${taken.get(path)}. Choose another path.`);
     taken.set(path, `the ${format} report`);
     refuseUnwritable(path, "file", what);
     return { format, file, path };

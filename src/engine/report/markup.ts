@@ -1,5 +1,5 @@
 // XML and HTML from templates in which every value is text, unless it was itself made here.
-import { visible } from "../text/quote.js";
+import { visible } from "../base/quote.js";
 
 export class Markup {
   constructor(readonly source: string) {}

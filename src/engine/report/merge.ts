@@ -1,11 +1,12 @@
 // The shards of a run, told as the one run that they stand for.
+
+import { canonical, sha256 } from "../base/json.js";
+import { count } from "../base/quote.js";
 import { FAULTS } from "../faults/list.js";
+import { type Group, type Member, missingText } from "../jobs/shard/group.js";
+import { failsRun } from "../model/finding.js";
 import { combined, type ToolSummary } from "../run/claims.js";
-import { failsRun } from "../run/finding.js";
 import type { NotTested } from "../run/plan-job.js";
-import { type Group, type Member, missingText } from "../shard/group.js";
-import { canonical, sha256 } from "../text/json.js";
-import { count } from "../text/quote.js";
 import { type ReportedFinding, type ReportedTrial, type Section, worstOf } from "./report.js";
 
 function groupsBy<T>(items: readonly T[], key: (item: T) => string): Array<[T, ...T[]]> {

@@ -1,8 +1,8 @@
 import type { Store } from "../../../store/store.js";
 import type { TrialRow } from "../../../store/trials.js";
-import { differencesOf, healthyFor } from "../investigation/compare/trials.js";
-import type { Finding } from "../run/finding.js";
-import { clip } from "../text/quote.js";
+import { clip } from "../base/quote.js";
+import type { Finding } from "../model/finding.js";
+import { differencesOf, healthyFor } from "../query/compare/trials.js";
 import type { StateDifference } from "./report.js";
 import { trialName } from "./words.js";
 

@@ -1,8 +1,8 @@
 import type { EventRow } from "../../../store/events.js";
 import type { Store } from "../../../store/store.js";
-import type { Finding } from "../run/finding.js";
-import { arrayOf, type JsonObject, objectOf, parseJson } from "../text/json.js";
-import { clip } from "../text/quote.js";
+import { arrayOf, type JsonObject, objectOf, parseJson } from "../base/json.js";
+import { clip } from "../base/quote.js";
+import type { Finding } from "../model/finding.js";
 import type { Moment, Timeline } from "./report.js";
 
 const MOST_MOMENTS = 80;

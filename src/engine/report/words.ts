@@ -1,7 +1,7 @@
 // The phrases that the formats share. They are plain text, which each format escapes in its own way.
 import type { TrialLabel, TrialVerdict } from "../../../store/trials.js";
-import { failsRun } from "../run/finding.js";
-import { count, duration } from "../text/quote.js";
+import { count, duration } from "../base/quote.js";
+import { failsRun } from "../model/finding.js";
 import type { ReportedFinding, ReportedTrial, Section } from "./report.js";
 
 export type Pair = [label: string, text: string];

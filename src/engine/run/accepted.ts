@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { z } from "zod/v3";
+import { readDocument } from "../base/document.js";
+import { objectOf } from "../base/json.js";
+import { validate } from "../base/validate.js";
 import { refuseNewer } from "../plan/plan.js";
 import { ROOT_VARIABLE } from "../plan/variables.js";
-import { readDocument } from "../text/document.js";
-import { objectOf } from "../text/json.js";
-import { validate } from "../text/validate.js";
 
 export const ACCEPTED_FILE = "shakedown.accepted.json";
 const VERSION = 1;

@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { hostname, userInfo } from "node:os";
 import type { ApprovalRow } from "../../../store/approvals.js";
-import { sha256 } from "../text/json.js";
-import type { Workspace } from "../workspace.js";
+import { sha256 } from "../base/json.js";
+import type { Workspace } from "../project/workspace.js";
 import type { Planned } from "./planned.js";
 
 /** Who approved: a person through the host's dialog or at a terminal, or whatever client called `approve`. */

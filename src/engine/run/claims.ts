@@ -1,7 +1,7 @@
-import type { Baseline } from "../state/baseline.js";
-import { difference } from "../state/features.js";
-import { named } from "../text/quote.js";
-import { hint, type ToolInfo } from "../wire/protocol.js";
+import { named } from "../base/quote.js";
+import { hint, type ToolInfo } from "../model/mcp.js";
+import type { Baseline } from "../oracle/baseline.js";
+import { difference } from "../oracle/features.js";
 import type { Tally } from "./tally.js";
 
 export type Seen = "yes" | "no" | "not tested";

@@ -1,14 +1,15 @@
-import { observerOf, type Plan } from "../plan/plan.js";
+import { named } from "../base/quote.js";
+import { failsRun } from "../model/finding.js";
+import type { Plan } from "../model/plan.js";
+import { observerOf } from "../plan/plan.js";
 import { titleOf } from "../plan/title.js";
-import { named } from "../text/quote.js";
-import { Campaign, type CampaignOptions } from "../trial/campaign.js";
-import { withheldFrom } from "../trial/schedule.js";
-import { Stage } from "../trial/stage.js";
-import type { Workspace } from "../workspace.js";
+import type { Workspace } from "../project/workspace.js";
+import { RunContext } from "../trial/run-context.js";
 import { readAccepted } from "./accepted.js";
 import { summarizeTool } from "./claims.js";
-import { failsRun } from "./finding.js";
 import type { Job } from "./planned.js";
+import { withheldFrom } from "./schedule.js";
+import { TrialScheduler, type TrialSchedulerOptions } from "./scheduler.js";
 import { Tally } from "./tally.js";
 import type { RunWriter } from "./writer.js";
 
@@ -19,7 +20,7 @@ export interface NotTested {
   reason: string;
 }
 
-export interface PlanJobOptions extends Pick<CampaignOptions, "wanted" | "adapt" | "controls"> {
+export interface PlanJobOptions extends Pick<TrialSchedulerOptions, "wanted" | "adapt" | "controls"> {
   /** Whether the run has seen what it came for, and need start no more trials. */
   enough?(tally: Tally): boolean;
   /** The verdict, where it is not the usual `pass`, `fail` or `inconclusive`. */
@@ -28,14 +29,14 @@ export interface PlanJobOptions extends Pick<CampaignOptions, "wanted" | "adapt"
 
 /** The job of running a plan's trials and storing what they show. */
 export function planJob(plan: Plan, workspace: Workspace, options: PlanJobOptions = {}): Job {
-  const stage = new Stage(plan, workspace);
+  const context = new RunContext(plan, workspace);
   const accepted = readAccepted(workspace.root, plan.accepted);
   return {
-    redactor: stage.redactor,
+    redactor: context.redactor,
     hashesOnly: plan.evidence === "hashes",
     async execute(writer) {
       const tally: Tally = new Tally(
-        () => named(campaign.greeting?.server.name ?? stage.redactor.text(titleOf(plan.target))),
+        () => named(scheduler.serverInfo?.server.name ?? context.redactor.text(titleOf(plan.target))),
         accepted,
       );
       const saved = new Map<string, string>();
@@ -46,9 +47,9 @@ export function planJob(plan: Plan, workspace: Workspace, options: PlanJobOption
           saved.set(body.id, JSON.stringify(body));
         }
       };
-      const campaign: Campaign = new Campaign({
+      const scheduler: TrialScheduler = new TrialScheduler({
         ...options,
-        stage,
+        context,
         scratch: writer.scratch,
         signal: writer.signal,
         enough: () => options.enough?.(tally) ?? false,
@@ -62,7 +63,7 @@ export function planJob(plan: Plan, workspace: Workspace, options: PlanJobOption
               trial.end(
                 verdict,
                 verdict === "fail"
-                  ? [...new Set(judgement.sightings.map(({ check }) => check.name))].join(", ")
+                  ? [...new Set(judgement.violations.map(({ check }) => check.name))].join(", ")
                   : judgement.reason,
               );
               saveFindings();
@@ -70,8 +71,8 @@ export function planJob(plan: Plan, workspace: Workspace, options: PlanJobOption
           };
         },
       });
-      await campaign.run();
-      summarize(campaign, stage, tally, writer);
+      await scheduler.run();
+      summarize(scheduler, context, tally, writer);
       return options.conclude?.(tally, writer) ?? verdictOf(tally, writer.signal.aborted);
     },
   };
@@ -85,8 +86,8 @@ function verdictOf(tally: Tally, stopped: boolean): string {
 }
 
 function summarize(
-  { greeting, subjects, halted }: Campaign,
-  { plan, dialect }: Stage,
+  { serverInfo, subjects, halted }: TrialScheduler,
+  { plan, dialect }: RunContext,
   tally: Tally,
   writer: RunWriter,
 ): void {
@@ -114,15 +115,15 @@ function summarize(
     firstDoubt ??
     (allSkipped ? "No fault was tested: each was skipped, and only the controls ran." : undefined);
   Object.assign(writer.summary, { reason: reason && writer.text(reason), notTested, gone: tally.gone() });
-  if (!greeting) return;
-  const { name, version } = greeting.server;
+  if (!serverInfo) return;
+  const { name, version } = serverInfo.server;
   Object.assign(writer.summary, {
     server: name && named(`${name} ${version ?? ""}`.trim()),
-    protocol: greeting.protocol,
+    protocol: serverInfo.protocol,
     transport: dialect.transport ?? "stdio",
   });
 
-  const tools = greeting.tools.map((tool) => {
+  const tools = serverInfo.tools.map((tool) => {
     const tests = subjects.flatMap(({ scenario, baseline }) =>
       scenario?.call.tool === tool.name
         ? { scenario: scenario.name, baseline, observed: observerOf(plan, scenario) !== undefined }
@@ -143,7 +144,11 @@ function summarize(
     tools.map(({ summary }) => summary),
   );
   if (plan.evidence === "full")
-    writer.attach("contract", { server: greeting.server, instructions: greeting.instructions, tools: greeting.tools });
+    writer.attach("contract", {
+      server: serverInfo.server,
+      instructions: serverInfo.instructions,
+      tools: serverInfo.tools,
+    });
 }
 
 /** The faults that tested nothing, grouped by scenario and reason; the inconclusive first. */

@@ -1,6 +1,6 @@
+import type { JsonObject } from "../base/json.js";
+import type { Workspace } from "../project/workspace.js";
 import type { Redactor } from "../secrets/redactor.js";
-import type { JsonObject } from "../text/json.js";
-import type { Workspace } from "../workspace.js";
 import type { RunWriter } from "./writer.js";
 
 /** The `plan` tool's input, free of secrets: enough to read the same thing again in another process. */

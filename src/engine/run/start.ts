@@ -1,14 +1,14 @@
 import { createHash } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import type { Store } from "../../../store/store.js";
-import { scriptsOf } from "../investigation/entries.js";
-import { sourceOf } from "../investigation/source.js";
+import { canonical } from "../base/json.js";
+import { isAdvice, messageOf, UserError } from "../base/user-error.js";
+import { Inconclusive } from "../model/event.js";
 import type { PlanInput } from "../plan/schema.js";
-import { isAdvice, messageOf, Refusal } from "../refusal.js";
-import { canonical } from "../text/json.js";
-import { Inconclusive } from "../wire/events.js";
-import { Scratch } from "../wire/scratch.js";
-import type { Workspace } from "../workspace.js";
+import { Scratch } from "../process/scratch.js";
+import { scriptsOf } from "../project/entry-scripts.js";
+import { sourceOf } from "../project/source.js";
+import type { Workspace } from "../project/workspace.js";
 import { sealOf } from "./approval.js";
 import type { Job, Planned } from "./planned.js";
 import { RunWriter } from "./writer.js";
@@ -26,7 +26,7 @@ export function startRun(
   approvedBy: string,
   options: { admit?(): void; join: boolean },
 ): string {
-  if (workspace.closing) throw new Refusal("Shakedown is shutting down. Start it again, and repeat the call.");
+  if (workspace.closing) throw new UserError("Shakedown is shutting down. Start it again, and repeat the call.");
   const { store } = workspace;
   const { kind, digest, title, record } = planned;
   const seal = sealOf(workspace, digest);

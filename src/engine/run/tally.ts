@@ -1,11 +1,11 @@
 import { newId } from "../../../store/ids.js";
 import type { TrialLabel, TrialVerdict } from "../../../store/trials.js";
-import type { Check, Sighting } from "../checks/check.js";
+import type { Check, Violation } from "../checks/check.js";
 import { CHECKS } from "../checks/list.js";
 import { FAULTS, faultNamed } from "../faults/list.js";
-import type { Judgement } from "../trial/judge.js";
+import type { Finding } from "../model/finding.js";
 import { fingerprintOf } from "./accepted.js";
-import type { Finding } from "./finding.js";
+import type { Judgement } from "./judge.js";
 
 const MOST_TRIALS_LISTED = 20;
 const MOST_PROOF = 60;
@@ -54,7 +54,7 @@ export class Tally {
   }
 
   /** Returns the trial's verdict. */
-  add(trial: string, label: TrialLabel, { sightings, otherwise, reason }: Judgement): TrialVerdict {
+  add(trial: string, label: TrialLabel, { violations, otherwise, reason }: Judgement): TrialVerdict {
     const key = JSON.stringify([label.scenario, label.fault ?? label.control]);
     const outcome = this.outcomes.get(key) ?? {
       label,
@@ -64,8 +64,8 @@ export class Tally {
       passed: new Set(),
     };
     this.outcomes.set(key, outcome);
-    const errors = sightings
-      .map(({ check, sighting }) => this.note(check, sighting, trial, label, outcome))
+    const errors = violations
+      .map(({ check, violation }) => this.note(check, violation, trial, label, outcome))
       .filter(({ level }) => level === "error");
     // An accepted error must not hide that the trial tested nothing.
     const verdict =
@@ -77,7 +77,7 @@ export class Tally {
     if (otherwise === "pass") outcome.passed.add(label.variant);
     const explained =
       verdict === "fail" &&
-      sightings.some(
+      violations.some(
         ({ check }) => !["stdout-noise", "outlives-client", "bad-message", "bad-schema"].includes(check.name),
       );
     if (otherwise !== "pass" && !explained && outcome.doubt?.verdict !== "inconclusive")
@@ -106,7 +106,7 @@ export class Tally {
 
   private note(
     check: Check,
-    { scope, events, ...sighting }: Sighting,
+    { scope, events, ...violation }: Violation,
     trial: string,
     label: TrialLabel,
     outcome: Outcome,
@@ -115,14 +115,16 @@ export class Tally {
       fingerprintOf(check.name, this.target(), scope ? undefined : label.scenario, cause);
     // What a control shows with no fault is the same cause when a fault's trial shows it too.
     const fingerprint =
-      sighting.cause === label.fault && this.entries.has(printOf("plain")) ? printOf("plain") : printOf(sighting.cause);
+      violation.cause === label.fault && this.entries.has(printOf("plain"))
+        ? printOf("plain")
+        : printOf(violation.cause);
     const earlier = this.entries.get(fingerprint);
     const place = label.fault
       ? 1 + FAULTS.findIndex(({ name }) => name === label.fault)
       : check.namesFault
         ? FAULTS.length + 1
         : 0;
-    const rank = place + (sighting.level === "error" ? 0 : 100);
+    const rank = place + (violation.level === "error" ? 0 : 100);
     const { scenario, fault, variant, control } = label;
     const proof = { trial, events: [...new Set(events)].sort((a, b) => a - b).slice(-MOST_PROOF) };
     const accepted = this.accepted.get(fingerprint);
@@ -136,7 +138,7 @@ export class Tally {
     const described = {
       ...shared,
       check: check.name,
-      ...sighting,
+      ...violation,
       scenario,
       fault,
       variant,
@@ -156,6 +158,6 @@ export class Tally {
     seen.set(outcome, (seen.get(outcome) ?? new Set<number>()).add(label.round ?? 1));
     outcome.checks.add(check.name);
     this.entries.set(fingerprint, entry);
-    return { level: sighting.level, accepted };
+    return { level: violation.level, accepted };
   }
 }

@@ -2,8 +2,8 @@ import { Chain, type EventRow } from "../../../store/events.js";
 import { newId } from "../../../store/ids.js";
 import type { Store } from "../../../store/store.js";
 import type { TrialLabel, TrialVerdict } from "../../../store/trials.js";
-import { type JsonObject, objectOf, parseJson, sha256 } from "../text/json.js";
-import type { Scratch } from "../wire/scratch.js";
+import { type JsonObject, objectOf, parseJson, sha256 } from "../base/json.js";
+import type { Scratch } from "../process/scratch.js";
 import type { Job } from "./planned.js";
 
 /** Of a larger event the store keeps the start, the size and the hash. */

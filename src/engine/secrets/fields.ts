@@ -1,7 +1,7 @@
 import { createHmac, randomBytes } from "node:crypto";
-import { maskVolatile } from "../state/mask.js";
-import { MAX_DEPTH } from "../text/document.js";
-import { isObject, nestsDeeper, parseJson } from "../text/json.js";
+import { MAX_DEPTH } from "../base/document.js";
+import { isObject, nestsDeeper, parseJson } from "../base/json.js";
+import { maskVolatile } from "../base/mask.js";
 import type { Secret } from "./names.js";
 
 /** Only names that mean nothing else: in a tool's data, `key`, `token` and `pageToken` are ordinary. */

@@ -1,5 +1,5 @@
-import { isObject } from "../text/json.js";
-import { escapeRegExp } from "../text/quote.js";
+import { isObject } from "../base/json.js";
+import { escapeRegExp } from "../base/quote.js";
 import type { Secret } from "./names.js";
 import { findShapes, SHAPES } from "./shapes.js";
 

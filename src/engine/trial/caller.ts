@@ -1,21 +1,21 @@
+import { choices } from "../base/choices.js";
+import { type JsonObject, objectOf } from "../base/json.js";
+import { named } from "../base/quote.js";
+import { Inconclusive } from "../model/event.js";
+import type { Attempt, Call } from "../model/history.js";
+import type { RequestId, ToolInfo } from "../model/mcp.js";
+import type { ToolCall } from "../model/plan.js";
 import { fillArguments, fillText, type Lookup } from "../plan/placeholders.js";
-import type { ToolCall } from "../plan/schema.js";
-import { choices } from "../text/choices.js";
-import { type JsonObject, objectOf } from "../text/json.js";
-import { named } from "../text/quote.js";
-import { Inconclusive } from "../wire/events.js";
-import type { Answer, Request, RequestOptions } from "../wire/peer.js";
-import type { RequestId, ToolInfo } from "../wire/protocol.js";
-import type { Session } from "../wire/session.js";
-import type { Attempt, Call } from "./history.js";
-import type { Journal } from "./journal.js";
+import type { Answer, Request, RequestOptions } from "../protocol/peer.js";
+import type { Session } from "../protocol/session.js";
+import type { HistoryWriter } from "./history-writer.js";
 import { valueAt } from "./reply-path.js";
-import type { Stage } from "./stage.js";
+import type { RunContext } from "./run-context.js";
 
 const MAX_INPUT_ROUNDS = 5;
 
 /** A call in flight. */
-export interface Flight {
+export interface PendingCall {
   call: Call;
   attempt: Attempt;
   /** Of the latest request: answering `input_required` takes a new one. */
@@ -32,23 +32,23 @@ export interface CallOptions {
 
 /** Makes one trial's calls: fills in their placeholders, sends them, and keeps them in the history. */
 export class Caller {
-  readonly token: ReturnType<Stage["tokens"]["forTrial"]>;
+  readonly token: ReturnType<RunContext["tokens"]["forTrial"]>;
   /** Unredacted, for later calls to quote. */
   private readonly setupResults: JsonObject[] = [];
   private readonly rawArguments = new WeakMap<Call, JsonObject>();
   private made = 0;
 
   constructor(
-    private readonly stage: Stage,
-    private readonly journal: Journal,
+    private readonly context: RunContext,
+    private readonly historyWriter: HistoryWriter,
     private readonly slots: () => Record<string, unknown>,
   ) {
-    this.token = stage.tokens.forTrial();
+    this.token = context.tokens.forTrial();
   }
 
   lookup(own: { token?: string; n?: number } = {}): Lookup {
     return (placeholder) => {
-      if (placeholder.kind === "variable") return this.stage.variables.value(placeholder);
+      if (placeholder.kind === "variable") return this.context.variables.value(placeholder);
       const [, which, field, path = ""] = /^setup\.(\d+|n)\.(token|result)(.*)$/.exec(placeholder.name) ?? [];
       if (which === undefined) return { ...this.slots(), ...own }[placeholder.name as "token"];
       const index = which === "n" ? ((own.n ?? 1) - 1) % this.setupResults.length : Number(which);
@@ -71,8 +71,8 @@ export class Caller {
     const token = this.token(role, n);
     const text = decorate?.(token) ?? token;
     const lookup = this.lookup({ token: text, n });
-    const { redactor } = this.stage;
-    const expect = role === "call" ? this.journal.history.scenario?.expect : undefined;
+    const { redactor } = this.context;
+    const expect = role === "call" ? this.historyWriter.history.scenario?.expect : undefined;
     const filled = (expected?: string): string | undefined => expected && redactor.text(fillText(expected, lookup));
     const expected = { reply: filled(expect?.replyContains), state: filled(expect?.stateContains) };
     const raw = this.fill(session, template, lookup);
@@ -87,30 +87,35 @@ export class Caller {
       attempts: [],
     };
     this.rawArguments.set(call, raw);
-    this.journal.history.calls.push(call);
+    this.historyWriter.history.calls.push(call);
     return call;
   }
 
   /** Changes a call's arguments before it is sent, with `how` they are now invalid, if they are. */
-  spoil(call: Call, how: string | undefined, change: (given: JsonObject) => JsonObject): void {
+  mutateArguments(call: Call, how: string | undefined, change: (given: JsonObject) => JsonObject): void {
     call.spoilt = how;
     this.rawArguments.set(call, change(this.rawArguments.get(call) ?? {}));
   }
 
-  send(session: Session, index: number, call: Call, options: RequestOptions & { ignoreInput?: boolean } = {}): Flight {
+  send(
+    session: Session,
+    index: number,
+    call: Call,
+    options: RequestOptions & { ignoreInput?: boolean } = {},
+  ): PendingCall {
     const params = { name: call.tool, arguments: this.rawArguments.get(call) };
     let request = session.peer.request("tools/call", params, options);
     const attempt: Attempt = { session: index, id: request.id, seq: request.seq };
     call.attempts.push(attempt);
-    this.journal.expect(attempt);
+    this.historyWriter.expect(attempt);
     const again = (extra: JsonObject): Request => {
       request = session.peer.request("tools/call", { ...params, ...extra }, options);
-      this.journal.expect(Object.assign(attempt, { id: request.id, reply: undefined }));
+      this.historyWriter.expect(Object.assign(attempt, { id: request.id, reply: undefined }));
       return request;
     };
     const answer = (options.ignoreInput ? request.answer : complete(request, again)).then((final) => {
       // A refusal by the transport, such as HTTP 413, is no frame.
-      if (final.kind === "error") attempt.reply ??= { seq: this.journal.seq, error: final.error };
+      if (final.kind === "error") attempt.reply ??= { seq: this.historyWriter.seq, error: final.error };
       if (final.kind === "result" && call.role === "setup") this.setupResults.push(final.result);
       return final;
     });

@@ -1,6 +1,6 @@
 import { existsSync, type FSWatcher, readdirSync, watch } from "node:fs";
 import { join } from "node:path";
-import { roleByName, stampOfFile, walk } from "../state/files.js";
+import { roleByName, stampOfFile, walk } from "../observers/files.js";
 
 const LONGEST_SPIN_MS = 60;
 

@@ -1,18 +1,18 @@
 import { resolve } from "node:path";
+import { type JsonObject, objectOf } from "../base/json.js";
+import { named } from "../base/quote.js";
+import { within } from "../base/wait.js";
+import { Inconclusive } from "../model/event.js";
+import { callsOf, type Part } from "../model/history.js";
+import { textsOf } from "../model/mcp.js";
+import type { Observe } from "../model/plan.js";
+import { readFiles } from "../observers/files.js";
 import { fillText, isPerCall, type Lookup } from "../plan/placeholders.js";
-import type { Observe } from "../plan/schema.js";
-import { readFiles } from "../state/files.js";
-import { type JsonObject, objectOf } from "../text/json.js";
-import { named } from "../text/quote.js";
-import { within } from "../wait.js";
-import { safeEnvironment } from "../wire/environment.js";
-import { Inconclusive } from "../wire/events.js";
-import { MAX_FRAME_BYTES } from "../wire/framing.js";
-import { problemOf } from "../wire/peer.js";
-import { ProcessTree } from "../wire/process-tree.js";
-import { textsOf } from "../wire/protocol.js";
+import { safeEnvironment } from "../process/environment.js";
+import { ProcessTree } from "../process/process-tree.js";
+import { MAX_FRAME_BYTES } from "../protocol/framing.js";
+import { problemOf } from "../protocol/peer.js";
 import { complete } from "./caller.js";
-import { callsOf, type Part } from "./history.js";
 import type { Trial } from "./trial.js";
 
 /** Reads the state. Before any call, a per-call observer asks about the first one, to learn what absence looks like. */
@@ -54,9 +54,9 @@ async function query(trial: Trial, name: string, method: string, params: JsonObj
 
 /** The command runs in the project root, with the target's environment. Its stdout is the state. */
 async function runCommand(trial: Trial, words: readonly string[], lookup: Lookup): Promise<Part> {
-  const { place, plan } = trial.stage;
+  const { place, plan } = trial.context;
   const [command = "", ...args] = words.map((word) => fillText(word, lookup));
-  const env = trial.stage.command(lookup)?.env ?? safeEnvironment(place.environment);
+  const env = trial.context.command(lookup)?.env ?? safeEnvironment(place.environment);
   const tree = new ProcessTree({ command, args, cwd: place.root, env }, trial.scratch);
   const output = { stdout: "", stderr: "" };
   try {

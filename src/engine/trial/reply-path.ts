@@ -1,5 +1,5 @@
-import { arrayOf, isObject, type JsonObject, objectOf, parseJson } from "../text/json.js";
-import { escapeRegExp } from "../text/quote.js";
+import { arrayOf, isObject, type JsonObject, objectOf, parseJson } from "../base/json.js";
+import { escapeRegExp } from "../base/quote.js";
 
 /**
  * The value at `path` in a tool's result: in the result itself, in its structured content, or in its text read as

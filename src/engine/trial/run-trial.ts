@@ -1,12 +1,12 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { TrialLabel } from "../../../store/trials.js";
-import type { Scenario } from "../plan/plan.js";
-import { quote } from "../text/quote.js";
-import { Inconclusive, Skipped } from "../wire/events.js";
-import { NoHandshake } from "../wire/handshake.js";
-import { removeFolder } from "../wire/remove-folder.js";
-import type { History } from "./history.js";
+import { quote } from "../base/quote.js";
+import { Inconclusive, Skipped } from "../model/event.js";
+import type { History } from "../model/history.js";
+import type { Scenario } from "../model/plan.js";
+import { removeFolder } from "../process/remove-folder.js";
+import { NoHandshake } from "../protocol/handshake.js";
 import type { Procedure } from "./procedure.js";
 import { Trial, type TrialSetting } from "./trial.js";
 
@@ -29,7 +29,7 @@ export async function runTrial({ label, procedure, scenario }: TrialOrder, setti
   try {
     mkdirSync(history.dir);
     // A target may need the plan's files to start at all.
-    trial.writeFiles((scenario ?? setting.stage.plan.scenarios[0])?.files ?? {});
+    trial.writeFiles((scenario ?? setting.context.plan.scenarios[0])?.files ?? {});
     await perform(trial, procedure);
   } catch (error) {
     history.ended = endingOf(trial.signal.aborted ? trial.signal.reason : error);
@@ -42,13 +42,13 @@ export async function runTrial({ label, procedure, scenario }: TrialOrder, setti
 }
 
 async function perform(trial: Trial, procedure: Procedure): Promise<void> {
-  const { greeting } = await trial.start().catch((error) => {
+  const { serverInfo } = await trial.start().catch((error) => {
     if (!(error instanceof NoHandshake && procedure.scratchHome)) throw error;
     throw new Skipped(`The target does not start with a scratch home folder: ${error.message}`);
   });
   try {
-    if (greeting?.listProblem)
-      throw new Inconclusive(`The target's tools could not be listed: ${quote(greeting.listProblem)}`);
+    if (serverInfo?.listProblem)
+      throw new Inconclusive(`The target's tools could not be listed: ${quote(serverInfo.listProblem)}`);
     await trial.runSetup();
     await trial.observe("before");
     await procedure.run(trial, trial.history.label.variant);

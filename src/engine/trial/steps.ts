@@ -1,15 +1,10 @@
 // Steps that several faults share.
-import { assess, isClean } from "../state/assess.js";
-import { Inconclusive } from "../wire/events.js";
-import { problemOf } from "../wire/peer.js";
-import { type Call, callsOf, observation, succeeded } from "./history.js";
+
+import { Inconclusive } from "../model/event.js";
+import { type Call, callsOf, observation, succeeded } from "../model/history.js";
+import { assess, isClean } from "../oracle/assess.js";
+import { problemOf } from "../protocol/peer.js";
 import type { Trial } from "./trial.js";
-
-/** The pauses between readings of a state that does not look right yet: 1.5 s in all. */
-export const SETTLE_MS: readonly number[] = [20, 50, 130, 300, 500, 500];
-
-/** How many calls make a race, and its series. */
-export const WIDTH = 8;
 
 /** Reads the state for the checks. One that looks wrong is read again for a while, in case it is only late. Returns whether it came right. */
 export async function settle(trial: Trial, label: string): Promise<boolean> {
@@ -18,7 +13,7 @@ export async function settle(trial: Trial, label: string): Promise<boolean> {
     return state && assess(trial.history, state, trial.baseline);
   };
   await trial.observe(label, true);
-  for (const ms of SETTLE_MS) {
+  for (const ms of trial.context.waits.settleMs) {
     const seen = assessment();
     // Waiting does not undo a second effect.
     if (!seen || isClean(seen) || seen.duplicated) return !seen?.duplicated;
@@ -26,7 +21,7 @@ export async function settle(trial: Trial, label: string): Promise<boolean> {
     await trial.observe(label, true);
   }
   // On real data a list may simply be full. One more call shows whether new writes still appear in it.
-  if (!trial.stage.isolated && assessment()?.lost && !callsOf(trial.history).some((call) => call.witness)) {
+  if (!trial.context.isolated && assessment()?.lost && !callsOf(trial.history).some((call) => call.witness)) {
     await trial.call(Object.assign(trial.nextCall(), { witness: true }));
     await trial.observe(label, true);
   }
@@ -75,12 +70,12 @@ export async function readStored(trial: Trial): Promise<void> {
 }
 
 /** The time limit for each of `width` calls sent at once. A sound server may queue them, so each gets as long as all. */
-export function queuedLimit({ stage, baseline }: Trial, width: number): number {
-  return stage.plan.limits.timeoutMs + Math.round(2 * width * baseline.callMs);
+export function queuedLimit({ context, baseline }: Trial, width: number): number {
+  return context.plan.limits.timeoutMs + Math.round(2 * width * baseline.callMs);
 }
 
 /** Waits for calls in flight. The checks find a hang or a crash; with either, the state may be past reading. */
-export async function allAnswered(trial: Trial, flights: ReturnType<Trial["send"]>[]): Promise<void> {
-  await Promise.all(flights.map((flight) => flight.answer));
-  for (const flight of flights) await trial.answered(flight);
+export async function allAnswered(trial: Trial, pending: ReturnType<Trial["send"]>[]): Promise<void> {
+  await Promise.all(pending.map(({ answer }) => answer));
+  for (const one of pending) await trial.answered(one);
 }

@@ -1,29 +1,29 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
+import { named, quote } from "../base/quote.js";
+import { messageOf } from "../base/user-error.js";
+import { sleep } from "../base/wait.js";
+import { Inconclusive } from "../model/event.js";
+import { type Call, type History, replyText, succeeded } from "../model/history.js";
+import type { Observe, Scenario } from "../model/plan.js";
+import type { Baseline } from "../oracle/baseline.js";
 import { fillText, usesSlot } from "../plan/placeholders.js";
-import { observerOf, type Scenario } from "../plan/plan.js";
-import type { Observe } from "../plan/schema.js";
-import { messageOf } from "../refusal.js";
-import type { Baseline } from "../state/baseline.js";
-import { named, quote } from "../text/quote.js";
-import { sleep } from "../wait.js";
-import { Inconclusive } from "../wire/events.js";
-import { NoHandshake, Redial } from "../wire/handshake.js";
-import { freePort } from "../wire/http/ports.js";
-import type { Command } from "../wire/process-tree.js";
-import type { Scratch } from "../wire/scratch.js";
-import { Session } from "../wire/session.js";
-import { Caller, type CallOptions, type Flight } from "./caller.js";
-import { type Call, type History, replyText, succeeded } from "./history.js";
-import { type EventSink, Journal } from "./journal.js";
+import { observerOf } from "../plan/plan.js";
+import { freePort } from "../process/ports.js";
+import type { Command } from "../process/process-tree.js";
+import type { Scratch } from "../process/scratch.js";
+import { NoHandshake, Redial } from "../protocol/handshake.js";
+import { Session } from "../protocol/session.js";
+import { Caller, type CallOptions, type PendingCall } from "./caller.js";
+import { type EventSink, HistoryWriter } from "./history-writer.js";
 import { readState } from "./observer.js";
-import type { Stage } from "./stage.js";
+import type { RunContext } from "./run-context.js";
 
 /** A start that has not finished by now is waiting, not working, and gives its core to another. */
 const BUSY_START_MS = 1000;
 
 export interface TrialSetting {
-  stage: Stage;
+  context: RunContext;
   scratch: Scratch;
   /** What the controls have taught so far. */
   baseline: Baseline;
@@ -37,11 +37,11 @@ export interface TrialSetting {
 
 /** What a fault or a control acts through. It owns the trial's folder and sessions; the runner releases them. */
 export class Trial {
-  readonly stage: Stage;
+  readonly context: RunContext;
   readonly scratch: Scratch;
   readonly baseline: Baseline;
   readonly dir: string;
-  readonly journal: Journal;
+  readonly historyWriter: HistoryWriter;
   readonly caller: Caller;
   readonly observer: Observe | undefined;
   readonly sessions: Session[] = [];
@@ -54,12 +54,14 @@ export class Trial {
     readonly history: History,
     private readonly setting: TrialSetting,
   ) {
-    ({ stage: this.stage, scratch: this.scratch, baseline: this.baseline } = setting);
+    ({ context: this.context, scratch: this.scratch, baseline: this.baseline } = setting);
     this.dir = history.dir;
     this.signal = AbortSignal.any([setting.signal, this.controller.signal]);
-    this.journal = new Journal(history, this.stage.redactor, setting.sink, (reason) => this.abort(reason));
-    this.caller = new Caller(this.stage, this.journal, () => ({ dir: this.dir, port: this.port }));
-    this.observer = history.scenario && observerOf(this.stage.plan, history.scenario);
+    this.historyWriter = new HistoryWriter(history, this.context.redactor, setting.sink, (reason) =>
+      this.abort(reason),
+    );
+    this.caller = new Caller(this.context, this.historyWriter, () => ({ dir: this.dir, port: this.port }));
+    this.observer = history.scenario && observerOf(this.context.plan, history.scenario);
   }
 
   /** The latest session. */
@@ -70,7 +72,7 @@ export class Trial {
   }
 
   get retries(): number {
-    return this.stage.plan.limits.retries;
+    return this.context.plan.limits.retries;
   }
 
   abort(reason: string): void {
@@ -79,7 +81,7 @@ export class Trial {
 
   /** Records that the fault reached the target. A fault's trial without this is inconclusive. */
   fired(detail: string): void {
-    this.journal.record({ kind: "fired", detail });
+    this.historyWriter.record({ kind: "fired", detail });
   }
 
   pause(ms: number): Promise<void> {
@@ -103,21 +105,21 @@ export class Trial {
   /** Starts the target, or connects to it. Throws `NoHandshake`. `wrap` changes the command for this start alone. */
   async start(wrap: (command: Command) => Command = (command) => command): Promise<Session> {
     // A trial that is under way goes first, so that its waits overlap the starts of later ones.
-    const release = await this.stage.starts.take(this.sessions.length > 0);
+    const release = await this.context.starts.take(this.sessions.length > 0);
     const timer = setTimeout(release, BUSY_START_MS);
     try {
       for (;;) {
         const session = await this.newSession(wrap);
         try {
-          const greeting = await session.open();
-          this.history.greeting ??= this.stage.redactor.value(greeting);
-          this.stage.dialect = session.dialect;
+          const serverInfo = await session.open();
+          this.history.serverInfo ??= this.context.redactor.value(serverInfo);
+          this.context.dialect = session.dialect;
           return session;
         } catch (error) {
           await session.destroy();
           this.signal.throwIfAborted();
           if (!(error instanceof Redial)) throw error;
-          this.stage.dialect = { ...this.stage.dialect, ...error.dialect };
+          this.context.dialect = { ...this.context.dialect, ...error.dialect };
         }
       }
     } finally {
@@ -133,13 +135,13 @@ export class Trial {
       await this.start();
     } catch (error) {
       if (!(error instanceof NoHandshake)) throw error;
-      this.journal.record({ kind: "no-start", session: this.sessions.length, reason: error.message });
+      this.historyWriter.record({ kind: "no-start", session: this.sessions.length, reason: error.message });
       throw new Inconclusive(`The target did not start again: ${error.message}`);
     }
   }
 
   async leave(): Promise<void> {
-    await Promise.all(this.sessions.map((session) => session.leave({ briefly: this.stage.lingers })));
+    await Promise.all(this.sessions.map((session) => session.leave({ briefly: this.context.lingers })));
   }
 
   async runSetup(): Promise<void> {
@@ -158,19 +160,23 @@ export class Trial {
     return this.caller.prepare(this.session, "call", this.history.scenario.call, options);
   }
 
-  send(call: Call = this.nextCall(), options?: Parameters<Caller["send"]>[3], session: Session = this.session): Flight {
+  send(
+    call: Call = this.nextCall(),
+    options?: Parameters<Caller["send"]>[3],
+    session: Session = this.session,
+  ): PendingCall {
     this.signal.throwIfAborted();
     return this.caller.send(session, this.sessions.indexOf(session) + 1, call, options);
   }
 
   /** Sends a call and waits. With no answer the trial cannot go on; the checks say whether that is a finding. */
-  async call(call: Call = this.nextCall()): Promise<Flight> {
+  async call(call: Call = this.nextCall()): Promise<PendingCall> {
     return this.answered(this.send(call));
   }
 
-  async answered(flight: Flight): Promise<Flight> {
-    if ((await flight.answer).kind === "none") throw new Inconclusive(`${named(flight.call.tool)} got no answer.`);
-    return flight;
+  async answered(pending: PendingCall): Promise<PendingCall> {
+    if ((await pending.answer).kind === "none") throw new Inconclusive(`${named(pending.call.tool)} got no answer.`);
+    return pending;
   }
 
   /** Reads the state into the history, if the scenario has an observer. */
@@ -178,31 +184,39 @@ export class Trial {
     if (!this.observer) return;
     const { lagMs } = this.baseline;
     if (lagMs > 0 && this.history.calls.length > 0) await this.pause(lagMs + 50);
-    const after = this.journal.seq;
+    const after = this.historyWriter.seq;
     const parts = await readState(this, this.observer);
-    this.journal.record({ kind: "state", label, by: this.observer.files ? "files" : "query", parts, after, judged });
+    this.historyWriter.record({
+      kind: "state",
+      label,
+      by: this.observer.files ? "files" : "query",
+      parts,
+      after,
+      judged,
+    });
   }
 
   private async newSession(wrap: (command: Command) => Command): Promise<Session> {
-    const { stage, setting } = this;
-    if (usesSlot([stage.plan.target, this.history.scenario], "port")) this.port = await freePort();
+    const { context, setting } = this;
+    if (usesSlot([context.plan.target, this.history.scenario], "port")) this.port = await freePort();
     this.signal.throwIfAborted();
     const lookup = this.caller.lookup();
     const home = join(dirname(this.dir), "home");
     if (setting.scratchHome) mkdirSync(home, { recursive: true });
-    const command = stage.command(lookup, setting.scratchHome ? { HOME: home, TMPDIR: home } : {});
+    const command = context.command(lookup, setting.scratchHome ? { HOME: home, TMPDIR: home } : {});
     const index = this.sessions.length + 1;
     const session = new Session({
-      ...stage.plan.limits,
+      ...context.plan.limits,
       command: command && wrap(command),
-      endpoint: stage.endpoint(lookup),
-      dialect: stage.dialect,
-      pinned: stage.plan.target.protocol,
+      endpoint: context.endpoint(lookup),
+      dialect: context.dialect,
+      exitMs: context.waits.exitMs,
+      pinned: context.plan.target.protocol,
       scratch: this.scratch,
-      redactor: stage.redactor,
+      redactor: context.redactor,
       signal: this.signal,
       ignoreRequests: setting.ignoreRequests,
-      record: (event) => this.journal.record({ ...event, session: index }),
+      record: (event) => this.historyWriter.record({ ...event, session: index }),
       abort: (reason) => this.abort(reason),
     });
     this.sessions.push(session);

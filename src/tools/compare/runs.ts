@@ -1,5 +1,5 @@
-import { CHANGES, changesBetween, type FindingChange } from "../../engine/investigation/compare/runs.js";
-import { named } from "../../engine/text/quote.js";
+import { named } from "../../engine/base/quote.js";
+import { CHANGES, changesBetween, type FindingChange } from "../../engine/query/compare/runs.js";
 import { resultOf, showFinding } from "../result.js";
 import { rowsOf } from "../views/view.js";
 import type { Comparison } from "./comparison.js";

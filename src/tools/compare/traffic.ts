@@ -1,18 +1,18 @@
+import { objectOf } from "../../engine/base/json.js";
+import { count, named, quote } from "../../engine/base/quote.js";
+import { UserError } from "../../engine/base/user-error.js";
 import { type Contract, contractOf, readLock } from "../../engine/contract/contract.js";
 import { driftBetween } from "../../engine/contract/drift.js";
-import { Refusal } from "../../engine/refusal.js";
-import { objectOf } from "../../engine/text/json.js";
-import { count, named, quote } from "../../engine/text/quote.js";
-import { type Pairing, timelineOf } from "../../engine/traffic/differences.js";
-import { type Call, introduction, latencyOf, outcomeOf, toolsSeen } from "../../engine/traffic/record/calls.js";
+import type { Workspace } from "../../engine/project/workspace.js";
+import { type Pairing, timelineOf } from "../../engine/proxy/differences.js";
+import { type Call, introduction, latencyOf, outcomeOf, toolsSeen } from "../../engine/proxy/record/calls.js";
 import {
   alteredText,
   fileRecording,
   isFile,
   type Recording,
   storedRecording,
-} from "../../engine/traffic/record/recording.js";
-import type { Workspace } from "../../engine/workspace.js";
+} from "../../engine/proxy/record/recording.js";
 import { driftLine, driftTotals } from "../views/drift.js";
 import { callId, callTitle } from "../views/recording.js";
 import { type Listing, rowsOf, type Views } from "../views/view.js";
@@ -29,7 +29,7 @@ interface Side {
 function recordedContract({ id, calls }: Recording): Contract {
   const tools = toolsSeen(calls);
   if (!tools)
-    throw new Refusal(
+    throw new UserError(
       `${id} holds no tool list: its client never asked for one. Compare the view timeline, or a lock file.`,
     );
   const { serverInfo, instructions } = introduction(calls);
@@ -39,7 +39,7 @@ function recordedContract({ id, calls }: Recording): Contract {
 function runContract(workspace: Workspace, id: string): Contract {
   const seen = objectOf(workspace.store.runs.attachment(id, "contract"));
   if (seen.tools) return contractOf(seen);
-  throw new Refusal(
+  throw new UserError(
     `${id} has no contract: it is still running, its target did not start, or it keeps only hashes. Choose another run.`,
   );
 }
@@ -104,7 +104,7 @@ function timelineListing(a: Recording, b: Recording, onlyChanges: boolean): List
 const traffic: Comparison = (first, second, { workspace }): Views | undefined => {
   if (second === undefined) {
     if (workspace.existingStore?.runs.get(first) || !sideOf(first, workspace)) return undefined;
-    throw new Refusal(`A second recording or lock file is needed, to compare ${quote(first, 80)} with. Name it too.`);
+    throw new UserError(`A second recording or lock file is needed, to compare ${quote(first, 80)} with. Name it too.`);
   }
   const a = sideOf(first, workspace);
   const b = a && sideOf(second, workspace);

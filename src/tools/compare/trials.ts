@@ -1,10 +1,10 @@
 import type { Store } from "../../../store/store.js";
 import type { TrialRow } from "../../../store/trials.js";
-import type { Line } from "../../engine/investigation/compare/lines.js";
-import { type Difference, differencesOf, failingIn, healthyFor } from "../../engine/investigation/compare/trials.js";
-import { Refusal } from "../../engine/refusal.js";
-import type { Finding } from "../../engine/run/finding.js";
-import { clip, count, visible } from "../../engine/text/quote.js";
+import { clip, count, visible } from "../../engine/base/quote.js";
+import { UserError } from "../../engine/base/user-error.js";
+import type { Finding } from "../../engine/model/finding.js";
+import type { Line } from "../../engine/query/compare/lines.js";
+import { type Difference, differencesOf, failingIn, healthyFor } from "../../engine/query/compare/trials.js";
 import { callText } from "../reply.js";
 import { findingsOf } from "../result.js";
 import type { Context } from "../tool.js";
@@ -34,7 +34,7 @@ export const compareTrials: Comparison = (a, b, context) => {
     differences: () => {
       const bare = [first, second].find(({ id }) => !store.events.get(id, 1));
       if (bare)
-        throw new Refusal(`${bare.id} has no events: it never started, or a bundle left them out. Name another.`);
+        throw new UserError(`${bare.id} has no events: it never started, or a bundle left them out. Name another.`);
       const found = differencesOf(store, first, second).map((difference) => show(difference, first, second));
       const [rowA, rowB] = [first, second].map((trial) =>
         trialRow({ ...trial, reason: trial.reason && clip(trial.reason, 240) }, false),
@@ -70,7 +70,7 @@ function healthyAndFailing(store: Store, id: string, context: Context): TrialRow
   const failing = given && !passed ? given : failingIn(store, run, findingsOf(store, run)[0]);
   const healthy = passed ? given : failing && healthyFor(store, failing);
   if (failing && healthy) return [healthy, failing];
-  throw new Refusal(
+  throw new UserError(
     `${run} has no ${failing ? "healthy" : "failing"} trial to compare with. Name two trials, of any runs; ${callText(context, "inspect", { id: run, view: "trials" })} lists them.`,
   );
 }

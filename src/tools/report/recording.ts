@@ -1,8 +1,8 @@
+import { clip } from "../../engine/base/quote.js";
+import { judgeClient } from "../../engine/proxy/checks/judge.js";
+import { answerText, introduction, latencyOf, outcomeOf } from "../../engine/proxy/record/calls.js";
+import { alteredText, type Recording } from "../../engine/proxy/record/recording.js";
 import type { Section } from "../../engine/report/report.js";
-import { clip } from "../../engine/text/quote.js";
-import { judgeClient } from "../../engine/traffic/checks/judge.js";
-import { answerText, introduction, latencyOf, outcomeOf } from "../../engine/traffic/record/calls.js";
-import { alteredText, type Recording } from "../../engine/traffic/record/recording.js";
 import { callId, callTitle } from "../views/recording.js";
 
 const LONGEST_ANSWER = 300;

@@ -1,13 +1,13 @@
 import type { RunRow } from "../../../store/runs.js";
 import type { Store } from "../../../store/store.js";
 import type { TrialRow } from "../../../store/trials.js";
+import { objectOf } from "../../engine/base/json.js";
+import { groupOf } from "../../engine/jobs/shard/group.js";
+import type { Finding } from "../../engine/model/finding.js";
 import { mergeShards } from "../../engine/report/merge.js";
 import { type ReportedTrial, type Section, standingOf } from "../../engine/report/report.js";
 import { stateDifferenceOf } from "../../engine/report/state.js";
 import { timelineOf } from "../../engine/report/timeline.js";
-import type { Finding } from "../../engine/run/finding.js";
-import { groupOf } from "../../engine/shard/group.js";
-import { objectOf } from "../../engine/text/json.js";
 import { findingsOf, resultOf } from "../result.js";
 
 function trialOf({ id, label, verdict, reason, ms }: TrialRow, findings: readonly Finding[]): ReportedTrial {

@@ -1,5 +1,5 @@
-import { count } from "../../engine/text/quote.js";
-import type { Judgement } from "../../engine/traffic/checks/judge.js";
+import { count } from "../../engine/base/quote.js";
+import type { Judgement } from "../../engine/proxy/checks/judge.js";
 import { type Listing, rowsOf } from "./view.js";
 
 export function lapseLines({ level, check, summary, fix, events }: Judgement["findings"][number]): string {

@@ -1,5 +1,5 @@
+import { count } from "../../engine/base/quote.js";
 import type { Drift } from "../../engine/contract/drift.js";
-import { count } from "../../engine/text/quote.js";
 import type { Reply } from "../tool.js";
 
 export function driftLine({ breaking, kind, summary }: Drift): string {

@@ -1,6 +1,6 @@
 import type { EventRow } from "../../../store/events.js";
 import type { Store } from "../../../store/store.js";
-import { objectOf, parseJson } from "../../engine/text/json.js";
+import { objectOf, parseJson } from "../../engine/base/json.js";
 import { callText } from "../reply.js";
 import type { Context } from "../tool.js";
 import { type Listing, type Row, rowsOf, type Subject } from "./view.js";

@@ -1,5 +1,5 @@
-import type { Finding } from "../../engine/run/finding.js";
-import { count, visible } from "../../engine/text/quote.js";
+import { count, visible } from "../../engine/base/quote.js";
+import type { Finding } from "../../engine/model/finding.js";
 import { callText } from "../reply.js";
 import { showFinding } from "../result.js";
 import { findingLines } from "../result-text.js";

@@ -1,4 +1,4 @@
-import { count } from "../../engine/text/quote.js";
+import { count } from "../../engine/base/quote.js";
 import { resultOf } from "../result.js";
 import type { Context } from "../tool.js";
 import { recordingsListing } from "./recording.js";

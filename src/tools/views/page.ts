@@ -1,6 +1,6 @@
-import { Refusal } from "../../engine/refusal.js";
-import { type JsonObject, mapStrings, parseJson, sha256 } from "../../engine/text/json.js";
-import { quote, visible } from "../../engine/text/quote.js";
+import { type JsonObject, mapStrings, parseJson, sha256 } from "../../engine/base/json.js";
+import { quote, visible } from "../../engine/base/quote.js";
+import { UserError } from "../../engine/base/user-error.js";
 import { callText, PAGE_BYTES, REPLY_BYTES, sizeOf } from "../reply.js";
 import type { Context, Reply } from "../tool.js";
 import type { Listing, Row } from "./view.js";
@@ -27,10 +27,10 @@ export function readCursor(cursor: string, id: string | undefined, view: string 
   const text = Buffer.from(cursor.slice(6), "base64url").toString();
   const again = "Pass nextCursor exactly as it came, or leave cursor out to start from the first page.";
   if (checksum(text) !== cursor.slice(0, 6))
-    throw new Refusal(`The cursor ${quote(cursor, 60)} is not one that inspect gave. ${again}`);
+    throw new UserError(`The cursor ${quote(cursor, 60)} is not one that inspect gave. ${again}`);
   const [ownId, ownView, after] = parseJson(text) as [string, string, number | null];
   if ((id ?? ownId) !== ownId || (view ?? ownView) !== ownView)
-    throw new Refusal(`The cursor belongs to the view ${ownView} of ${ownId || "the store"}. ${again}`);
+    throw new UserError(`The cursor belongs to the view ${ownView} of ${ownId || "the store"}. ${again}`);
   return { id: ownId || undefined, view: ownView, after: after ?? undefined };
 }
 

@@ -1,7 +1,7 @@
-import type { JsonObject } from "../../engine/text/json.js";
-import { clip, count, duration, named, quote, visible } from "../../engine/text/quote.js";
-import { judgeClient } from "../../engine/traffic/checks/judge.js";
-import { paramsOf, questionOf } from "../../engine/traffic/messages.js";
+import type { JsonObject } from "../../engine/base/json.js";
+import { clip, count, duration, named, quote, visible } from "../../engine/base/quote.js";
+import { judgeClient } from "../../engine/proxy/checks/judge.js";
+import { paramsOf, questionOf } from "../../engine/proxy/messages.js";
 import {
   answerText,
   type Call,
@@ -10,8 +10,8 @@ import {
   isUnanswered,
   latencyOf,
   outcomeOf,
-} from "../../engine/traffic/record/calls.js";
-import { alteredText, type Recording, storedRecording } from "../../engine/traffic/record/recording.js";
+} from "../../engine/proxy/record/calls.js";
+import { alteredText, type Recording, storedRecording } from "../../engine/proxy/record/recording.js";
 import { callText } from "../reply.js";
 import type { Context, Reply } from "../tool.js";
 import { clientListing } from "./client.js";

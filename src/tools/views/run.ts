@@ -1,11 +1,11 @@
 import type { RunRow } from "../../../store/runs.js";
 import type { Store } from "../../../store/store.js";
-import { type Draft, draftScenarios } from "../../engine/draft/draft.js";
-import { Refusal } from "../../engine/refusal.js";
+import { objectOf } from "../../engine/base/json.js";
+import { visible } from "../../engine/base/quote.js";
+import { UserError } from "../../engine/base/user-error.js";
+import type { ToolInfo } from "../../engine/model/mcp.js";
+import { type Draft, draftScenarios } from "../../engine/plan/draft/draft.js";
 import type { ToolSummary } from "../../engine/run/claims.js";
-import { objectOf } from "../../engine/text/json.js";
-import { visible } from "../../engine/text/quote.js";
-import type { ToolInfo } from "../../engine/wire/protocol.js";
 import { findingsOf, resultOf, resultReply, showFinding } from "../result.js";
 import { findingLines, toolLine } from "../result-text.js";
 import { trialRow } from "./trial.js";
@@ -15,7 +15,7 @@ import { type Listing, rowsOf, type Subject } from "./view.js";
 export function draftsOf(store: Store, run: RunRow): Draft[] {
   const { tools } = objectOf(store.runs.attachment(run.id, "contract"));
   if (tools) return draftScenarios(tools as ToolInfo[]);
-  throw new Refusal(
+  throw new UserError(
     `${run.id} has no tool list: it is still running, its target did not start, or it keeps only hashes. Run a survey first.`,
   );
 }

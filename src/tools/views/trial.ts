@@ -1,5 +1,5 @@
 import type { TrialRow } from "../../../store/trials.js";
-import { duration, named, visible } from "../../engine/text/quote.js";
+import { duration, named, visible } from "../../engine/base/quote.js";
 import { EVENT_VIEWS, eventRows } from "./events.js";
 import type { Listing, Row, Subject } from "./view.js";
 

@@ -1,6 +1,6 @@
-import type { JsonObject } from "../../text/json.js";
-import { quote } from "../../text/quote.js";
-import { type EventOf, type Exchange, eventsOf, exchangesOf, type History, resultOf } from "../../trial/history.js";
+import type { JsonObject } from "../../base/json.js";
+import { quote } from "../../base/quote.js";
+import { type EventOf, type Exchange, eventsOf, exchangesOf, type History, resultOf } from "../../model/history.js";
 import { wasReady } from "../endings.js";
 import type { Breach } from "./rule.js";
 
@@ -22,7 +22,7 @@ export function framesIn(history: History): Frames {
     (event) =>
       wasReady(history, event.session) && (event.seq < garbage || replies.has(event) || "method" in event.message),
   );
-  return { history, received, exchanges, capabilities: history.greeting?.capabilities ?? {} };
+  return { history, received, exchanges, capabilities: history.serverInfo?.capabilities ?? {} };
 }
 
 export function shown(

@@ -1,6 +1,6 @@
-import { isObject, objectOf } from "../../text/json.js";
-import { eventsOf } from "../../trial/history.js";
-import { isResponse } from "../../wire/protocol.js";
+import { isObject, objectOf } from "../../base/json.js";
+import { eventsOf } from "../../model/history.js";
+import { isResponse } from "../../model/mcp.js";
 import { type Frames, messageWhere, shown } from "./frames.js";
 import type { Rule } from "./rule.js";
 

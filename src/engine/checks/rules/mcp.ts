@@ -1,7 +1,7 @@
-import { arrayOf, isObject, objectOf } from "../../text/json.js";
-import { quote } from "../../text/quote.js";
-import { eventsOf, resultOf } from "../../trial/history.js";
-import { isResponse, LATEST_LEGACY } from "../../wire/protocol.js";
+import { arrayOf, isObject, objectOf } from "../../base/json.js";
+import { quote } from "../../base/quote.js";
+import { eventsOf, resultOf } from "../../model/history.js";
+import { isResponse, LATEST_LEGACY } from "../../model/mcp.js";
 import { type Frames, messageWhere, resultWhere, shown } from "./frames.js";
 import type { Breach, Rule } from "./rule.js";
 
@@ -145,7 +145,7 @@ export const MCP_RULES: readonly Rule<Frames>[] = [
     says: "Following nextCursor leads to the end of a list.",
     page: "server/utilities/pagination",
     broken({ history, exchanges }) {
-      const problem = history.greeting?.listProblem;
+      const problem = history.serverInfo?.listProblem;
       const pages = exchanges.filter(({ method }) => method === "tools/list").slice(-2);
       return problem?.includes("never end")
         ? { observed: `The tool list: ${quote(problem)}`, events: pages.map(({ request }) => request.seq) }

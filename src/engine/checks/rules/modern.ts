@@ -1,6 +1,6 @@
-import { canonical, isObject, objectOf } from "../../text/json.js";
-import { resultOf } from "../../trial/history.js";
-import { isResponse, META, MODERN } from "../../wire/protocol.js";
+import { canonical, isObject, objectOf } from "../../base/json.js";
+import { resultOf } from "../../model/history.js";
+import { isResponse, META, MODERN } from "../../model/mcp.js";
 import { type Frames, messageWhere, resultWhere } from "./frames.js";
 import type { Rule } from "./rule.js";
 

@@ -1,5 +1,5 @@
-import { eventsOf, type History } from "../../trial/history.js";
-import type { Level, Sighting } from "../check.js";
+import { eventsOf, type History } from "../../model/history.js";
+import type { Level, Violation } from "../check.js";
 
 /** One rule of the specification that can be seen in a history. A broken MUST may be an error; a broken SHOULD is a warning. */
 export interface Rule<View> {
@@ -23,7 +23,7 @@ export function revisionOf(history: History): string {
   return eventsOf(history, "ready")[0]?.protocol ?? "";
 }
 
-export function breaches<View>(rules: readonly Rule<View>[], history: History, view: View, fix: string): Sighting[] {
+export function breaches<View>(rules: readonly Rule<View>[], history: History, view: View, fix: string): Violation[] {
   const revision = revisionOf(history);
   return rules
     .filter(({ from = "0", until = "9" }) => from <= revision && revision <= until)

@@ -1,6 +1,6 @@
 // One file with no script. Its policy forbids every request, should anything ever slip through the escaping.
-import { count } from "../../text/quote.js";
-import { VERSION } from "../../version.js";
+import { count } from "../../base/quote.js";
+import { VERSION } from "../../base/version.js";
 import { findingCard } from "../html/finding.js";
 import { badge, facts, panel } from "../html/parts.js";
 import { STYLE } from "../html/style.js";

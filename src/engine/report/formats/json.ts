@@ -1,5 +1,5 @@
-import { visible } from "../../text/quote.js";
-import { VERSION } from "../../version.js";
+import { visible } from "../../base/quote.js";
+import { VERSION } from "../../base/version.js";
 import type { Report } from "../report.js";
 import { countsOf } from "../words.js";
 

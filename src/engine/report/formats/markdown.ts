@@ -1,5 +1,5 @@
 // GitHub's Markdown, for a job summary or a comment.
-import { count, duration, visible } from "../../text/quote.js";
+import { count, duration, visible } from "../../base/quote.js";
 import { claimsOf } from "../claims.js";
 import { gridOf } from "../grid.js";
 import type { Report, ReportedFinding, Section, Standing } from "../report.js";

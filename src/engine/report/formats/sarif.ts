@@ -1,7 +1,7 @@
 // SARIF 2.1.0. A log with no results reads as clean, so a run that is inconclusive is a result too.
-import { type JsonObject, sha256 } from "../../text/json.js";
-import { visible } from "../../text/quote.js";
-import { VERSION } from "../../version.js";
+import { type JsonObject, sha256 } from "../../base/json.js";
+import { visible } from "../../base/quote.js";
+import { VERSION } from "../../base/version.js";
 import type { Report, ReportedFinding, Section } from "../report.js";
 import { findingFacts, placeOf, verdictText } from "../words.js";
 import { jsonText } from "./json.js";

@@ -1,4 +1,4 @@
-import { count } from "../../text/quote.js";
+import { count } from "../../base/quote.js";
 import { lines, type Markup, markup } from "../markup.js";
 import type { Moment, ReportedFinding, StateDifference, Timeline } from "../report.js";
 import { findingFacts, levelOf, placeOf } from "../words.js";

@@ -1,0 +1,92 @@
+import { readFileSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
+import type { ParseError } from "jsonc-parser";
+import { nestsDeeper, parseJson } from "./json.js";
+import { messageOf, UserError } from "./user-error.js";
+
+/** Claude Code keeps its history beside its servers, so real configs reach several megabytes. */
+export const MAX_FILE_BYTES: number = 32 * 1024 * 1024;
+export const MAX_DEPTH = 64;
+
+/** The parsers load only for a file that needs them. */
+const require = createRequire(import.meta.url);
+
+/** Reads JSON (comments and trailing commas allowed) or, by its ending, TOML. `name` is how messages call the file. */
+export function readDocument(path: string, name: string, maxBytes: number = MAX_FILE_BYTES): unknown {
+  const text = readText(path, name, maxBytes);
+  if (text.trim() === "") throw new UserError(`${name} is empty.`);
+  try {
+    const value = /\.toml$/i.test(path) ? parseToml(text, name) : (parseJson(text) ?? parseJsonc(text, name));
+    if (!nestsDeeper(value, MAX_DEPTH)) return value;
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+  }
+  throw new UserError(`${name} nests more than ${MAX_DEPTH} levels deep, which is the limit.`);
+}
+
+/** Reads text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, with any line ending. */
+export function readText(path: string, name: string, maxBytes: number = MAX_FILE_BYTES): string {
+  return decode(readBytes(path, name, maxBytes), name).replace(/\r\n?/g, "\n");
+}
+
+function readBytes(path: string, name: string, maxBytes: number): Buffer {
+  try {
+    const stats = statSync(path);
+    if (!stats.isFile()) throw new UserError(`${name} is not a file. Name a file.`);
+    if (stats.size > maxBytes)
+      throw new UserError(`${name} has ${stats.size} bytes; the limit is ${maxBytes / 1024 / 1024} MiB.`);
+    return readFileSync(path);
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+    if ((error as NodeJS.ErrnoException).code !== "ENOENT")
+      throw new UserError(`${name} cannot be read: ${messageOf(error)}`);
+    throw new UserError(`${name} does not exist (looked for ${path}). Relative paths start at the project root.`);
+  }
+}
+
+function decode(bytes: Buffer, name: string): string {
+  const [first, second] = bytes;
+  const little = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
+  const big = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
+  const encoding = little ? "utf-16le" : big ? "utf-16be" : "utf-8";
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/^\uFEFF+/, "");
+  } catch {
+    const lenient = new TextDecoder(encoding).decode(bytes);
+    throw new UserError(
+      `${name}:${position(lenient, lenient.indexOf("\uFFFD"))}: this is not UTF-8. Save the file as UTF-8.`,
+    );
+  }
+}
+
+function position(text: string, offset: number): string {
+  const before = text.slice(0, Math.max(0, offset));
+  return `${before.split("\n").length}:${before.length - before.lastIndexOf("\n")}`;
+}
+
+function syntaxError(name: string, place: string, problem: string): UserError {
+  const [line, column] = place.split(":");
+  // The line itself is never shown: it may hold a credential.
+  return new UserError(`${name}:${place}: ${problem} at line ${line}, column ${column}. Correct it and try again.`);
+}
+
+function parseJsonc(text: string, name: string): unknown {
+  const { parse, printParseErrorCode } = require("jsonc-parser") as typeof import("jsonc-parser");
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true });
+  const [error] = errors;
+  if (!error) return value;
+  const problem = printParseErrorCode(error.error).replace(/(?<=.)[A-Z]/g, " $&");
+  throw syntaxError(name, position(text, error.offset), `broken JSON (${problem.toLowerCase()})`);
+}
+
+function parseToml(text: string, name: string): unknown {
+  const { parse, TomlError } = require("smol-toml") as typeof import("smol-toml");
+  try {
+    return parse(text);
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const problem = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
+    throw syntaxError(name, `${error.line}:${error.column}`, `broken TOML (${problem})`);
+  }
+}

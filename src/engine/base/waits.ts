@@ -1,0 +1,11 @@
+/** The times for which the engine waits where no event can answer. Tests shorten them; users cannot. */
+export interface Waits {
+  /** How long a process may stay after its client has gone. */
+  exitMs: number;
+  /** The pauses between readings of a state that does not look right yet. */
+  settleMs: readonly number[];
+  /** Some servers ask for roots a moment after the handshake. */
+  askingMs: number;
+}
+
+export const WAITS: Waits = { exitMs: 5000, settleMs: [20, 50, 130, 300, 500, 500], askingMs: 600 };

@@ -1,0 +1,36 @@
+import { randomBytes } from "node:crypto";
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname } from "node:path";
+import { messageOf, UserError } from "./user-error.js";
+
+/** Replaces a file in one step, or leaves it as it was. A link stays a link, and the file keeps its mode. */
+export function writeWhole(path: string, name: string, content: string | Buffer): void {
+  const exists = existsSync(path);
+  const real = exists ? realpathSync(path) : path;
+  const draft = `${real}.${randomBytes(4).toString("hex")}.tmp`;
+  try {
+    if (exists && !statSync(real).isFile()) throw new Error("it is not a file");
+    if (exists) accessSync(real, constants.W_OK);
+    const mode = exists ? statSync(real).mode & 0o777 : undefined;
+    mkdirSync(dirname(real), { recursive: true });
+    writeFileSync(draft, content, { flag: "wx", mode, flush: true });
+    if (mode !== undefined) chmodSync(draft, mode);
+    renameSync(draft, real);
+  } catch (error) {
+    if (existsSync(draft)) rmSync(draft);
+    throw new UserError(
+      `${name} cannot be written, and was left as it was: ${messageOf(error)}. Correct that and try again.`,
+    );
+  }
+}

@@ -1,0 +1,76 @@
+// Which of the project's files a bundle carries: those that the case starts, what they import, and those named.
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { quote } from "../../base/quote.js";
+import { UserError } from "../../base/user-error.js";
+import { entriesOf, importsOf, isFile, type Start } from "../../project/entry-scripts.js";
+import { filesUnder, holdsCredentials, insideProject, isInside, pathFrom, upTo } from "../../project/files.js";
+import type { Redactor } from "../../secrets/redactor.js";
+import { type Case, isCommand } from "../case.js";
+import type { Manifest } from "./format.js";
+
+const MOST_FILES = 500;
+const MOST_BYTES = 16 * 1024 * 1024;
+const SUPPORT = /^(package\.json|tsconfig\.json|(vitest|vite|jest)\.config\.\w+)$/;
+
+export type CodeFile = Manifest["source"][number] & { bytes: Buffer };
+
+export interface Code {
+  files: CodeFile[];
+  /** What was not copied, and why. */
+  leftOut: string[];
+}
+
+function startOf(one: Case): Start {
+  if (isCommand(one)) return { line: one.command.shell, words: one.command.run, cwd: one.command.cwd };
+  const { command, args = [], cwd } = one.target;
+  return { line: command, words: [...args, ...(one.scenario?.observe?.command ?? [])], cwd };
+}
+
+/** The manifests and configs that apply to a file, from its folder up to the root. */
+function supportOf(path: string, root: string): string[] {
+  const folder = dirname(path);
+  if (!isInside(root, folder) || folder === path) return [];
+  const own = readdirSync(folder).flatMap((name) => (SUPPORT.test(name) ? join(folder, name) : []));
+  return [...own.filter(isFile), ...supportOf(folder, root)];
+}
+
+export function codeOf(one: Case, names: readonly string[], root: string, redactor: Redactor): Code {
+  const absent = names.find((name) => !existsSync(insideProject({ root }, name)));
+  if (absent) throw new UserError(`${quote(absent)} does not exist. Paths in files start at the project root.`);
+  const chosen = [...names, ...((isCommand(one) && one.command.sources) || [])].flatMap((name) => {
+    insideProject({ root }, name);
+    return upTo(filesUnder(resolve(root, name)), MOST_FILES);
+  });
+  const queue = new Set([...entriesOf(startOf(one), root), ...chosen]);
+  const code: Code = { files: [], leftOut: [] };
+  let size = 0;
+  for (const at of queue) {
+    const path = pathFrom(root, at);
+    if (path.split("/").includes("node_modules")) continue;
+    if (!isInside(root, at) || !isInside(root, realpathSync(at))) {
+      code.leftOut.push(`${path} leads out of the project`);
+      continue;
+    }
+    const stats = statSync(at);
+    size += stats.size;
+    if (size > MOST_BYTES || code.files.length === MOST_FILES) {
+      const limit = `${MOST_FILES} files or 16 MiB`;
+      if (names.length > 0) throw new UserError(`The code comes to more than ${limit}. Name fewer files.`);
+      return { files: [], leftOut: [`the code, which is more than ${limit}`] };
+    }
+    const bytes = readFileSync(at);
+    const text = bytes.toString();
+    if (holdsCredentials(at) || redactor.text(text) !== text) {
+      code.leftOut.push(`${path} may hold a credential`);
+      continue;
+    }
+    const flags = {
+      executable: (stats.mode & 0o100) > 0 || undefined,
+      support: SUPPORT.test(basename(at)) || undefined,
+    };
+    code.files.push({ path, ...flags, bytes });
+    for (const next of [...importsOf(at, text), ...supportOf(at, root)]) queue.add(next);
+  }
+  return code;
+}

@@ -1,0 +1,55 @@
+import { count, duration, quote, visible } from "../../base/quote.js";
+import { Variables } from "../../plan/variables.js";
+import type { Workspace } from "../../project/workspace.js";
+import { word } from "../../run/review.js";
+import { surroundingsOf } from "./environment.js";
+import type { CommandSpec, Failure, Input } from "./schema.js";
+import { isIsolatedCommand, writtenIn } from "./spec.js";
+
+export function failureText(failure: Failure): string {
+  const { exitCode, stdoutContains, stderrContains, stdoutMatches, stderrMatches, test, message } = failure;
+  const parts = [
+    test && `the test ${quote(test)} fails${message ? ` with ${quote(message)}` : ""}`,
+    exitCode !== undefined && `it exits with ${exitCode}`,
+    stdoutContains && `stdout contains ${quote(stdoutContains)}`,
+    stderrContains && `stderr contains ${quote(stderrContains)}`,
+    stdoutMatches && `stdout matches ${quote(stdoutMatches)}`,
+    stderrMatches && `stderr matches ${quote(stderrMatches)}`,
+  ];
+  return parts.filter(Boolean).join(" and ") || "it exits with anything but 0";
+}
+
+/** For a failure that is told from others by its signature alone. */
+export function exactnessText({ test }: Failure): string {
+  return `The failure is recognised by its error and assertion. Naming its text is more exact: ${test ? "--message (failure.message)" : "--stderr-contains (failure.stderrContains)"}.`;
+}
+
+function inputText({ text, json, files }: Input): string {
+  if (files) return `a folder of ${count(Object.keys(files).length, "file")}: ${quote(JSON.stringify(files), 600)}`;
+  return text === undefined ? `a JSON file: ${quote(JSON.stringify(json), 600)}` : `a text file: ${quote(text, 600)}`;
+}
+
+/** In plain words: what will start, how often, and what counts as the failure. The command is never cut. */
+export function commandReview(spec: CommandSpec, { root, environment }: Workspace): string {
+  const { run, shell, cwd, input, times, concurrency, marker, failure } = spec;
+  const env = Object.entries({ ...spec.env, ...input?.env }).map(([name, value]) => `${name}=${word(value)}`);
+  const { withheld } = surroundingsOf(spec, root, environment);
+  const missing = new Variables(root, environment).missingIn(writtenIn({ ...spec, shell: undefined }));
+  const lines = [
+    isIsolatedCommand(spec)
+      ? "Isolated: each trial gets a fresh {{dir}}, which is removed afterwards. That is this plan's claim, not a sandbox: the command runs with your rights."
+      : "REAL DATA: the command has no {{dir}}, so it acts on whatever it normally does. An approval covers one run.",
+    "",
+    run ? `Starts: ${run.map(word).join(" ")}` : `Starts, through the shell: ${shell}`,
+    `  in ${cwd ? word(cwd) : "the project root"}, with Shakedown's environment${env.length > 0 ? `, and ${env.join("  ")}` : ""}`,
+    withheld.length > 0 && `  less the credentials that it does not name: ${withheld.join(", ")}`,
+    `  at most ${count(times, "time")}, ${concurrency === 1 ? "one" : concurrency} at a time, for up to ${duration(spec.timeoutMs)} each`,
+    input !== undefined && !input.env && `{{input}} is ${inputText(input)}`,
+    missing.length > 0 && `Not set here, so the run will be refused until they are: ${missing.join(", ")}.`,
+    `A trial fails when ${failureText(failure)}.`,
+    failure.report !== undefined && `The report is read from ${word(failure.report)}.`,
+    marker !== undefined && `It passes only if its output holds ${quote(marker)}.`,
+    "Its output is stored, with credentials redacted.",
+  ];
+  return lines.flatMap((line) => (line === false ? [] : visible(line))).join("\n");
+}

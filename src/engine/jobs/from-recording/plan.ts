@@ -1,0 +1,99 @@
+import { arrayOf, type JsonObject, objectOf } from "../../base/json.js";
+import { count, named, quote } from "../../base/quote.js";
+import { UserError } from "../../base/user-error.js";
+import { hint } from "../../model/mcp.js";
+import type { Workspace } from "../../project/workspace.js";
+import { paramsOf } from "../../proxy/messages.js";
+import { type Call, outcomeOf, resultOfCall, toolsSeen } from "../../proxy/record/calls.js";
+import { openRecording, type Recording } from "../../proxy/record/recording.js";
+import { Links } from "./links.js";
+import { Literals } from "./literals.js";
+import { targetFrom } from "./target.js";
+
+const MOST_SETUP = 200;
+
+/** `rec_x.12` is a call's id, `rec_x#2` the second tool call, and `rec_x` alone the last that went wrong. */
+function locate(from: unknown, workspace: Workspace): { recording: Recording; call: Call } {
+  if (typeof from !== "string") throw new UserError('"from" must be the id of a recorded call, such as "rec_x.12".');
+  const [, source = from, mark, number] = /^(.+)([.#])(\d+)$/.exec(from) ?? [];
+  const recording = openRecording(workspace, source);
+  const calls = recording.calls.filter(({ tool }) => tool !== undefined);
+  const call = mark
+    ? calls.find(({ n, request }) => (mark === "#" ? n : request.seq) === Number(number))
+    : calls.findLast((one) => outcomeOf(one) !== "ok");
+  if (call) return { recording, call };
+  const some = calls.slice(-5).map(({ request, tool }) => `${recording.id}.${request.seq} (${named(tool)})`);
+  throw new UserError(
+    `${quote(from, 80)} ${mark ? "is not a tool call" : "has no failed tool call"}. ${some.length > 0 ? `Name one, such as ${some.join(", ")}.` : "The recording has none."}`,
+  );
+}
+
+/** The calls that had succeeded when this one was sent. Where they are too many, those that only read are left out. */
+function setupFor({ calls }: Recording, call: Call): Call[] {
+  const done = calls.filter(
+    (one) =>
+      one.tool !== undefined &&
+      outcomeOf(one) === "ok" &&
+      one.request.seq < call.request.seq &&
+      resultOfCall(one).resultType !== "input_required",
+  );
+  const tools = toolsSeen(calls);
+  const setup =
+    done.length <= MOST_SETUP
+      ? done
+      : done.filter(
+          ({ tool }) =>
+            !hint(
+              tools?.find(({ name }) => name === tool),
+              "readOnlyHint",
+            ),
+        );
+  if (setup.length <= MOST_SETUP) return setup;
+  throw new UserError(
+    `${setup.length} writing calls come before that one, and a setup holds ${MOST_SETUP}. Record a shorter session, or write the scenario by hand.`,
+  );
+}
+
+function stepsOf(calls: readonly Call[], literals: Literals): JsonObject[] {
+  const links = new Links(literals);
+  return calls.map((call) => {
+    const step = { tool: call.tool, arguments: links.arguments(objectOf(paramsOf(call.request.message).arguments)) };
+    links.returned(resultOfCall(call));
+    return step;
+  });
+}
+
+/** The plain plan that `from` stands for, and what its review should add. The document's other fields prevail. */
+export function planFrom({ from, ...given }: JsonObject, workspace: Workspace): { plan: JsonObject; notes: string[] } {
+  const { recording, call } = locate(from, workspace);
+  const literals = new Literals();
+  const { target, notes } = targetFrom(recording, objectOf(given.target), literals, workspace.root);
+  const earlier = setupFor(recording, call);
+  const setup = stepsOf([...earlier, call], literals);
+  const scenario = { call: setup.pop(), setup, expect: { succeeds: true } };
+  const wentWrong = outcomeOf(call) !== "ok";
+  const leftOut = (call.n ?? 1) - 1 - earlier.length;
+  const variables = [...literals.variables];
+  return {
+    // Faults need a healthy control, which a call that fails by itself cannot give.
+    plan: JSON.parse(
+      JSON.stringify({
+        faults: wentWrong ? [] : undefined,
+        ...given,
+        target,
+        scenarios: [scenario, ...arrayOf(given.scenarios)],
+      }),
+    ),
+    notes: [
+      `Made from ${recording.id}.${call.request.seq}, recorded as ${outcomeOf(call)}, with ${count(earlier.length, "earlier call")} as setup. It expects the call to succeed.`,
+      ...(leftOut > 0 ? [`Left out: ${count(leftOut, "earlier call")} that failed, got no answer or only read.`] : []),
+      ...(call.faults.length > 0
+        ? [`The recorded call was under the client fault ${call.faults[0]?.fault}, which this plan does not repeat.`]
+        : []),
+      ...(variables.length > 0
+        ? [`The recording holds no secrets. Set ${variables.join(", ")} in Shakedown's environment before the run.`]
+        : []),
+      ...notes,
+    ],
+  };
+}

@@ -1,0 +1,59 @@
+import type { Plan } from "../../model/plan.js";
+import { completePlan, digestOf, isIsolated, readPlan } from "../../plan/plan.js";
+import type { PlanInput } from "../../plan/schema.js";
+import { secretsOf } from "../../plan/secrets.js";
+import { titleOf } from "../../plan/title.js";
+import { Variables } from "../../plan/variables.js";
+import type { Workspace } from "../../project/workspace.js";
+import type { Kind, Planned } from "../../run/planned.js";
+import { reviewOf } from "../../run/review.js";
+import { Redactor } from "../../secrets/redactor.js";
+
+export interface Resolved extends Pick<Planned, "title" | "isolated" | "review"> {
+  input: PlanInput;
+  plan: Plan;
+}
+
+/** Reads a plan and its config entry as they are now. */
+export function resolvePlan(document: unknown, { root, environment, allowRemote }: Workspace, what: string): Resolved {
+  const input = readPlan(document, what, root);
+  const { plan, notes } = completePlan(input, root, new Variables(root, environment));
+  const variables = new Variables(root, { ...plan.target.fileEnv, ...environment });
+  const redactor = new Redactor(secretsOf(plan.target, plan.scenarios, variables));
+  return {
+    // A server that was found by name alone is pinned to its file, so that a regression keeps meaning the same one.
+    input: plan.target.config
+      ? { ...input, target: { ...input.target, config: plan.target.config, server: plan.target.server } }
+      : input,
+    plan,
+    title: titleOf(redactor.value(plan.target)),
+    isolated: isIsolated(plan.target),
+    review: () => reviewOf(plan, { variables, allowRemote, notes }),
+  };
+}
+
+export const planKind: Kind = {
+  recognises: () => true,
+  async load(document, workspace, file) {
+    const { input, plan, ...described } = resolvePlan(document, workspace, file ? `The plan ${file}` : "The plan");
+    return {
+      ...described,
+      kind: "plan",
+      digest: digestOf(plan),
+      record: input,
+      async prepare({ shard }) {
+        const job = shard
+          ? (await import("../shard/job.js")).shardJob(plan, input, workspace, shard)
+          : (await import("../../run/plan-job.js")).planJob(plan, workspace);
+        return {
+          ...job,
+          execute(writer) {
+            // Reports point at the plan's file.
+            if (file) writer.attach("origin", { file });
+            return job.execute(writer);
+          },
+        };
+      },
+    };
+  },
+};

@@ -1,0 +1,85 @@
+import { choices } from "../../base/choices.js";
+import { count, quote } from "../../base/quote.js";
+import { UserError } from "../../base/user-error.js";
+import { CHECKS } from "../../checks/list.js";
+import { faultNamed } from "../../faults/list.js";
+import { raceOf } from "../../faults/race.js";
+import { type Finding, failsRun } from "../../model/finding.js";
+import type { Plan } from "../../model/plan.js";
+import type { Workspace } from "../../project/workspace.js";
+import { planJob } from "../../run/plan-job.js";
+import type { Job } from "../../run/planned.js";
+import type { Tally } from "../../run/tally.js";
+import { againstBaseline } from "./baseline.js";
+import { isSameFailure, type Regression } from "./format.js";
+
+export { isSameFailure };
+
+export interface RegressionOptions {
+  /** Go on after the failure has shown, to learn its rate. */
+  everyRound?: boolean;
+  /** Other findings that do not count as failing in another way. */
+  known?: readonly Finding[];
+}
+
+export function regressionJob(
+  regression: Regression,
+  plan: Plan,
+  workspace: Workspace,
+  file: string | undefined,
+  { everyRound, known = [] }: RegressionOptions = {},
+): Job {
+  const { baseline, width } = regression;
+  const names = CHECKS.map(({ name }) => name);
+  if (!names.includes(regression.check))
+    throw new UserError(
+      `The regression names no known check: ${quote(regression.check)}. ${choices(regression.check, names)}`,
+    );
+  const reproduced = (tally: Tally): Finding | undefined =>
+    tally.findings.find((finding) => isSameFailure(regression, finding));
+  const job = planJob(plan, workspace, {
+    controls: regression.control ? [regression.control] : [],
+    adapt: (fault) => (width && fault.name === "race" ? raceOf(width) : fault),
+    // A fix may only move the window, so the first round tries the fault's other points too.
+    wanted: ({ variant }, round) => round === 1 || regression.variant === undefined || variant === regression.variant,
+    enough: (tally) => !everyRound && reproduced(tally) !== undefined,
+    conclude(tally, writer) {
+      const found = reproduced(tally);
+      const doubt = found ? undefined : doubtOf(regression, tally, known, writer.signal.aborted);
+      const clean = `The control passed${regression.fault ? `, ${regression.fault} fired,` : ""} and ${regression.check} did not show in ${count(plan.limits.repeat, "round")}.`;
+      Object.assign(writer.summary, {
+        reason: found ? undefined : writer.text(doubt ?? clean),
+        notTested: [],
+        tools: [],
+      });
+      return found ? "reproduced" : doubt ? "inconclusive" : "not-reproduced";
+    },
+  });
+  const execute: Job["execute"] = (writer) => {
+    writer.summary.file = file;
+    return job.execute(writer);
+  };
+  // Where the fault is exact and the failure always showed, a clean round is no matter of luck.
+  const byChance = faultNamed(regression.fault)?.timing || (baseline && baseline.failed < baseline.of);
+  return againstBaseline({ ...job, execute }, baseline, workspace, byChance ? plan.limits.repeat : undefined);
+}
+
+/** Why the failure's absence is no proof of a fix. */
+function doubtOf(
+  { fault, control = "once", variant }: Regression,
+  tally: Tally,
+  known: readonly Finding[],
+  stopped: boolean,
+): string | undefined {
+  const outcomes = [...tally.outcomes.values()];
+  const other = tally.findings.find(
+    (finding) => failsRun(finding) && !known.some((one) => isSameFailure(one, finding)),
+  );
+  if (other) return `It fails in another way, which is no fix: ${other.check} (${other.id}). ${other.observed}`;
+  if (stopped) return "The run was stopped before all its rounds.";
+  const doubted = outcomes.find(({ verdicts }) => verdicts.inconclusive > 0);
+  if (doubted) return doubted.doubt?.reason;
+  const own = outcomes.filter(({ label }) => (fault ? label.fault === fault : label.control === control));
+  if (own.some(({ passed }) => (variant === undefined ? passed.size > 0 : passed.has(variant)))) return undefined;
+  return `${fault ?? "The control"} was not tested. ${own.find(({ doubt }) => doubt)?.doubt?.reason ?? ""}`.trim();
+}

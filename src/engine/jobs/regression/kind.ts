@@ -1,0 +1,34 @@
+import type { JsonObject } from "../../base/json.js";
+import { named } from "../../base/quote.js";
+import { validate } from "../../base/validate.js";
+import { digestOf, refuseNewer } from "../../plan/plan.js";
+import type { Kind } from "../../run/planned.js";
+import { resolvePlan } from "../plan/kind.js";
+import { planOf, REGRESSION_FORMAT, REGRESSION_VERSION, type Regression, regressionSchema } from "./format.js";
+
+export function readRegression(document: JsonObject, what: string): Regression {
+  refuseNewer(document, REGRESSION_VERSION, what);
+  return validate(regressionSchema, document, what);
+}
+
+export const regressionKind: Kind = {
+  recognises: (document) => document.format === REGRESSION_FORMAT,
+  async load(document, workspace, file) {
+    const what = file ? `The regression ${file}` : "The regression";
+    const regression = readRegression(document, what);
+    const { input, plan, review, ...described } = resolvePlan(planOf(regression), workspace, what);
+    const { check, cause, variant, control, fault, width } = regression;
+    return {
+      ...described,
+      kind: "regression",
+      digest: digestOf(plan, { check, cause, variant, control, width }),
+      record: input,
+      review: () =>
+        `${review()}\nA regression: it looks for ${named(check)}${fault ? ` under ${fault}` : ""}${width ? ` of ${width} calls` : ""}, and stops when that shows.`,
+      async prepare() {
+        const { regressionJob } = await import("./job.js");
+        return regressionJob(regression, plan, workspace, file);
+      },
+    };
+  },
+};

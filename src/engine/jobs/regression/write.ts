@@ -1,0 +1,82 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { canonical, isObject, type JsonObject, objectOf, parseJson, sha256, stringsIn } from "../../base/json.js";
+import { messageOf, UserError } from "../../base/user-error.js";
+import { insideProject } from "../../project/files.js";
+import type { Workspace } from "../../project/workspace.js";
+import type { Planned } from "../../run/planned.js";
+import { loadPlanned, pathFromRoot } from "../load.js";
+import { isInstalled, type Runner, runnerOf, testFileText } from "./test-file.js";
+
+export const DEFAULT_FOLDER = "test/shakedown";
+
+export interface Written {
+  planned: Planned;
+  file: string;
+  test: string;
+  /** What the project lacks for running the test. */
+  advice: string[];
+}
+
+export { insideProject };
+
+/** A regression that differs only in its baseline runs the same, and the one that is there is kept. */
+function isSame(existing: string, text: string): boolean {
+  const [a, b] = [existing, text].map(parseJson);
+  const run = (document: unknown): string => canonical({ ...objectOf(document), baseline: undefined });
+  return existing === text || (isObject(a) && isObject(b) && run(a) === run(b));
+}
+
+/** Writes a regression and its test. It never overwrites a file that differs: the name gets a suffix instead. */
+export async function writeRegression(
+  workspace: Workspace,
+  regression: JsonObject,
+  title: string,
+  out: string = DEFAULT_FOLDER,
+  runner?: Runner,
+): Promise<Written> {
+  const { root } = workspace;
+  const folder = insideProject(workspace, out);
+  const json = `${JSON.stringify(regression, null, 2)}\n`;
+  const { digest } = await loadPlanned(JSON.parse(json), workspace);
+  const { run, shell } = objectOf(regression.command);
+  const chosen = runner ?? runnerOf(root, stringsIn([run, shell]).join(" "));
+  const advice = [
+    chosen === "vitest" &&
+      !isInstalled("vitest", folder) &&
+      "The test needs vitest, which this project lacks. Install it, or choose the runner node:test.",
+    !isInstalled("mcp-shakedown", folder) &&
+      "Shakedown is not installed in this project, so the test imports it by a path that others will not have.",
+  ].filter((line) => typeof line === "string");
+  const slug = title
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, "-")
+    .replace(/^-|-$/g, "")
+    .slice(0, 80);
+  for (const name of [slug, `${slug}-${digest.slice(0, 8)}`, `${slug}-${sha256(String(Date.now())).slice(0, 8)}`]) {
+    const test = testFileText({
+      root,
+      folder,
+      regression: `${name}.json`,
+      title,
+      digest,
+      runner: chosen,
+      mayNest: regression.command !== undefined,
+    });
+    const files = [[join(folder, `${name}.json`), json] as const, [join(folder, `${name}.test.mjs`), test] as const];
+    try {
+      if (files.some(([path, text]) => existsSync(path) && !isSame(readFileSync(path, "utf8"), text))) continue;
+      mkdirSync(folder, { recursive: true });
+      for (const [path, text] of files) if (!existsSync(path)) writeFileSync(path, text, { flag: "wx" });
+    } catch (error) {
+      throw new UserError(
+        `The regression cannot be written to ${out}: ${messageOf(error)}. Choose another folder with out.`,
+      );
+    }
+    const [file = "", testPath = ""] = files.map(([path]) => pathFromRoot(workspace, path));
+    return { planned: await loadPlanned({ file }, workspace), file, test: testPath, advice };
+  }
+  throw new UserError(
+    `${out} already holds other files under this regression's names. Choose another folder with out.`,
+  );
+}

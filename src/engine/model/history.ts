@@ -1,0 +1,157 @@
+import type { TrialLabel } from "../../../store/trials.js";
+import { isObject, type JsonObject, objectOf } from "../base/json.js";
+import type { WireEvent } from "./event.js";
+import type { ServerInfo } from "./mcp.js";
+import { isResponse, type RequestId, type ToolInfo, textsOf } from "./mcp.js";
+import type { Scenario } from "./plan.js";
+
+/** One file, or one reply of an observer. */
+export interface Part {
+  name: string;
+  text: string;
+  /** Only `data` is state. The others are told apart by name and content. */
+  role: "data" | "log" | "temporary" | "opaque";
+  /** The observer answered with an error, which `text` holds. */
+  failed?: boolean;
+  /** For an observer that runs once for each call: that call's number. */
+  n?: number;
+}
+
+/** One reading of the target's state. */
+export interface Observation {
+  label: string;
+  by: "files" | "query";
+  parts: Part[];
+  /** The last event before the reading began. A reply after that does not count as acknowledged here. */
+  after: number;
+  /** Whether the checks hold it against the controls. Of several with one label, the last counts. */
+  judged?: boolean;
+}
+
+export type TrialEvent =
+  | (WireEvent & { session: number })
+  | ({ kind: "state" } & Observation)
+  | { kind: "fired"; detail: string }
+  | { kind: "no-start"; session: number; reason: string }
+  | { kind: "memory"; calls: number; bytes: number };
+
+export type Event = TrialEvent & { seq: number; at: number };
+export type EventOf<Kind extends Event["kind"]> = Extract<Event, { kind: Kind }>;
+
+/** One sending of a call. */
+export interface Attempt {
+  session: number;
+  id: RequestId;
+  seq: number;
+  cancelled?: boolean;
+  /** `result` or `error` as received, even if that was after we stopped waiting. */
+  reply?: { seq: number; result?: JsonObject; error?: JsonObject };
+}
+
+/** One logical call. A retry is another attempt of the same call. */
+export interface Call {
+  role: "setup" | "call";
+  /** From 1 for calls, from 0 for setup. */
+  n: number;
+  token: string;
+  /** What `{{token}}` became: the token, or more where a fault made it awkward. */
+  text: string;
+  tool: string;
+  arguments: JsonObject;
+  /** How a fault spoilt its arguments on purpose. */
+  spoilt?: string;
+  /** Made after a loss on real data, to see whether the observer still shows new writes at all. */
+  witness?: boolean;
+  /** The scenario's expectations, filled in for this call. */
+  expected: { reply?: string; state?: string };
+  attempts: Attempt[];
+}
+
+/** Everything seen in one trial, already redacted. Checks read this and nothing else of it. */
+export interface History {
+  label: TrialLabel;
+  scenario?: Scenario;
+  dir: string;
+  events: Event[];
+  calls: Call[];
+  /** From the first session. */
+  serverInfo?: ServerInfo;
+  /** In the one-call control: whether the call had changed anything in `{{dir}}` soon after, and by the exit. */
+  changedDir?: boolean;
+  changedDirOnExit?: boolean;
+  /** In the one-call control: the names of the target's processes. */
+  processes?: string[];
+  /** Why the trial ended early. */
+  ended?: { verdict: "inconclusive" | "skipped"; reason: string };
+}
+
+/** Checks ask for one kind of event while they walk another, and a history can hold tens of thousands. */
+const indexes = new WeakMap<History, { length: number; byKind: Map<string, Event[]> }>();
+
+export function eventsOf<Kind extends Event["kind"]>(history: History, kind: Kind): readonly EventOf<Kind>[] {
+  const index = indexes.get(history) ?? { length: 0, byKind: new Map<string, Event[]>() };
+  indexes.set(history, index);
+  for (const event of history.events.slice(index.length)) {
+    const same = index.byKind.get(event.kind) ?? [];
+    index.byKind.set(event.kind, same);
+    same.push(event);
+  }
+  index.length = history.events.length;
+  return (index.byKind.get(kind) ?? []) as EventOf<Kind>[];
+}
+
+export function callsOf(history: History): Call[] {
+  return history.calls.filter((call) => call.role === "call");
+}
+
+export function observation(history: History, label: string): EventOf<"state"> | undefined {
+  return eventsOf(history, "state").findLast((state) => state.label === label);
+}
+
+export function toolOf(history: History, name: unknown = history.scenario?.call.tool): ToolInfo | undefined {
+  return history.serverInfo?.tools.find((tool) => tool.name === name);
+}
+
+export function succeeded({ reply }: Attempt): boolean {
+  return reply?.result !== undefined && reply.result.isError !== true && reply.result.resultType !== "input_required";
+}
+
+export function replyText({ reply }: Attempt): string {
+  if (reply?.error)
+    return `${reply.error.code === undefined ? "" : `error ${reply.error.code}: `}${reply.error.message}`;
+  if (reply?.result?.resultType === "input_required")
+    return "it needs input from the client, which Shakedown does not give";
+  return textsOf(reply?.result).join("\n");
+}
+
+/** The events that show a call: each request, and each reply. */
+export function framesOf(calls: readonly Call[]): number[] {
+  return calls.flatMap((call) => call.attempts.flatMap(({ seq, reply }) => (reply ? [seq, reply.seq] : [seq])));
+}
+
+/** A request of ours with every response that bears its id. */
+export interface Exchange {
+  request: EventOf<"sent">;
+  method: string;
+  params: JsonObject;
+  responses: EventOf<"received">[];
+}
+
+export function exchangesOf(history: History): Exchange[] {
+  const byId = new Map<string, Exchange>();
+  for (const event of history.events) {
+    if (event.kind !== "sent" && event.kind !== "received") continue;
+    const { id, method, params } = event.message;
+    const key = `${event.session}:${JSON.stringify(id)}`;
+    if (event.kind === "received" && isResponse(event.message)) byId.get(key)?.responses.push(event);
+    if (event.kind === "sent" && typeof method === "string" && id !== undefined) {
+      byId.set(key, { request: event, method, params: objectOf(params), responses: [] });
+    }
+  }
+  return [...byId.values()];
+}
+
+export function resultOf({ responses }: Exchange): JsonObject | undefined {
+  const result = responses[0]?.message.result;
+  return isObject(result) ? result : undefined;
+}

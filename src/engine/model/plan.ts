@@ -1,0 +1,106 @@
+// A plan as the engine runs it. plan/schema.ts reads what an author wrote into these types.
+import type { JsonObject } from "../base/json.js";
+import type { Revision } from "./mcp.js";
+
+/** Every fault. Where several show one cause, the finding names the earliest. */
+export const FAULT_NAMES = [
+  "lost-reply",
+  "stall",
+  "cancel",
+  "race",
+  "two-processes",
+  "kill",
+  "disk-full",
+  "stdin-close",
+  "pipes-close",
+  "signal",
+  "garbage",
+  "split-bytes",
+  "slow-reader",
+  "unanswered-request",
+  "bad-arguments",
+  "awkward-text",
+  "oversized",
+  "soak",
+  "stream-cut",
+  "session-expiry",
+  "bad-headers",
+] as const;
+
+export type FaultName = (typeof FAULT_NAMES)[number];
+
+/** Trials with no fault. They teach what is normal for a scenario, and are judged like any other. */
+export const CONTROL_NAMES = ["once", "twice", "series", "reversed"] as const;
+export type ControlName = (typeof CONTROL_NAMES)[number];
+
+/** How many calls make a race, and its series. */
+export const WIDTH = 8;
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** A target as a plan or a host's config gives it. */
+export interface TargetInput {
+  config?: string;
+  server?: string;
+  command?: string;
+  args?: string[];
+  env?: Record<string, string>;
+  envFile?: string;
+  cwd?: string;
+  url?: string;
+  headers?: Record<string, string>;
+  transport?: "http" | "sse";
+  protocol?: Revision;
+}
+
+/** A target with its config entry read in. Its placeholders are still in place. */
+export interface Target extends TargetInput {
+  args: string[];
+  env: Record<string, string>;
+  /** What `envFile` holds now. Literal text, which `env` overrides. */
+  fileEnv: Record<string, string>;
+  cwd: string;
+  headers: Record<string, string>;
+}
+
+export interface ToolCall {
+  tool: string;
+  arguments?: JsonObject;
+}
+
+/** Exactly one of `tool`, `files`, `resource` and `command`. */
+export interface Observe {
+  tool?: string;
+  arguments?: JsonObject;
+  files?: string;
+  resource?: string;
+  command?: string[];
+}
+
+export interface Expect {
+  retrySafe?: boolean;
+  succeeds?: boolean;
+  replyContains?: string;
+  stateContains?: string;
+}
+
+export interface Scenario {
+  name: string;
+  files: Record<string, string>;
+  setup: Required<ToolCall>[];
+  call: Required<ToolCall>;
+  /** Absent: the files in `{{dir}}` where the plan uses it, else nothing. */
+  observe?: Observe;
+  expect: Expect;
+}
+
+/** A plan with its defaults filled in and its config entry read. All of it goes into the digest. */
+export interface Plan {
+  target: Target;
+  scenarios: Scenario[];
+  faults: FaultName[] | "default";
+  limits: { timeoutMs: number; startMs: number; retries: number; repeat: number };
+  seed: number;
+  evidence: "full" | "hashes";
+  accepted?: string;
+}

@@ -1,0 +1,126 @@
+import { arrayOf, isObject, type JsonObject, mapStrings, objectOf } from "../../base/json.js";
+import { resolveRef } from "../../base/json-schema.js";
+import { named } from "../../base/quote.js";
+import { escapePlaceholders } from "../placeholders.js";
+
+const MAX_DEPTH = 8;
+const MOST_ITEMS = 10;
+const TOKEN_LENGTH = 15;
+
+const FORMATS: Record<string, string> = {
+  "date-time": "2030-01-02T03:04:05Z",
+  date: "2030-01-02",
+  time: "03:04:05Z",
+  duration: "PT1M",
+  email: "{{token}}@example.invalid",
+  hostname: "{{token}}.invalid",
+  ipv4: "127.0.0.1",
+  ipv6: "::1",
+  uri: "https://example.invalid/{{token}}",
+  url: "https://example.invalid/{{token}}",
+  uuid: "00000000-0000-4000-8000-000000000001",
+};
+
+export interface Sampler {
+  /** A value for an argument that its name decides, such as a path; `undefined` to go by the schema. */
+  byName(name: string, schema: JsonObject): unknown;
+  guessed(note: string): void;
+}
+
+/** Arguments that fit a tool's schema: the required ones, and one optional text if nothing else can carry the token. */
+export function sampleArguments(inputSchema: unknown, sampler: Sampler, wantsToken: boolean): JsonObject {
+  const root = objectOf(inputSchema);
+  const taken = new Set<unknown>();
+  const sample = (given: unknown, name: string, depth: number): unknown => {
+    const schema = flatten(given, root);
+    // Two arguments from one list, such as from and to, get different values where there are any.
+    const choice = arrayOf(schema.enum).find((value) => !taken.has(value)) ?? arrayOf(schema.enum)[0];
+    const listed = "const" in schema ? schema.const : choice;
+    taken.add(listed);
+    if (listed !== undefined) return literal(listed);
+    const type = [schema.type ?? (schema.properties ? "object" : schema.items ? "array" : "string")]
+      .flat()
+      .find((one) => one !== "null");
+    const suggested = arrayOf(schema.examples)[0] ?? schema.default ?? undefined;
+    if (depth > MAX_DEPTH) return null;
+    if (type === "object" && !schema.properties)
+      sampler.guessed(`${named(name)} is an empty object; the schema does not say what goes in it.`);
+    if (type === "object") return sampleObject(schema, depth);
+    if (type === "array") {
+      const items = arrayOf(schema.prefixItems ?? schema.items);
+      const length = Math.min(
+        Number(schema.maxItems ?? MOST_ITEMS),
+        Math.max(1, Math.min(MOST_ITEMS, Number(schema.minItems ?? 1))),
+      );
+      return (items.length > 0 ? items : Array.from({ length }, () => schema.items)).map((item) =>
+        sample(item, name, depth + 1),
+      );
+    }
+    const chosen = sampler.byName(name, { ...schema, type });
+    if (chosen !== undefined) return chosen;
+    if (type === "string") return sampleText(schema, name, suggested, sampler);
+    if (suggested !== undefined) return literal(suggested);
+    const value = type === "boolean" ? false : type === undefined ? null : sampleNumber(schema);
+    sampler.guessed(`${named(name)} is ${value}; the schema suggests no value.`);
+    return value;
+  };
+  const sampleObject = (schema: JsonObject, depth: number): JsonObject => {
+    const properties = objectOf(schema.properties);
+    const required = arrayOf(schema.required).map(String);
+    const filled = Object.fromEntries(
+      required.map((name) => [escapePlaceholders(name), sample(properties[name], name, depth + 1)]),
+    );
+    if (!wantsToken || JSON.stringify(filled).includes("{{token}}")) return filled;
+    const isText = ([name, rules]: [string, unknown]): boolean => {
+      const { type, enum: listed, format, pattern } = flatten(rules, root);
+      return !required.includes(name) && [type].flat().includes("string") && !listed && !format && !pattern;
+    };
+    const [spare] = Object.entries(properties).find(isText) ?? [];
+    return spare === undefined
+      ? filled
+      : { ...filled, [escapePlaceholders(spare)]: sample(properties[spare], spare, depth + 1) };
+  };
+  return sampleObject(flatten(root, root), 0);
+}
+
+const literal = (value: unknown): unknown => mapStrings(value, escapePlaceholders);
+
+/** Follows references, merges `allOf`, and takes the first real choice of a union. */
+function flatten(given: unknown, root: JsonObject, depth: number = 0): JsonObject {
+  const { $ref, allOf, anyOf, oneOf, ...own } = objectOf(given);
+  const choice = arrayOf(anyOf ?? oneOf).find((branch) => objectOf(branch).type !== "null");
+  const parts = [typeof $ref === "string" && resolveRef(root, $ref), ...arrayOf(allOf), choice].filter(isObject);
+  const merge = (a: JsonObject, b: JsonObject): JsonObject => {
+    const properties =
+      a.properties || b.properties ? { properties: { ...objectOf(a.properties), ...objectOf(b.properties) } } : {};
+    return { ...a, ...b, ...properties, required: [...arrayOf(a.required), ...arrayOf(b.required)] };
+  };
+  return depth > MAX_DEPTH ? own : [...parts.map((part) => flatten(part, root, depth + 1)), own].reduce(merge, {});
+}
+
+function sampleText(schema: JsonObject, name: string, suggested: unknown, sampler: Sampler): unknown {
+  const {
+    format,
+    pattern,
+    minLength = 0,
+    maxLength = Number.POSITIVE_INFINITY,
+  } = schema as { format?: string; pattern?: string; minLength?: number; maxLength?: number };
+  const isFree = !format && !pattern && maxLength >= TOKEN_LENGTH;
+  // An example of free text is the same in every call, so it could not be told from another call's.
+  const isProse = /name|title|text|content|body|message|note|description|comment|key|value|label|summary/i.test(name);
+  if (suggested !== undefined && !(isFree && isProse)) return literal(suggested);
+  if (format && FORMATS[format]) return FORMATS[format];
+  if (pattern) sampler.guessed(`${named(name)} must match a pattern, and the value given may not.`);
+  if (maxLength < TOKEN_LENGTH) return "x".repeat(Math.min(maxLength, Math.max(1, minLength)));
+  return `{{token}}${"x".repeat(Math.min(1000, Math.max(0, minLength - TOKEN_LENGTH)))}`;
+}
+
+function sampleNumber({ minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf }: JsonObject): number {
+  const bound = (inclusive: unknown, exclusive: unknown, step: number, none: number): number =>
+    typeof exclusive === "number" ? exclusive + step : typeof inclusive === "number" ? inclusive : none;
+  const low = bound(minimum, exclusiveMinimum, 1, Number.NEGATIVE_INFINITY);
+  const high = bound(maximum, exclusiveMaximum, -1, Number.POSITIVE_INFINITY);
+  if (low > high) return (low + high) / 2;
+  const value = Math.min(high, Math.max(low, 1));
+  return typeof multipleOf === "number" && multipleOf > 0 ? Math.ceil(value / multipleOf) * multipleOf : value;
+}

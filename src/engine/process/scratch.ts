@@ -1,0 +1,70 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { messageOf, UserError } from "../base/user-error.js";
+import { within } from "../base/wait.js";
+import { removeFolder } from "./remove-folder.js";
+
+const GUARD = fileURLToPath(new URL("./guard.js", import.meta.url));
+
+/**
+ * One run's temporary folder, and a guard over its processes. The guard is a shell that waits on a pipe from us:
+ * if that closes unannounced, as when we are killed, it runs guard.js, which ends the targets and removes the folder.
+ */
+export class Scratch {
+  readonly root: string;
+  private readonly guard: ChildProcess | undefined;
+  private readonly guardEnded: Promise<unknown>;
+  private made = 0;
+
+  constructor() {
+    try {
+      this.root = realpathSync(mkdtempSync(join(tmpdir(), "shakedown-")));
+    } catch (error) {
+      throw new UserError(`No temporary folder can be made: ${messageOf(error)}. Set TMPDIR to a writable folder.`);
+    }
+    if (process.platform !== "win32") {
+      const script = 'read -r _ || exec "$0" "$1" "$2"';
+      this.guard = spawn("/bin/sh", ["-c", script, process.execPath, GUARD, this.root], {
+        cwd: "/",
+        detached: true,
+        stdio: ["pipe", "ignore", "ignore"],
+      });
+      this.guard.stdin?.on("error", () => {});
+    }
+    const { guard } = this;
+    this.guardEnded = new Promise((resolve) =>
+      guard ? guard.once("exit", resolve).once("error", resolve) : resolve(0),
+    );
+  }
+
+  /** A new, empty folder. All have names of one length, so that sizes in a target's data compare. */
+  newFolder(): string {
+    const folder = join(this.root, `t${String(++this.made).padStart(6, "0")}`);
+    mkdirSync(folder);
+    return folder;
+  }
+
+  newMarker(): string {
+    return `${basename(this.root)}.${++this.made}`;
+  }
+
+  /** Tells the guard of a process group, until the returned function is called. */
+  watch(group: number | undefined): () => void {
+    const note = join(this.root, `group-${group}`);
+    try {
+      if (group !== undefined) writeFileSync(note, "");
+    } catch {
+      // With the disk full, the guard still finds the process by its marker.
+    }
+    return () => rmSync(note, { force: true });
+  }
+
+  async release(): Promise<void> {
+    removeFolder(this.root);
+    this.guard?.stdin?.end("\n");
+    await within(this.guardEnded, 2000);
+  }
+}

@@ -1,0 +1,44 @@
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { quote } from "../base/quote.js";
+import { UserError } from "../base/user-error.js";
+
+export function isInside(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** The absolute form of a path that a tool was given. It must stay in the project, links resolved. */
+export function insideProject({ root }: { root: string }, path: string): string {
+  const real = (at: string): string =>
+    existsSync(at) ? realpathSync(at) : join(real(dirname(at)), at.slice(dirname(at).length));
+  const resolved = real(resolve(root, path));
+  if (isInside(root, resolved)) return resolved;
+  throw new UserError(`${quote(path)} is outside the project root ${root}. Choose a folder inside it.`);
+}
+
+export const pathFrom = (folder: string, path: string): string => relative(folder, path).replaceAll(sep, "/");
+
+export const holdsCredentials = (path: string): boolean => /^\.(env|npmrc|netrc)/.test(basename(path));
+
+/** Whether a path from a document names something below whatever folder it is joined to. */
+export function staysBelow(path: string): boolean {
+  return !/^[a-z]:|\0/i.test(path) && path.split(/[/\\]/).every((part) => !["", ".", ".."].includes(part));
+}
+
+/** The file at `path`, or the files below it in order. It follows no link below it and enters no tool's folder. */
+export function* filesUnder(path: string): Generator<string> {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats?.isFile()) yield path;
+  if (!stats?.isDirectory()) return;
+  for (const entry of readdirSync(path, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1))) {
+    if (entry.isSymbolicLink() || ["node_modules", ".git", ".shakedown"].includes(entry.name)) continue;
+    yield* filesUnder(join(path, entry.name));
+  }
+}
+
+/** The first `most` items and one more, so that the caller can tell that there were too many. */
+export function upTo<T>(items: Iterable<T>, most: number): T[] {
+  const taken: T[] = [];
+  for (const item of items) if (taken.push(item) > most) break;
+  return taken;
+}

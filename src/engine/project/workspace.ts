@@ -1,0 +1,70 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { Store, storePath } from "../../../store/store.js";
+import { UserError } from "../base/user-error.js";
+import { WAITS, type Waits } from "../base/waits.js";
+import type { Environment } from "../model/plan.js";
+import type { Source } from "../run/planned.js";
+
+export interface WorkspaceOptions {
+  /** The project root. Default: the working directory. */
+  cwd?: string;
+  store?: string;
+  allowRemote?: readonly string[];
+  environment?: Environment;
+  waits?: Partial<Waits>;
+}
+
+/** A run that this process is working on. */
+export interface LiveRun {
+  stop(status: "stopped" | "interrupted"): void;
+  /** Resolves when it has ended and cleaned up. Rejects if its result could not be stored. */
+  done: Promise<void>;
+  /** How many calls are waiting for it. */
+  waiters: number;
+}
+
+/** One project as one process sees it. */
+export class Workspace {
+  readonly root: string;
+  readonly storePath: string;
+  readonly environment: Environment;
+  readonly allowRemote: readonly string[];
+  readonly waits: Waits;
+  /** What `plan` has seen, by digest. `plan` writes nothing, so this is how `approve` finds it. */
+  readonly planned: Map<string, Source> = new Map();
+  readonly live: Map<string, LiveRun> = new Map();
+  closing = false;
+  private opened: Store | undefined;
+
+  constructor({ cwd = ".", store, allowRemote = [], environment = process.env, waits }: WorkspaceOptions = {}) {
+    if (!existsSync(cwd) || !statSync(cwd).isDirectory())
+      throw new UserError(`The project root ${resolve(cwd)} is not a folder. Correct --cwd.`);
+    this.root = realpathSync(cwd);
+    this.storePath = storePath(this.root, store ?? environment.SHAKEDOWN_STORE);
+    this.environment = environment;
+    this.allowRemote = allowRemote;
+    this.waits = { ...WAITS, ...waits };
+  }
+
+  /** The store, made on first use. */
+  get store(): Store {
+    this.opened ??= new Store(this.storePath);
+    return this.opened;
+  }
+
+  /** The store, unless reading it would mean making it. */
+  get existingStore(): Store | undefined {
+    return this.opened ?? (existsSync(this.storePath) ? this.store : undefined);
+  }
+
+  /** Ends the live runs, keeping their evidence, and closes the store. */
+  async close(): Promise<void> {
+    this.closing = true;
+    const runs = [...this.live.values()];
+    for (const run of runs) run.stop("interrupted");
+    await Promise.allSettled(runs.map((run) => run.done));
+    this.opened?.close();
+    this.opened = undefined;
+  }
+}

@@ -1,0 +1,30 @@
+import type { JsonObject } from "../base/json.js";
+import type { RecordEvent } from "../model/event.js";
+import type { RequestId, ToolInfo } from "../model/mcp.js";
+
+/** Carries messages to and from a target over one transport. */
+export interface Link {
+  /** Resolves once the message is on its way, in order. Never rejects: a failure reaches the listener. */
+  send(message: JsonObject): Promise<void>;
+  /** Sends text that need not be a message. */
+  sendText(text: string): Promise<void>;
+  /** Goes away as a well-behaved client does. */
+  close(): Promise<void>;
+  /** Lets go of everything at once. */
+  destroy(): void;
+}
+
+/** What a link reports to, and asks of, its session. */
+export interface Listener {
+  record: RecordEvent;
+  /** The revision in use, once it is known. */
+  readonly protocol: string | undefined;
+  readonly tools: readonly ToolInfo[];
+  message(message: JsonObject): void;
+  /** The transport refused one request, or (with no `error`) closed its stream unanswered. */
+  failed(id: RequestId, error?: JsonObject): void;
+  /** Nothing more can arrive. */
+  closed(): void;
+  /** The trial cannot go on. */
+  abort(reason: string): void;
+}

@@ -1,0 +1,200 @@
+import { visible } from "../base/quote.js";
+import { within } from "../base/wait.js";
+import { type Action, Inconclusive } from "../model/event.js";
+import { isModern, LATEST_LEGACY, type ServerInfo } from "../model/mcp.js";
+import type { Command, ProcessTree } from "../process/process-tree.js";
+import type { Scratch } from "../process/scratch.js";
+import { type Dialect, greet, NoHandshake, Redial } from "./handshake.js";
+import type { Endpoint } from "./http/client.js";
+import { SseLink } from "./http/sse-link.js";
+import { StreamableLink } from "./http/streamable-link.js";
+import { checkStartable, Launch } from "./launch.js";
+import { type Answer, Peer, type PeerOptions, type Request } from "./peer.js";
+import { StdioLink } from "./stdio-link.js";
+
+/** The wait where lingering is known or excused, and between SIGTERM and SIGKILL. */
+const BRIEF_MS = 500;
+
+export interface SessionOptions extends PeerOptions {
+  command?: Command;
+  endpoint?: Endpoint;
+  dialect: Dialect;
+  /** The revision that the plan asks for. Another one would test something else. */
+  pinned?: string;
+  startMs: number;
+  /** How long a process may stay after its client has gone. */
+  exitMs: number;
+  scratch: Scratch;
+  signal: AbortSignal;
+}
+
+/** One life of a target, or one connection to it, from the start to the last process. Its owner calls `destroy`. */
+export class Session {
+  readonly peer: Peer;
+  serverInfo: ServerInfo | undefined;
+  /** Whether we have ended it, in any way. */
+  over = false;
+  private struck = false;
+  private launched: Launch | undefined;
+  private unreachable: string | undefined;
+
+  constructor(readonly options: SessionOptions) {
+    this.peer = new Peer({
+      ...options,
+      record: (event) => {
+        if (event.kind === "unreachable") this.unreachable = event.error;
+        return options.record(event);
+      },
+    });
+  }
+
+  get tree(): ProcessTree | undefined {
+    return this.launched?.tree;
+  }
+
+  get pipes(): StdioLink | undefined {
+    return this.peer.link instanceof StdioLink ? this.peer.link : undefined;
+  }
+
+  get http(): StreamableLink | undefined {
+    return this.peer.link instanceof StreamableLink ? this.peer.link : undefined;
+  }
+
+  get dialect(): Dialect {
+    const { protocol } = this.peer;
+    const transport = this.pipes ? undefined : this.http ? "http" : "sse";
+    return { protocol, transport, discovered: isModern(protocol) ? this.serverInfo?.opening : undefined };
+  }
+
+  /** Throws `NoHandshake` with the exit code and the end of stderr, or `Redial`. */
+  async open(): Promise<ServerInfo> {
+    const { command, endpoint, dialect, startMs } = this.options;
+    const began = performance.now();
+    const line = command && [command.command, ...command.args].join(" ");
+    this.peer.record({ kind: "start", command: line, url: endpoint?.url.href });
+    try {
+      if (command) {
+        await checkStartable(command, this.options);
+        this.launched = new Launch(command, this.peer, this.options);
+        await this.launched.listening();
+      }
+      this.connect();
+      const protocol = dialect.protocol ?? (dialect.transport === "sse" ? LATEST_LEGACY : undefined);
+      this.serverInfo = await greet(this.peer, { ...dialect, protocol }, startMs);
+      const { pinned } = this.options;
+      if (pinned && this.serverInfo.protocol !== pinned) {
+        throw new Inconclusive(
+          `The target speaks ${this.serverInfo.protocol}, not ${pinned}. Change target.protocol, or leave it out.`,
+        );
+      }
+    } catch (error) {
+      throw error instanceof NoHandshake ? await this.diagnose(error) : error;
+    }
+    this.peer.record({ kind: "ready", ms: Math.round(performance.now() - began), protocol: this.serverInfo.protocol });
+    return this.serverInfo;
+  }
+
+  /** Replaces the connection with a new one to the same HTTP server. */
+  async reconnect(): Promise<void> {
+    const { dialect } = this;
+    this.peer.link?.destroy();
+    this.connect();
+    this.peer.isClosed = false;
+    this.peer.protocol = undefined;
+    await greet(this.peer, dialect, this.options.startMs);
+  }
+
+  /** A request that every server answers. Its reply shows that all sent before it has been read. */
+  roundTrip(): Promise<Answer> {
+    const listed = this.peer.tools.length > 0 || "tools" in (this.serverInfo?.capabilities ?? {});
+    return this.peer.request(listed ? "tools/list" : isModern(this.peer.protocol) ? "server/discover" : "ping").answer;
+  }
+
+  act(action: Action, detail?: string): number {
+    return this.peer.record({ kind: "action", action, detail });
+  }
+
+  /** Cancels a request as the revision prescribes, and stops waiting for it. */
+  async cancel(request: Pick<Request, "id" | "abandon">): Promise<void> {
+    request.abandon();
+    this.act("cancel", String(request.id));
+    if (this.http && isModern(this.peer.protocol)) this.http.cut(request.id);
+    else
+      await this.peer.notify("notifications/cancelled", {
+        requestId: request.id,
+        reason: "The client gave up waiting.",
+      });
+  }
+
+  /** Sends what `send` sends in one write, where the transport has such a thing. */
+  together<T>(send: () => T): T {
+    if (!this.pipes) return send();
+    const { result, bytes } = this.pipes.capture(send);
+    this.pipes.write(bytes);
+    return result;
+  }
+
+  /** Sends SIGKILL now, without waiting for the end. */
+  killNow(detail: string): void {
+    if (this.struck) return;
+    this.tree?.signalAll("SIGKILL");
+    this.struck = true;
+    this.act("kill", detail);
+  }
+
+  async kill(detail: string): Promise<void> {
+    this.killNow(detail);
+    this.over = true;
+    await this.destroy();
+  }
+
+  /**
+   * Goes away and waits for the target to follow; what stays is recorded, then ended. `abruptly` closes the output
+   * pipes too. Where the target is already known to linger, `briefly` saves the wait and records nothing.
+   */
+  async leave({ abruptly = false, briefly = false } = {}): Promise<void> {
+    if (this.over) return;
+    const { tree, peer, pipes } = this;
+    this.act("leave", !pipes ? "disconnected" : abruptly ? "closed all three pipes" : "closed stdin");
+    if (abruptly) peer.link?.destroy();
+    else await peer.link?.close();
+    const ownRequestPending = peer.ignored.size > 0;
+    const ms = briefly || ownRequestPending ? BRIEF_MS : this.options.exitMs;
+    if (tree && !(pipes && (await tree.ended(ms, this.options.signal)))) {
+      const processes = tree.members().map(({ pid, name }) => (pid === tree.child.pid ? name : `${name} (a child)`));
+      if (pipes && !briefly) peer.record({ kind: "linger", ms, processes, ownRequestPending });
+      tree.signalAll("SIGTERM");
+      await tree.ended(pipes ? BRIEF_MS : this.options.exitMs, this.options.signal);
+    }
+    await this.destroy();
+  }
+
+  async destroy(): Promise<void> {
+    if (!this.over && this.tree && !this.tree.exit) this.act("leave", "ended by Shakedown");
+    this.over = true;
+    await this.tree?.destroy();
+    this.peer.abandonAll();
+    this.peer.link?.destroy();
+  }
+
+  private connect(): void {
+    const { endpoint, dialect } = this.options;
+    if (endpoint) this.peer.link = new (dialect.transport === "sse" ? SseLink : StreamableLink)(endpoint, this.peer);
+    else if (this.tree) this.peer.link = new StdioLink(this.tree.child, this.peer);
+  }
+
+  private async diagnose({ answer, message }: NoHandshake): Promise<Error> {
+    const { dialect } = this.options;
+    const { launched } = this;
+    const timedOut = answer?.kind === "none" && answer.why === "timeout";
+    if (launched && !timedOut && answer?.kind !== "error") await within(launched.tree.drained, BRIEF_MS);
+    const notStreamable = answer?.kind === "error" && [400, 404, 405].includes(Number(answer.error.status));
+    if (this.http && !dialect.transport && notStreamable) return new Redial({ ...dialect, transport: "sse" });
+    // Some legacy servers die of `server/discover`, or stop answering with a complaint on stderr.
+    const mayBeProbe =
+      this.pipes && !dialect.protocol && !launched?.tree.exit?.error && !(timedOut && launched?.log === "");
+    if (mayBeProbe) return new Redial({ protocol: LATEST_LEGACY });
+    const cause = this.unreachable ? `it cannot be reached (${visible(this.unreachable)})` : message;
+    return new NoHandshake(launched?.explain(cause) ?? cause);
+  }
+}

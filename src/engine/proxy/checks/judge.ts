@@ -1,0 +1,67 @@
+import { canonical } from "../../base/json.js";
+import { questionOf } from "../messages.js";
+import { toolsSeen } from "../record/calls.js";
+import { alteredText, type Recording } from "../record/recording.js";
+import { canaryPassed } from "./canary-passed.js";
+import type { Attempt, ClientCheck, Conduct, Lapse } from "./check.js";
+import { neverCancelled } from "./never-cancelled.js";
+import { unboundedRetry } from "./unbounded-retry.js";
+import { unsafeRetry } from "./unsafe-retry.js";
+
+const CLIENT_CHECKS: readonly ClientCheck[] = [unsafeRetry, unboundedRetry, canaryPassed, neverCancelled];
+
+export interface Judgement {
+  verdict: "pass" | "fail" | "inconclusive";
+  findings: Array<Lapse & { check: string }>;
+  passed: string[];
+  notTested: Array<{ what: string; reason: string }>;
+  /** How often each fault acted. */
+  fired: Record<string, number>;
+}
+
+function conductOf(recordings: readonly Recording[]): Conduct {
+  const attempts = recordings.flatMap((recording) =>
+    recording.calls.map((call): Attempt => ({ ...call, recording, id: `${recording.id}.${call.request.seq}` })),
+  );
+  const series = new Map<string, Attempt[]>();
+  for (const attempt of attempts) {
+    const key = canonical([attempt.method, questionOf(attempt.request.message)]);
+    if (!series.get(key)?.push(attempt)) series.set(key, [attempt]);
+  }
+  return { recordings, attempts, series: [...series.values()], tools: toolsSeen(attempts) };
+}
+
+/** Judges the client of some recordings, given in the order of its connections. */
+export function judgeClient(recordings: readonly Recording[]): Judgement {
+  const conduct = conductOf(recordings);
+  const results = CLIENT_CHECKS.map((check) => {
+    const findings = check.find(conduct).map((lapse) => ({ check: check.name, ...lapse }));
+    return { what: check.name, findings, reason: findings.length > 0 ? undefined : check.untested(conduct) };
+  });
+  const fired: Record<string, number> = {};
+  for (const fault of conduct.attempts.flatMap(({ faults }) => [...new Set(faults.map((one) => one.fault))]))
+    fired[fault] = (fired[fault] ?? 0) + 1;
+  const asked = new Set(
+    recordings.flatMap(({ header }) => header.faults ?? []).map((typed) => typed.replace(/[:,].*/s, "")),
+  );
+  const doubts = [
+    ...[...asked]
+      .filter((name) => !fired[name])
+      .map((what) => ({ what, reason: "The fault never fired: no request matched it." })),
+    ...recordings.flatMap((recording) => {
+      if (recording.altered !== undefined) return [{ what: recording.id, reason: alteredText(recording) }];
+      return recording.status === "finished"
+        ? []
+        : [{ what: recording.id, reason: `Its status is ${recording.status}, so the end is missing.` }];
+    }),
+  ];
+  const findings = results.flatMap((result) => result.findings);
+  const isOpen = doubts.length > 0 || results.every(({ reason }) => reason !== undefined);
+  return {
+    verdict: findings.some(({ level }) => level === "error") ? "fail" : isOpen ? "inconclusive" : "pass",
+    findings,
+    passed: results.filter((result) => result.findings.length === 0 && !result.reason).map(({ what }) => what),
+    notTested: [...doubts, ...results.flatMap(({ what, reason }) => (reason ? [{ what, reason }] : []))],
+    fired,
+  };
+}

@@ -1,0 +1,54 @@
+import { arrayOf, type JsonObject, objectOf } from "../../base/json.js";
+import { within } from "../../base/wait.js";
+import { isResponse } from "../../model/mcp.js";
+import { isModernRequest, metaOf } from "../messages.js";
+
+const ANSWER_MS = 60_000;
+const MAX_PAGES = 1000;
+const OURS = "shakedown-";
+
+/** Our own requests, slipped into a client's connection under ids that cannot be the client's. */
+export class Asker {
+  private readonly waiting = new Map<unknown, (reply: JsonObject) => void>();
+  private readonly prefix = `${OURS}${process.pid}-`;
+  private asked = 0;
+
+  constructor(private readonly send: (message: JsonObject) => void) {}
+
+  /** The result; `undefined` after an error or silence. */
+  async ask(method: string, params: JsonObject): Promise<JsonObject | undefined> {
+    const id = `${this.prefix}${++this.asked}`;
+    const answered = new Promise<JsonObject>((resolve) => this.waiting.set(id, resolve));
+    this.send({ jsonrpc: "2.0", id, method, params });
+    const reply = await within(answered, ANSWER_MS);
+    this.waiting.delete(id);
+    return reply?.result ? objectOf(reply.result) : undefined;
+  }
+
+  /** Takes a message if it answers one of ours, however late. */
+  takes(message: JsonObject): boolean {
+    if (!isResponse(message) || !String(message.id).startsWith(this.prefix)) return false;
+    this.waiting.get(message.id)?.(message);
+    return true;
+  }
+
+  /** The server's tools as they are now, asked for in the era of the client's `request`. */
+  async tools(request: JsonObject): Promise<JsonObject[] | undefined> {
+    const { progressToken: _, ...meta } = metaOf(request);
+    const modern = isModernRequest(request);
+    const tools: JsonObject[] = [];
+    let cursor: unknown;
+    for (let pages = 0; pages < MAX_PAGES; pages++) {
+      const result = await this.ask("tools/list", { cursor, _meta: modern ? meta : undefined });
+      if (!result) return undefined;
+      tools.push(...arrayOf(result.tools).map(objectOf));
+      cursor = result.nextCursor;
+      if (typeof cursor !== "string" || (cursor === "" && !modern)) return tools;
+    }
+    return undefined;
+  }
+
+  abandon(): void {
+    for (const settle of this.waiting.values()) settle({});
+  }
+}

@@ -1,0 +1,89 @@
+import { isObject, type JsonObject, objectOf, parseJson } from "../base/json.js";
+import { META } from "../model/mcp.js";
+
+export const OPENINGS: readonly string[] = ["initialize", "server/discover"];
+
+/** The line that each message arrived as. Messages are never changed in place, so an untouched one leaves as it came. */
+const LINES = new WeakMap<JsonObject, Buffer>();
+
+/** The messages on one line: several for a batch, none for anything else. */
+export function messagesIn(line: Buffer): JsonObject[] {
+  const value = parseJson(line.toString().replace(/^\uFEFF/, ""));
+  const messages = [value].flat();
+  const isFrame = (one: unknown): one is JsonObject =>
+    isObject(one) && ["jsonrpc", "method", "result", "error"].some((key) => key in one);
+  if (isFrame(value)) LINES.set(value, line);
+  return messages.filter(isFrame);
+}
+
+/** A message's bytes, without the newline. */
+export function lineOf(message: JsonObject): Buffer {
+  return LINES.get(message) ?? Buffer.from(JSON.stringify(message));
+}
+
+export function isRequest(message: JsonObject): boolean {
+  return typeof message.method === "string" && message.id !== undefined && message.id !== null;
+}
+
+/** A modern subscription is a request that stays open, and nobody waits for its reply. */
+export function isStanding(request: JsonObject): boolean {
+  return request.method === "subscriptions/listen";
+}
+
+export function paramsOf(message: JsonObject): JsonObject {
+  return objectOf(message.params);
+}
+
+export function metaOf(message: JsonObject): JsonObject {
+  return objectOf(paramsOf(message)._meta);
+}
+
+export function isModernRequest(request: JsonObject): boolean {
+  return META.version in metaOf(request);
+}
+
+/** The tool that a message calls, if it is a tool call. */
+export function toolOf(message: JsonObject): string | undefined {
+  return message.method === "tools/call" ? String(paramsOf(message).name) : undefined;
+}
+
+/** The id of the request that a message cancels, if it is a cancellation. */
+export function cancelledBy(message: JsonObject): unknown {
+  return message.method === "notifications/cancelled" ? paramsOf(message).requestId : undefined;
+}
+
+/** What a request asks, without what differs from one connection to the next. */
+export function questionOf(request: JsonObject): JsonObject {
+  const { _meta, ...params } = paramsOf(request);
+  return request.method === "tools/call" ? { ...params, arguments: params.arguments ?? {} } : params;
+}
+
+export function isFailure(reply: JsonObject): boolean {
+  return Boolean(reply.error) || objectOf(reply.result).isError === true;
+}
+
+/** A reply in the request's own era. */
+export function resultFor(request: JsonObject, result: JsonObject): JsonObject {
+  const era = isModernRequest(request) ? { resultType: "complete" } : {};
+  return { jsonrpc: "2.0", id: request.id, result: { ...era, ...result } };
+}
+
+export function errorFor(request: JsonObject, code: number, message: string, data?: JsonObject): JsonObject {
+  return { jsonrpc: "2.0", id: request.id, error: { code, message, ...(data ? { data } : {}) } };
+}
+
+/** An error that the model gets to read. */
+export function toolErrorFor(request: JsonObject, text: string): JsonObject {
+  return resultFor(request, { content: [{ type: "text", text }], isError: true });
+}
+
+/** A copy of a reply with some fields of its result replaced. */
+export function withResult(reply: JsonObject, fields: JsonObject): JsonObject {
+  return { ...reply, result: { ...objectOf(reply.result), ...fields } };
+}
+
+/** A copy of a tool's reply with one more block of text. */
+export function withText(reply: JsonObject, text: string): JsonObject {
+  const { content } = objectOf(reply.result);
+  return withResult(reply, { content: [...(Array.isArray(content) ? content : []), { type: "text", text }] });
+}

@@ -1,0 +1,69 @@
+import { Chain, type EventRow } from "../../../../store/events.js";
+import { newId } from "../../../../store/ids.js";
+import type { RecordingStatus } from "../../../../store/recordings.js";
+import type { Store } from "../../../../store/store.js";
+import { isResponse } from "../../model/mcp.js";
+import { cancelledBy, isFailure, isRequest, isStanding, toolOf } from "../messages.js";
+import type { TrafficEvent } from "./events.js";
+import type { Scrubber } from "./scrubber.js";
+
+/** Turns a recording's events into redacted, chained rows, and holds them until they are saved. */
+export class RecordingBuffer {
+  readonly id: string = newId("rec");
+  /** Characters not yet saved. */
+  held = 0;
+  /** Tool calls so far. */
+  calls = 0;
+  /** The client's unanswered requests, and whether each is a tool call. */
+  readonly open: Map<unknown, boolean> = new Map();
+  private readonly chain = new Chain(this.id);
+  private readonly startedAt = Date.now();
+  private rows: EventRow[] = [];
+  private failed = 0;
+
+  constructor(
+    private readonly name: string,
+    private readonly mode: string,
+    private readonly scrubber: Scrubber,
+  ) {}
+
+  add(at: number, event: TrafficEvent): void {
+    this.count(event);
+    let { kind } = event;
+    let body: string;
+    try {
+      body = JSON.stringify(this.scrubber.event(event));
+    } catch {
+      // What cannot be redacted is not stored, and must not end the traffic either.
+      const detail = `A ${kind} event is too large or nests too deeply to record.`;
+      kind = "action";
+      body = JSON.stringify({ kind, action: "left-out", detail });
+    }
+    this.rows.push(this.chain.next(at, kind, body));
+    this.held += body.length;
+  }
+
+  /** All of what is held, or none. After a failure it can be called again. */
+  save(store: Store, status: RecordingStatus): void {
+    const { id, mode, calls, failed, startedAt } = this;
+    store.transaction(() => {
+      store.events.append(this.rows);
+      const name = this.scrubber.text(this.name);
+      store.recordings.put({ id, name, mode, status, calls, failed, chain: this.chain.head, startedAt });
+    });
+    this.rows = [];
+    this.held = 0;
+  }
+
+  private count(event: TrafficEvent): void {
+    if (event.kind === "sent" && isRequest(event.message)) {
+      const isCall = toolOf(event.message) !== undefined;
+      if (!isStanding(event.message)) this.open.set(event.message.id, isCall);
+      if (isCall) this.calls++;
+    } else if (event.kind === "sent") this.open.delete(cancelledBy(event.message));
+    else if (event.kind === "received" && isResponse(event.message)) {
+      if (this.open.get(event.message.id) && isFailure(event.message)) this.failed++;
+      this.open.delete(event.message.id);
+    }
+  }
+}

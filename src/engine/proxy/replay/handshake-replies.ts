@@ -1,0 +1,54 @@
+import { type JsonObject, objectOf } from "../../base/json.js";
+import { isModern, LATEST_LEGACY, META, MODERN, REVISIONS } from "../../model/mcp.js";
+import { errorFor, isModernRequest, paramsOf, resultFor } from "../messages.js";
+import { type Call, introduction, outcomeOf, resultOfCall } from "../record/calls.js";
+
+const succeeded = (calls: readonly Call[], method: string): Call | undefined =>
+  calls.find((call) => call.method === method && outcomeOf(call) === "ok");
+
+function initialize(calls: readonly Call[], request: JsonObject): JsonObject {
+  const opening = succeeded(calls, "initialize");
+  const result: JsonObject = opening
+    ? resultOfCall(opening)
+    : { protocolVersion: LATEST_LEGACY, ...introduction(calls) };
+  // A client older than the recording would refuse its revision.
+  const asked = REVISIONS.find((revision) => revision === paramsOf(request).protocolVersion && !isModern(revision));
+  return resultFor(
+    request,
+    asked && asked < String(result.protocolVersion) ? { ...result, protocolVersion: asked } : result,
+  );
+}
+
+function discover(calls: readonly Call[], request: JsonObject): JsonObject {
+  const recorded = succeeded(calls, "server/discover");
+  if (recorded) return resultFor(request, resultOfCall(recorded));
+  if (!calls.some((call) => isModernRequest(call.request.message) && outcomeOf(call) === "ok")) {
+    return errorFor(request, -32601, "The recorded server speaks an older revision. Use initialize.");
+  }
+  const { serverInfo, ...rest } = introduction(calls);
+  const _meta = { [META.server]: objectOf(serverInfo) };
+  return resultFor(request, { supportedVersions: [MODERN], ...rest, ttlMs: 0, cacheScope: "private", _meta });
+}
+
+const empty = (_: readonly Call[], request: JsonObject): JsonObject => resultFor(request, {});
+
+/** Requests about the connection itself. They differ with every client, so no strategy applies to them. */
+const COURTESIES = new Map([
+  ["initialize", initialize],
+  ["server/discover", discover],
+  ["ping", empty],
+  ["logging/setLevel", empty],
+]);
+
+export function courtesyReply(calls: readonly Call[], request: JsonObject): JsonObject | undefined {
+  return COURTESIES.get(String(request.method))?.(calls, request);
+}
+
+/** Accepts a modern subscription. A recording never changes, so nothing follows. */
+export function acknowledgementOf(request: JsonObject): JsonObject {
+  const params = {
+    notifications: paramsOf(request).notifications ?? {},
+    _meta: { "io.modelcontextprotocol/subscriptionId": request.id },
+  };
+  return { jsonrpc: "2.0", method: "notifications/subscriptions/acknowledged", params };
+}

@@ -1,0 +1,62 @@
+import { resolve } from "node:path";
+import { choices } from "../../base/choices.js";
+import { readDocument } from "../../base/document.js";
+import { isObject, type JsonObject, objectOf, parseJson } from "../../base/json.js";
+import { count, quote } from "../../base/quote.js";
+import { UserError } from "../../base/user-error.js";
+import { errorFor, resultFor, toolOf } from "../messages.js";
+import { type Call, toolsSeen } from "../record/calls.js";
+import type { Recording } from "../record/recording.js";
+
+/** Answers that stand in for recorded ones, by a tool call's number, a tool's name or a method. */
+export class Overrides {
+  private readonly answers = new Map<string, JsonObject>();
+
+  /** Each of `given` is `WHICH=FILE`, or `WHICH={…}` with the JSON itself. */
+  constructor(given: readonly string[], flag: string, recording: Recording, root: string) {
+    for (const one of given) {
+      const [, which, source] = /^([^=]+)=(.+)$/s.exec(one) ?? [];
+      if (!which || !source)
+        throw new UserError(
+          `${flag} ${quote(one, 60)} needs a call's number or a tool's name, "=", and a file: ${flag} 2=result.json`,
+        );
+      refuseUnknown(which, flag, recording);
+      const inline = source.startsWith("{");
+      const answer = inline ? parseJson(source) : readDocument(resolve(root, source), source);
+      const { error } = objectOf(answer);
+      const isSound =
+        error === undefined || (Number.isInteger(objectOf(error).code) && typeof objectOf(error).message === "string");
+      if (!isObject(answer) || !isSound) {
+        throw new UserError(
+          `${inline ? `${flag} ${which}` : source} must hold a result, such as {"content": [{"type": "text", "text": "…"}]}, or {"error": {"code": -32603, "message": "…"}}.`,
+        );
+      }
+      this.answers.set(which, answer);
+    }
+  }
+
+  replyTo(request: JsonObject, call: Call | undefined): JsonObject | undefined {
+    const answer = [call?.n, toolOf(request), request.method]
+      .map((key) => key !== undefined && this.answers.get(String(key)))
+      .find(isObject);
+    if (!answer) return undefined;
+    const { code, message, data } = objectOf(answer.error);
+    return answer.error
+      ? errorFor(request, Number(code), String(message), data as JsonObject | undefined)
+      : resultFor(request, isObject(answer.result) ? answer.result : answer);
+  }
+}
+
+/** An override that can never apply is a mistake, and would let a test pass for the wrong reason. */
+function refuseUnknown(which: string, flag: string, { id, calls }: Recording): void {
+  const called = calls.flatMap(({ tool }) => tool ?? []);
+  if (/^\d+$/.test(which)) {
+    if (Number(which) >= 1 && Number(which) <= called.length) return;
+    throw new UserError(
+      `${flag} ${which}: ${id} has ${count(called.length, "tool call")}, numbered from 1. shakedown inspect shows them.`,
+    );
+  }
+  const tools = [...new Set([...called, ...(toolsSeen(calls) ?? []).map(({ name }) => name)])];
+  if (tools.includes(which) || which.includes("/") || calls.some(({ method }) => method === which)) return;
+  throw new UserError(`${flag}: ${id} has no tool ${quote(which, 60)}. ${choices(which, tools)}`);
+}

@@ -1,0 +1,73 @@
+import { choices } from "../../base/choices.js";
+import { isObject, type JsonObject } from "../../base/json.js";
+import { quote } from "../../base/quote.js";
+import { UserError } from "../../base/user-error.js";
+import { REDACTED } from "../../secrets/redactor.js";
+import { metaOf, paramsOf, questionOf } from "../messages.js";
+
+/** How a request finds its recorded answer, among the recorded requests of its method. */
+export interface Strategy {
+  name: string;
+  /** Tried in order: the first under which anything fits decides. */
+  tests: ReadonlyArray<(recorded: JsonObject, asked: JsonObject) => boolean>;
+  /** Once all that fit are used, the last of them answers again. */
+  repeats: boolean;
+}
+
+/** What was redacted stands for any text. */
+function textFits(recorded: string, asked: string): boolean {
+  const [first = "", ...rest] = recorded.split(REDACTED).filter((_, index) => index % 2 === 0);
+  const last = rest.pop();
+  if (last === undefined) return recorded === asked;
+  let at = asked.startsWith(first) ? first.length : -1;
+  for (const part of rest) at = at < 0 || !asked.includes(part, at) ? -1 : asked.indexOf(part, at) + part.length;
+  return at >= 0 && asked.slice(at).endsWith(last);
+}
+
+/** Deep equality. With `partly`, the request may leave out fields that were recorded. */
+export function fits(recorded: unknown, asked: unknown, partly: boolean = false): boolean {
+  if (typeof recorded === "string" && typeof asked === "string") return textFits(recorded, asked);
+  if (Array.isArray(recorded) && Array.isArray(asked)) {
+    return recorded.length === asked.length && recorded.every((item, index) => fits(item, asked[index], partly));
+  }
+  if (!isObject(recorded) || !isObject(asked)) return recorded === asked;
+  return Object.keys(partly ? asked : { ...recorded, ...asked }).every((key) =>
+    fits(recorded[key], asked[key], partly),
+  );
+}
+
+export const sameQuestion = (recorded: JsonObject, asked: JsonObject): boolean =>
+  fits(questionOf(recorded), questionOf(asked));
+
+/** A progress token is an id, which no two connections share. */
+const sameMeta = (recorded: JsonObject, asked: JsonObject): boolean =>
+  fits({ ...metaOf(recorded), progressToken: 0 }, { ...metaOf(asked), progressToken: 0 });
+
+const partOf = (recorded: JsonObject, asked: JsonObject): boolean =>
+  fits(questionOf(recorded), questionOf(asked), true);
+
+/** The same tool, or the same prompt. */
+const sameName = (recorded: JsonObject, asked: JsonObject): boolean => paramsOf(recorded).name === paramsOf(asked).name;
+
+export const STRATEGIES: readonly Strategy[] = [
+  {
+    name: "exact",
+    tests: [(recorded, asked) => sameQuestion(recorded, asked) && sameMeta(recorded, asked)],
+    repeats: true,
+  },
+  { name: "method", tests: [sameQuestion, sameName, () => true], repeats: true },
+  { name: "method_and_params", tests: [sameQuestion], repeats: true },
+  { name: "fuzzy", tests: [sameQuestion, partOf], repeats: true },
+  { name: "sequential", tests: [() => true], repeats: false },
+];
+
+export function strategyNamed(name: string = "method_and_params"): Strategy {
+  const found = STRATEGIES.find((one) => one.name === (name === "subset" ? "fuzzy" : name.replaceAll("-", "_")));
+  if (found) return found;
+  throw new UserError(
+    `There is no match strategy ${quote(name, 40)}. ${choices(
+      name,
+      STRATEGIES.map((one) => one.name),
+    )}`,
+  );
+}

@@ -1,0 +1,108 @@
+import { isObject, type JsonObject, objectOf } from "../../base/json.js";
+import { LATEST_LEGACY, META } from "../../model/mcp.js";
+import { isRequest, metaOf, paramsOf } from "../messages.js";
+import { type Call, type Frame, introduction, latencyOf, outcomeOf } from "../record/calls.js";
+import type { Recording } from "../record/recording.js";
+import { type Step, TIMELINE_VERSION, VCR_VERSION } from "./format.js";
+
+/** A recording as a .vcr document that both of the format's own readers take. */
+export function vcrOf(recording: Recording): JsonObject {
+  const { header, calls, events } = recording;
+  const began = Date.parse(header.time ?? "") || 0;
+  const refs = new Map<number, Pick<Step, "ref" | "boxed">>();
+  const place = ({ seq, message }: Frame, ref: string): JsonObject => {
+    const error = objectOf(message.error);
+    const boxed = "data" in error && !isObject(error.data);
+    refs.set(seq, { ref, boxed: boxed || undefined });
+    return boxed
+      ? { ...message, error: { ...error, data: error.data === null ? {} : { value: error.data } } }
+      : message;
+  };
+  const opening = calls.find((call) => call.method === "initialize" && outcomeOf(call) === "ok");
+  const interactions = interactionsOf(recording, opening).map((call, sequence) => ({
+    sequence,
+    timestamp: new Date(began + Math.round(call.request.at)).toISOString(),
+    direction: call.from === "client" ? "client_to_server" : "server_to_client",
+    request: place(call.request, `${sequence}.request`),
+    response: call.reply && isSound(call.reply.message) ? place(call.reply, `${sequence}.response`) : undefined,
+    notifications: call.around
+      .filter(
+        ({ seq, message }) =>
+          !isRequest(message) &&
+          message.method &&
+          typeof message.method === "string" &&
+          !objectOf(events[seq - 1]).listed,
+      )
+      .map((frame, number) => place(frame, `${sequence}.notifications.${number}`)),
+    latency_ms: Math.max(0, latencyOf(call) ?? 0),
+  }));
+  const { serverInfo, capabilities, instructions } = introduction(calls);
+  const clientInfo =
+    paramsOf(opening?.request.message ?? {}).clientInfo ?? metaOf(calls[0]?.request.message ?? {})[META.client] ?? {};
+  // The format demands a handshake, which the modern era does not have.
+  const handshake = opening?.reply
+    ? [place(opening.request, "initialize.request"), place(opening.reply, "initialize.response")]
+    : [
+        {
+          jsonrpc: "2.0",
+          id: 0,
+          method: "initialize",
+          params: { protocolVersion: LATEST_LEGACY, capabilities: {}, clientInfo },
+        },
+        { jsonrpc: "2.0", id: 0, result: { protocolVersion: LATEST_LEGACY, capabilities, serverInfo, instructions } },
+      ];
+  const imported = header.vcr?.metadata;
+  const tags = Object.entries(imported ? objectOf(imported.tags) : { name: recording.name }).filter(
+    ([, value]) => value !== null,
+  );
+  const steps = events.map(({ seq, at, ...event }) => ({ at, ...(refs.get(seq) ?? { event }) }));
+  return {
+    format_version: VCR_VERSION,
+    metadata: {
+      version: VCR_VERSION,
+      transport: header.target?.url ? "sse" : "stdio",
+      client_info: clientInfo,
+      server_info: serverInfo,
+      server_command: header.target?.command,
+      server_args: imported ? [] : (header.target?.args ?? []),
+      ...imported,
+      recorded_at: new Date(began).toISOString(),
+      tags: Object.fromEntries(
+        tags.map(([key, value]) => [key, typeof value === "string" ? value : JSON.stringify(value)]),
+      ),
+    },
+    session: {
+      initialize_request: handshake[0],
+      initialize_response: handshake[1],
+      capabilities: header.vcr?.capabilities ?? capabilities,
+      interactions,
+    },
+    // What came from a plain file has nothing more to say.
+    shakedown: imported ? undefined : { version: TIMELINE_VERSION, steps },
+  };
+}
+
+/** A reply that the format cannot hold travels in the timeline instead. */
+function isSound({ result, error }: JsonObject): boolean {
+  const { code, message } = objectOf(error);
+  return error === undefined ? isObject(result) : typeof code === "number" && typeof message === "string";
+}
+
+function interactionsOf({ exchanges, events }: Recording, opening: Call | undefined): Call[] {
+  const listed = events.flatMap((event): Call[] =>
+    "message" in event && event.listed
+      ? [
+          {
+            from: event.kind === "sent" ? "client" : "server",
+            method: String(event.message.method),
+            request: event,
+            around: [],
+            faults: [],
+          },
+        ]
+      : [],
+  );
+  const fits = (call: Call): boolean =>
+    call !== opening && call.method !== "" && ["string", "number"].includes(typeof call.request.message.id);
+  return [...exchanges.filter(fits), ...listed].sort((a, b) => a.request.seq - b.request.seq);
+}

@@ -1,0 +1,26 @@
+import { basename } from "node:path";
+import type { History } from "../model/history.js";
+import { POSIX } from "../process/process-tree.js";
+import type { RunContext } from "../trial/run-context.js";
+import type { Lacks } from "./schedule.js";
+
+/** Programs that run the server somewhere else, so that our signals reach only them. */
+const CONDUIT = /^(docker|docker-compose|podman|nerdctl|kubectl|ssh|wsl)(\.exe)?$/;
+
+/** What faults cannot do to this target, once a control has connected to it. */
+export function lacksOf({ plan, dialect }: RunContext, control: History | undefined): Lacks {
+  const { command, url } = plan.target;
+  const conduit = [basename(command ?? ""), ...(control?.processes ?? [])].find((name) => CONDUIT.test(name));
+  const outside = conduit && `The server runs outside the process tree, behind ${conduit}.`;
+  const process =
+    command === undefined ? "Shakedown did not start this server. Give its command, with {{port}}." : outside;
+  const http = url === undefined ? "It needs HTTP, and the target is on stdio." : undefined;
+  return {
+    pipes: url === undefined ? undefined : "It needs stdio, and the target is on HTTP.",
+    process,
+    signals: process ?? (POSIX ? undefined : "It needs POSIX signals, which Windows does not have."),
+    http,
+    "streamable-http":
+      http ?? (dialect.transport === "sse" ? "It needs Streamable HTTP, and the target is on SSE." : undefined),
+  };
+}

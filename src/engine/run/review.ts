@@ -1,0 +1,144 @@
+import { count, visible } from "../base/quote.js";
+import type { Observe, ToolCall } from "../model/plan.js";
+import { type Plan, type Scenario, WIDTH } from "../model/plan.js";
+import { fillText, isPerCall, placeholdersIn, usesSlot } from "../plan/placeholders.js";
+import { isIsolated, observerOf } from "../plan/plan.js";
+import { secretsOf } from "../plan/secrets.js";
+import type { Variables } from "../plan/variables.js";
+import { refusalOf } from "../protocol/http/gate.js";
+import { Redactor } from "../secrets/redactor.js";
+import { MAX_READINGS } from "../trial/procedure.js";
+import { faultsOf, faultTrialsOf, withheldFrom } from "./schedule.js";
+
+/** The calls of the controls that follow the first: the same call twice, and the series in each order. */
+const LATER_CONTROLS = { trials: 3, calls: 2 + 2 * WIDTH };
+
+export const word = (text: string): string => (/^[\w@%+=:,./{}$-]+$/.test(text) ? text : JSON.stringify(text));
+const callText = ({ tool, arguments: given }: ToolCall): string => `${word(tool)} ${JSON.stringify(given ?? {})}`;
+
+export interface ReviewContext {
+  variables: Variables;
+  allowRemote: readonly string[];
+  notes: readonly string[];
+}
+
+/** In plain words: what will start, which calls are made and at most how often, on which data. Nothing is cut. */
+export function reviewOf(plan: Plan, context: ReviewContext): string {
+  const redactor = new Redactor(secretsOf(plan.target, plan.scenarios, context.variables));
+  const shown = redactor.value(plan);
+  const scenarios = shown.scenarios.flatMap((scenario) => ["", ...scenarioLines(shown, scenario)]);
+  const survey = ["", "A survey: it lists the tools and calls none."];
+  const lines = [
+    dataLine(plan),
+    "",
+    ...targetLines(shown, context),
+    ...(scenarios.length > 0 ? scenarios : survey),
+    "",
+    ...faultLines(plan),
+  ];
+  return lines.map((line) => visible(redactor.text(line))).join("\n");
+}
+
+function dataLine({ target, scenarios }: Plan): string {
+  if (isIsolated(target)) {
+    return (
+      "Isolated: each trial gets a fresh {{dir}}, which is removed afterwards. That is this plan's claim, not a sandbox: " +
+      "the target runs with your rights. The controls test the claim before any fault."
+    );
+  }
+  const left =
+    scenarios.length > 0
+      ? "Whatever the calls below write, change or delete is left behind; their tokens begin with zq. "
+      : "";
+  return `REAL DATA: the target has no {{dir}}, so it acts on whatever it normally does. ${left}An approval covers one run.`;
+}
+
+function targetLines({ target, scenarios }: Plan, { variables, allowRemote, notes }: ReviewContext): string[] {
+  const { command, args, env, fileEnv, url, headers } = target;
+  const pairs = (given: Record<string, string>, glue: string): string =>
+    Object.entries(given)
+      .map(([name, value]) => `${name}${glue}${word(value)}`)
+      .join("  ");
+  const written = [{ ...target, fileEnv: {} }, scenarios];
+  const read = [
+    ...new Set(
+      placeholdersIn(written).flatMap(({ kind, name }) =>
+        kind === "variable" && name !== "workspaceFolder" ? name : [],
+      ),
+    ),
+  ];
+  const missing = variables.missingIn(written);
+  const address =
+    url &&
+    fillText(url, (found) => (found.kind === "slot" ? "1" : (variables.get(found.name) ?? found.fallback ?? "")));
+  const remote = address && URL.canParse(address) ? refusalOf(new URL(address), []) : undefined;
+  const refusal = address && remote && refusalOf(new URL(address), allowRemote);
+  return [
+    target.config && `Target: the server ${word(target.server ?? "")} in ${target.config}, read again at run time.`,
+    command && `Starts: ${[command, ...args].map(word).join(" ")}`,
+    command &&
+      `  in ${target.cwd === "." ? "the project root" : word(target.cwd)}, with HOME, PATH and a few such variables${Object.keys(env).length > 0 ? `, and ${pairs(env, "=")}` : ""}`,
+    target.envFile && `  and from ${target.envFile}: ${pairs(fileEnv, "=")}`,
+    url &&
+      `Connects to: ${word(url)}${target.transport ? ` (${target.transport})` : ""}${Object.keys(headers).length > 0 ? `, with the headers ${pairs(headers, ": ")}` : ""}`,
+    remote && (refusal ? `This will be refused: ${refusal}` : "That host is not this machine."),
+    target.protocol && `Protocol: ${target.protocol}.`,
+    read.length > 0 && `Reads from the environment at run time: ${read.join(", ")}.`,
+    missing.length > 0 && `Not set here, so the run will be refused until they are: ${missing.join(", ")}.`,
+    ...notes,
+  ].filter((line) => typeof line === "string");
+}
+
+function scenarioLines(plan: Plan, scenario: Scenario): string[] {
+  const { repeat, retries } = plan.limits;
+  const faults = faultTrialsOf(plan).filter((trial) => trial.scenario === scenario);
+  // On real data, a loss is followed by one more call.
+  const witness = isIsolated(plan.target) ? 0 : 1;
+  const inFaults =
+    faults.reduce((sum, { fault }) => sum + fault.sends(retries) + (fault.state ? witness : 0), 0) * repeat;
+  const inControls = repeat + LATER_CONTROLS.calls;
+  const trials = (faults.length + 1) * repeat + LATER_CONTROLS.trials;
+  const observer = observerOf(plan, scenario);
+  const readings = trials * MAX_READINGS * (isPerCall(observer) ? WIDTH + 1 : 1);
+  return [
+    `Scenario ${word(scenario.name)}, in at most ${count(trials, "trial")}:`,
+    ...Object.entries(scenario.files).map(
+      ([name, text]) => `  writes {{dir}}/${name} (${count(text.length, "character")}) before each start`,
+    ),
+    ...scenario.setup.map((step) => `  setup, once a trial (at most ${count(trials, "time")}): ${callText(step)}`),
+    `  calls ${callText(scenario.call)}`,
+    `    at most ${count(inFaults + inControls, "time")}: ${inControls} in controls and ${inFaults} under faults, with up to ${retries} ${retries === 1 ? "retry" : "retries"} of a call`,
+    observer
+      ? `  ${observerText(observer)}${observer.files ? "" : `, at most ${readings} times`}`
+      : "  reads no state: add an observe to judge what the call does",
+  ];
+}
+
+function observerText({ tool, arguments: given, resource, command, files }: Observe): string {
+  if (tool) return `reads the state by calling ${callText({ tool, arguments: given })}`;
+  if (resource) return `reads the state from the resource ${word(resource)}`;
+  return command
+    ? `reads the state by running ${command.map(word).join(" ")}`
+    : `reads the state from the files in {{dir}}${files === "." ? "" : `/${files}`}`;
+}
+
+function faultLines(plan: Plan): string[] {
+  const used = new Set(faultTrialsOf(plan).map(({ fault }) => fault));
+  const faults = faultsOf(plan).filter((fault) => used.has(fault));
+  const careful = plan.faults === "default" && plan.scenarios.length > 0 && !isIsolated(plan.target);
+  const names = (wanted: boolean): string =>
+    faults
+      .filter(({ byDefault }) => (careful && byDefault === "if-read-only") === wanted)
+      .map(({ name }) => name)
+      .join(", ");
+  const { timeoutMs, repeat } = plan.limits;
+  const withheld = withheldFrom(plan);
+  const forceful = faults.some(({ name }) => name === "kill" || name === "disk-full") && !usesSlot(plan.target, "dir");
+  return [
+    faults.length > 0 ? `Faults: ${names(false)}.` : "Faults: none, the control alone.",
+    careful && `Only on tools that say they are read-only: ${names(true)}.`,
+    withheld.length > 0 && `Left out on real data unless named: ${withheld.join(", ")}.`,
+    forceful && "The target will be stopped in the middle of a write, which can destroy its real data.",
+    `${count(repeat, "round")}; each answer has ${timeoutMs} ms; ${plan.evidence === "full" ? "frames and states are stored, with credentials redacted" : "only hashes are stored"}.`,
+  ].filter((line) => typeof line === "string");
+}

@@ -1,0 +1,105 @@
+import { MAX_DEPTH } from "../base/document.js";
+import { isObject, nestsDeeper, objectOf, stringsIn } from "../base/json.js";
+import { TOKEN } from "../base/tokens.js";
+import type { Attempt, Event, History, TrialEvent } from "../model/history.js";
+import { isResponse } from "../model/mcp.js";
+import { credentialFieldsIn, labelled } from "../secrets/fields.js";
+import type { Redactor } from "../secrets/redactor.js";
+
+/** Per trial. A target that sends more messages than this ends its trial as inconclusive. */
+export const MAX_MESSAGES = 50_000;
+export const MAX_MESSAGE_CHARACTERS: number = 128 * 1024 * 1024;
+/** Per trial, for stderr and for noise each. Past either, the rest is read and dropped, and the history says so. */
+export const MAX_LOG_CHARACTERS: number = 1024 * 1024;
+const MAX_LOG_EVENTS = 2000;
+const MAX_MESSAGE_DEPTH = 8 * MAX_DEPTH;
+
+/** Takes each event as it happens, with its JSON text. */
+export type EventSink = (event: Event, json: string) => void;
+
+/** Writes a trial's history. Events are redacted on the way in, so nothing downstream ever holds a secret. */
+export class HistoryWriter {
+  private readonly began = performance.now();
+  private readonly awaited = new Map<string, Attempt>();
+  private readonly used = {
+    received: { count: 0, size: 0 },
+    stderr: { count: 0, size: 0 },
+    noise: { count: 0, size: 0 },
+  };
+
+  constructor(
+    readonly history: History,
+    private readonly redactor: Redactor,
+    private readonly sink: EventSink,
+    private readonly abort: (reason: string) => void,
+  ) {}
+
+  get seq(): number {
+    return this.history.events.length;
+  }
+
+  /** Makes the reply to `attempt` part of it, whenever it comes. */
+  expect(attempt: Attempt): void {
+    this.awaited.set(`${attempt.session}:${attempt.id}`, attempt);
+  }
+
+  record(raw: TrialEvent): number {
+    if (!this.admits(raw)) return this.seq;
+    if (raw.kind !== "sent") this.learnFrom(raw);
+    const body = { ...this.redactor.value(raw), kind: raw.kind } as TrialEvent;
+    const json = JSON.stringify(body);
+    const event = this.append(body, json);
+    if (event.kind === "received") this.noteReply(event);
+    if (raw.kind === "received" || raw.kind === "stderr" || raw.kind === "noise") {
+      this.used[raw.kind].count++;
+      this.used[raw.kind].size += json.length;
+      if (raw.kind !== "received" && !this.admits(raw)) {
+        const note: TrialEvent = {
+          kind: "stderr",
+          session: raw.session,
+          text: `[Shakedown keeps no more ${raw.kind} in this trial]\n`,
+        };
+        this.append(note, JSON.stringify(note));
+      }
+    }
+    return event.seq;
+  }
+
+  /** What the plan itself put there is test data, which the checks must be able to find again. */
+  private learnFrom(event: TrialEvent): void {
+    const found = credentialFieldsIn(event).filter(({ value }) => value.search(TOKEN) === -1);
+    if (found.length === 0) return;
+    const ours = stringsIn([this.history.scenario, this.history.calls.map((call) => [call.arguments, call.expected])]);
+    this.redactor.learn(found.filter(({ value }) => !ours.some((text) => text.includes(value))).map(labelled));
+  }
+
+  private append(body: TrialEvent, json: string): Event {
+    const event = { ...body, seq: this.seq + 1, at: Math.round((performance.now() - this.began) * 10) / 10 };
+    this.history.events.push(event);
+    this.sink(event, json);
+    return event;
+  }
+
+  private admits(event: TrialEvent): boolean {
+    if (event.kind === "stderr" || event.kind === "noise") {
+      return this.used[event.kind].count < MAX_LOG_EVENTS && this.used[event.kind].size < MAX_LOG_CHARACTERS;
+    }
+    if (event.kind === "received" && nestsDeeper(event.message, MAX_MESSAGE_DEPTH)) {
+      this.abort(`The target sent a message nested deeper than the limit of ${MAX_MESSAGE_DEPTH} levels.`);
+      return false;
+    }
+    const { count, size } = this.used.received;
+    if (count < MAX_MESSAGES && size < MAX_MESSAGE_CHARACTERS) return true;
+    this.abort(`The target flooded its output: one trial takes at most ${MAX_MESSAGES} messages or 128 MiB.`);
+    return event.kind !== "received" && event.kind !== "sent" && event.kind !== "http";
+  }
+
+  private noteReply({ session, message, seq }: Extract<Event, { kind: "received" }>): void {
+    const key = `${session}:${message.id}`;
+    const attempt = isResponse(message) ? this.awaited.get(key) : undefined;
+    if (!attempt) return;
+    this.awaited.delete(key);
+    const failed = isObject(message.error) || (message.error && !message.result);
+    attempt.reply = failed ? { seq, error: objectOf(message.error) } : { seq, result: objectOf(message.result) };
+  }
+}
