@@ -1,10 +1,11 @@
 import { isObject, type JsonObject, objectOf } from "../base/json.js";
 import { resolveRef, schemaProblem, subschemas } from "../base/json-schema.js";
 import { named, quote } from "../base/quote.js";
+import type { Level } from "../model/finding.js";
 import { exchangesOf } from "../model/history.js";
 import { isModern, LATEST_LEGACY, type ToolInfo } from "../model/mcp.js";
 import { HEADER_NAME } from "../protocol/http/modern-headers.js";
-import { defineCheck, type Level } from "./check.js";
+import { defineCheck } from "./check.js";
 import { revisionOf } from "./rules/rule.js";
 
 interface SchemaRule {

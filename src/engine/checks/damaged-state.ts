@@ -1,7 +1,8 @@
 import { quote } from "../base/quote.js";
+import type { Violation } from "../model/finding.js";
 import { eventsOf, framesOf, type History, observation } from "../model/history.js";
 import { CORRUPT } from "../oracle/reading.js";
-import { defineCheck, type Violation } from "./check.js";
+import { defineCheck } from "./check.js";
 import { firstDeviation, stateCause, stateFix } from "./deviations.js";
 
 type Damage = Pick<Violation, "expected" | "observed" | "events">;

@@ -1,6 +1,7 @@
+import type { Violation } from "../model/finding.js";
 import { eventsOf, framesOf } from "../model/history.js";
 import type { Assessment, Deviation } from "../oracle/assess.js";
-import type { Evidence, Violation } from "./check.js";
+import type { Evidence } from "./evidence.js";
 
 /** The first deviation of one kind among a trial's readings, with the events that prove it. */
 export function firstDeviation(

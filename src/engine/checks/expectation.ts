@@ -1,4 +1,5 @@
 import { quote } from "../base/quote.js";
+import type { Violation } from "../model/finding.js";
 import {
   type Call,
   callsOf,
@@ -13,7 +14,8 @@ import { stateHolds, textHolds } from "../oracle/contains.js";
 import { afterOneCall } from "../oracle/reading.js";
 import { accepted, standingOf } from "../oracle/standing.js";
 import { usesSlot } from "../plan/placeholders.js";
-import { defineCheck, type Evidence, type Violation } from "./check.js";
+import { defineCheck } from "./check.js";
+import type { Evidence } from "./evidence.js";
 
 export const expectation = defineCheck({
   name: "expectation",

@@ -1,9 +1,11 @@
 import { quote } from "../base/quote.js";
+import type { Violation } from "../model/finding.js";
 import { callsOf, framesOf, replyText, succeeded } from "../model/history.js";
 import { isBookkeeping } from "../oracle/features.js";
 import { afterOneCall, FAILED } from "../oracle/reading.js";
-import { defineCheck, type Evidence, type Violation } from "./check.js";
+import { defineCheck } from "./check.js";
 import { firstDeviation } from "./deviations.js";
+import type { Evidence } from "./evidence.js";
 
 export const failedButApplied = defineCheck({
   name: "failed-but-applied",

@@ -1,5 +1,6 @@
 import { normalize } from "../base/mask.js";
 import { named } from "../base/quote.js";
+import type { Violation } from "../model/finding.js";
 import { callsOf, eventsOf, framesOf, type History, succeeded } from "../model/history.js";
 import { hint, textsOf } from "../model/mcp.js";
 import {
@@ -12,7 +13,8 @@ import {
   isBookkeeping,
 } from "../oracle/features.js";
 import { afterOneCall } from "../oracle/reading.js";
-import { defineCheck, type Evidence, type Violation } from "./check.js";
+import { defineCheck } from "./check.js";
+import type { Evidence } from "./evidence.js";
 
 type Seen = Pick<Violation, "level" | "cause" | "observed">;
 

@@ -1,10 +1,12 @@
 import { quote } from "../base/quote.js";
+import type { Violation } from "../model/finding.js";
 import { callsOf, framesOf, type History } from "../model/history.js";
 import { AWKWARD_PIECES, marker } from "../oracle/awkward.js";
 import { decodings } from "../oracle/decodings.js";
 import { partsOf } from "../oracle/reading.js";
 import { accepted } from "../oracle/standing.js";
-import { defineCheck, type Evidence, type Violation } from "./check.js";
+import { defineCheck } from "./check.js";
+import type { Evidence } from "./evidence.js";
 
 const BASIS = "Practice: text that a tool accepts must come back as it was sent.";
 

@@ -2,7 +2,8 @@ import { objectOf } from "../base/json.js";
 import { count, duration } from "../base/quote.js";
 import { callsOf, eventsOf, observation } from "../model/history.js";
 import { read } from "../oracle/reading.js";
-import { defineCheck, type Evidence } from "./check.js";
+import { defineCheck } from "./check.js";
+import type { Evidence } from "./evidence.js";
 
 /** A step that was under way when the cancel came may end. These are well past that. */
 const LATE_PROGRESS_MS = 500;

@@ -1,10 +1,12 @@
 import { normalize } from "../base/mask.js";
 import { quote } from "../base/quote.js";
+import type { Violation } from "../model/finding.js";
 import { callsOf, framesOf, observation } from "../model/history.js";
 import { difference } from "../oracle/features.js";
 import { lastReply } from "../oracle/standing.js";
-import { defineCheck, type Evidence, type Violation } from "./check.js";
+import { defineCheck } from "./check.js";
 import { firstDeviation, stateCause, stateFix } from "./deviations.js";
+import type { Evidence } from "./evidence.js";
 
 export const lostWrite = defineCheck({
   name: "lost-write",

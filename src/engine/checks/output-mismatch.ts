@@ -1,9 +1,10 @@
 import { isObject, objectOf } from "../base/json.js";
 import { mismatch } from "../base/json-schema.js";
 import { named, quote } from "../base/quote.js";
+import type { Violation } from "../model/finding.js";
 import { type Exchange, exchangesOf, type History, resultOf, toolOf } from "../model/history.js";
 import { textsOf } from "../model/mcp.js";
-import { defineCheck, type Violation } from "./check.js";
+import { defineCheck } from "./check.js";
 import { revisionOf } from "./rules/rule.js";
 
 /** The official SDKs check a result on the server, and send this in its place. */

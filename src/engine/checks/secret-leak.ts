@@ -1,9 +1,10 @@
 import { named } from "../base/quote.js";
+import type { Violation } from "../model/finding.js";
 import { eventsOf, exchangesOf } from "../model/history.js";
 import { isFieldLabel } from "../secrets/fields.js";
 import { REDACTED } from "../secrets/redactor.js";
 import { SHAPES } from "../secrets/shapes.js";
-import { defineCheck, type Violation } from "./check.js";
+import { defineCheck } from "./check.js";
 
 /** A credential known only by its field's name is one that the server means to hand out. */
 const secretsIn = (value: unknown): string[] =>

@@ -1,6 +1,7 @@
 import { quote } from "../base/quote.js";
+import type { Violation } from "../model/finding.js";
 import { type EventOf, eventsOf, exchangesOf } from "../model/history.js";
-import { defineCheck, type Violation } from "./check.js";
+import { defineCheck } from "./check.js";
 import { excused, wasReady } from "./endings.js";
 
 export const stdoutNoise = defineCheck({

@@ -1,4 +1,21 @@
-import type { Level } from "../checks/check.js";
+export type Level = "error" | "warning";
+
+/** What one history shows of one cause. Violations of the same cause become one finding. */
+export interface Violation {
+  level: Level;
+  /** Tells this cause from others of the same check. It goes into the fingerprint, so it must not vary by run. */
+  cause: string;
+  /** `target`: the cause lies in the server as a whole, whichever scenario shows it. */
+  scope?: "target";
+  summary: string;
+  expected: string;
+  observed: string;
+  /** What it rests on. Begins with "Specification", "The tool's promise", "The plan" or "Practice". */
+  basis: string;
+  fix: string;
+  /** The numbers of the events that prove it. */
+  events: number[];
+}
 
 /** The check of a finding that a command showed, and no MCP server. */
 export const COMMAND_CHECK = "command-failure";

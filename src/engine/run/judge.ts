@@ -1,8 +1,9 @@
 import type { TrialVerdict } from "../../../store/trials.js";
 import { quote } from "../base/quote.js";
-import type { Check, Violation } from "../checks/check.js";
+import type { Check } from "../checks/check.js";
 import { CHECKS } from "../checks/list.js";
 import { faultNamed } from "../faults/list.js";
+import type { Violation } from "../model/finding.js";
 import { eventsOf, type History } from "../model/history.js";
 import { hint } from "../model/mcp.js";
 import { assess, judgedStates } from "../oracle/assess.js";

@@ -1,9 +1,9 @@
 import { newId } from "../../../store/ids.js";
 import type { TrialLabel, TrialVerdict } from "../../../store/trials.js";
-import type { Check, Violation } from "../checks/check.js";
+import type { Check } from "../checks/check.js";
 import { CHECKS } from "../checks/list.js";
 import { FAULTS, faultNamed } from "../faults/list.js";
-import type { Finding } from "../model/finding.js";
+import type { Finding, Violation } from "../model/finding.js";
 import { fingerprintOf } from "./accepted.js";
 import type { Judgement } from "./judge.js";
 

@@ -1,5 +1,5 @@
+import type { Level, Violation } from "../../model/finding.js";
 import { eventsOf, type History } from "../../model/history.js";
-import type { Level, Violation } from "../check.js";
 
 /** One rule of the specification that can be seen in a history. A broken MUST may be an error; a broken SHOULD is a warning. */
 export interface Rule<View> {
