@@ -1,6 +1,6 @@
-import { spawnSync } from "node:child_process";
 import { Inconclusive, Skipped } from "../model/event.js";
 import { accepted } from "../oracle/standing.js";
+import { runSystemTool } from "../process/system-tool.js";
 import { NoHandshake } from "../protocol/handshake.js";
 import { retry, settle, writeFirst } from "../trial/steps.js";
 import type { Trial } from "../trial/trial.js";
@@ -45,8 +45,7 @@ export const diskFull = defineFault({
 
 /** Linux can limit a process that is already running. */
 function limitRunning(trial: Trial): boolean {
-  const limit = (pid: number): boolean =>
-    spawnSync("prlimit", [`--pid=${pid}`, "--fsize=0"], { timeout: 5000 }).status === 0;
+  const limit = (pid: number): boolean => runSystemTool("prlimit", [`--pid=${pid}`, "--fsize=0"]) !== undefined;
   const members = trial.session.tree?.members() ?? [];
   return members.length > 0 && members.every(({ pid }) => limit(pid));
 }

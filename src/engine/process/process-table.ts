@@ -1,8 +1,10 @@
-import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
+import { runSystemTool } from "./system-tool.js";
 
 /** Set in every target's environment. It finds children that have left both their parent and its group. */
 export const MARKER = "SHAKEDOWN_TRIAL";
+
+const PS_MS = 60_000;
 
 export interface ProcessInfo {
   pid: number;
@@ -76,7 +78,8 @@ function fromPs(): ProcessInfo[] {
   // -E appends each process's environment to its command on macOS.
   const flags = process.platform === "darwin" ? "-xwwE" : "-xww";
   const columns = ["pid", "ppid", "pgid", "rss", "state", "command"].flatMap((column) => ["-o", `${column}=`]);
-  const listing = execFileSync("ps", [flags, ...columns], { encoding: "utf8", maxBuffer: 256 * 1024 * 1024 });
+  const listing = runSystemTool("ps", [flags, ...columns], PS_MS);
+  if (listing === undefined) throw new Error("ps could not list the processes.");
   return listing.split("\n").flatMap((line) => {
     const [pid, parent, group, rss, state = "Z", command = ""] = line.trim().split(/\s+/, 6);
     if (state.startsWith("Z")) return [];

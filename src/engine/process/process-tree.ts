@@ -1,8 +1,9 @@
-import { type ChildProcessWithoutNullStreams, spawnSync } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import spawn from "cross-spawn";
 import { until, within } from "../base/wait.js";
 import { family, MARKER, type ProcessInfo, sendSignal } from "./process-table.js";
 import type { Scratch } from "./scratch.js";
+import { runSystemTool } from "./system-tool.js";
 
 export const POSIX: boolean = process.platform !== "win32";
 
@@ -23,6 +24,13 @@ export interface Exit {
   error?: NodeJS.ErrnoException;
 }
 
+/** Why a command could not be started, to follow its name. */
+export function startProblem({ code }: NodeJS.ErrnoException): string {
+  return code === "ENOENT" ? "was not found" : `cannot be run (${code})`;
+}
+
+let unguarded = 0;
+
 /** A process that we started, with all that it starts in turn. Whoever makes one calls `destroy`. */
 export class ProcessTree {
   readonly child: ChildProcessWithoutNullStreams;
@@ -31,15 +39,16 @@ export class ProcessTree {
   /** Resolves when the output pipes have closed too, so that nothing more will arrive. */
   readonly drained: Promise<unknown>;
   private readonly marker: string;
-  private readonly release: () => void;
+  private readonly release: (() => void) | undefined;
   private gone = false;
 
-  constructor({ command, args, cwd, env }: Command, scratch: Pick<Scratch, "newMarker" | "watch">) {
-    this.marker = scratch.newMarker();
+  /** With no `scratch`, nothing ends it if we are killed. */
+  constructor({ command, args, cwd, env }: Command, scratch?: Scratch) {
+    this.marker = scratch?.newMarker() ?? `shakedown-${process.pid}-${++unguarded}`;
     // Its own process group: our terminal's signals miss it, and one signal of ours reaches all of it.
     const options = { cwd, env: { ...env, [MARKER]: this.marker }, detached: POSIX, windowsHide: true };
     this.child = spawn(command, args, options) as ChildProcessWithoutNullStreams;
-    this.release = scratch.watch(this.child.pid);
+    this.release = scratch?.watch(this.child.pid);
     this.exited = new Promise<Exit>((resolve) => {
       const end = (exit: Exit): void => {
         this.exit ??= exit;
@@ -71,7 +80,7 @@ export class ProcessTree {
     const { pid } = this.child;
     if (pid === undefined) return;
     if (!POSIX) {
-      if (!this.exit) spawnSync("taskkill", ["/pid", String(pid), "/T", "/F"], { timeout: KILL_MS });
+      if (!this.exit) runSystemTool("taskkill", ["/pid", String(pid), "/T", "/F"]);
       return;
     }
     // The group first: reading the process table takes longer than a write does.
@@ -95,6 +104,6 @@ export class ProcessTree {
     }, KILL_MS);
     await within(this.drained, 200);
     for (const pipe of this.child.stdio) pipe?.destroy();
-    this.release();
+    this.release?.();
   }
 }

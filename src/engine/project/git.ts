@@ -1,9 +1,9 @@
-import { execFile } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Environment } from "../model/plan.js";
+import { runCommand } from "../process/run-command.js";
 
-const LIMIT_MS = 30_000;
+const BOUNDS = { timeoutMs: 30_000, maxOutputBytes: 64 * 1024 * 1024 };
 
 /** Set inside a hook, these would point git at the user's repository whatever folder it runs in. */
 export const GIT_LOCATION: RegExp = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
@@ -14,13 +14,15 @@ export function gitEnvironment(environment: Environment): Environment {
 }
 
 /** Asks git something that changes nothing, not even the index. `undefined` where it fails or is not installed. */
-export function askGit(cwd: string, ...args: string[]): Promise<string | undefined> {
-  const options = { cwd, env: gitEnvironment(process.env), timeout: LIMIT_MS, maxBuffer: 64 * 1024 * 1024 };
-  return new Promise((resolve) => {
-    execFile("git", ["-c", "core.fsmonitor=false", ...args], options, (error, stdout) =>
-      resolve(error ? undefined : stdout.replace(/\n$/, "")),
-    );
-  });
+export async function askGit(cwd: string, ...args: string[]): Promise<string | undefined> {
+  const command = {
+    command: "git",
+    args: ["-c", "core.fsmonitor=false", ...args],
+    cwd,
+    env: gitEnvironment(process.env),
+  };
+  const { exit, stdout, cut } = await runCommand(command, BOUNDS);
+  return exit?.code === 0 && cut.length === 0 ? stdout.replace(/\n$/, "") : undefined;
 }
 
 /** The top folder of the repository that `root` is part of. */

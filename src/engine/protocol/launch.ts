@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { quote, quoteEnd } from "../base/quote.js";
 import { until, within } from "../base/wait.js";
 import { isListening } from "../process/ports.js";
-import { type Command, ProcessTree } from "../process/process-tree.js";
+import { type Command, ProcessTree, startProblem } from "../process/process-tree.js";
 import { LogLines } from "../secrets/log-lines.js";
 import { NoHandshake } from "./handshake.js";
 import type { Listener } from "./link.js";
@@ -61,10 +61,7 @@ export class Launch {
   /** Why it did not start: its exit if it has one, else `otherwise`; and the end of its stderr. */
   explain(otherwise: string): string {
     const { exit } = this.tree;
-    if (exit?.error) {
-      const cause = exit.error.code === "ENOENT" ? "was not found" : `cannot be run (${exit.error.code})`;
-      return `the command ${quote(this.command.command)} ${cause}`;
-    }
+    if (exit?.error) return `the command ${quote(this.command.command)} ${startProblem(exit.error)}`;
     const cause = !exit
       ? otherwise
       : exit.signal

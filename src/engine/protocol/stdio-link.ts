@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
-import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { type JsonObject, parseJson } from "../base/json.js";
 import { isMessage } from "../model/mcp.js";
+import type { ProcessTree } from "../process/process-tree.js";
 import { LogLines } from "../secrets/log-lines.js";
 import { LineSplitter, MAX_FRAME_BYTES } from "./framing.js";
 import type { Link, Listener } from "./link.js";
@@ -13,7 +13,7 @@ export class StdioLink implements Link {
   private readonly noise: LogLines;
 
   constructor(
-    private readonly child: ChildProcessWithoutNullStreams,
+    private readonly child: ProcessTree["child"],
     private readonly listener: Listener,
   ) {
     this.noise = new LogLines((text) => listener.record({ kind: "noise", text: text.replace(/\r?\n$/, "") }));

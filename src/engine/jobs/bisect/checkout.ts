@@ -2,12 +2,12 @@ import { copyFileSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { quoteEnd } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
+import { runCommand } from "../../process/run-command.js";
 import { filesUnder, insideProject } from "../../project/files.js";
 import { gitEnvironment } from "../../project/git.js";
 import { lendPackages } from "../../project/packages.js";
 import type { Workspace } from "../../project/workspace.js";
 import type { RunWriter } from "../../run/writer.js";
-import { runProcess } from "../command/process.js";
 
 const BOUNDS = { timeoutMs: 600_000, maxOutputBytes: 64 * 1024 };
 
@@ -54,7 +54,7 @@ export class Checkout {
     const quiet = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
     const env = gitEnvironment(this.home.environment);
     const command = { command: "git", args: [...quiet, ...args], cwd: this.top, env };
-    const { exit, stderr } = await runProcess(command, { ...BOUNDS, scratch, signal });
+    const { exit, stderr } = await runCommand(command, { ...BOUNDS, scratch, signal });
     if (exit?.code !== 0) throw new UserError(`git ${args[0]} failed: ${quoteEnd(stderr.trim(), 200)}`);
   }
 }

@@ -4,9 +4,9 @@ import { runInNewContext } from "node:vm";
 import { stringsIn } from "../../base/json.js";
 import { duration, quote } from "../../base/quote.js";
 import type { Exit } from "../../process/process-tree.js";
+import type { CommandResult } from "../../process/run-command.js";
 import type { Redactor } from "../../secrets/redactor.js";
 import { assertionIn, type Folders } from "./assertion.js";
-import type { Ran } from "./process.js";
 import type { TestResult } from "./report.js";
 import type { CommandSpec } from "./schema.js";
 
@@ -21,7 +21,7 @@ export interface Judged {
   hopeless?: boolean;
 }
 
-export interface Shown extends Ran {
+export interface Shown extends CommandResult {
   test?: TestResult;
   folders: Folders;
 }

@@ -10,12 +10,12 @@ import { Variables } from "../../plan/variables.js";
 import { freePort } from "../../process/ports.js";
 import type { Command } from "../../process/process-tree.js";
 import { removeFolder } from "../../process/remove-folder.js";
+import { runCommand } from "../../process/run-command.js";
 import type { RunWriter } from "../../run/writer.js";
 import { Redactor } from "../../secrets/redactor.js";
 import type { Place } from "../../trial/run-context.js";
 import { surroundingsOf } from "./environment.js";
 import type { Judged, Shown } from "./judge.js";
-import { runProcess } from "./process.js";
 import { type TestResult, testResultIn } from "./report.js";
 import type { CommandSpec, Input } from "./schema.js";
 import { shellCommand } from "./shell.js";
@@ -108,7 +108,7 @@ export class CommandRunner {
     statSync(command.cwd);
 
     record("start", { command: [command.command, ...command.args].join(" ") });
-    const ran = await runProcess(command, {
+    const ran = await runCommand(command, {
       ...spec,
       scratch,
       signal,

@@ -2,7 +2,7 @@ import { quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
 import { within } from "../../base/wait.js";
 import { WAITS } from "../../base/waits.js";
-import { type Command, type Exit, ProcessTree } from "../../process/process-tree.js";
+import { type Command, type Exit, ProcessTree, startProblem } from "../../process/process-tree.js";
 import { Scratch } from "../../process/scratch.js";
 import { LogLines } from "../../secrets/log-lines.js";
 import { lineOf } from "../messages.js";
@@ -15,11 +15,11 @@ export const LAST_ANSWERS_MS = 60_000;
 const GRACE_MS = 1000;
 
 /** With no temporary folder, as on a full disk, the traffic still has to flow; only the guard is missing then. */
-function scratchIfPossible(): Pick<Scratch, "newMarker" | "watch" | "release"> {
+function scratchIfPossible(): Scratch | undefined {
   try {
     return new Scratch();
   } catch {
-    return { newMarker: () => `shakedown-${process.pid}`, watch: () => () => {}, release: async () => {} };
+    return undefined;
   }
 }
 
@@ -53,8 +53,11 @@ export class Child {
   /** Why it could not be started, if it could not. */
   get failure(): UserError | undefined {
     const error = this.tree.exit?.error;
-    const cause = error?.code === "ENOENT" ? "was not found" : `cannot be run (${error?.code})`;
-    return error && new UserError(`The command ${quote(this.command.command)} ${cause}. Correct what follows --.`);
+
+    return (
+      error &&
+      new UserError(`The command ${quote(this.command.command)} ${startProblem(error)}. Correct what follows --.`)
+    );
   }
 
   /** Closes its input and lets it finish. One that outstays its client is ended, as a host would end it. */
@@ -70,7 +73,7 @@ export class Child {
     await this.stop();
     await this.tree.destroy();
     await within(this.ended, GRACE_MS);
-    await this.scratch.release();
+    await this.scratch?.release();
   }
 
   private async stop(): Promise<void> {
