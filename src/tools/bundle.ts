@@ -1,8 +1,8 @@
 import { z } from "zod/v3";
-import { objectOf } from "../engine/base/json.js";
 import { count, visible } from "../engine/base/quote.js";
 import { UserError } from "../engine/base/user-error.js";
 import { MANIFEST } from "../engine/jobs/bundle/format.js";
+import { summaryOf } from "../engine/query/run.js";
 import { callText } from "./reply.js";
 import { defineTool } from "./tool.js";
 
@@ -24,7 +24,7 @@ export const bundle = defineTool({
   output: z.object({ folder: z.string(), replay: z.string() }).passthrough(),
   async handle({ id, out, files = [] }, { workspace }) {
     const run = workspace.existingStore?.runs.get(id);
-    if (run && objectOf(run.summary).shard) {
+    if (run && summaryOf(run).shard) {
       if (files.length > 0)
         throw new UserError(`${id} is a shard, whose bundle carries no files. Leave them out, or name a finding.`);
       const { writeShardBundle } = await import("../engine/jobs/bundle/shard.js");

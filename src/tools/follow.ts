@@ -1,9 +1,9 @@
 import { z } from "zod/v3";
 import type { RunRow } from "../../store/runs.js";
-import { objectOf } from "../engine/base/json.js";
 import { quote } from "../engine/base/quote.js";
 import { UserError } from "../engine/base/user-error.js";
 import { sleep, within } from "../engine/base/wait.js";
+import { summaryOf } from "../engine/query/run.js";
 import { callText } from "./reply.js";
 import { type Result, resultOf } from "./result.js";
 import type { Context } from "./tool.js";
@@ -45,7 +45,7 @@ export async function waitForRun(id: string, waitMs: number, context: Context): 
     if (run.status !== "running" || left <= 0) return run;
     const { pass, fail, inconclusive, skipped } = workspace.store.trials.count(id);
     const done = pass + fail + inconclusive + skipped;
-    const total = Number(objectOf(run.summary).total) || undefined;
+    const total = summaryOf(run).total || undefined;
     if (done > reported)
       progress?.(
         done,

@@ -1,7 +1,7 @@
 import { count, duration, named, visible } from "../engine/base/quote.js";
 import { COMMAND_CHECK } from "../engine/model/finding.js";
+import type { ToolSummary } from "../engine/model/summary.js";
 import { PROPERTIES } from "../engine/report/claims.js";
-import type { ToolSummary } from "../engine/run/claims.js";
 import type { Result, ShownFinding } from "./result.js";
 
 export function findingLines(finding: ShownFinding): string[] {

@@ -1,4 +1,5 @@
 // A case is one failure with all that it takes to show it again: the content of a regression file.
+
 import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import type { RunRow } from "../../../store/runs.js";
@@ -12,6 +13,7 @@ import { type Finding, failsRun } from "../model/finding.js";
 import { MAX_PLAN_BYTES } from "../plan/plan.js";
 import { sourceSchema } from "../project/source.js";
 import type { Workspace } from "../project/workspace.js";
+import { storedFinding, storedFindings, summaryOf } from "../query/run.js";
 import type { Planned } from "../run/planned.js";
 import { commandRegressionKind, readCommandRegression } from "./command/kind.js";
 import { type CommandFinding, trialsToCover } from "./command/numbers.js";
@@ -80,15 +82,15 @@ export function commandCase(
 /** The case that an id names: a finding, a run with one finding, or a regression file. */
 export function findCase(id: string, workspace: Workspace): Found {
   const store = workspace.existingStore;
-  const stored = store?.findings.get(id);
+  const stored = store && storedFinding(store, id);
   const run = store?.runs.get(stored?.run ?? id);
   if (!store || !run) return fromFile(id, workspace);
   if (run.status === "running" && run.kind !== "plan")
     throw new UserError(`${run.id} is still running. Wait for it with inspect, or stop it, and try again.`);
-  const from = objectOf(run.summary).from;
+  const { from } = summaryOf(run);
   if (run.kind === "bisect" && typeof from === "string" && store.runs.get(from)?.kind !== "bisect")
     return findCase(from, workspace);
-  const finding = (stored?.body as Finding | undefined) ?? onlyFinding(store, run);
+  const finding = stored?.finding ?? onlyFinding(store, run);
   const what = [finding.scenario, finding.check, finding.fault && `under ${finding.fault}`];
   const title = [run.title, ...what, run.kind === "minimize" && "minimized"].filter(Boolean).join(" ");
   // The store may hold imported runs, so what it says is checked like any file.
@@ -102,7 +104,7 @@ function documentOf(store: Store, run: RunRow, finding: Finding, workspace: Work
   if (run.kind === "minimize") return store.runs.attachment(run.id, "case") ?? {};
   if (run.kind === "command") return commandCase(command as CommandSpec, finding, source);
   if (run.kind === "regression" && command) {
-    const { file = "its file" } = objectOf(run.summary);
+    const { file = "its file" } = summaryOf(run);
     throw new UserError(`${run.id} ran a regression, which stops at the first failure. Name ${file} instead.`);
   }
   if (!target || (run.kind !== "plan" && run.kind !== "regression"))
@@ -118,7 +120,7 @@ function documentOf(store: Store, run: RunRow, finding: Finding, workspace: Work
 }
 
 function onlyFinding(store: Store, run: RunRow): Finding {
-  const all = store.findings.ofRun(run.id).map(({ body }) => body as Finding);
+  const all = storedFindings(store, run.id);
   const findings = all.some(failsRun) ? all.filter(failsRun) : all;
   const [only] = findings;
   if (!only)

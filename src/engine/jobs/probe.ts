@@ -1,7 +1,9 @@
 // One step of a search: runs a case as a regression, with its trials in the search's own run.
+
 import type { TrialLabel } from "../../../store/trials.js";
 import type { Finding } from "../model/finding.js";
 import type { Target } from "../model/plan.js";
+import type { RegressionVerdict } from "../model/summary.js";
 import { Workspace } from "../project/workspace.js";
 import type { Job } from "../run/planned.js";
 import { RunWriter, type TrialWriter } from "../run/writer.js";
@@ -31,15 +33,15 @@ class StepWriter extends RunWriter {
     });
   }
 
-  override finding(id: string, body: unknown): void {
-    this.findings.set(id, body as Finding);
+  override finding(id: string, body: Finding): void {
+    this.findings.set(id, body);
   }
 
   override attach(): void {}
 }
 
 export interface Probed {
-  verdict: "reproduced" | "not-reproduced" | "inconclusive";
+  verdict: RegressionVerdict;
   reason?: string;
   findings: Finding[];
 }
@@ -77,9 +79,9 @@ export class Prober {
   async probe(one: Case, run: RunWriter, step: Step): Promise<Probed> {
     const job = this.jobOf({ ...withRounds(one, step.rounds), baseline: undefined }, step.at ?? this.home, step);
     const writer = new StepWriter(run, step.name, job);
-    const verdict = (await job.execute(writer)) as Probed["verdict"];
+    const verdict = (await job.execute(writer)) as RegressionVerdict;
     // A step's findings are not stored, so their ids would lead nowhere.
-    const reason = (writer.summary.reason as string | undefined)?.replace(/ \(f_\w{8}\)/, "");
+    const reason = writer.summary.reason?.replace(/ \(f_\w{8}\)/, "");
     return { verdict, reason, findings: [...writer.findings.values()] };
   }
 

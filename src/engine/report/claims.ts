@@ -1,4 +1,4 @@
-import type { ToolSummary } from "../run/claims.js";
+import type { ToolSummary } from "../model/summary.js";
 import type { Standing } from "./report.js";
 
 export interface Claim {

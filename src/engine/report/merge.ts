@@ -5,8 +5,8 @@ import { count } from "../base/quote.js";
 import { FAULTS } from "../faults/list.js";
 import { type Group, type Member, missingText } from "../jobs/shard/group.js";
 import { failsRun } from "../model/finding.js";
-import { combined, type ToolSummary } from "../run/claims.js";
-import type { NotTested } from "../run/plan-job.js";
+import type { NotTested, ToolSummary } from "../model/summary.js";
+import { combined } from "../run/claims.js";
 import { type ReportedFinding, type ReportedTrial, type Section, worstOf } from "./report.js";
 
 function groupsBy<T>(items: readonly T[], key: (item: T) => string): Array<[T, ...T[]]> {

@@ -1,8 +1,7 @@
 // What every format is written from. Any string in it may be a target's or a bundle's, so formats escape them all.
 import type { TrialLabel, TrialVerdict } from "../../../store/trials.js";
 import type { Finding } from "../model/finding.js";
-import type { ToolSummary } from "../run/claims.js";
-import type { NotTested } from "../run/plan-job.js";
+import type { NotTested, ToolSummary } from "../model/summary.js";
 
 /** How something counts in CI. Only `pass` may look green. */
 export type Standing = TrialVerdict;

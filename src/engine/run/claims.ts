@@ -1,17 +1,9 @@
 import { named } from "../base/quote.js";
 import { hint, type ToolInfo } from "../model/mcp.js";
+import type { Seen, ToolSummary } from "../model/summary.js";
 import type { Baseline } from "../oracle/baseline.js";
 import { difference } from "../oracle/features.js";
 import type { Tally } from "./tally.js";
-
-export type Seen = "yes" | "no" | "not tested";
-
-/** What a tool says of itself, against what its trials showed. */
-export interface ToolSummary {
-  tool: string;
-  claims: { readOnly: boolean; idempotent: boolean };
-  seen: Record<"readOnly" | "idempotent" | "retrySafe" | "parallelSafe" | "survivesKill", Seen>;
-}
 
 interface Tested {
   scenario: string;

@@ -1,6 +1,7 @@
 import { named } from "../base/quote.js";
 import { failsRun } from "../model/finding.js";
 import type { Plan } from "../model/plan.js";
+import type { NotTested, RunVerdict, TestVerdict } from "../model/summary.js";
 import { observerOf } from "../plan/plan.js";
 import { titleOf } from "../plan/title.js";
 import type { Workspace } from "../project/workspace.js";
@@ -13,18 +14,11 @@ import { TrialScheduler, type TrialSchedulerOptions } from "./scheduler.js";
 import { Tally } from "./tally.js";
 import type { RunWriter } from "./writer.js";
 
-/** Something that a run did not test, and why. */
-export interface NotTested {
-  what: string;
-  verdict: "skipped" | "inconclusive";
-  reason: string;
-}
-
 export interface PlanJobOptions extends Pick<TrialSchedulerOptions, "wanted" | "adapt" | "controls"> {
   /** Whether the run has seen what it came for, and need start no more trials. */
   enough?(tally: Tally): boolean;
   /** The verdict, where it is not the usual `pass`, `fail` or `inconclusive`. */
-  conclude?(tally: Tally, writer: RunWriter): string;
+  conclude?(tally: Tally, writer: RunWriter): RunVerdict;
 }
 
 /** The job of running a plan's trials and storing what they show. */
@@ -78,7 +72,7 @@ export function planJob(plan: Plan, workspace: Workspace, options: PlanJobOption
   };
 }
 
-function verdictOf(tally: Tally, stopped: boolean): string {
+function verdictOf(tally: Tally, stopped: boolean): TestVerdict {
   const outcomes = [...tally.outcomes.values()];
   if (tally.findings.some(failsRun)) return "fail";
   const tested = outcomes.some(({ rounds }) => rounds.size > 0);

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../base/json.js";
+import type { RunVerdict } from "../model/summary.js";
 import type { Workspace } from "../project/workspace.js";
 import type { Redactor } from "../secrets/redactor.js";
 import type { RunWriter } from "./writer.js";
@@ -33,7 +34,7 @@ export interface Job {
   /** Store hashes in place of bodies. */
   hashesOnly: boolean;
   /** Runs the trials through `writer`, and resolves to the verdict. It winds up quickly once `writer.signal` aborts. */
-  execute(writer: RunWriter): Promise<string>;
+  execute(writer: RunWriter): Promise<RunVerdict>;
 }
 
 /** One kind of thing that `plan` takes. */

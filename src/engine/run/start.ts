@@ -4,6 +4,7 @@ import type { Store } from "../../../store/store.js";
 import { canonical } from "../base/json.js";
 import { isAdvice, messageOf, UserError } from "../base/user-error.js";
 import { Inconclusive } from "../model/event.js";
+import type { RunVerdict } from "../model/summary.js";
 import type { PlanInput } from "../plan/schema.js";
 import { Scratch } from "../process/scratch.js";
 import { scriptsOf } from "../project/entry-scripts.js";
@@ -83,7 +84,7 @@ async function execute(
   ending: { status: "finished" | "stopped" | "interrupted" },
 ): Promise<void> {
   let writer: RunWriter | undefined;
-  let verdict = "inconclusive";
+  let verdict: RunVerdict = "inconclusive";
   let failure: unknown;
   const timer = setInterval(() => writer?.flush(), FLUSH_MS);
   try {

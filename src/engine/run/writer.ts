@@ -2,9 +2,10 @@ import { Chain, type EventRow } from "../../../store/events.js";
 import { newId } from "../../../store/ids.js";
 import type { Store } from "../../../store/store.js";
 import type { TrialLabel, TrialVerdict } from "../../../store/trials.js";
-import { type JsonObject, objectOf, parseJson, sha256 } from "../base/json.js";
+import { objectOf, parseJson, sha256 } from "../base/json.js";
+import type { Finding } from "../model/finding.js";
+import type { RunSummary } from "../model/summary.js";
 import type { Scratch } from "../process/scratch.js";
-import type { Job } from "./planned.js";
 
 /** Of a larger event the store keeps the start, the size and the hash. */
 export const MAX_EVENT_CHARACTERS: number = 256 * 1024;
@@ -22,7 +23,7 @@ export interface TrialWriter {
 /** Writes one run to the store, in batches. A failure to write stops the run, and is reported when it ends. */
 export class RunWriter {
   /** What the result says besides trials and findings. It is saved with every batch. */
-  readonly summary: JsonObject = {};
+  readonly summary: RunSummary = {};
   failure: unknown;
   private writes: Array<() => void> = [];
   private events: EventRow[] = [];
@@ -32,7 +33,7 @@ export class RunWriter {
     readonly id: string,
     readonly store: Store,
     readonly scratch: Scratch,
-    private readonly job: Pick<Job, "hashesOnly">,
+    private readonly job: { hashesOnly: boolean },
     private readonly controller: { signal: AbortSignal; stop(): void },
   ) {}
 
@@ -72,7 +73,12 @@ export class RunWriter {
     };
   }
 
-  finding(id: string, body: unknown): void {
+  /** Adds to the summary. */
+  summarize(fields: RunSummary): void {
+    Object.assign(this.summary, fields);
+  }
+
+  finding(id: string, body: Finding): void {
     this.writes.push(() => this.store.findings.put({ id, run: this.id, body }));
   }
 

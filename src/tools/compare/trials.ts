@@ -2,9 +2,9 @@ import type { Store } from "../../../store/store.js";
 import type { TrialRow } from "../../../store/trials.js";
 import { clip, count, visible } from "../../engine/base/quote.js";
 import { UserError } from "../../engine/base/user-error.js";
-import type { Finding } from "../../engine/model/finding.js";
 import type { Line } from "../../engine/query/compare/lines.js";
 import { type Difference, differencesOf, failingIn, healthyFor } from "../../engine/query/compare/trials.js";
+import { storedFinding } from "../../engine/query/run.js";
 import { callText } from "../reply.js";
 import { findingsOf } from "../result.js";
 import type { Context } from "../tool.js";
@@ -59,7 +59,7 @@ export const compareTrials: Comparison = (a, b, context) => {
 };
 
 function trialOf(store: Store, id: string): TrialRow | undefined {
-  return store.trials.get((store.findings.get(id)?.body as Finding | undefined)?.proof.trial ?? id);
+  return store.trials.get(storedFinding(store, id)?.finding?.proof.trial ?? id);
 }
 
 function healthyAndFailing(store: Store, id: string, context: Context): TrialRow[] | undefined {

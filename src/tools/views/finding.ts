@@ -1,5 +1,5 @@
 import { count, visible } from "../../engine/base/quote.js";
-import type { Finding } from "../../engine/model/finding.js";
+import { storedFinding } from "../../engine/query/run.js";
 import { callText } from "../reply.js";
 import { showFinding } from "../result.js";
 import { findingLines } from "../result-text.js";
@@ -9,9 +9,9 @@ import type { Listing, Row, Subject } from "./view.js";
 
 export const findingSubject: Subject = (id, context) => {
   const store = context.workspace.existingStore;
-  const stored = store?.findings.get(id);
+  const stored = store && storedFinding(store, id);
   if (!store || !stored) return undefined;
-  const finding = stored.body as Finding;
+  const { finding } = stored;
   const { proof, trials, trialCount, faults } = finding;
   const head: Listing["head"] = () => {
     const next = `${callText(context, "regress", { finding: id })}, or ${callText(context, "inspect", { id: proof.trial })} for the whole trial.`;

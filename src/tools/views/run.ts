@@ -5,7 +5,7 @@ import { visible } from "../../engine/base/quote.js";
 import { UserError } from "../../engine/base/user-error.js";
 import type { ToolInfo } from "../../engine/model/mcp.js";
 import { type Draft, draftScenarios } from "../../engine/plan/draft/draft.js";
-import type { ToolSummary } from "../../engine/run/claims.js";
+import { storedTools } from "../../engine/query/run.js";
 import { findingsOf, resultOf, resultReply, showFinding } from "../result.js";
 import { findingLines, toolLine } from "../result-text.js";
 import { trialRow } from "./trial.js";
@@ -45,7 +45,7 @@ export const runSubject: Subject = (id, context) => {
         ({ what, verdict, reason }) => `${what} (${verdict}): ${reason}`,
       ),
     }),
-    tools: () => ({ rows: rowsOf((store.runs.attachment(id, "tools") ?? []) as ToolSummary[], toolLine) }),
+    tools: () => ({ rows: rowsOf(storedTools(store, id), toolLine) }),
     scenarios: () => ({
       head: () => ({
         data: { target: objectOf(run.plan).target, next: DRAFT_ADVICE },

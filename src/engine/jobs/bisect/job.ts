@@ -2,8 +2,10 @@ import { clip, count, quote } from "../../base/quote.js";
 import { missChance, percent } from "../../base/statistics.js";
 import { isAdvice } from "../../base/user-error.js";
 import type { Finding } from "../../model/finding.js";
+import type { BisectVerdict, RunSummary } from "../../model/summary.js";
 import { askGit } from "../../project/git.js";
 import type { Workspace } from "../../project/workspace.js";
+import { storedFindings, summaryOf } from "../../query/run.js";
 import type { Job } from "../../run/planned.js";
 import type { RunWriter } from "../../run/writer.js";
 import { Redactor } from "../../secrets/redactor.js";
@@ -66,13 +68,13 @@ class Bisection {
     private readonly redactor: Redactor,
   ) {
     this.checkout = new Checkout(settings.history.repository, workspace, writer);
-    const { findings, runs } = writer.store;
-    const from = (runs.get(found.origin?.run.id ?? "")?.summary as { from?: string } | undefined)?.from;
-    const run = findings.get(from ?? "")?.run ?? found.origin?.run.id;
-    this.known = run ? findings.ofRun(run).map(({ body }) => body as Finding) : [];
+    const { store } = writer;
+    const { run: origin } = found.origin ?? {};
+    const run = store.findings.get(summaryOf(origin).from ?? "")?.run ?? origin?.id;
+    this.known = run ? storedFindings(store, run) : [];
   }
 
-  async run(): Promise<string> {
+  async run(): Promise<BisectVerdict> {
     const { writer, settings } = this;
     const { commits } = settings.history;
     writer.summary.from = this.found.origin?.finding.id ?? settings.id;
@@ -155,7 +157,7 @@ class Bisection {
     return { standing: "bad", reason: failure && writer.text(failure.observed) };
   }
 
-  private conclude(verdict: string, fields: object, lead: string[] = []): string {
+  private conclude(verdict: BisectVerdict, fields: RunSummary, lead: string[] = []): BisectVerdict {
     const { writer } = this;
     const tested = [...this.tested.values()];
     const { commits } = this.settings.history;
@@ -167,7 +169,7 @@ class Bisection {
     const more = tested.length > shown.length ? ` The last ${shown.length} follow; the view trials has all.` : "";
     const skipped = shown.filter(({ standing }) => standing === "skipped").map(({ commit }) => commit);
     const details = [...lead, `Tested ${tested.length} of ${count(commits.length, "revision")}.${more}`, ...lines];
-    Object.assign(writer.summary, fields, { tested: tested.length, skipped, details });
+    writer.summarize({ ...fields, tested: tested.length, skipped, details });
     return verdict;
   }
 }

@@ -1,4 +1,5 @@
 // The part of a store that travels in a bundle.
+
 import { z } from "zod/v3";
 import type { RunRow } from "../../../../store/runs.js";
 import type { Store } from "../../../../store/store.js";
@@ -10,6 +11,7 @@ import { validate } from "../../base/validate.js";
 import type { Finding } from "../../model/finding.js";
 import { refuseNewer } from "../../plan/plan.js";
 import { failingIn, healthyFor } from "../../query/compare/trials.js";
+import { storedFindings } from "../../query/run.js";
 
 const FORMAT = "shakedown-evidence";
 const VERSION = 1;
@@ -78,7 +80,7 @@ function chosenIn(store: Store, { id: run, kind }: RunRow, findings: readonly Fi
 export function evidenceOf(store: Store, runs: readonly RunRow[]): JsonObject {
   const exported = runs.map((row) => {
     const { seq: _seq, seal: _seal, approvedBy: _by, ...kept } = row;
-    const findings = store.findings.ofRun(row.id).map(({ body }) => body as Finding);
+    const findings = storedFindings(store, row.id);
     const chosen = chosenIn(store, row, findings);
     const trials = [...store.trials.each(row.id)].map(({ id, label, verdict, reason, ms, chain }) => {
       const events = chosen.has(id) ? [...store.events.each(id)].map(({ stream: _, ...rest }) => rest) : [];

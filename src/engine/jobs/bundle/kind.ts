@@ -1,7 +1,6 @@
 // Replaying a bundle: its regression, against this project or, where that lacks the code, against the bundle's copy.
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { arrayOf } from "../../base/json.js";
 import { named } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
 import { lendPackages } from "../../project/packages.js";
@@ -35,7 +34,7 @@ export const bundleKind: Kind = {
           async execute(writer) {
             const verdict = await job.execute(writer);
             const which = `It ran this project's code, not the bundle's copy${lacking.length > 0 ? `, though the project lacks ${lacking.join(", ")}` : ""}. An empty folder runs the copy.`;
-            if (own.length > 0) writer.summary.details = [which, ...arrayOf(writer.summary.details)];
+            if (own.length > 0) writer.summary.details = [which, ...(writer.summary.details ?? [])];
             return verdict;
           },
         };

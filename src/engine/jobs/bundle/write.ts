@@ -1,11 +1,12 @@
 import { lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { RunRow } from "../../../../store/runs.js";
-import { objectOf, sha256 } from "../../base/json.js";
+import { sha256 } from "../../base/json.js";
 import { isAdvice, messageOf, UserError } from "../../base/user-error.js";
 import { insideProject, pathFrom } from "../../project/files.js";
 import { changeSince } from "../../project/source.js";
 import type { Workspace } from "../../project/workspace.js";
+import { summaryOf } from "../../query/run.js";
 import { secretsIn } from "../../secrets/names.js";
 import { Redactor } from "../../secrets/redactor.js";
 import { type Case, type Found, findCase, isCommand, planCase } from "../case.js";
@@ -37,7 +38,7 @@ function investigationOf(id: string, workspace: Workspace): { found: Found; runs
     throw new UserError(
       `${found.origin.run.id} is still running. Wait for it with inspect, or stop it, and try again.`,
     );
-  const fromOf = (run: RunRow | undefined): string => String(objectOf(run?.summary).from);
+  const fromOf = (run: RunRow | undefined): string => String(summaryOf(run).from);
   const runs = new Map([[found.origin.run.id, found.origin.run]]);
   const findings = new Set([found.origin.finding.id]);
   for (const run of runs.values()) {
@@ -65,7 +66,7 @@ function inputFile(one: Case): Array<[string, string]> {
 }
 
 function readme({ title, case: one }: Found, replay: string, runs: readonly RunRow[]): string {
-  const firstBad = runs.map(({ summary }) => objectOf(summary).firstBad).findLast(Boolean);
+  const firstBad = runs.map((run) => summaryOf(run).firstBad).findLast(Boolean);
   return `# ${title}
 
 ${one.summary ?? ""}${firstBad ? ` The first bad commit is ${firstBad}.` : ""}

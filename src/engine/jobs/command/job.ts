@@ -64,7 +64,8 @@ class Series {
     const [first] = this.failures;
     if (!first || !usesNumber(spec)) return;
     const order = [failed, others].flatMap((some) => [...some].sort((a, b) => a - b));
-    writer.finding(this.findingId, { ...this.finding(first), numbers: [...new Set(order)] } satisfies CommandFinding);
+    const finding: CommandFinding = { ...this.finding(first), numbers: [...new Set(order)] };
+    writer.finding(this.findingId, finding);
   }
 
   private add(trial: CommandTrial): void {
@@ -124,7 +125,7 @@ export function repeatJob(spec: CommandSpec, workspace: Workspace): Job {
       const details = rate ? [rateText(rate), ...(inconclusive > 0 ? [left] : [])] : [];
       if (pass === spec.times && !spec.failure.test && spec.marker === undefined) details.push(UNPROVEN);
       if (series.bySignature) details.push(exactnessText(spec.failure));
-      Object.assign(writer.summary, { rate, revision: source?.revision, reason: series.doubt, details });
+      writer.summarize({ rate, revision: source?.revision, reason: series.doubt, details });
       return fail > 0 ? "fail" : pass === spec.times ? "pass" : "inconclusive";
     },
   };

@@ -4,6 +4,7 @@ import { rateOf, rateText } from "../../base/statistics.js";
 import { isAdvice } from "../../base/user-error.js";
 import type { Finding } from "../../model/finding.js";
 import type { ToolInfo } from "../../model/mcp.js";
+import type { MinimizeVerdict } from "../../model/summary.js";
 import { sourceOf } from "../../project/source.js";
 import type { Workspace } from "../../project/workspace.js";
 import { maskNoise } from "../../query/compare/lines.js";
@@ -56,7 +57,7 @@ class Search {
     this.at = elsewhere(workspace, workspace.root, Object.fromEntries(inherited));
   }
 
-  async run(): Promise<string> {
+  async run(): Promise<MinimizeVerdict> {
     const { found, settings, writer, workspace } = this;
     writer.summary.from = found.origin?.finding.id ?? settings.id;
     const recorded = found.case.baseline?.source;
@@ -139,7 +140,7 @@ class Search {
     return findings.find((finding) => isSameFailure(best, finding) && alike(finding));
   }
 
-  private giveUp(reason: string): string {
+  private giveUp(reason: string): MinimizeVerdict {
     this.writer.summary.reason = reason.trim();
     return "inconclusive";
   }
@@ -160,6 +161,6 @@ class Search {
         : ["It acts on real data, so its arguments were left as they are."]),
     ];
     const minimized = fits ? partsOf(best) : { cut };
-    Object.assign(this.writer.summary, { minimized, complete, candidates: tried.size, size, rate, details });
+    this.writer.summarize({ minimized, complete, candidates: tried.size, size, rate, details });
   }
 }

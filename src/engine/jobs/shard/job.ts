@@ -1,4 +1,4 @@
-import { arrayOf, canonical, sha256 } from "../../base/json.js";
+import { canonical, sha256 } from "../../base/json.js";
 import { UserError } from "../../base/user-error.js";
 import type { Plan } from "../../model/plan.js";
 import { isIsolated } from "../../plan/plan.js";
@@ -61,12 +61,12 @@ export function shardJob(plan: Plan, input: PlanInput, workspace: Workspace, { i
   return {
     ...job,
     async execute(writer) {
-      Object.assign(writer.summary, { shard: { index, of }, details });
+      writer.summarize({ shard: { index, of }, details });
       const record: ShardRecord = { index, of, layout, code: await codeOf(input.target, workspace), gone: [] };
       writer.attach("shard", record);
       const verdict = await job.execute(writer);
       // Another shard may still find what this one did not, so only the whole run calls a finding gone.
-      writer.attach("shard", { ...record, gone: arrayOf(writer.summary.gone) });
+      writer.attach("shard", { ...record, gone: writer.summary.gone ?? [] });
       writer.summary.gone = [];
       return verdict;
     },

@@ -1,5 +1,5 @@
 import { duration } from "../../base/quote.js";
-import type { ToolSummary } from "../../run/claims.js";
+import type { ToolSummary } from "../../model/summary.js";
 import { claimsOf } from "../claims.js";
 import { type Cell, gridOf } from "../grid.js";
 import { type Content, type Markup, markup } from "../markup.js";

@@ -1,0 +1,95 @@
+// What a run says of itself beside its trials and findings. The store keeps it, so fields are only ever added.
+import type { JsonObject } from "../base/json.js";
+import type { Rate } from "../base/statistics.js";
+
+/** Of a plan or a command. */
+export type TestVerdict = "pass" | "fail" | "inconclusive";
+export type RegressionVerdict = "reproduced" | "not-reproduced" | "inconclusive";
+export type MinimizeVerdict = "minimized" | "inconclusive";
+export type BisectVerdict = "found" | "inconclusive";
+export type RunVerdict = TestVerdict | RegressionVerdict | MinimizeVerdict | BisectVerdict;
+
+/** Something that a run did not test, and why. */
+export interface NotTested {
+  what: string;
+  verdict: "skipped" | "inconclusive";
+  reason: string;
+}
+
+export type Seen = "yes" | "no" | "not tested";
+
+/** What a tool says of itself, against what its trials showed. */
+export interface ToolSummary {
+  tool: string;
+  claims: { readOnly: boolean; idempotent: boolean };
+  seen: Record<"readOnly" | "idempotent" | "retrySafe" | "parallelSafe" | "survivesKill", Seen>;
+}
+
+export interface PlanSummary {
+  notTested: NotTested[];
+  /** The tools that a scenario calls. */
+  tools: ToolSummary[];
+  /** The fingerprints of accepted findings that no longer show. */
+  gone: string[];
+  /** The target's name and version, as it gives them. */
+  server: string;
+  protocol: string;
+  transport: string;
+  /** This run is part `index` (from 1) of `of`. */
+  shard: { index: number; of: number };
+}
+
+export interface CommandSummary {
+  /** How often the failure showed. */
+  rate: Rate;
+  /** The git commit that was tested. */
+  revision: string;
+}
+
+export interface RegressionSummary {
+  /** The regression that was run, from the project root. */
+  file: string;
+  /** What differs from the code of its baseline. `changed` is absent where the two cannot be compared. */
+  source: { changed?: boolean; files: string[] };
+  /** How likely the bug, were it still there, would have got through every round. */
+  missChance: number;
+}
+
+export interface MinimizeSummary {
+  /** The finding or file that the search began from. */
+  from: string;
+  /** What is left of the case, or `cut` where that is too large for a reply. */
+  minimized: JsonObject;
+  /** False where the budget ran out first. */
+  complete: boolean;
+  candidates: number;
+  /** In bytes. */
+  size: { before: number; after: number };
+  /** How often the smallest case failed when it was confirmed. */
+  rate: Rate;
+}
+
+export interface BisectSummary {
+  /** The finding or file that the search began from. */
+  from: string;
+  firstBad: string;
+  lastGood: string;
+  /** The title of the first bad commit. */
+  subject: string;
+  /** Where untestable revisions leave more than one suspect. `commits` holds the first of them. */
+  range: { good: string; bad: string; count: number; commits: string[] };
+  /** How many revisions were tried, and which could not be tested. */
+  tested: number;
+  skipped: string[];
+}
+
+/** Every field may be absent: a run is read while it runs, and each kind of job fills in only its own. */
+export interface RunSummary
+  extends Partial<PlanSummary & CommandSummary & RegressionSummary & MinimizeSummary & BisectSummary> {
+  /** How many trials there will be, as far as that is known. */
+  total?: number;
+  /** Why the verdict is what it is, where findings do not say. */
+  reason?: string;
+  /** Lines under the verdict. */
+  details?: string[];
+}
