@@ -34,3 +34,18 @@ export function writeWhole(path: string, name: string, content: string | Buffer)
     );
   }
 }
+
+/** Refuses a file or folder that could not be written or made. It writes nothing. */
+export function refuseUnwritable(path: string, kind: "file" | "folder", what: string): void {
+  let nearest = path;
+  while (!existsSync(nearest) && dirname(nearest) !== nearest) nearest = dirname(nearest);
+  try {
+    const wanted = nearest === path ? kind : "folder";
+    const stats = statSync(nearest);
+    if (!(wanted === "file" ? stats.isFile() : stats.isDirectory())) throw new Error(`${nearest} is not a ${wanted}`);
+    accessSync(nearest, constants.W_OK);
+    if (wanted === "file") accessSync(dirname(nearest), constants.W_OK);
+  } catch (error) {
+    throw new UserError(`${what} cannot be written: ${messageOf(error)}. Choose another path.`);
+  }
+}

@@ -5,12 +5,13 @@ import { escapeRegExp, quote } from "../base/quote.js";
 import { UserError } from "../base/user-error.js";
 import { asMeant, validate } from "../base/validate.js";
 import type { Observe, Plan, Scenario, Target, ToolCall } from "../model/plan.js";
+import { ROOT_VARIABLE } from "../project/files.js";
 import { isSecretName, secretsIn } from "../secrets/names.js";
 import { checkSlots, usesSlot } from "./placeholders.js";
 import { PLAN_VERSION, type PlanInput, planSchema, type ScenarioInput } from "./schema.js";
 import { refuseInlineSecrets } from "./secrets.js";
 import { resolveTarget } from "./target.js";
-import { ROOT_VARIABLE, type Variables } from "./variables.js";
+import type { Variables } from "./variables.js";
 
 export const MAX_PLAN_BYTES: number = 8 * 1024 * 1024;
 

@@ -9,8 +9,9 @@ import type { Target, TargetInput } from "../model/plan.js";
 import { readEntry } from "../project/config/entry.js";
 import { findServer } from "../project/config/find.js";
 import { behindProxy } from "../project/config/wrapped.js";
+import { ROOT_VARIABLE } from "../project/files.js";
 import { checkSlots, fillText, usesSlot } from "./placeholders.js";
-import { ROOT_VARIABLE, type Variables } from "./variables.js";
+import type { Variables } from "./variables.js";
 
 export function resolveTarget(
   input: TargetInput,

@@ -3,9 +3,6 @@ import { UserError } from "../base/user-error.js";
 import type { Environment } from "../model/plan.js";
 import { type Placeholder, placeholdersIn } from "./placeholders.js";
 
-/** How the project root is written, so that a plan means the same in every checkout. */
-export const ROOT_VARIABLE = "${workspaceFolder}";
-
 /** The values of `${NAME}`: the environment, and the names that hosts define themselves. */
 export class Variables {
   private readonly values: Environment;

@@ -2,8 +2,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { objectOf, parseJson } from "../base/json.js";
-import { ROOT_VARIABLE } from "../plan/variables.js";
-import { isInside, pathFrom } from "./files.js";
+import { isInside, pathFrom, ROOT_VARIABLE } from "./files.js";
 
 const MOST_FOLLOWED = 100;
 const CODE = /\.([cm]?[jt]sx?|py|sh|rb|php|pl)$/;

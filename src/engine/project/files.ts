@@ -3,6 +3,9 @@ import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { quote } from "../base/quote.js";
 import { UserError } from "../base/user-error.js";
 
+/** How the project root is written, so that a plan means the same in every checkout. */
+export const ROOT_VARIABLE = "${workspaceFolder}";
+
 export function isInside(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }

@@ -1,10 +1,10 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { Store, storePath } from "../../../store/store.js";
+import type { JsonObject } from "../base/json.js";
 import { UserError } from "../base/user-error.js";
 import { WAITS, type Waits } from "../base/waits.js";
 import type { Environment } from "../model/plan.js";
-import type { Source } from "../run/planned.js";
 
 export interface WorkspaceOptions {
   /** The project root. Default: the working directory. */
@@ -31,8 +31,8 @@ export class Workspace {
   readonly environment: Environment;
   readonly allowRemote: readonly string[];
   readonly waits: Waits;
-  /** What `plan` has seen, by digest. `plan` writes nothing, so this is how `approve` finds it. */
-  readonly planned: Map<string, Source> = new Map();
+  /** The inputs that `plan` has seen, by digest. `plan` writes nothing, so this is how `approve` finds it. */
+  readonly planned: Map<string, JsonObject> = new Map();
   readonly live: Map<string, LiveRun> = new Map();
   closing = false;
   private opened: Store | undefined;

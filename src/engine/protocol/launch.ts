@@ -3,14 +3,25 @@ import { quote, quoteEnd } from "../base/quote.js";
 import { until, within } from "../base/wait.js";
 import { isListening } from "../process/ports.js";
 import { type Command, ProcessTree, startProblem } from "../process/process-tree.js";
+import type { Scratch } from "../process/scratch.js";
 import { LogLines } from "../secrets/log-lines.js";
+import type { Redactor } from "../secrets/redactor.js";
 import { NoHandshake } from "./handshake.js";
+import type { Endpoint } from "./http/client.js";
 import type { Listener } from "./link.js";
-import type { SessionOptions } from "./session.js";
 
 const STDERR_TAIL = 600;
 
-export async function checkStartable({ cwd }: Command, { endpoint, signal }: SessionOptions): Promise<void> {
+export interface LaunchOptions {
+  /** Where it will listen, if it is an HTTP server. */
+  endpoint?: Endpoint;
+  startMs: number;
+  redactor: Redactor;
+  scratch: Scratch;
+  signal: AbortSignal;
+}
+
+export async function checkStartable({ cwd }: Command, { endpoint, signal }: LaunchOptions): Promise<void> {
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
     throw new NoHandshake(`its cwd ${quote(cwd)} is not a folder`);
   if (endpoint && (await isListening(endpoint.url))) {
@@ -30,7 +41,7 @@ export class Launch {
   constructor(
     private readonly command: Command,
     listener: Listener,
-    private readonly options: SessionOptions,
+    private readonly options: LaunchOptions,
   ) {
     const { endpoint, scratch, redactor } = options;
     this.tree = new ProcessTree(command, scratch);

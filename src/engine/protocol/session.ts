@@ -3,29 +3,23 @@ import { within } from "../base/wait.js";
 import { type Action, Inconclusive } from "../model/event.js";
 import { isModern, LATEST_LEGACY, type ServerInfo } from "../model/mcp.js";
 import type { Command, ProcessTree } from "../process/process-tree.js";
-import type { Scratch } from "../process/scratch.js";
 import { type Dialect, greet, NoHandshake, Redial } from "./handshake.js";
-import type { Endpoint } from "./http/client.js";
 import { SseLink } from "./http/sse-link.js";
 import { StreamableLink } from "./http/streamable-link.js";
-import { checkStartable, Launch } from "./launch.js";
+import { checkStartable, Launch, type LaunchOptions } from "./launch.js";
 import { type Answer, Peer, type PeerOptions, type Request } from "./peer.js";
 import { StdioLink } from "./stdio-link.js";
 
 /** The wait where lingering is known or excused, and between SIGTERM and SIGKILL. */
 const BRIEF_MS = 500;
 
-export interface SessionOptions extends PeerOptions {
+export interface SessionOptions extends PeerOptions, LaunchOptions {
   command?: Command;
-  endpoint?: Endpoint;
   dialect: Dialect;
   /** The revision that the plan asks for. Another one would test something else. */
   pinned?: string;
-  startMs: number;
   /** How long a process may stay after its client has gone. */
   exitMs: number;
-  scratch: Scratch;
-  signal: AbortSignal;
 }
 
 /** One life of a target, or one connection to it, from the start to the last process. Its owner calls `destroy`. */

@@ -1,9 +1,9 @@
-import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { resolve } from "node:path";
 import { choices } from "../base/choices.js";
 import { quote } from "../base/quote.js";
-import { messageOf, UserError } from "../base/user-error.js";
-import { writeWhole } from "../base/write-file.js";
+import { UserError } from "../base/user-error.js";
+import { refuseUnwritable, writeWhole } from "../base/write-file.js";
 import type { Workspace } from "../project/workspace.js";
 import { FORMATS } from "./list.js";
 import type { Format, Report } from "./report.js";
@@ -19,21 +19,6 @@ export function formatNamed(name: string): () => Promise<Format> {
   const load = FORMATS.get(name);
   if (load) return load;
   throw new UserError(`There is no report format ${quote(name, 40)}. ${choices(name, [...FORMATS.keys()])}`);
-}
-
-/** Refuses a file or folder that could not be written or made. It writes nothing. */
-export function refuseUnwritable(path: string, kind: "file" | "folder", what: string): void {
-  let nearest = path;
-  while (!existsSync(nearest) && dirname(nearest) !== nearest) nearest = dirname(nearest);
-  try {
-    const wanted = nearest === path ? kind : "folder";
-    const stats = statSync(nearest);
-    if (!(wanted === "file" ? stats.isFile() : stats.isDirectory())) throw new Error(`${nearest} is not a ${wanted}`);
-    accessSync(nearest, constants.W_OK);
-    if (wanted === "file") accessSync(dirname(nearest), constants.W_OK);
-  } catch (error) {
-    throw new UserError(`${what} cannot be written: ${messageOf(error)}. Choose another path.`);
-  }
 }
 
 /** Checks each `FORMAT=PATH`, so that no run is spent on a report that cannot be written. `inputs` are kept safe. */

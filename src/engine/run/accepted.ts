@@ -5,7 +5,7 @@ import { readDocument } from "../base/document.js";
 import { objectOf } from "../base/json.js";
 import { validate } from "../base/validate.js";
 import { refuseNewer } from "../plan/plan.js";
-import { ROOT_VARIABLE } from "../plan/variables.js";
+import { ROOT_VARIABLE } from "../project/files.js";
 
 export const ACCEPTED_FILE = "shakedown.accepted.json";
 const VERSION = 1;

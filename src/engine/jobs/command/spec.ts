@@ -7,8 +7,7 @@ import { messageOf, UserError } from "../../base/user-error.js";
 import { checkSlots, usesSlot } from "../../plan/placeholders.js";
 import { MAX_PLAN_BYTES, portable } from "../../plan/plan.js";
 import { refuseInlineSecrets, refuseSecrets } from "../../plan/secrets.js";
-import { ROOT_VARIABLE } from "../../plan/variables.js";
-import { filesUnder, insideProject, pathFrom, staysBelow, upTo } from "../../project/files.js";
+import { filesUnder, insideProject, pathFrom, ROOT_VARIABLE, staysBelow, upTo } from "../../project/files.js";
 import type { CommandInput, CommandSpec, Input } from "./schema.js";
 
 export const SLOTS: readonly string[] = ["dir", "input", "report", "n", "port"];
