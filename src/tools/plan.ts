@@ -1,8 +1,7 @@
 import { z } from "zod/v3";
-import { INVESTIGATION_FIELDS } from "../engine/jobs/fields.js";
+import { JOB_FIELDS } from "../engine/jobs/fields.js";
 import { loadPlanned } from "../engine/jobs/load.js";
 import { planSchema } from "../engine/plan/schema.js";
-import { TRAFFIC_FIELDS } from "../engine/proxy/fields.js";
 import { callText } from "./reply.js";
 import { defineTool, READS } from "./tool.js";
 
@@ -21,7 +20,7 @@ export const plan = defineTool({
   input: planSchema
     .partial({ target: true })
     .extend({ file: z.string().min(1).optional().describe("A plan or regression file, in place of the other fields") })
-    .extend({ ...TRAFFIC_FIELDS, ...INVESTIGATION_FIELDS })
+    .extend(JOB_FIELDS)
     .strict(),
   output: z.object({ digest: z.string(), review: z.string(), isolated: z.boolean(), next: z.string() }),
   async handle(input, context) {

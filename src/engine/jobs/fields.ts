@@ -23,8 +23,13 @@ export const bisectSchema = z
   })
   .strict();
 
-/** What the `plan` tool's input has for this, beside a plan's own fields. */
-export const INVESTIGATION_FIELDS = {
+/** What the `plan` tool's input has for the other kinds of job, beside a plan's own fields. */
+export const JOB_FIELDS = {
+  from: text
+    .optional()
+    .describe(
+      "A recorded call's id (rec_x.12) to make the scenario of, with earlier calls as setup. target overrides the recorded one",
+    ),
   command: commandSchema
     .extend({
       input: z

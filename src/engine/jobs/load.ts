@@ -6,22 +6,17 @@ import { UserError } from "../base/user-error.js";
 import { MAX_PLAN_BYTES } from "../plan/plan.js";
 import { refuseSecrets } from "../plan/secrets.js";
 import type { Workspace } from "../project/workspace.js";
-import type { Kind, Planned, Source } from "../run/planned.js";
+import type { Planned, Source } from "../run/planned.js";
 import { MANIFEST } from "./bundle/format.js";
-import { TRAFFIC_KINDS } from "./from-recording/kind.js";
-import { INVESTIGATION_KINDS } from "./kinds.js";
+import { JOB_KINDS } from "./list.js";
 import { planKind } from "./plan/kind.js";
-import { regressionKind } from "./regression/kind.js";
-
-/** The first that recognises a document loads it. A plain plan takes whatever is left. */
-const KINDS: readonly Kind[] = [...INVESTIGATION_KINDS, ...TRAFFIC_KINDS, regressionKind, planKind];
 
 /** Reads what `plan` was given: a document, or a `file` whose top-level fields any others override. */
 export async function loadPlanned(source: Source, workspace: Workspace): Promise<Planned> {
   const { file: given, ...inline } = source;
   const file = typeof given === "string" ? pathFromRoot(workspace, fileOf(workspace, given)) : undefined;
   const document = file === undefined ? inline : overridden(readObject(workspace, file), inline);
-  const kind = KINDS.find((candidate) => candidate.recognises(document)) ?? planKind;
+  const kind = JOB_KINDS.find((candidate) => candidate.recognises(document)) ?? planKind;
   const loaded = await kind.load(document, workspace, file);
   refuseSecrets([], inline);
   return { ...loaded, source: file === undefined ? inline : { ...inline, file } };

@@ -2,7 +2,7 @@ import type { Kind } from "../../run/planned.js";
 import { planKind } from "../plan/kind.js";
 
 /** A plan made `from` a recorded call. Once made it is a plain plan, which needs the recording no more. */
-const recordedCallKind: Kind = {
+export const recordedCallKind: Kind = {
   recognises: (document) => "from" in document,
   async load(document, workspace, file) {
     const { planFrom } = await import("./plan.js");
@@ -11,5 +11,3 @@ const recordedCallKind: Kind = {
     return { ...loaded, review: () => `${loaded.review()}\n\n${notes.join("\n")}` };
   },
 };
-
-export const TRAFFIC_KINDS: readonly Kind[] = [recordedCallKind];
