@@ -15,7 +15,7 @@ describe.concurrent("the store", () => {
     const files = Array.from({ length: 8 }, (_, seed) =>
       project.write(`${seed}.json`, planOf(notes(), [], ADD, { seed, limits: { repeat: 2 } })),
     );
-    const runs = await Promise.all(files.map((file) => project.cli("run", file, "--yes", "--json")));
+    const runs = await Promise.all(files.map((file) => project.start(["run", file, "--yes", "--json"]).ended));
     expect(runs.map(({ json }) => json.trials?.pass)).toEqual(Array(8).fill(2));
     const db = new Database(project.path(FILE));
     const whole =

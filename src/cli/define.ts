@@ -18,8 +18,11 @@ export function integer(value: string): number {
 /** Adds a command whose module is loaded only when it runs. */
 export type Define = (usage: string, description: string, load: () => Promise<CommandModule>) => Command;
 
-/** `trailing` is what followed `--`. */
-export function definer(program: Command, trailing: string[] | undefined): Define {
+/** `act` is called with the command that was typed. */
+export function definer(
+  program: Command,
+  act: (load: () => Promise<CommandModule>, typed: Command) => Promise<void>,
+): Define {
   return (usage, description, load) =>
     program
       .command(usage)
@@ -29,11 +32,7 @@ export function definer(program: Command, trailing: string[] | undefined): Defin
       .option("--store <file>", "the evidence store (default: $SHAKEDOWN_STORE, or .shakedown/evidence.db)")
       .option("--json", "print the structured result and nothing else")
       .optionsGroup("Options:")
-      .action(async (...parameters: unknown[]) => {
-        const command = parameters.at(-1) as Command;
-        const [{ perform }, module] = await Promise.all([import("./invocation.js"), load()]);
-        process.exitCode = await perform(module, { args: command.args, flags: command.opts(), trailing });
-      });
+      .action((...parameters: unknown[]) => act(load, parameters.at(-1) as Command));
 }
 
 export function withRemote(command: Command): Command {

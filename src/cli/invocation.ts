@@ -1,9 +1,11 @@
+import { resolve } from "node:path";
 import { isAdvice, messageOf, UserError } from "../engine/base/user-error.js";
 import { Workspace } from "../engine/project/workspace.js";
 import { Redactor } from "../engine/secrets/redactor.js";
 import type { Context, Reply } from "../tools/tool.js";
 import type { CommandModule } from "./define.js";
 import { EXIT } from "./exit.js";
+import type { Host } from "./host.js";
 import { askAtTerminal, colour, ProgressLine } from "./terminal.js";
 
 interface SharedFlags {
@@ -21,9 +23,16 @@ export interface Invocation<Flags = object> {
   flags: Flags & SharedFlags;
   /** What followed `--`. */
   trailing: string[] | undefined;
+  host: Host;
   context: Context;
   /** Prints a reply: its text, or with --json its structured result. */
   print(reply: Reply<unknown>): void;
+}
+
+export function workspaceOf({ cwd = ".", store, allowRemote }: SharedFlags, host: Host): Workspace {
+  const { environment, waits } = host;
+  // An empty --cwd, as from an unset variable, stays empty and is refused.
+  return new Workspace({ cwd: cwd && resolve(host.cwd, cwd), store, allowRemote, environment, waits });
 }
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -31,40 +40,40 @@ const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** Runs a command, turns refusals and signals into exit codes, and leaves nothing running. */
 export async function perform(
   module: CommandModule,
-  typed: Pick<Invocation, "args" | "flags" | "trailing">,
+  typed: Pick<Invocation, "args" | "flags" | "trailing" | "host">,
 ): Promise<number> {
-  const { flags } = typed;
+  const { flags, host } = typed;
+  const { stdout, stderr } = host;
   const controller = new AbortController();
-  const progress = new ProgressLine(flags.json ?? false);
+  const progress = new ProgressLine(stderr, flags.json ?? false);
   let workspace: Workspace | undefined;
   let signalled: number | undefined;
   const onSignal = (name: (typeof SIGNALS)[number]): void => {
     // A second signal does not wait for the clean-up; the guard does that then.
-    if (signalled !== undefined && name === "SIGINT" && process.stdin.isTTY) process.exit(signalled);
+    if (signalled !== undefined && name === "SIGINT" && host.stdin.isTTY) host.process?.exit(signalled);
     signalled ??= EXIT[name];
     for (const run of workspace?.live.values() ?? []) run.stop("interrupted");
     controller.abort(new UserError(`Interrupted by ${name}. What was recorded is kept: shakedown inspect lists it.`));
   };
-  for (const name of SIGNALS) process.on(name, onSignal);
+  for (const name of SIGNALS) host.process?.on(name, onSignal);
   try {
     if (flags.yes && flags.approve) throw new UserError("Give --approve or --yes, not both.");
     if (flags.approve?.some((digest) => !/^[0-9a-f]{64}$/.test(digest))) {
       throw new UserError("--approve takes a digest: all 64 hex digits, as shakedown plan prints them.");
     }
-    workspace = new Workspace(flags);
+    workspace = workspaceOf(flags, host);
     const context: Context = {
       workspace,
       surface: "cli",
       approval: "auto",
       signal: controller.signal,
       progress: (_done, _total, message) => progress.show(message),
-      ask:
-        process.stdin.isTTY && process.stderr.isTTY ? (review) => askAtTerminal(review, controller.signal) : undefined,
+      ask: stderr.isTTY && host.stdin.isTTY ? (review) => askAtTerminal(review, host, controller.signal) : undefined,
       granted: flags.yes ? "any" : flags.approve,
     };
     const print = ({ data, text }: Reply<unknown>): void => {
       progress.clear();
-      console.log(flags.json ? JSON.stringify(data, null, 2) : colour(text));
+      stdout.write(`${flags.json ? JSON.stringify(data, null, 2) : colour(text, stdout)}\n`);
     };
     const code = await module.execute({ ...typed, context, print });
     return signalled ?? code;
@@ -73,12 +82,12 @@ export async function perform(
     const message = new Redactor().text(
       isAdvice(error) ? error.message : `Shakedown failed: ${error instanceof Error ? error.stack : messageOf(error)}`,
     );
-    console.error(message);
-    if (flags.json) console.log(JSON.stringify({ error: message }, null, 2));
+    stderr.write(`${message}\n`);
+    if (flags.json) stdout.write(`${JSON.stringify({ error: message }, null, 2)}\n`);
     // A bug of ours must not read as a finding, or as the user's mistake.
     return signalled ?? (isAdvice(error) ? EXIT.usage : EXIT.inconclusive);
   } finally {
     await workspace?.close();
-    for (const name of SIGNALS) process.off(name, onSignal);
+    for (const name of SIGNALS) host.process?.off(name, onSignal);
   }
 }

@@ -1,6 +1,6 @@
-import { type Command, Option } from "commander";
+import { Option } from "commander";
 import { FORMATS } from "../engine/report/list.js";
-import { collect, definer, integer, withApproval, withPlan, withRemote } from "./define.js";
+import { collect, type Define, integer, withApproval, withPlan, withRemote } from "./define.js";
 import { defineInvestigationCommands } from "./program-investigation.js";
 import { defineTrafficCommands } from "./program-traffic.js";
 
@@ -10,9 +10,7 @@ const reportOption = (): Option =>
   new Option("--report <format=path>", `write a report (repeatable): ${FORMAT_NAMES}`).argParser<string[]>(collect);
 
 /** Every command with its flags. Each one's work is in its own file under commands/. */
-export function defineCommands(program: Command, trailing: string[] | undefined): void {
-  const define = definer(program, trailing);
-
+export function defineCommands(define: Define): void {
   define(
     "demo",
     "find, reproduce and verify a bug in a bundled server, offline",

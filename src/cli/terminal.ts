@@ -1,4 +1,5 @@
 import type { Context } from "../tools/tool.js";
+import type { Host, Output } from "./host.js";
 
 /** Where there is no terminal to redraw, as in CI, a line this often shows that the run is alive. */
 const LOG_EVERY_MS = 10_000;
@@ -8,21 +9,24 @@ export class ProgressLine {
   private loggedAt = performance.now();
   private drawn = false;
 
-  constructor(private readonly silent: boolean) {}
+  constructor(
+    private readonly stderr: Output,
+    private readonly silent: boolean,
+  ) {}
 
   show(message: string): void {
     if (this.silent) return;
-    if (process.stderr.isTTY) {
-      process.stderr.write(`\r\x1b[2K${message.slice(0, (process.stderr.columns || 80) - 1)}`);
+    if (this.stderr.isTTY) {
+      this.stderr.write(`\r\x1b[2K${message.slice(0, (this.stderr.columns || 80) - 1)}`);
       this.drawn = true;
     } else if (performance.now() - this.loggedAt > LOG_EVERY_MS) {
-      console.error(message);
+      this.stderr.write(`${message}\n`);
       this.loggedAt = performance.now();
     }
   }
 
   clear(): void {
-    if (this.drawn) process.stderr.write("\r\x1b[2K");
+    if (this.drawn) this.stderr.write("\r\x1b[2K");
     this.drawn = false;
   }
 }
@@ -33,16 +37,20 @@ const COLOURS: ReadonlyArray<readonly [RegExp, number]> = [
   [/^(INCONCLUSIVE|warning)(?= {2})/gm, 33],
 ];
 
-export function colour(text: string): string {
-  if (!process.stdout.isTTY || !process.stdout.hasColors()) return text;
+export function colour(text: string, stdout: Output): string {
+  if (!stdout.isTTY || !stdout.hasColors?.()) return text;
   return COLOURS.reduce((painted, [words, code]) => painted.replace(words, `\x1b[1;${code}m$1\x1b[0m`), text);
 }
 
-export async function askAtTerminal(review: string, signal: AbortSignal): ReturnType<NonNullable<Context["ask"]>> {
+export async function askAtTerminal(
+  review: string,
+  { stdin, stderr }: Host,
+  signal: AbortSignal,
+): ReturnType<NonNullable<Context["ask"]>> {
   const { createInterface } = await import("node:readline");
   // Not as a terminal, so that Ctrl-C stays a signal.
-  const lines = createInterface({ input: process.stdin, terminal: false, signal });
-  process.stderr.write(`${review}\n\nRun this? [y/N] `);
+  const lines = createInterface({ input: stdin, terminal: false, signal });
+  stderr.write(`${review}\n\nRun this? [y/N] `);
   const typed = await new Promise<string>((resolve) => lines.once("line", resolve).once("close", () => resolve("")));
   lines.close();
   return { answer: /^y(es)?$/i.test(typed.trim()) ? "accept" : "decline", by: "terminal" };

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { inspect } from "node:util";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import {
@@ -11,6 +12,7 @@ import {
 import { choices } from "../engine/base/choices.js";
 import type { JsonObject } from "../engine/base/json.js";
 import { clip, quote } from "../engine/base/quote.js";
+import type { Stdio } from "../engine/base/stdio.js";
 import { isAdvice, messageOf } from "../engine/base/user-error.js";
 import { PACKAGE_ROOT, VERSION } from "../engine/base/version.js";
 import type { Workspace } from "../engine/project/workspace.js";
@@ -22,7 +24,12 @@ import { INSTRUCTIONS } from "./instructions.js";
 const LONGEST_ERROR = 6000;
 
 /** Serves on stdio until the client goes or `signal` aborts. The caller then closes the workspace, which ends the runs. */
-export async function serve(workspace: Workspace, approval: ApprovalMode, signal: AbortSignal): Promise<void> {
+export async function serve(
+  workspace: Workspace,
+  approval: ApprovalMode,
+  { stdin, stdout, stderr }: Stdio,
+  signal: AbortSignal,
+): Promise<void> {
   const server = new Server(
     { name: "shakedown", version: VERSION },
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
@@ -67,7 +74,7 @@ export async function serve(workspace: Workspace, approval: ApprovalMode, signal
       });
       return { content: [{ type: "text", text }], structuredContent: data as JsonObject };
     } catch (error) {
-      if (!isAdvice(error) && !extra.signal.aborted) console.error(error);
+      if (!isAdvice(error) && !extra.signal.aborted) stderr.write(`${inspect(error)}\n`);
       const text = isAdvice(error)
         ? error.message
         : `Shakedown failed: ${messageOf(error)}. This is a bug; its stderr has the details.`;
@@ -78,10 +85,10 @@ export async function serve(workspace: Workspace, approval: ApprovalMode, signal
   const gone = new Promise((resolve) => {
     server.onclose = (): void => resolve(undefined);
     signal.addEventListener("abort", resolve);
-    process.stdin.once("end", resolve).once("close", resolve);
-    process.stdout.on("error", resolve);
+    stdin.once("end", resolve).once("close", resolve);
+    stdout.on("error", resolve);
   });
-  await server.connect(new StdioServerTransport());
+  await server.connect(new StdioServerTransport(stdin, stdout));
   await gone;
   // First, so that the runs read as interrupted and not as cancelled by their callers.
   for (const run of workspace.live.values()) run.stop("interrupted");

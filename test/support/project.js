@@ -12,10 +12,13 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { PassThrough, Readable } from "node:stream";
+import { finished } from "node:stream/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { test as base } from "vitest";
+import { runCli } from "../../dist/src/cli/run-cli.js";
 import { includeOlderProcesses, processTable } from "../../dist/src/engine/process/process-table.js";
 
 export const ROOT = join(import.meta.dirname, "../..");
@@ -24,25 +27,31 @@ export const CLI = join(ROOT, "dist/src/cli/main.js");
 /** The entry file of a published server, by its alias in package.json. */
 export const published = (alias) => join(ROOT, "node_modules", alias, "dist/index.js");
 
-/** Starts a program. `ended` resolves to its exit code and output; `json` is its stdout, parsed. */
-export function launch(command, args, options) {
-  const child = spawn(command, args, { stdio: ["ignore", "pipe", "pipe"], ...options });
+/** Gathers what two streams yield, as text. */
+function gather(streams) {
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) {
-    child[name].setEncoding("utf8").on("data", (text) => {
+    streams[name].setEncoding("utf8").on("data", (text) => {
       output[name] += text;
     });
   }
+  return output;
+}
+
+const outcome = (code, output) => ({
+  code,
+  ...output,
+  get json() {
+    return JSON.parse(output.stdout);
+  },
+});
+
+/** Starts a program. `ended` resolves to its exit code and output; `json` is its stdout, parsed. */
+export function launch(command, args, options) {
+  const child = spawn(command, args, { stdio: ["ignore", "pipe", "pipe"], ...options });
+  const output = gather(child);
   const ended = new Promise((resolve, reject) => {
-    child.on("error", reject).on("close", (code) =>
-      resolve({
-        code,
-        ...output,
-        get json() {
-          return JSON.parse(output.stdout);
-        },
-      }),
-    );
+    child.on("error", reject).on("close", (code) => resolve(outcome(code, output)));
   });
   return { child, output, ended };
 }
@@ -61,6 +70,11 @@ export class Project {
     SHAKEDOWN_STORE: undefined,
     CLAUDE_PROJECT_DIR: undefined,
   };
+  /**
+   * Laid over the engine's waits in `cli` and `run`. Shorten one only where the test expects it to run out: on a busy
+   * machine, a sound server needs all of it.
+   */
+  waits = {};
 
   constructor() {
     for (const folder of [this.root, this.tmp]) mkdirSync(folder);
@@ -86,14 +100,22 @@ export class Project {
     this.#cleanups.unshift(cleanup);
   }
 
+  /** Starts the CLI as a process, for tests of signals, pipes and what two processes share. */
   start(args, options) {
     const started = launch(process.execPath, [CLI, ...args], { cwd: this.root, env: this.env, ...options });
     this.defer(() => started.child.kill() && started.ended);
     return started;
   }
 
-  cli(...args) {
-    return this.start(args).ended;
+  /** Calls the CLI in this process, with an empty stdin. Resolves as `ended` does. */
+  async cli(...args) {
+    const streams = { stdout: new PassThrough(), stderr: new PassThrough() };
+    const output = gather(streams);
+    const environment = Object.fromEntries(Object.entries(this.env).filter(([, value]) => value !== undefined));
+    const host = { cwd: this.root, environment, stdin: Readable.from([]), ...streams, waits: this.waits };
+    const code = await runCli(args.map(String), host);
+    await Promise.all(Object.values(streams).map((stream) => finished(stream.end())));
+    return outcome(code, output);
   }
 
   /** Runs a plan through the CLI, and returns its result with the exit code. */

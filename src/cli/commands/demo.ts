@@ -23,10 +23,11 @@ export async function execute({ flags, context, print }: Invocation<{ out?: stri
   if (kept && existsSync(kept) && (!statSync(kept).isDirectory() || readdirSync(kept).length > 0)) {
     throw new UserError(`${flags.out} is not an empty folder. Give --out a new one.`);
   }
-  const scratch = kept ? undefined : new Scratch();
+  const { environment, waits } = context.workspace;
+  const scratch = kept ? undefined : new Scratch(environment);
   const root = kept || (scratch?.newFolder() ?? "");
   mkdirSync(root, { recursive: true });
-  const workspace = new Workspace({ cwd: root, store: ".shakedown/evidence.db" });
+  const workspace = new Workspace({ cwd: root, store: ".shakedown/evidence.db", environment, waits });
   try {
     const say = (...lines: string[]): void => void (flags.json || print({ data: {}, text: `${lines.join("\n")}\n` }));
     const outcome = await tour({ ...context, workspace, granted: undefined }, say);

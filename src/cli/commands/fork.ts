@@ -19,12 +19,12 @@ interface Flags extends ServerFlags {
 }
 
 export async function execute(invocation: Invocation<Flags>): Promise<number> {
-  const { args, flags, context } = invocation;
+  const { args, flags, context, host } = invocation;
   const { root, storePath } = context.workspace;
   const target = serverOf(invocation);
   const recording = openRecording(context.workspace, args[0] ?? "");
   const replaced = new Overrides(flags.replace ?? [], "--replace", recording, root);
-  const [warn, redactor] = [warner(target), new Redactor(target.secrets)];
+  const [warn, redactor] = [warner(host, target), new Redactor(target.secrets)];
   const header = { target: target.typed, inherited: target.inherited };
   const tape = new Recorder({
     storePath,
@@ -36,7 +36,7 @@ export async function execute(invocation: Invocation<Flags>): Promise<number> {
   });
   let child: Child | undefined;
   const live: Connect = (client) => {
-    child = target.command && new Child(target.command, tape.note);
+    child = target.command && new Child(target.command, tape.note, context.workspace, host.stderr);
     return (child ? childServer(child, () => tape.awaited, warn) : urlServer(target, (text) => redactor.text(text)))(
       client,
     );
@@ -48,7 +48,7 @@ export async function execute(invocation: Invocation<Flags>): Promise<number> {
     note: tape.note,
     live,
   };
-  const by = await serveStdio(recorded(tape.note, forked(recording, options)), warn, context.signal);
+  const by = await serveStdio(recorded(tape.note, forked(recording, options)), warn, context.signal, host);
   await tape.close();
   if (child?.failure) throw child.failure;
   if (by === "client") return EXIT.passed;

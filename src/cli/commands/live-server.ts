@@ -6,6 +6,7 @@ import { Inconclusive } from "../../engine/model/event.js";
 import { type LiveTarget, liveTarget } from "../../engine/proxy/connection/live-target.js";
 import type { RecordedTarget } from "../../engine/proxy/record/events.js";
 import { Redactor } from "../../engine/secrets/redactor.js";
+import type { Host } from "../host.js";
 import type { Invocation } from "../invocation.js";
 import { pairs } from "../plan-input.js";
 
@@ -55,9 +56,9 @@ async function chosenServer(invocation: Invocation<ServerFlags>): Promise<LiveTa
 }
 
 /** Stdout belongs to the protocol, so all that we have to say goes to stderr. */
-export function warner(target?: LiveTarget): (text: string) => void {
+export function warner({ stderr }: Host, target?: LiveTarget): (text: string) => void {
   const redactor = new Redactor(target?.secrets);
-  return (text) => console.error(`shakedown: ${redactor.text(text)}`);
+  return (text) => void stderr.write(`shakedown: ${redactor.text(text)}\n`);
 }
 
 /** The live server's contract. Where it cannot be read, this prints why and gives `undefined`. */
@@ -68,7 +69,7 @@ export async function contractOfServer(invocation: Invocation<ServerFlags>): Pro
   const target = await chosenServer(invocation);
   const { liveContract } = await import("../../engine/proxy/live-contract.js");
   try {
-    return await liveContract(target, timeoutMs, invocation.context.signal);
+    return await liveContract(target, invocation.context.workspace, timeoutMs, invocation.context.signal);
   } catch (error) {
     if (!(error instanceof Inconclusive)) throw error;
     invocation.print({

@@ -47,13 +47,13 @@ function sourceAndLatency([source]: string[], { latency }: Flags): [string, Flag
 }
 
 export async function execute(invocation: Invocation<Flags>): Promise<number> {
-  const { args, flags, context, trailing } = invocation;
+  const { args, flags, context, trailing, host } = invocation;
   const { workspace, signal } = context;
   if (trailing)
     throw new UserError(
       "replay starts no server, so nothing goes after --. To go live where the calls diverge, use fork.",
     );
-  const warn = warner();
+  const warn = warner(host);
   const [source, latency] = sourceAndLatency(args, flags);
   const recording = openRecording(workspace, source);
   const faults = (flags.fault ?? []).map(readChoice);
@@ -88,7 +88,7 @@ export async function execute(invocation: Invocation<Flags>): Promise<number> {
   };
   if (flags.port === undefined) {
     signal.addEventListener("abort", () => tapes[0]?.note({ kind: "end", by: "signal" }));
-    return (await serveStdio(connect, warn, signal)) === "client" ? EXIT.passed : EXIT.found;
+    return (await serveStdio(connect, warn, signal, host)) === "client" ? EXIT.passed : EXIT.found;
   }
 
   const { close, ...urls } = await serveHttp(connect, flags.port);
@@ -97,15 +97,16 @@ export async function execute(invocation: Invocation<Flags>): Promise<number> {
     text: `Replaying ${recording.id} at ${urls.url} (Streamable HTTP) and ${urls.sseUrl} (SSE). Stop it with Ctrl-C.`,
   });
   // The library starts us with a channel, over which it learns the urls, stops us, and gets the result.
-  const relayed = process.send && (await serveRelayed(connect, warn));
-  process.send?.({ ...urls, stdio: relayed?.stdio });
+  const { process } = host;
+  const relayed = process?.send && (await serveRelayed(connect, warn));
+  process?.send?.({ ...urls, stdio: relayed?.stdio });
   const stops = [
     once(signal, "abort"),
-    ...(process.send ? [once(process, "message"), once(process, "disconnect")] : []),
+    ...(process?.send ? [once(process, "message"), once(process, "disconnect")] : []),
   ];
-  if (!signal.aborted && process.connected !== false) await Promise.race(stops);
+  if (!signal.aborted && process?.connected !== false) await Promise.race(stops);
   await Promise.all([close(), relayed?.close()]);
-  if (process.connected) {
+  if (process?.connected) {
     const kept = tapes.flatMap(({ id }) => storedRecording(workspace, id) ?? []);
     process.send?.(
       { misses, client: faults.length > 0 ? judgeClient(kept) : undefined },

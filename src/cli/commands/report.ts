@@ -11,6 +11,7 @@ export async function execute({
   args,
   flags,
   context,
+  host,
   print,
 }: Invocation<{ report?: string[]; format?: string }>): Promise<number> {
   const destinations = destinationsOf(flags.report ?? [], context.workspace);
@@ -20,7 +21,7 @@ export async function execute({
   const report = reportOf(args.map((id) => sectionNamed(id, context)));
   await writeReports(report, destinations);
   const format = flags.json ? "json" : (flags.format ?? (destinations.length === 0 ? "markdown" : undefined));
-  if (format) process.stdout.write(await render(report, format));
+  if (format) host.stdout.write(await render(report, format));
   else {
     const lines = report.runs.flatMap((run) => [
       `${run.verdict.toUpperCase()}  ${run.target} · ${tallyOf(run)}`,

@@ -1,19 +1,21 @@
-import { Workspace } from "../../engine/project/workspace.js";
 import { serve } from "../../server/serve.js";
 import type { ApprovalMode } from "../../tools/tool.js";
 import { EXIT } from "../exit.js";
-import type { Invocation } from "../invocation.js";
+import { type Invocation, workspaceOf } from "../invocation.js";
 
-export async function execute({ flags, context }: Invocation<{ approval?: ApprovalMode }>): Promise<number> {
+export async function execute({ flags, context, host }: Invocation<{ approval?: ApprovalMode }>): Promise<number> {
   // Claude Code names the project; its working directory may be another.
-  const workspace = new Workspace({ ...flags, cwd: flags.cwd ?? (process.env.CLAUDE_PROJECT_DIR || undefined) });
+  const workspace = workspaceOf(
+    { ...flags, cwd: flags.cwd ?? (host.environment.CLAUDE_PROJECT_DIR || undefined) },
+    host,
+  );
   try {
-    await serve(workspace, flags.approval ?? "auto", context.signal);
+    await serve(workspace, flags.approval ?? "auto", host, context.signal);
   } finally {
     await workspace.close();
     // Calls that still wait, as for an answer from the person, have nobody left to answer to.
-    process.stdin.destroy();
-    setTimeout(() => process.exit(), 50).unref();
+    host.stdin.destroy();
+    setTimeout(() => host.process?.exit(), 50).unref();
   }
   return EXIT.passed;
 }

@@ -5,9 +5,14 @@ import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { messageOf, UserError } from "../base/user-error.js";
 import { within } from "../base/wait.js";
+import type { Environment } from "../model/plan.js";
 import { removeFolder } from "./remove-folder.js";
 
 const GUARD = fileURLToPath(new URL("./guard.js", import.meta.url));
+
+function temporaryFolderOf({ TMPDIR }: Environment): string {
+  return (process.platform !== "win32" && TMPDIR) || tmpdir();
+}
 
 /**
  * One run's temporary folder, and a guard over its processes. The guard is a shell that waits on a pipe from us:
@@ -19,9 +24,9 @@ export class Scratch {
   private readonly guardEnded: Promise<unknown>;
   private made = 0;
 
-  constructor() {
+  constructor(environment: Environment) {
     try {
-      this.root = realpathSync(mkdtempSync(join(tmpdir(), "shakedown-")));
+      this.root = realpathSync(mkdtempSync(join(temporaryFolderOf(environment), "shakedown-")));
     } catch (error) {
       throw new UserError(`No temporary folder can be made: ${messageOf(error)}. Set TMPDIR to a writable folder.`);
     }

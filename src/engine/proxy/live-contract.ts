@@ -1,7 +1,7 @@
-import { WAITS } from "../base/waits.js";
 import { type Contract, contractOf, sealed } from "../contract/contract.js";
 import { Inconclusive } from "../model/event.js";
 import { Scratch } from "../process/scratch.js";
+import type { Workspace } from "../project/workspace.js";
 import { type Dialect, NoHandshake, Redial } from "../protocol/handshake.js";
 import { Session } from "../protocol/session.js";
 import { Redactor } from "../secrets/redactor.js";
@@ -22,10 +22,15 @@ const OFFERED = {
  * Starts the server, reads its contract and leaves; no tool is called. Throws `Inconclusive` if the whole of it cannot
  * be read.
  */
-export async function liveContract(target: LiveTarget, timeoutMs: number, signal: AbortSignal): Promise<Contract> {
+export async function liveContract(
+  target: LiveTarget,
+  { environment, waits }: Workspace,
+  timeoutMs: number,
+  signal: AbortSignal,
+): Promise<Contract> {
   const { command, endpoint } = target;
   const redactor = new Redactor(target.secrets);
-  const scratch = new Scratch();
+  const scratch = new Scratch(environment);
   let dialect: Dialect = { transport: target.transport };
   try {
     for (let redials = 0; ; redials++) {
@@ -36,7 +41,7 @@ export async function liveContract(target: LiveTarget, timeoutMs: number, signal
       };
       const onSignal = (): void => abort();
       const options = { command, endpoint, dialect, scratch, signal, redactor, timeoutMs, startMs: timeoutMs };
-      const session: Session = new Session({ ...options, exitMs: WAITS.exitMs, record: () => 0, abort });
+      const session: Session = new Session({ ...options, exitMs: waits.exitMs, record: () => 0, abort });
       Object.assign(session.peer.capabilities, OFFERED);
       signal.addEventListener("abort", onSignal);
       try {

@@ -48,7 +48,7 @@ export function startRun(
     controller.abort(new Inconclusive(`The run was ${status}.`));
   };
   const done = execute(
-    store,
+    workspace,
     id,
     digest,
     kind === "plan" ? notingSource(job, record as PlanInput, workspace) : job,
@@ -76,7 +76,7 @@ function notingSource(job: Job, { target }: PlanInput, workspace: Workspace): Jo
 }
 
 async function execute(
-  store: Store,
+  { store, environment }: Workspace,
   id: string,
   digest: string,
   job: Job,
@@ -90,7 +90,7 @@ async function execute(
   try {
     // The caller registers the run before any of its work begins.
     await Promise.resolve();
-    writer = new RunWriter(id, store, new Scratch(), job, controller);
+    writer = new RunWriter(id, store, new Scratch(environment), job, controller);
     verdict = await job.execute(writer);
   } catch (error) {
     failure = error;

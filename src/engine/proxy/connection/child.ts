@@ -1,9 +1,10 @@
+import type { Writable } from "node:stream";
 import { quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
 import { within } from "../../base/wait.js";
-import { WAITS } from "../../base/waits.js";
 import { type Command, type Exit, ProcessTree, startProblem } from "../../process/process-tree.js";
 import { Scratch } from "../../process/scratch.js";
+import type { Workspace } from "../../project/workspace.js";
 import { LogLines } from "../../secrets/log-lines.js";
 import { lineOf } from "../messages.js";
 import type { Note } from "../record/events.js";
@@ -15,9 +16,9 @@ export const LAST_ANSWERS_MS = 60_000;
 const GRACE_MS = 1000;
 
 /** With no temporary folder, as on a full disk, the traffic still has to flow; only the guard is missing then. */
-function scratchIfPossible(): Scratch | undefined {
+function scratchIfPossible({ environment }: Workspace): Scratch | undefined {
   try {
-    return new Scratch();
+    return new Scratch(environment);
   } catch {
     return undefined;
   }
@@ -30,16 +31,19 @@ export class Child {
   readonly ended: Promise<Exit>;
   /** Whether we ended it, so that its exit says nothing about it. */
   forced = false;
-  private readonly scratch = scratchIfPossible();
+  private readonly scratch: Scratch | undefined;
 
   constructor(
     private readonly command: Command,
     note: Note,
+    private readonly workspace: Workspace,
+    stderr: Writable,
   ) {
+    this.scratch = scratchIfPossible(workspace);
     this.tree = new ProcessTree(command, this.scratch);
     const log = new LogLines((text) => note({ kind: "stderr", text }));
     this.tree.child.stderr.on("data", (chunk: Buffer) => {
-      process.stderr.write(chunk);
+      stderr.write(chunk);
       log.push(chunk);
     });
     this.ended = this.tree.exited.then(async (exit) => {
@@ -62,9 +66,10 @@ export class Child {
 
   /** Closes its input and lets it finish. One that outstays its client is ended, as a host would end it. */
   async leave(awaited: () => boolean): Promise<void> {
+    const { exitMs } = this.workspace.waits;
     this.tree.child.stdin.end();
-    for (let waited = 0; waited === 0 || (waited < LAST_ANSWERS_MS && awaited()); waited += WAITS.exitMs) {
-      if (await within(this.ended, WAITS.exitMs)) return;
+    for (let waited = 0; waited === 0 || (waited < LAST_ANSWERS_MS && awaited()); waited += exitMs) {
+      if (await within(this.ended, exitMs)) return;
     }
     await this.stop();
   }

@@ -1,4 +1,5 @@
 import type { Readable, Writable } from "node:stream";
+import type { Stdio } from "../../base/stdio.js";
 import { LogLines } from "../../secrets/log-lines.js";
 import type { Recorder } from "../record/recorder.js";
 import type { Child } from "./child.js";
@@ -13,15 +14,15 @@ function pump(from: Readable, to: Writable, holds: () => boolean): void {
 }
 
 /** Joins our pipes to the child's, byte for byte, and only listens in. Resolves when the child has ended. */
-export async function passThrough(child: Child, tape: Recorder): Promise<void> {
+export async function passThrough(child: Child, tape: Recorder, ours: Stdio): Promise<void> {
   const { stdin, stdout } = child.tree.child;
   const { note } = tape;
   const isRunning = (): boolean => child.tree.exit === undefined;
-  pump(process.stdin, stdin, isRunning);
-  pump(stdout, process.stdout, isRunning);
+  pump(ours.stdin, stdin, isRunning);
+  pump(stdout, ours.stdout, isRunning);
   const logs = (
     [
-      ["client", "sent", process.stdin],
+      ["client", "sent", ours.stdin],
       ["server", "received", stdout],
     ] as const
   ).map(([from, kind, stream]) => {
@@ -41,13 +42,13 @@ export async function passThrough(child: Child, tape: Recorder): Promise<void> {
     note({ kind: "end", by: "client" });
     void child.leave(() => tape.awaited);
   };
-  process.stdin.once("end", leave).on("error", leave);
+  ours.stdin.once("end", leave).on("error", leave);
   // The server learns that nobody reads it just as it would without us.
-  process.stdout.once("error", () => stdout.destroy());
+  ours.stdout.once("error", () => stdout.destroy());
   void child.tree.exited.then(() => stdout.resume());
   await child.ended;
   for (const noise of logs) noise.end();
   if (!left) note({ kind: "end", by: "server" });
-  process.stdin.destroy();
+  ours.stdin.destroy();
   await child.destroy();
 }

@@ -3,12 +3,12 @@ import { lineOf } from "../messages.js";
 import type { Connect } from "./ends.js";
 import { readLines, TOO_LONG, writeLine } from "./lines.js";
 
-/** Serves the client on a stdin and stdout, by default our own, until one side ends it or `signal` aborts. Says who did. */
+/** Serves the client on a stdin and stdout until one side ends it or `signal` aborts. Says who did. */
 export async function serveStdio(
   connect: Connect,
   warn: (text: string) => void,
-  signal?: AbortSignal,
-  { stdin, stdout }: { stdin: Readable; stdout: Writable } = process,
+  signal: AbortSignal | undefined,
+  { stdin, stdout }: { stdin: Readable; stdout: Writable },
 ): Promise<"client" | "server"> {
   let open = true;
   let by: "client" | "server" | undefined;

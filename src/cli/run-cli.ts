@@ -1,0 +1,46 @@
+import { Command, CommanderError } from "commander";
+import { VERSION } from "../engine/base/version.js";
+import { definer } from "./define.js";
+import { EXIT } from "./exit.js";
+import type { Host } from "./host.js";
+import { defineCommands } from "./program.js";
+
+/** Runs one command line, given without the program's name. Resolves to the exit code once nothing is left running. */
+export async function runCli(argv: readonly string[], host: Host): Promise<number> {
+  // What follows `--` is the target's own command line, whatever it looks like.
+  const dashes = argv.indexOf("--");
+  const [ours, trailing] = dashes === -1 ? [argv, undefined] : [argv.slice(0, dashes), argv.slice(dashes + 1)];
+  const program = newProgram(host);
+  let code: number = EXIT.passed;
+  defineCommands(
+    definer(program, async (load, command) => {
+      const [{ perform }, module] = await Promise.all([import("./invocation.js"), load()]);
+      code = await perform(module, { args: command.args, flags: command.opts(), trailing, host });
+    }),
+  );
+  try {
+    await program.parseAsync(ours, { from: "user" });
+    return code;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    return error.exitCode === 0 ? EXIT.passed : EXIT.usage;
+  }
+}
+
+function newProgram({ stdout, stderr }: Host): Command {
+  return new Command("shakedown")
+    .description(
+      "Breaks MCP servers on purpose, says what happened to their data, and turns each failure into a regression.",
+    )
+    .configureOutput({ writeOut: (text) => stdout.write(text), writeErr: (text) => stderr.write(text) })
+    .version(VERSION)
+    .showSuggestionAfterError()
+    .showHelpAfterError(
+      "Add --help to see the usage. A server's own command goes after --, as in: shakedown run -- node server.js",
+    )
+    .addHelpText(
+      "after",
+      "\nExit codes: 0 passed, 1 errors found or a regression reproduced, 2 bad input or no approval, 3 inconclusive.",
+    )
+    .exitOverride();
+}
