@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { z } from "zod/v3";
 import { jsonSchemaOf } from "../dist/src/tools/json-schema.js";
-import { TOOLS } from "../dist/src/tools/list.js";
+import { loadTools } from "../dist/src/tools/list.js";
 import { plan } from "../dist/src/tools/plan.js";
 
 const write = (name, value) =>
@@ -10,7 +10,7 @@ const write = (name, value) =>
 
 write(
   "tools.json",
-  TOOLS.map(({ name, title, description, annotations, input, output }) => ({
+  (await loadTools()).map(({ name, title, description, annotations, input, output }) => ({
     ...{ name, title, description, annotations },
     inputSchema: jsonSchemaOf(input),
     outputSchema: jsonSchemaOf(output),

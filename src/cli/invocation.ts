@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { isAdvice, messageOf, UserError } from "../engine/base/user-error.js";
 import { Workspace } from "../engine/project/workspace.js";
 import { Redactor } from "../engine/secrets/redactor.js";
+import { type CliOperation, callOperation, type InputOf, type OutputOf } from "../tools/call.js";
 import type { Context, Reply } from "../tools/tool.js";
 import type { CommandModule } from "./define.js";
 import { EXIT } from "./exit.js";
@@ -17,7 +18,7 @@ interface SharedFlags {
   yes?: boolean;
 }
 
-/** One command as it was typed, with what it needs to call the tools. */
+/** One command as it was typed, with what it needs to call an operation. */
 export interface Invocation<Flags = object> {
   args: string[];
   flags: Flags & SharedFlags;
@@ -25,6 +26,12 @@ export interface Invocation<Flags = object> {
   trailing: string[] | undefined;
   host: Host;
   context: Context;
+  /** Calls an operation of src/tools/list.ts. `changes` are laid over `context` for this call. */
+  call<Name extends CliOperation>(
+    name: Name,
+    input: InputOf<Name>,
+    changes?: Partial<Context>,
+  ): Promise<OutputOf<Name>>;
   /** Prints a reply: its text, or with --json its structured result. */
   print(reply: Reply<unknown>): void;
 }
@@ -75,7 +82,8 @@ export async function perform(
       progress.clear();
       stdout.write(`${flags.json ? JSON.stringify(data, null, 2) : colour(text, stdout)}\n`);
     };
-    const code = await module.execute({ ...typed, context, print });
+    const call: Invocation["call"] = (name, input, changes) => callOperation(name, input, { ...context, ...changes });
+    const code = await module.execute({ ...typed, context, call, print });
     return signalled ?? code;
   } catch (error) {
     progress.clear();

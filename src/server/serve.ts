@@ -17,6 +17,7 @@ import { isAdvice, messageOf } from "../engine/base/user-error.js";
 import { PACKAGE_ROOT, VERSION } from "../engine/base/version.js";
 import type { Workspace } from "../engine/project/workspace.js";
 import { Redactor } from "../engine/secrets/redactor.js";
+import { loadTools } from "../tools/list.js";
 import type { ApprovalMode, Context } from "../tools/tool.js";
 import { askThrough } from "./elicit.js";
 import { INSTRUCTIONS } from "./instructions.js";
@@ -42,14 +43,14 @@ export async function serve(
   }));
 
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra): Promise<CallToolResult> => {
-    const [{ TOOLS }, { invoke }] = await Promise.all([import("../tools/list.js"), import("../tools/invoke.js")]);
-    const tool = TOOLS.find(({ name }) => name === params.name);
+    const [tools, { invoke }] = await Promise.all([loadTools(), import("../tools/invoke.js")]);
+    const tool = tools.find(({ name }) => name === params.name);
     if (!tool)
       throw new McpError(
         ErrorCode.InvalidParams,
         `There is no tool ${quote(params.name, 60)}. ${choices(
           params.name,
-          TOOLS.map(({ name }) => name),
+          tools.map(({ name }) => name),
         )}`,
       );
     const progressToken = params._meta?.progressToken;

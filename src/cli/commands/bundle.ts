@@ -1,14 +1,12 @@
-import { bundle } from "../../tools/bundle.js";
-import { invoke } from "../../tools/invoke.js";
 import { EXIT } from "../exit.js";
 import type { Invocation } from "../invocation.js";
 
 export async function execute({
   args,
   flags,
-  context,
+  call,
   print,
 }: Invocation<{ out?: string; file?: string[] }>): Promise<number> {
-  print(await invoke(bundle, { id: args[0], out: flags.out, files: flags.file }, context));
+  print(await call("bundle", { id: args[0], out: flags.out, files: flags.file }));
   return EXIT.passed;
 }

@@ -1,7 +1,13 @@
+import { exitCodeOf } from "../exit.js";
 import type { Invocation } from "../invocation.js";
-import { investigate } from "./investigate.js";
 
-export function execute(invocation: Invocation<{ budget?: number; repeats?: number }>): Promise<number> {
-  const { budget, repeats } = invocation.flags;
-  return investigate({ minimize: { id: invocation.args[0], budget, repeats } }, invocation);
+export async function execute({
+  args,
+  flags,
+  call,
+  print,
+}: Invocation<{ budget?: number; repeats?: number }>): Promise<number> {
+  const reply = await call("investigate", { minimize: { id: args[0], budget: flags.budget, repeats: flags.repeats } });
+  print(reply);
+  return exitCodeOf(reply.data.verdict);
 }

@@ -1,9 +1,7 @@
-import { invoke } from "../../tools/invoke.js";
-import { stop } from "../../tools/stop.js";
 import { EXIT } from "../exit.js";
 import type { Invocation } from "../invocation.js";
 
-export async function execute({ args, context, print }: Invocation): Promise<number> {
-  print(await invoke(stop, { run: args[0] }, context));
+export async function execute({ args, call, print }: Invocation): Promise<number> {
+  print(await call("stop", { run: args[0] }));
   return EXIT.passed;
 }

@@ -1,8 +1,12 @@
-// What `run` and `verify` write besides their reply.
-import type { Invocation } from "../invocation.js";
+import type { Context } from "../tool.js";
 
-export interface OutputFlags {
-  report?: string[];
+/** What `run` and `verify` write besides their reply. */
+export interface Outputs {
+  /** The files that are run, in order. No report may overwrite one, and one that did not get its turn is reported. */
+  files: readonly string[];
+  /** Each is `FORMAT=PATH`. */
+  reports?: readonly string[];
+  /** The folder for a shard's evidence. */
   bundle?: string;
 }
 
@@ -10,18 +14,18 @@ export interface OutputFlags {
  * Checks where the reports and the bundle go, does the work, and writes them for the runs whose ids it pushed.
  * They are written after a signal too: an earlier run's passing report must not stand for this one.
  */
-export async function withOutputs(
-  { args, flags, context }: Invocation<OutputFlags>,
-  work: (runs: string[]) => Promise<number>,
-): Promise<number> {
-  if (!flags.report && flags.bundle === undefined) return work([]);
-  const { workspace, signal } = context;
+export async function withOutputs<T>(
+  { files, reports, bundle }: Outputs,
+  { workspace, signal }: Context,
+  work: (runs: string[]) => Promise<T>,
+): Promise<T> {
+  if (!reports && bundle === undefined) return work([]);
   const [{ destinationsOf, writeReports }, { shardFolder, writeShardBundle }] = await Promise.all([
     import("../../engine/report/destination.js"),
     import("../../engine/jobs/bundle/shard.js"),
   ]);
-  const destinations = destinationsOf(flags.report ?? [], workspace, args);
-  const folder = flags.bundle === undefined ? undefined : shardFolder(workspace, flags.bundle);
+  const destinations = destinationsOf(reports ?? [], workspace, files);
+  const folder = bundle === undefined ? undefined : shardFolder(workspace, bundle);
   const runs: string[] = [];
   signal.addEventListener("abort", () => runs.push(...workspace.live.keys()), { once: true });
   const write = async (unfinished?: string): Promise<void> => {
@@ -29,20 +33,20 @@ export async function withOutputs(
     const rows = [...new Set(runs)].flatMap((id) => workspace.store.runs.get(id) ?? []);
     if (rows.length === 0) return;
     const [{ runSection }, { reportOf, unfinishedSection }] = await Promise.all([
-      import("../../tools/report/run.js"),
+      import("./run.js"),
       import("../../engine/report/report.js"),
     ]);
     if (folder && rows[0]) writeShardBundle(workspace, rows[0], folder);
     const left =
-      unfinished === undefined ? [] : args.slice(rows.length).map((file) => unfinishedSection(file, unfinished));
+      unfinished === undefined ? [] : files.slice(rows.length).map((file) => unfinishedSection(file, unfinished));
     await writeReports(reportOf([...rows.map((row) => runSection(workspace.store, row)), ...left]), destinations);
   };
-  const code = await work(runs).catch(async (error: unknown) => {
+  const outcome = await work(runs).catch(async (error: unknown) => {
     await write(
       signal.aborted ? "The command was interrupted." : "The command ended with an error; its output says why.",
     );
     throw error;
   });
   await write();
-  return code;
+  return outcome;
 }

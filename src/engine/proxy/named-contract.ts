@@ -1,0 +1,35 @@
+import { UserError } from "../base/user-error.js";
+import type { Contract } from "../contract/contract.js";
+import type { Workspace } from "../project/workspace.js";
+import { configuredTarget } from "./connection/configured-target.js";
+import { type LiveTarget, liveTarget } from "./connection/live-target.js";
+import { liveContract } from "./live-contract.js";
+import type { RecordedTarget } from "./record/events.js";
+
+/** A server, named by a config's entry or by the command or url in `typed`. */
+export interface ContractRequest {
+  typed: RecordedTarget;
+  config?: string;
+  server?: string;
+  /** The limit for each answer. */
+  timeoutMs?: number;
+}
+
+/** The contract of the server that the user named. Throws `Inconclusive` if the whole of it cannot be read. */
+export async function namedContract(
+  request: ContractRequest,
+  workspace: Workspace,
+  signal: AbortSignal,
+): Promise<Contract> {
+  const { timeoutMs = 30_000 } = request;
+  if (timeoutMs < 1 || timeoutMs > 3_600_000)
+    throw new UserError(`--timeout-ms ${timeoutMs} is out of range. Give 1 to 3600000.`);
+  return liveContract(targetOf(request, workspace), workspace, timeoutMs, signal);
+}
+
+function targetOf({ typed, config, server }: ContractRequest, workspace: Workspace): LiveTarget {
+  if (config === undefined && server === undefined) return liveTarget(typed, workspace);
+  if (typed.command || typed.url)
+    throw new UserError("Name the server once: by --config and --server, by --url, or by a command after --.");
+  return configuredTarget({ config, server }, typed, workspace);
+}

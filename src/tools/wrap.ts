@@ -1,0 +1,18 @@
+import { named, visible } from "../engine/base/quote.js";
+import { type Wrapped, type WrapRequest, wrap } from "../engine/proxy/wrap/wrap.js";
+import type { Context, Reply } from "./tool.js";
+
+export function wrapServer(request: WrapRequest, { workspace }: Context): Reply<Wrapped> {
+  const result = wrap(workspace, request);
+  const { server, entry, backup, redacted } = result;
+  const outcome = backup
+    ? `${request.undo ? "Restored" : "Wrapped"} ${named(server)} in ${result.config}. Restart the server in its host. The file as it was: ${backup}`
+    : `Nothing was changed. Add --write to put this into ${result.config}.`;
+  const lines = [
+    ...JSON.stringify({ [server]: entry }, null, 2).split("\n"),
+    "",
+    outcome,
+    ...(redacted ? ["Credentials are redacted here; the file keeps them."] : []),
+  ];
+  return { data: result, text: lines.map(visible).join("\n") };
+}

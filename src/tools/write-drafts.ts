@@ -1,0 +1,24 @@
+import { objectOf } from "../engine/base/json.js";
+import { count, visible } from "../engine/base/quote.js";
+import { writeDraftPlan } from "../engine/plan/draft/write.js";
+import { runRow } from "./follow.js";
+import type { Context, Reply } from "./tool.js";
+import { draftsOf } from "./views/run.js";
+
+/** Writes the scenarios drafted from a run's tool list as a plan file. */
+export function writeDrafts({ id, file }: { id: string; file: string }, context: Context): Reply {
+  const run = runRow(id, context);
+  const drafts = draftsOf(context.workspace.store, run);
+  writeDraftPlan(context.workspace.root, file, objectOf(run.plan).target, drafts);
+  const guesses = drafts.flatMap(({ scenario, guessed }) => [
+    scenario.name ?? "",
+    ...guessed.map((guess) => `  ${guess}`),
+  ]);
+  const next = `Check these guesses, remove the scenarios you do not want, see that the target's data is in {{dir}}, then: shakedown run ${file}`;
+  return {
+    data: { file, items: drafts, next },
+    text: [`Wrote ${count(drafts.length, "scenario")} to ${file}.`, "", ...guesses, "", `Next: ${next}`]
+      .map(visible)
+      .join("\n"),
+  };
+}
