@@ -1,5 +1,4 @@
 import { z } from "zod/v3";
-import { choices } from "../engine/base/choices.js";
 import { quote } from "../engine/base/quote.js";
 import { UserError } from "../engine/base/user-error.js";
 import { INVESTIGATION_COMPARISONS } from "./compare/investigation.js";
@@ -7,7 +6,7 @@ import { TRAFFIC_COMPARISONS } from "./compare/traffic.js";
 import { inspect } from "./inspect.js";
 import { callText } from "./reply.js";
 import { defineTool, READS } from "./tool.js";
-import { page, readCursor } from "./views/page.js";
+import { browse } from "./views/browse.js";
 import type { Views } from "./views/view.js";
 
 const COMPARISONS = [...INVESTIGATION_COMPARISONS, ...TRAFFIC_COMPARISONS];
@@ -24,27 +23,16 @@ export const compare = defineTool({
     .merge(inspect.input.pick({ view: true, cursor: true, limit: true }))
     .strict(),
   output: inspect.output,
-  async handle({ a, b, cursor, limit, ...asked }, context) {
+  async handle({ a, b, ...asked }, context) {
     const views: Views = Object.assign({}, ...COMPARISONS.map((comparison) => comparison(a, b, context)));
-    const names = Object.keys(views);
     const pair = [a, b].flatMap((one) => (one === undefined ? [] : quote(one, 80))).join(" and ");
-    if (names.length === 0) {
+    if (Object.keys(views).length === 0) {
       throw new UserError(
         `${pair} cannot be compared. Give two trials, runs, recordings or lock files that exist; ${callText(context, "inspect")} lists the runs.`,
       );
     }
     const id = [a, b].filter(Boolean).join(" ");
-    const { view = names[0] ?? "", after } = cursor
-      ? readCursor(cursor, id, asked.view)
-      : { ...asked, after: undefined };
-    const open = Object.hasOwn(views, view) ? views[view] : undefined;
-    if (!open) throw new UserError(`${pair} have no view ${quote(view, 60)}. ${choices(view, names)}`);
-    return page(
-      open(),
-      { id, view, after, more: (next) => callText(context, "compare", { a, b, cursor: next }) },
-      names,
-      limit,
-      context,
-    );
+    const more = (cursor: string): string => callText(context, "compare", { a, b, cursor });
+    return browse({ ...asked, id }, () => ({ views, subject: `${pair} have`, more }), context);
   },
 });

@@ -1,13 +1,10 @@
 import { z } from "zod/v3";
-import { choices } from "../engine/base/choices.js";
-import { quote } from "../engine/base/quote.js";
-import { UserError } from "../engine/base/user-error.js";
 import { unknownId, waitForRun, waitMsSchema } from "./follow.js";
 import { type Context, defineTool, READS } from "./tool.js";
+import { type Browsed, browse } from "./views/browse.js";
 import { eventSubject } from "./views/events.js";
 import { findingSubject } from "./views/finding.js";
 import { overview } from "./views/overview.js";
-import { page, readCursor } from "./views/page.js";
 import { recordingSubject } from "./views/recording.js";
 import { runSubject } from "./views/run.js";
 import { trialSubject } from "./views/trial.js";
@@ -41,16 +38,12 @@ export const inspect = defineTool({
       nextCursor: z.string().optional(),
     })
     .passthrough(),
-  async handle({ cursor, limit, waitMs, ...asked }, context) {
-    const { id, after, ...place } = cursor ? readCursor(cursor, asked.id, asked.view) : { ...asked, after: undefined };
-    if (id && waitMs && context.workspace.existingStore?.runs.get(id)) await waitForRun(id, waitMs, context);
-    const views = viewsOf(id, context);
-    const names = Object.keys(views);
-    const view = place.view ?? names[0] ?? "";
-    const open = Object.hasOwn(views, view) ? views[view] : undefined;
-    if (!open)
-      throw new UserError(`${id ?? "Without an id, inspect"} has no view ${quote(view, 60)}. ${choices(view, names)}`);
-    return page(open(), { id, view, after }, names, limit, context);
+  handle({ waitMs, ...asked }, context) {
+    const open = async (id: string | undefined): Promise<Browsed> => {
+      if (id && waitMs && context.workspace.existingStore?.runs.get(id)) await waitForRun(id, waitMs, context);
+      return { views: viewsOf(id, context), subject: `${id ?? "Without an id, inspect"} has` };
+    };
+    return browse(asked, open, context);
   },
 });
 
