@@ -2,8 +2,8 @@ import { Command, CommanderError } from "commander";
 import { VERSION } from "../engine/base/version.js";
 import { definer } from "./define.js";
 import { EXIT } from "./exit.js";
+import { GROUPS } from "./groups/list.js";
 import type { Host } from "./host.js";
-import { defineCommands } from "./program.js";
 
 /** Runs one command line, given without the program's name. Resolves to the exit code once nothing is left running. */
 export async function runCli(argv: readonly string[], host: Host): Promise<number> {
@@ -12,12 +12,15 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
   const [ours, trailing] = dashes === -1 ? [argv, undefined] : [argv.slice(0, dashes), argv.slice(dashes + 1)];
   const program = newProgram(host);
   let code: number = EXIT.passed;
-  defineCommands(
-    definer(program, async (load, command) => {
-      const [{ perform }, module] = await Promise.all([import("./invocation.js"), load()]);
-      code = await perform(module, { args: command.args, flags: command.opts(), trailing, host });
-    }),
-  );
+  const define = definer(program, async (load, command) => {
+    const [{ perform }, module] = await Promise.all([import("./invocation.js"), load()]);
+    code = await perform(module, { args: command.args, flags: command.opts(), trailing, host });
+  });
+  for (const { heading, defineCommands } of GROUPS) {
+    program.commandsGroup(heading);
+    defineCommands(define);
+  }
+  program.commandsGroup("Help:").helpCommand(true);
   try {
     await program.parseAsync(ours, { from: "user" });
     return code;

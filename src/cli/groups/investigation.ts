@@ -1,11 +1,12 @@
-import { collect, type Define, integer, withApproval } from "./define.js";
+import type { Define } from "../define.js";
+import { collect, integer, withApproval } from "../options.js";
 
-export function defineInvestigationCommands(define: Define): void {
+export function defineInvestigation(define: Define): void {
   withApproval(
     define(
       "repeat",
       "run the command after -- many times, and give its failure rate",
-      () => import("./commands/repeat.js"),
+      () => import("../commands/repeat.js"),
     ),
   )
     .option("--times <n>", "how many trials (default: 20)", integer)
@@ -27,16 +28,26 @@ export function defineInvestigationCommands(define: Define): void {
     .option("--message <text>", "that test's failure holds this text")
     .option("--report <path>", "where the command writes its report, if not to {{report}}")
     .option("--marker <text>", "output that proves that the check ran");
-  withApproval(define("minimize <id>", "shrink a finding to what it needs", () => import("./commands/minimize.js")))
+  define(
+    "compare <a> [b]",
+    "compare two trials, runs, recordings or lock files",
+    () => import("../commands/compare.js"),
+  )
+    .option("--view <view>", "which view; each page lists the ones there are")
+    .option("--cursor <cursor>", "go on from an earlier page")
+    .option("--limit <n>", "rows in a page (default: 50)", integer);
+  withApproval(define("minimize <id>", "shrink a finding to what it needs", () => import("../commands/minimize.js")))
     .option("--budget <n>", "the most candidates to try (default: 100)", integer)
     .option("--repeats <n>", "clean rounds before a candidate is given up (default: from the failure's rate)", integer);
-  withApproval(define("bisect <id>", "find the commit that brought a finding in", () => import("./commands/bisect.js")))
+  withApproval(
+    define("bisect <id>", "find the commit that brought a finding in", () => import("../commands/bisect.js")),
+  )
     .requiredOption("--good <revision>", "a revision without the failure")
     .option("--bad <revision>", "a later one with it (default: HEAD)")
     .option("--build <script>", "a shell command that builds each revision")
     .option("--copy <path>", "lay this file or folder of the work tree over each revision (repeatable)", collect)
     .option("--repeats <n>", "clean rounds that make a revision good (default: from the failure's rate)", integer);
-  define("bundle <id>", "write a folder that replays a finding elsewhere", () => import("./commands/bundle.js"))
+  define("bundle <id>", "write a folder that replays a finding elsewhere", () => import("../commands/bundle.js"))
     .option("--out <dir>", "the folder, inside the project (default: under .shakedown/bundles)")
     .option("--file <path>", "a file or folder of the project to carry too (repeatable)", collect);
 }

@@ -1,0 +1,30 @@
+import { Option } from "commander";
+import type { Define } from "../define.js";
+import { collect, reportOption } from "../options.js";
+
+export function defineEvidence(define: Define): void {
+  define(
+    "report <id...>",
+    "report runs or recordings; a run's shards count as one",
+    () => import("../commands/report.js"),
+  )
+    .addOption(reportOption())
+    .option("--format <format>", "print the report in this format (default, with no --report: markdown)");
+  define(
+    "import <path>",
+    "bring a bundle, a folder of bundles or a .vcr file into the store",
+    () => import("../commands/import.js"),
+  ).option("--name <name>", "the name of a recording");
+  define("export <recording> [file]", "write a recording as a .vcr file", () => import("../commands/export.js"))
+    .option("--out <file>", "the file (default: the recording's name, with .vcr)")
+    .option("--force", "overwrite it");
+  define(
+    "forget [id-or-name...]",
+    "delete recordings and runs, and free the space",
+    () => import("../commands/forget.js"),
+  )
+    .option("--name <name>", "all that have this name (repeatable)", collect)
+    .option("--older-than <age>", "only those begun at least this long ago, such as 12h or 30d")
+    .addOption(new Option("--only <kind>", "only this kind").choices(["recordings", "runs"]))
+    .option("--dry-run", "say what would be deleted");
+}

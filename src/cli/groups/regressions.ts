@@ -1,0 +1,21 @@
+import type { Define } from "../define.js";
+import { reportOption, withApproval } from "../options.js";
+
+export function defineRegressions(define: Define): void {
+  withApproval(
+    define(
+      "regress <finding>",
+      "write a finding as a regression with its test, and run it",
+      () => import("../commands/regress.js"),
+    ),
+  )
+    .option("--out <dir>", "where to write them (default: test/shakedown)")
+    .option("--runner <vitest|node:test>", "the test's runner (default: vitest, unless the project uses node --test)");
+  withApproval(
+    define(
+      "verify <file...>",
+      "run regressions against the target as it is now",
+      () => import("../commands/verify.js"),
+    ),
+  ).addOption(reportOption());
+}

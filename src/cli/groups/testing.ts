@@ -1,0 +1,33 @@
+import { Option } from "commander";
+import type { Define } from "../define.js";
+import { integer, reportOption, withApproval, withPlan, withRemote } from "../options.js";
+
+export function defineTesting(define: Define): void {
+  withApproval(
+    withPlan(define("run [file]", "run a plan; with only a target, a survey", () => import("../commands/run.js"))),
+  )
+    .addOption(reportOption())
+    .option("--shard <i/n>", "run the controls and part I of N of the other trials")
+    .option("--bundle <dir>", "with --shard: write the shard's evidence here, for import");
+  withRemote(
+    withPlan(define("plan [file]", "show what a plan would do, and its digest", () => import("../commands/plan.js"))),
+  );
+  withPlan(
+    define("approve <digest> [file]", "record an approval of a plan's digest", () => import("../commands/approve.js")),
+  );
+  define("inspect [id]", "page through runs, findings, trials and frames", () => import("../commands/inspect.js"))
+    .option("--view <view>", "which view; each page lists the ones there are")
+    .option("--cursor <cursor>", "go on from an earlier page")
+    .option("--limit <n>", "rows in a page (default: 50)", integer)
+    .option("--wait-ms <ms>", "wait for a run to end", integer)
+    .option("--out <file>", "with --view scenarios: write the drafts as a plan file");
+  define("stop <run>", "end a run and keep its evidence", () => import("../commands/stop.js"));
+  define(
+    "demo",
+    "find, reproduce and verify a bug in a bundled server, offline",
+    () => import("../commands/demo.js"),
+  ).option("--out <dir>", "keep the demo's project and evidence in this new or empty folder");
+  withRemote(define("serve", "run as an MCP server on stdio", () => import("../commands/serve.js"))).addOption(
+    new Option("--approval <mode>", "who may approve a plan").choices(["auto", "person", "client"]).default("auto"),
+  );
+}
