@@ -4,9 +4,12 @@ import { isObject, nestsDeeper, parseJson } from "../base/json.js";
 import { maskVolatile } from "../base/mask.js";
 import type { Secret } from "./names.js";
 
-/** Only names that mean nothing else: in a tool's data, `key`, `token` and `pageToken` are ordinary. */
+/** Only names that mean nothing else: in a tool's data, `key`, `pageToken` and a short `token` are ordinary. */
 const CREDENTIAL_FIELD =
-  /(secret|password|passwd|passphrase|api[_-]?key|(access|refresh|auth|bearer|session|api)[_-]?token)$/i;
+  /(secret|password|passwd|passphrase|(api|access|private|secret)[_-]?key|(access|refresh|auth|bearer|session|api)[_-]?token|^authorization|^cookie)$/i;
+const LONG_TOKEN = /^(?=\S{16,}$).*\d/;
+/** A text without any of these holds no such field, and need not be parsed. */
+const TELLING = /secret|pass|key|token|authorization|cookie/i;
 /** Letters with a digit, or long and of mixed case. Not `required`, `********` or a sentence, which such fields hold too. */
 const CREDENTIAL_VALUE = /^(?=\S{6,4096}$)(?:(?=.*\d)(?=.*[A-Za-z])|(?=.{16})(?=.*[a-z])(?=.+[A-Z]))/;
 /** A JSON field in a text that is not JSON as a whole, such as a log. */
@@ -15,18 +18,43 @@ const SCHEMA = /^(input|output)Schema$/;
 const MARK = " field ";
 const SALT = randomBytes(32);
 
-/** The credentials in the fields of a value, JSON inside its texts included. */
-export function credentialFieldsIn(value: unknown, name: string = ""): Secret[] {
-  if (Array.isArray(value)) return value.flatMap((item) => credentialFieldsIn(item, name));
-  if (isObject(value))
-    return Object.entries(value).flatMap(([key, item]) => (SCHEMA.test(key) ? [] : credentialFieldsIn(item, key)));
-  if (typeof value !== "string") return [];
-  const bare = CREDENTIAL_FIELD.test(name) ? value.replace(/^(Bearer|Basic) /i, "") : "";
-  if (CREDENTIAL_VALUE.test(bare)) return [{ name, value: bare }];
-  if (!/secret|pass|key|token/i.test(value)) return [];
-  const parsed = /^\s*[{[]/.test(value) ? parseJson(value) : undefined;
-  if (parsed !== undefined && !nestsDeeper(parsed, MAX_DEPTH)) return credentialFieldsIn(parsed);
-  return [...value.matchAll(FIELD_IN_TEXT)].flatMap(([, key, item]) => credentialFieldsIn(item, key));
+/** Starts every canary. It is no secret, and a check must be able to find it wherever a client puts it. */
+export const CANARY_PREFIX = "shakedown-canary-";
+
+/** What a field that is named like a credential holds, less a scheme such as `Bearer`. */
+export function heldIn(name: string, text: string): string | undefined {
+  const isNamed = CREDENTIAL_FIELD.test(name) || (name.toLowerCase() === "token" && LONG_TOKEN.test(text));
+  if (!isNamed || text === "" || text.includes(CANARY_PREFIX) || text.includes("[redacted:")) return undefined;
+  return text.replace(/^(Bearer|Basic)\s+/i, "");
+}
+
+function looksLikeCredential({ name, value }: Secret): boolean {
+  return CREDENTIAL_VALUE.test(value) || (name.toLowerCase() === "cookie" && /=\S{6}/.test(value));
+}
+
+/**
+ * The credentials in the fields of a value, JSON inside its texts included. `byNameAlone` picks further ones: those
+ * whose value could be ordinary text, and the examples in a schema.
+ */
+export function credentialFieldsIn(value: unknown, byNameAlone?: (field: Secret) => boolean): Secret[] {
+  const isCredential = (field: Secret): boolean => looksLikeCredential(field) || (byNameAlone?.(field) ?? false);
+  const visit = (item: unknown, name: string, picks: (field: Secret) => boolean): Secret[] => {
+    if (Array.isArray(item)) return item.flatMap((inner) => visit(inner, name, picks));
+    if (isObject(item)) {
+      return Object.entries(item).flatMap(([key, inner]) => {
+        const within = SCHEMA.test(key) ? byNameAlone : picks;
+        return within ? visit(inner, key, within) : [];
+      });
+    }
+    if (typeof item !== "string") return [];
+    const held = heldIn(name, item);
+    if (held !== undefined && picks({ name, value: held })) return [{ name, value: held }];
+    if (!TELLING.test(item)) return [];
+    const parsed = /^\s*[{[]/.test(item) ? parseJson(item) : undefined;
+    if (parsed !== undefined && !nestsDeeper(parsed, MAX_DEPTH)) return visit(parsed, "", picks);
+    return [...item.matchAll(FIELD_IN_TEXT)].flatMap(([, key = "", inner]) => visit(inner, key, looksLikeCredential));
+  };
+  return visit(value, "", isCredential);
 }
 
 /**

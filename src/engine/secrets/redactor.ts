@@ -1,5 +1,6 @@
 import { isObject } from "../base/json.js";
 import { escapeRegExp } from "../base/quote.js";
+import { credentialFieldsIn, heldIn } from "./fields.js";
 import type { Secret } from "./names.js";
 import { findShapes, SHAPES } from "./shapes.js";
 
@@ -7,6 +8,7 @@ import { findShapes, SHAPES } from "./shapes.js";
 const SHORT = 8;
 
 const MOST_LEARNED = 256;
+const LONGEST_LEARNED = 4096;
 
 export const REDACTED: RegExp = /\[redacted:([^\]]{1,80})\]/g;
 
@@ -15,6 +17,13 @@ function patternOf(form: string): string {
     ? `(?:(?<![A-Za-z_])|(?<=\\\\[nrt]))${escapeRegExp(form)}(?![A-Za-z_])`
     : escapeRegExp(form);
 }
+
+/** Whether a field's value, however ordinary it looks, can be replaced in all other text too. */
+function isDistinct({ name, value }: Secret): boolean {
+  return value.length >= SHORT && value.length <= LONGEST_LEARNED && value.toLowerCase() !== name.toLowerCase();
+}
+
+const labelOf = (field: string): string => field.replace(/[^\w-]/g, "_").slice(-60);
 
 /** Replaces known secrets, and anything shaped like a credential, with `[redacted:NAME]`. */
 export class Redactor {
@@ -29,7 +38,12 @@ export class Redactor {
   /** Adds secrets that came to light on the way. Past a limit, those seen longest ago are dropped. */
   learn(found: readonly Secret[]): void {
     // What is redacted anyway keeps its name.
-    const fresh = found.filter(({ value }) => !this.learned.has(value) && !this.covers(value));
+    this.remember(found.filter(({ value }) => !this.covers(value)));
+  }
+
+  /** One value keeps one name, the first, so that a plan can tell where a client got it. */
+  private remember(found: readonly Secret[]): void {
+    const fresh = found.filter(({ value }) => !this.learned.has(value)).reverse();
     const again = found.flatMap(({ value }) => this.learned.get(value) ?? []);
     for (const secret of [...again, ...fresh]) {
       this.learned.delete(secret.value);
@@ -69,13 +83,36 @@ export class Redactor {
 
   /** A redacted copy of any JSON value. */
   value<T>(value: T): T {
-    if (typeof value === "string") return this.text(value) as T;
-    if (typeof value === "number") return this.names.has(String(value)) ? (this.text(String(value)) as T) : value;
-    if (Array.isArray(value)) return value.map((item) => this.value(item)) as T;
+    return this.copy(value, "", (text) => this.text(text)) as T;
+  }
+
+  /**
+   * A redacted copy of real traffic. A person's password can look like any text, so a field's name is enough: it is
+   * emptied, and its value is known from then on, wherever it shows. A trial cannot go that far, because its checks
+   * must read a reply such as `{"password": "is required"}`.
+   */
+  traffic<T>(value: T): T {
+    const isGiven = (held: string): boolean => this.secrets.some((secret) => secret.value === held);
+    const found = credentialFieldsIn(value, isDistinct).filter((field) => !isGiven(field.value));
+    this.remember(found.map((field) => ({ ...field, name: labelOf(field.name) })));
+    return this.copy(value, "", (text, field) => {
+      const held = heldIn(field, text);
+      if (held === undefined || isGiven(held)) return this.text(text);
+      return `${text.slice(0, text.length - held.length)}[redacted:${this.learned.get(held)?.name ?? labelOf(field)}]`;
+    }) as T;
+  }
+
+  private copy(value: unknown, field: string, redact: (text: string, field: string) => string): unknown {
+    if (typeof value === "string") return redact(value, field);
+    if (typeof value === "number") return this.names.has(String(value)) ? this.text(String(value)) : value;
+    if (Array.isArray(value)) return value.map((item) => this.copy(item, field, redact));
     if (!isObject(value)) return value;
     return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [key.length < SHORT ? key : this.text(key), this.value(item)]),
-    ) as T;
+      Object.entries(value).map(([key, item]) => [
+        key.length < SHORT ? key : this.text(key),
+        this.copy(item, key, redact),
+      ]),
+    );
   }
 }
 

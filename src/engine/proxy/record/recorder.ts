@@ -4,9 +4,9 @@ import { objectOf } from "../../base/json.js";
 import { messageOf } from "../../base/user-error.js";
 import { until } from "../../base/wait.js";
 import type { Secret } from "../../secrets/names.js";
+import { Redactor } from "../../secrets/redactor.js";
 import { type Header, type Note, RECORDING_VERSION, type TrafficEvent } from "./events.js";
 import { RecordingBuffer } from "./recording-buffer.js";
-import { Scrubber } from "./scrubber.js";
 
 const RETRY_MS = 250;
 /** Each event is saved at once, so that an agent sees the call that just failed. Past this rate they go in batches. */
@@ -43,7 +43,7 @@ export class Recorder {
   private recent = { second: 0, saves: 0 };
 
   constructor(private readonly options: TapeOptions) {
-    this.ledger = new RecordingBuffer(options.name, options.mode, new Scrubber(options.secrets));
+    this.ledger = new RecordingBuffer(options.name, options.mode, new Redactor(options.secrets));
     this.note({ kind: "start", version: RECORDING_VERSION, time: new Date().toISOString(), ...options.header });
   }
 

@@ -3,9 +3,10 @@ import { newId } from "../../../../store/ids.js";
 import type { RecordingStatus } from "../../../../store/recordings.js";
 import type { Store } from "../../../../store/store.js";
 import { isResponse } from "../../model/mcp.js";
+import type { Redactor } from "../../secrets/redactor.js";
 import { cancelledBy, isFailure, isRequest, isStanding, toolOf } from "../messages.js";
 import type { TrafficEvent } from "./events.js";
-import type { Scrubber } from "./scrubber.js";
+import { redactEvent } from "./redact-event.js";
 
 /** Turns a recording's events into redacted, chained rows, and holds them until they are saved. */
 export class RecordingBuffer {
@@ -24,7 +25,7 @@ export class RecordingBuffer {
   constructor(
     private readonly name: string,
     private readonly mode: string,
-    private readonly scrubber: Scrubber,
+    private readonly redactor: Redactor,
   ) {}
 
   add(at: number, event: TrafficEvent): void {
@@ -32,7 +33,7 @@ export class RecordingBuffer {
     let { kind } = event;
     let body: string;
     try {
-      body = JSON.stringify(this.scrubber.event(event));
+      body = JSON.stringify(redactEvent(event, this.redactor));
     } catch {
       // What cannot be redacted is not stored, and must not end the traffic either.
       const detail = `A ${kind} event is too large or nests too deeply to record.`;
@@ -48,7 +49,7 @@ export class RecordingBuffer {
     const { id, mode, calls, failed, startedAt } = this;
     store.transaction(() => {
       store.events.append(this.rows);
-      const name = this.scrubber.text(this.name);
+      const name = this.redactor.text(this.name);
       store.recordings.put({ id, name, mode, status, calls, failed, chain: this.chain.head, startedAt });
     });
     this.rows = [];

@@ -7,10 +7,11 @@ import { quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
 import { refuseNewer } from "../../plan/plan.js";
 import type { Workspace } from "../../project/workspace.js";
+import { Redactor } from "../../secrets/redactor.js";
 import { readVcr, secretsOfVcr } from "../vcr/read.js";
 import { type Call, pairCalls } from "./calls.js";
 import { type Header, RECORDING_VERSION, type Stamped } from "./events.js";
-import { Scrubber } from "./scrubber.js";
+import { redactEvent } from "./redact-event.js";
 
 /** A recording, read whole. */
 export interface Recording {
@@ -61,8 +62,8 @@ export function isFile({ root }: Workspace, path: string): boolean {
 /** A .vcr file as a recording, redacted as it would be in the store. */
 export function fileRecording({ root }: Workspace, file: string): Recording {
   const read = readVcr(resolve(root, file), file);
-  const scrubber = new Scrubber(secretsOfVcr(read));
-  const events = read.map(({ at, event }, index) => ({ ...scrubber.event(event), seq: index + 1, at }));
+  const redactor = new Redactor(secretsOfVcr(read));
+  const events = read.map(({ at, event }, index) => ({ ...redactEvent(event, redactor), seq: index + 1, at }));
   return assemble({ id: file, name: basename(file, ".vcr"), status: "finished" }, events);
 }
 

@@ -1,9 +1,10 @@
 import { canonical, type JsonObject, objectOf } from "../../base/json.js";
 import { clip, named, visible } from "../../base/quote.js";
+import { Redactor } from "../../secrets/redactor.js";
 import { errorFor, questionOf, toolOf } from "../messages.js";
 import type { Call } from "../record/calls.js";
 import type { Recording } from "../record/recording.js";
-import { Scrubber } from "../record/scrubber.js";
+import { redactEvent } from "../record/redact-event.js";
 import { fits, type Strategy, sameQuestion } from "./strategies.js";
 
 const SHOWN = 400;
@@ -46,7 +47,7 @@ export function missOf(
     .map((call) => ({ call, score: likeness(call, request) }));
   const nearest = ranked.sort((a, b) => b.score - a.score)[0]?.call;
   const sameMethod = nearest?.method === request.method;
-  const { message: asked } = new Scrubber().event({ kind: "sent", message: request }) as { message: JsonObject };
+  const { message: asked } = redactEvent({ kind: "sent", message: request }, new Redactor()) as { message: JsonObject };
   const same = nearest && sameMethod && sameQuestion(nearest.request.message, request);
   const why = !same
     ? ""

@@ -1,0 +1,17 @@
+import { parseJson } from "../../base/json.js";
+import type { Redactor } from "../../secrets/redactor.js";
+import type { TrafficEvent } from "./events.js";
+
+/** An event as a recording may hold it. */
+export function redactEvent(given: TrafficEvent, redactor: Redactor): TrafficEvent {
+  // A message that was cut off may end in half of a secret, which nothing would recognise.
+  const isCut = given.kind === "noise" && given.text.startsWith("{") && parseJson(given.text) === undefined;
+  const event = isCut ? { ...given, text: `${given.text.slice(0, given.text.lastIndexOf('"') + 1)}…` } : given;
+  // A header's fields are named like credentials but hold references to them.
+  const redacted = event.kind === "start" && !event.vcr ? redactor.value(event) : redactor.traffic(event);
+  const clean = { ...redacted, kind: event.kind } as TrafficEvent;
+  // A short secret may spell part of the envelope, without which replies could not be matched.
+  if ("message" in clean && "message" in event && typeof event.message.id === "number")
+    clean.message.id = event.message.id;
+  return clean;
+}
