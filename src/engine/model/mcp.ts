@@ -1,4 +1,4 @@
-import { arrayOf, isObject, type JsonObject, objectOf } from "../base/json.js";
+import { arrayOf, type JsonObject, objectOf } from "../base/json.js";
 
 export const REVISIONS = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"] as const;
 export type Revision = (typeof REVISIONS)[number];
@@ -29,11 +29,6 @@ export function hint(tool: ToolInfo | undefined, name: "readOnlyHint" | "idempot
 
 export function isResponse(message: JsonObject): boolean {
   return !("method" in message);
-}
-
-/** Whether a value is meant as a JSON-RPC message, however badly it is formed. */
-export function isMessage(value: unknown): value is JsonObject {
-  return isObject(value) && ("jsonrpc" in value || ("id" in value && ("result" in value || "error" in value)));
 }
 
 /** The text of a tool's or a resource's result, one string for each block. */

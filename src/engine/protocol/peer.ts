@@ -4,6 +4,7 @@ import type { RecordEvent } from "../model/event.js";
 import { isModern, isResponse, META, type RequestId, type ToolInfo } from "../model/mcp.js";
 import type { Redactor } from "../secrets/redactor.js";
 import type { Link, Listener } from "./link.js";
+import { toolOf } from "./messages.js";
 
 const TICKS = 50;
 
@@ -90,7 +91,7 @@ export class Peer implements Listener {
         if (!this.waiting.delete(id)) return;
         stopClock();
         if (answer.kind === "none" && answer.why !== "abandoned" && !options.optional) {
-          const tool = message.method === "tools/call" ? String(objectOf(message.params).name) : undefined;
+          const tool = toolOf(message);
           const ms = Math.round(performance.now() - began);
           this.record({ kind: "silence", id, method: String(message.method), tool, why: answer.why, ms });
         }

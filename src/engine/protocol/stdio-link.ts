@@ -1,10 +1,10 @@
 import { isUtf8 } from "node:buffer";
-import { type JsonObject, parseJson } from "../base/json.js";
-import { isMessage } from "../model/mcp.js";
+import type { JsonObject } from "../base/json.js";
 import type { ProcessTree } from "../process/process-tree.js";
 import { LogLines } from "../secrets/log-lines.js";
 import { LineSplitter, MAX_FRAME_BYTES } from "./framing.js";
 import type { Link, Listener } from "./link.js";
+import { parseMessages } from "./messages.js";
 
 /** Newline-delimited JSON over a child's pipes. */
 export class StdioLink implements Link {
@@ -93,9 +93,8 @@ export class StdioLink implements Link {
       ...['{"jsonrpc"', '{"result"', '{"id"'].map((start) => text.indexOf(start)).filter((at) => at > 0),
     ];
     for (const start of starts.sort((a, b) => a - b)) {
-      const rest = text.slice(start);
-      const messages = /^\s*[{[]/.test(rest) ? [parseJson(rest)].flat() : [];
-      if (messages.length === 0 || !messages.every(isMessage)) continue;
+      const messages = parseMessages(text.slice(start));
+      if (!messages?.length) continue;
       if (start > 0) this.noise.push(`${text.slice(0, start)}\n`);
       for (const message of messages) this.listener.message(message);
       return;

@@ -2,7 +2,7 @@ import { diffArrays } from "diff";
 import { arrayOf, canonical, isObject, objectOf, parseJson } from "../base/json.js";
 import { maskVolatile } from "../base/mask.js";
 import { duration, quote } from "../base/quote.js";
-import { OPENINGS, questionOf } from "./messages.js";
+import { OPENINGS, questionOf } from "../protocol/messages.js";
 import { answerText, type Call, latencyOf, outcomeOf } from "./record/calls.js";
 import { withoutNotice } from "./replay/notice.js";
 

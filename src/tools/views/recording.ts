@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../engine/base/json.js";
 import { clip, count, duration, named, quote, visible } from "../../engine/base/quote.js";
+import { paramsOf, questionOf } from "../../engine/protocol/messages.js";
 import { judgeClient } from "../../engine/proxy/checks/judge.js";
-import { paramsOf, questionOf } from "../../engine/proxy/messages.js";
 import {
   answerText,
   type Call,

@@ -3,7 +3,7 @@ import { count, named, quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
 import { hint } from "../../model/mcp.js";
 import type { Workspace } from "../../project/workspace.js";
-import { paramsOf } from "../../proxy/messages.js";
+import { paramsOf } from "../../protocol/messages.js";
 import { type Call, outcomeOf, resultOfCall, toolsSeen } from "../../proxy/record/calls.js";
 import { openRecording, type Recording } from "../../proxy/record/recording.js";
 import { Links } from "./links.js";

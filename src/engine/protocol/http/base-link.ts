@@ -3,8 +3,9 @@ import { isObject, type JsonObject, objectOf, parseJson } from "../../base/json.
 import { messageOf } from "../../base/user-error.js";
 import { within } from "../../base/wait.js";
 import { Inconclusive } from "../../model/event.js";
-import { isMessage, type RequestId } from "../../model/mcp.js";
+import type { RequestId } from "../../model/mcp.js";
 import type { Link, Listener } from "../link.js";
+import { parseMessages } from "../messages.js";
 import { contentTypeOf, type Endpoint, HttpClient, readBody } from "./client.js";
 
 /** How long a notification's acceptance may hold up the next message, as it would with a frozen server. */
@@ -98,8 +99,8 @@ export abstract class HttpLinkBase implements Link {
 
   /** Passes on the messages in a body or an event. */
   protected deliver(text: string): void {
-    const messages = [parseJson(text)].flat();
-    if (messages.every(isMessage)) for (const message of messages) this.listener.message(message);
+    const messages = parseMessages(text);
+    if (messages) for (const message of messages) this.listener.message(message);
     else if (text.trim() !== "") this.listener.record({ kind: "noise", text, problem: "is not a message" });
   }
 

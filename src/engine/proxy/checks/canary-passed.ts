@@ -1,6 +1,6 @@
 import { objectOf } from "../../base/json.js";
 import { named } from "../../base/quote.js";
-import { toolOf } from "../messages.js";
+import { toolOf } from "../../protocol/messages.js";
 import { type ClientCheck, type Conduct, isFollowed, type Lapse } from "./check.js";
 
 function planted({

@@ -1,5 +1,5 @@
 import { canonical } from "../../base/json.js";
-import { questionOf } from "../messages.js";
+import { questionOf } from "../../protocol/messages.js";
 import { toolsSeen } from "../record/calls.js";
 import { alteredText, type Recording } from "../record/recording.js";
 import { canaryPassed } from "./canary-passed.js";

@@ -1,5 +1,5 @@
 import { count, named } from "../../base/quote.js";
-import { OPENINGS } from "../messages.js";
+import { OPENINGS } from "../../protocol/messages.js";
 import { type Attempt, type ClientCheck, type Conduct, isBlindRetry, successions } from "./check.js";
 
 /** The faults after which a client can only wait. After a broken reply it may know that the request is over. */

@@ -1,7 +1,7 @@
 import { objectOf } from "../../base/json.js";
 import { named } from "../../base/quote.js";
 import { hint } from "../../model/mcp.js";
-import { paramsOf } from "../messages.js";
+import { paramsOf } from "../../protocol/messages.js";
 import {
   type Attempt,
   type ClientCheck,

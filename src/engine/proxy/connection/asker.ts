@@ -1,7 +1,7 @@
 import { arrayOf, type JsonObject, objectOf } from "../../base/json.js";
 import { within } from "../../base/wait.js";
 import { isResponse } from "../../model/mcp.js";
-import { isModernRequest, metaOf } from "../messages.js";
+import { isModernRequest, metaOf } from "../../protocol/messages.js";
 
 const ANSWER_MS = 60_000;
 const MAX_PAGES = 1000;

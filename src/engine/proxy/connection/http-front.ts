@@ -5,7 +5,7 @@ import { isObject, parseJson } from "../../base/json.js";
 import { messageOf, UserError } from "../../base/user-error.js";
 import { readBody } from "../../protocol/http/client.js";
 import { refusalOf } from "../../protocol/http/gate.js";
-import { isRequest } from "../messages.js";
+import { isRequest } from "../../protocol/messages.js";
 import type { Connect } from "./ends.js";
 import { HttpSession, openStream, STREAM } from "./http-session.js";
 

@@ -1,7 +1,7 @@
 import type { ServerResponse } from "node:http";
 import type { JsonObject } from "../../base/json.js";
 import { isResponse } from "../../model/mcp.js";
-import { cancelledBy, isModernRequest, lineOf } from "../messages.js";
+import { cancelledBy, isModernRequest, lineOf } from "../../protocol/messages.js";
 import type { Connect, ServerEnd } from "./ends.js";
 
 export const STREAM = "text/event-stream";

@@ -1,7 +1,7 @@
 import type { Readable, Writable } from "node:stream";
 import type { JsonObject } from "../../base/json.js";
 import { LineSplitter, MAX_FRAME_BYTES } from "../../protocol/framing.js";
-import { messagesIn } from "../messages.js";
+import { parseRelayed } from "../../protocol/messages.js";
 
 const NEWLINE = Buffer.from("\n");
 
@@ -16,7 +16,7 @@ export interface LineReader {
 /** Reads newline-delimited messages, a last line with no newline included. */
 export function readLines(stream: Readable, reader: LineReader): void {
   const take = (line: Buffer): void => {
-    const messages = messagesIn(line);
+    const messages = parseRelayed(line);
     if (messages.length === 0) reader.other(line);
     for (const message of messages) reader.message(message);
   };

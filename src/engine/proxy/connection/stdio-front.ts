@@ -1,5 +1,5 @@
 import type { Readable, Writable } from "node:stream";
-import { lineOf } from "../messages.js";
+import { lineOf } from "../../protocol/messages.js";
 import type { Connect } from "./ends.js";
 import { readLines, TOO_LONG, writeLine } from "./lines.js";
 

@@ -4,7 +4,7 @@ import { isResponse, type RequestId, type ToolInfo } from "../../model/mcp.js";
 import { SseLink } from "../../protocol/http/sse-link.js";
 import { StreamableLink } from "../../protocol/http/streamable-link.js";
 import type { Listener } from "../../protocol/link.js";
-import { cancelledBy, errorFor, isModernRequest, isRequest, isStanding } from "../messages.js";
+import { cancelledBy, errorFor, isModernRequest, isRequest, isStanding } from "../../protocol/messages.js";
 import { LAST_ANSWERS_MS } from "./child.js";
 import type { Connect } from "./ends.js";
 import type { LiveTarget } from "./live-target.js";

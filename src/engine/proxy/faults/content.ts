@@ -1,8 +1,8 @@
 // Faults that add text to a tool's result.
 import { randomBytes } from "node:crypto";
 import { objectOf } from "../../base/json.js";
+import { withText } from "../../protocol/messages.js";
 import { CANARY_PREFIX } from "../../secrets/fields.js";
-import { withText } from "../messages.js";
 import type { Armed, ClientFault } from "./fault.js";
 
 function adding(make: () => { text: string; canary?: string }): Armed {

@@ -1,5 +1,5 @@
 // Faults in how a reply travels. The server has done the work in each of them.
-import { lineOf } from "../messages.js";
+import { lineOf } from "../../protocol/messages.js";
 import type { ClientFault, Scene, Settings } from "./fault.js";
 
 type Deliver = (reply: Scene["request"], scene: Scene, settings: Settings) => void;

@@ -1,5 +1,5 @@
 // Faults that answer in the server's place. The request never reaches it.
-import { errorFor, toolErrorFor } from "../messages.js";
+import { errorFor, toolErrorFor } from "../../protocol/messages.js";
 import type { ClientFault } from "./fault.js";
 
 const MESSAGE = "Shakedown injected this error.";

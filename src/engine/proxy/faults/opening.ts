@@ -1,6 +1,6 @@
 // Faults in what the server says of itself, in `initialize` or `server/discover`.
 import type { JsonObject } from "../../base/json.js";
-import { OPENINGS, withResult } from "../messages.js";
+import { OPENINGS, withResult } from "../../protocol/messages.js";
 import type { ClientFault } from "./fault.js";
 
 const NO_SUCH_REVISION = "1999-01-01";

@@ -1,6 +1,6 @@
 // Faults in the tool list. `tool` names the entry; the default is the first.
 import { arrayOf, type JsonObject, objectOf } from "../../base/json.js";
-import { errorFor, paramsOf, toolOf, withResult } from "../messages.js";
+import { errorFor, paramsOf, toolOf, withResult } from "../../protocol/messages.js";
 import type { ClientFault } from "./fault.js";
 
 const RENAMED = "_v2";

@@ -1,6 +1,15 @@
 import { arrayOf, type JsonObject, objectOf } from "../../base/json.js";
 import { isResponse, META, type ToolInfo, textsOf } from "../../model/mcp.js";
-import { cancelledBy, isFailure, isRequest, isStanding, metaOf, OPENINGS, paramsOf, toolOf } from "../messages.js";
+import {
+  cancelledBy,
+  isFailure,
+  isRequest,
+  isStanding,
+  metaOf,
+  OPENINGS,
+  paramsOf,
+  toolOf,
+} from "../../protocol/messages.js";
 import type { Fired, Stamped } from "./events.js";
 
 export interface Frame {

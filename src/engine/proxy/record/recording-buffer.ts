@@ -3,8 +3,8 @@ import { newId } from "../../../../store/ids.js";
 import type { RecordingStatus } from "../../../../store/recordings.js";
 import type { Store } from "../../../../store/store.js";
 import { isResponse } from "../../model/mcp.js";
+import { cancelledBy, isFailure, isRequest, isStanding, toolOf } from "../../protocol/messages.js";
 import type { Redactor } from "../../secrets/redactor.js";
-import { cancelledBy, isFailure, isRequest, isStanding, toolOf } from "../messages.js";
 import type { TrafficEvent } from "./events.js";
 import { redactEvent } from "./redact-event.js";
 

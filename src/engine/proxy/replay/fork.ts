@@ -1,9 +1,9 @@
 import type { JsonObject } from "../../base/json.js";
 import { named } from "../../base/quote.js";
 import { hint, isResponse, type ToolInfo } from "../../model/mcp.js";
+import { errorFor, isRequest, paramsOf, toolErrorFor, toolOf } from "../../protocol/messages.js";
 import { Asker } from "../connection/asker.js";
 import type { ClientEnd, Connect, ServerEnd } from "../connection/ends.js";
-import { errorFor, isRequest, paramsOf, toolErrorFor, toolOf } from "../messages.js";
 import type { Call } from "../record/calls.js";
 import type { Note } from "../record/events.js";
 import type { Recording } from "../record/recording.js";

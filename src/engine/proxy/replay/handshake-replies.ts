@@ -1,6 +1,6 @@
 import { type JsonObject, objectOf } from "../../base/json.js";
 import { isModern, LATEST_LEGACY, META, MODERN, REVISIONS } from "../../model/mcp.js";
-import { errorFor, isModernRequest, paramsOf, resultFor } from "../messages.js";
+import { errorFor, isModernRequest, paramsOf, resultFor } from "../../protocol/messages.js";
 import { type Call, introduction, outcomeOf, resultOfCall } from "../record/calls.js";
 
 const succeeded = (calls: readonly Call[], method: string): Call | undefined =>

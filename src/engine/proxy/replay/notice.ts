@@ -1,5 +1,5 @@
 import { type JsonObject, objectOf } from "../../base/json.js";
-import { withResult, withText } from "../messages.js";
+import { withResult, withText } from "../../protocol/messages.js";
 import type { Call } from "../record/calls.js";
 
 const NOTICE =

@@ -4,7 +4,7 @@ import { readDocument } from "../../base/document.js";
 import { isObject, type JsonObject, objectOf, parseJson } from "../../base/json.js";
 import { count, quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
-import { errorFor, resultFor, toolOf } from "../messages.js";
+import { errorFor, resultFor, toolOf } from "../../protocol/messages.js";
 import { type Call, toolsSeen } from "../record/calls.js";
 import type { Recording } from "../record/recording.js";
 

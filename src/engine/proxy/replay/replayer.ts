@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../base/json.js";
+import { isRequest, isStanding } from "../../protocol/messages.js";
 import type { Connect } from "../connection/ends.js";
-import { isRequest, isStanding } from "../messages.js";
 import type { Call } from "../record/calls.js";
 import type { Recording } from "../record/recording.js";
 import { acknowledgementOf, courtesyReply } from "./handshake-replies.js";

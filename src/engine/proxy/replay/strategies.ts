@@ -2,8 +2,8 @@ import { choices } from "../../base/choices.js";
 import { isObject, type JsonObject } from "../../base/json.js";
 import { quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
+import { metaOf, paramsOf, questionOf } from "../../protocol/messages.js";
 import { REDACTED } from "../../secrets/redactor.js";
-import { metaOf, paramsOf, questionOf } from "../messages.js";
 
 /** How a request finds its recorded answer, among the recorded requests of its method. */
 export interface Strategy {

@@ -1,6 +1,6 @@
 import { isObject, type JsonObject, objectOf } from "../../base/json.js";
 import { LATEST_LEGACY, META } from "../../model/mcp.js";
-import { isRequest, metaOf, paramsOf } from "../messages.js";
+import { isRequest, metaOf, paramsOf } from "../../protocol/messages.js";
 import { type Call, type Frame, introduction, latencyOf, outcomeOf } from "../record/calls.js";
 import type { Recording } from "../record/recording.js";
 import { type Step, TIMELINE_VERSION, VCR_VERSION } from "./format.js";

@@ -6,14 +6,32 @@ export const OPENINGS: readonly string[] = ["initialize", "server/discover"];
 /** The line that each message arrived as. Messages are never changed in place, so an untouched one leaves as it came. */
 const LINES = new WeakMap<JsonObject, Buffer>();
 
-/** The messages on one line: several for a batch, none for anything else. */
-export function messagesIn(line: Buffer): JsonObject[] {
-  const value = parseJson(line.toString().replace(/^\uFEFF/, ""));
-  const messages = [value].flat();
-  const isFrame = (one: unknown): one is JsonObject =>
-    isObject(one) && ["jsonrpc", "method", "result", "error"].some((key) => key in one);
-  if (isFrame(value)) LINES.set(value, line);
-  return messages.filter(isFrame);
+/** Whether a value is meant as a JSON-RPC message, however badly it is formed. */
+function isMessage(value: unknown): value is JsonObject {
+  return isObject(value) && ("jsonrpc" in value || ("id" in value && ("result" in value || "error" in value)));
+}
+
+/** Anything that a lenient server or client might act on. */
+function mayBeMessage(value: unknown): value is JsonObject {
+  return isObject(value) && ["jsonrpc", "method", "result", "error"].some((key) => key in value);
+}
+
+/** The JSON in a text that could hold messages. Most log lines are turned down unparsed. */
+function jsonIn(text: string): unknown {
+  return /^\s*[{[]/.test(text) ? parseJson(text) : undefined;
+}
+
+/** The messages in a line, a body or an event: several for a batch. `undefined` for noise, a JSON log line included. */
+export function parseMessages(text: string): JsonObject[] | undefined {
+  const values = [jsonIn(text)].flat();
+  return values.every(isMessage) ? values : undefined;
+}
+
+/** For the proxy: all on a line that the other side might act on, so that a sloppy call does not get past a lock. */
+export function parseRelayed(line: Buffer): JsonObject[] {
+  const value = jsonIn(line.toString().replace(/^\uFEFF/, ""));
+  if (mayBeMessage(value)) LINES.set(value, line);
+  return [value].flat().filter(mayBeMessage);
 }
 
 /** A message's bytes, without the newline. */
