@@ -1,5 +1,5 @@
+import type { RecordedTarget } from "../engine/model/recording.js";
 import type { ContractRequest } from "../engine/proxy/named-contract.js";
-import type { RecordedTarget } from "../engine/proxy/record/events.js";
 import type { Invocation } from "./invocation.js";
 import { pairs } from "./plan-input.js";
 

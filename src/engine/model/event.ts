@@ -25,20 +25,37 @@ export interface HttpExchange {
   text?: string;
 }
 
+/** An event's place in its trial or recording: `seq` counts from 1, and `at` is in milliseconds since that began. */
+export interface Stamp {
+  seq: number;
+  at: number;
+}
+
+// The events that mean the same in a server's trial, a command's trial and a recording.
+export type StartEvent = { kind: "start"; command?: string; url?: string };
+/** By the client, to the server. */
+export type SentEvent = { kind: "sent"; message: JsonObject };
+export type ReceivedEvent = { kind: "received"; message: JsonObject };
+/** Text where only messages belong. */
+export type NoiseEvent = { kind: "noise"; text: string };
+export type StderrEvent = { kind: "stderr"; text: string };
+export type ActionEvent<Name extends string = Action> = { kind: "action"; action: Name; detail?: string };
+export type ExitEvent = { kind: "exit"; code: number | null; signal: string | null };
+
 /** What is seen of one session: one process or connection. */
 export type WireEvent =
-  | { kind: "start"; command?: string; url?: string }
+  | StartEvent
   | { kind: "ready"; ms: number; protocol: string }
-  | { kind: "sent"; message: JsonObject }
+  | SentEvent
   | { kind: "garbage"; text: string }
-  | { kind: "received"; message: JsonObject; dropped?: boolean }
-  | { kind: "noise"; text: string; problem?: string }
-  | { kind: "stderr"; text: string }
+  | (ReceivedEvent & { dropped?: boolean })
+  | (NoiseEvent & { problem?: string })
+  | StderrEvent
   | ({ kind: "http" } & HttpExchange)
-  | { kind: "action"; action: Action; detail?: string }
+  | ActionEvent
   /** A request that we were still waiting for got no answer: time ran out, or its stream or pipe closed. */
   | { kind: "silence"; id: RequestId; method: string; tool?: string; why: "timeout" | "closed"; ms: number }
-  | { kind: "exit"; code: number | null; signal: string | null }
+  | ExitEvent
   /** A server that we did not start stopped taking connections. */
   | { kind: "unreachable"; error: string }
   | { kind: "linger"; ms: number; processes: string[]; ownRequestPending: boolean };

@@ -2,8 +2,9 @@ import { diffArrays } from "diff";
 import { arrayOf, canonical, isObject, objectOf, parseJson } from "../base/json.js";
 import { maskVolatile } from "../base/mask.js";
 import { duration, quote } from "../base/quote.js";
+import type { Call } from "../model/recording.js";
 import { OPENINGS, questionOf } from "../protocol/messages.js";
-import { answerText, type Call, latencyOf, outcomeOf } from "./record/calls.js";
+import { answerText, latencyOf, outcomeOf } from "../protocol/recorded-calls.js";
 import { withoutNotice } from "./replay/notice.js";
 
 /** A call is slower when it takes this many times as long, and this much longer: less is noise. */

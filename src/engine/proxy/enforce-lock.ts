@@ -6,11 +6,11 @@ import { messageOf } from "../base/user-error.js";
 import { type Contract, contractOf, readLock, sealed, spellingOf } from "../contract/contract.js";
 import { fingerprint } from "../contract/drift.js";
 import { isResponse } from "../model/mcp.js";
+import type { Note } from "../model/recording.js";
 import { isRequest, toolErrorFor, toolOf, withResult } from "../protocol/messages.js";
 import type { Redactor } from "../secrets/redactor.js";
 import { Asker } from "./connection/asker.js";
 import type { Connect } from "./connection/ends.js";
-import type { Note } from "./record/events.js";
 
 const WATCH_MS = 500;
 

@@ -1,10 +1,10 @@
 import { UserError } from "../base/user-error.js";
 import type { Contract } from "../contract/contract.js";
+import type { RecordedTarget } from "../model/recording.js";
 import type { Workspace } from "../project/workspace.js";
 import { configuredTarget } from "./connection/configured-target.js";
 import { type LiveTarget, liveTarget } from "./connection/live-target.js";
 import { liveContract } from "./live-contract.js";
-import type { RecordedTarget } from "./record/events.js";
 
 /** A server, named by a config's entry or by the command or url in `typed`. */
 export interface ContractRequest {

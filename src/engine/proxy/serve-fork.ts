@@ -1,11 +1,11 @@
 import type { Stdio } from "../base/stdio.js";
+import type { RecordedTarget } from "../model/recording.js";
 import { Redactor } from "../secrets/redactor.js";
 import { Child, childServer } from "./connection/child.js";
 import { type Connect, recorded } from "./connection/ends.js";
 import { liveTarget } from "./connection/live-target.js";
 import { serveStdio } from "./connection/stdio-front.js";
 import { urlServer } from "./connection/url-server.js";
-import type { RecordedTarget } from "./record/events.js";
 import { Recorder } from "./record/recorder.js";
 import { openRecording } from "./record/recording.js";
 import { forked } from "./replay/fork.js";

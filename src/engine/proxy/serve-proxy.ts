@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Stdio } from "../base/stdio.js";
+import type { RecordedTarget } from "../model/recording.js";
 import type { Exit } from "../process/process-tree.js";
 import { Redactor } from "../secrets/redactor.js";
 import { Child, childServer } from "./connection/child.js";
@@ -9,7 +10,6 @@ import { passThrough } from "./connection/pass-through.js";
 import { serveStdio } from "./connection/stdio-front.js";
 import { urlServer } from "./connection/url-server.js";
 import { withFaults } from "./faults/inject.js";
-import type { RecordedTarget } from "./record/events.js";
 import { Recorder } from "./record/recorder.js";
 import { type ServingContext, warnerOn } from "./serving.js";
 

@@ -1,4 +1,4 @@
-import { Chain, type EventRow } from "../../../store/events.js";
+import { EventWriter } from "../../../store/event-writer.js";
 import { newId } from "../../../store/ids.js";
 import type { Store } from "../../../store/store.js";
 import type { TrialLabel, TrialVerdict } from "../../../store/trials.js";
@@ -26,8 +26,7 @@ export class RunWriter {
   readonly summary: RunSummary = {};
   failure: unknown;
   private writes: Array<() => void> = [];
-  private events: EventRow[] = [];
-  private size = 0;
+  private readonly events = new EventWriter();
 
   constructor(
     readonly id: string,
@@ -43,7 +42,7 @@ export class RunWriter {
 
   trial(label: TrialLabel): TrialWriter {
     const id = newId("t");
-    const chain = new Chain(id);
+    const stream = this.events.open(id);
     const began = performance.now();
     let stored = 0;
     this.writes.push(() => this.store.trials.create(id, this.id, label));
@@ -57,16 +56,15 @@ export class RunWriter {
             ? withoutBody(kind, json, MAX_EVENT_CHARACTERS)
             : json;
         stored += body.length;
-        this.size += body.length;
-        this.events.push(chain.next(at, kind, body));
-        if (this.size > BATCH_CHARACTERS) this.flush();
+        stream.append(at, kind, body);
+        if (this.events.held > BATCH_CHARACTERS) this.flush();
       },
       end: (verdict, reason) => {
         const end = {
           verdict,
           reason: reason === undefined ? null : this.text(reason),
           ms: Math.round(performance.now() - began),
-          chain: chain.head,
+          chain: stream.head(),
         };
         this.writes.push(() => this.store.trials.finish(id, end));
       },
@@ -96,18 +94,19 @@ export class RunWriter {
   /** Writes what has collected, shows that the run is alive, and stops it if another process has asked for that. */
   flush(): void {
     const { writes, events } = this;
-    [this.writes, this.events, this.size] = [[], [], 0];
-    if (this.failure) return;
+    this.writes = [];
     try {
-      const stopAsked = this.store.transaction(() => {
+      if (this.failure) return;
+      const stopAsked = events.save(this.store, () => {
         for (const write of writes) write();
-        this.store.events.append(events);
         return this.store.runs.heartbeat(this.id, this.summary);
       });
       if (stopAsked) this.controller.stop();
     } catch (error) {
       this.failure = error;
       this.controller.stop();
+    } finally {
+      events.discard();
     }
   }
 }

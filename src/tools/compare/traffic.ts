@@ -3,16 +3,11 @@ import { count, named, quote } from "../../engine/base/quote.js";
 import { UserError } from "../../engine/base/user-error.js";
 import { type Contract, contractOf, readLock } from "../../engine/contract/contract.js";
 import { driftBetween } from "../../engine/contract/drift.js";
+import { alteredText, type Call, type Recording } from "../../engine/model/recording.js";
 import type { Workspace } from "../../engine/project/workspace.js";
+import { introduction, latencyOf, outcomeOf, toolsSeen } from "../../engine/protocol/recorded-calls.js";
 import { type Pairing, timelineOf } from "../../engine/proxy/differences.js";
-import { type Call, introduction, latencyOf, outcomeOf, toolsSeen } from "../../engine/proxy/record/calls.js";
-import {
-  alteredText,
-  fileRecording,
-  isFile,
-  type Recording,
-  storedRecording,
-} from "../../engine/proxy/record/recording.js";
+import { fileRecording, isFile, storedRecording } from "../../engine/proxy/record/recording.js";
 import { driftLine, driftTotals } from "../views/drift.js";
 import { callId, callTitle } from "../views/recording.js";
 import { type Listing, rowsOf, type Views } from "../views/view.js";

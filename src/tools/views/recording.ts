@@ -1,17 +1,17 @@
 import type { JsonObject } from "../../engine/base/json.js";
 import { clip, count, duration, named, quote, visible } from "../../engine/base/quote.js";
+import { alteredText, type Call, type Recording } from "../../engine/model/recording.js";
 import { paramsOf, questionOf } from "../../engine/protocol/messages.js";
-import { judgeClient } from "../../engine/proxy/checks/judge.js";
 import {
   answerText,
-  type Call,
   hasFailed,
   introduction,
   isUnanswered,
   latencyOf,
   outcomeOf,
-} from "../../engine/proxy/record/calls.js";
-import { alteredText, type Recording, storedRecording } from "../../engine/proxy/record/recording.js";
+} from "../../engine/protocol/recorded-calls.js";
+import { judgeClient } from "../../engine/proxy/checks/judge.js";
+import { storedRecording } from "../../engine/proxy/record/recording.js";
 import { callText } from "../reply.js";
 import type { Context, Reply } from "../tool.js";
 import { clientListing } from "./client.js";

@@ -5,6 +5,7 @@ import { readText } from "../../base/document.js";
 import type { JsonObject } from "../../base/json.js";
 import { quote } from "../../base/quote.js";
 import { messageOf } from "../../base/user-error.js";
+import type { ActionEvent, ExitEvent, StartEvent, StderrEvent } from "../../model/event.js";
 import { fillText, type Lookup, usesSlot } from "../../plan/placeholders.js";
 import { Variables } from "../../plan/variables.js";
 import { freePort } from "../../process/ports.js";
@@ -31,7 +32,14 @@ export interface CommandTrial extends Judged {
 }
 
 type Trials = Pick<RunWriter, "trial" | "scratch" | "signal">;
-type RecordEvent = (kind: string, fields: JsonObject) => void;
+type CommandEvent =
+  | StartEvent
+  | { kind: "stdout"; text: string }
+  | StderrEvent
+  | ({ kind: "test"; name?: string } & TestResult)
+  | ActionEvent
+  | ExitEvent;
+type RecordEvent = (event: CommandEvent) => void;
 
 /** Runs a command as trials. Making one refuses a command that cannot run here, before anything starts. */
 export class CommandRunner {
@@ -63,7 +71,7 @@ export class CommandRunner {
     const trial = writer.trial(label);
     const began = performance.now();
     let events = 0;
-    const record: RecordEvent = (kind, fields) => {
+    const record: RecordEvent = ({ kind, ...fields }) => {
       events++;
       trial.event(
         Math.round(performance.now() - began),
@@ -107,20 +115,20 @@ export class CommandRunner {
     // Node would blame the program for a folder that is missing.
     statSync(command.cwd);
 
-    record("start", { command: [command.command, ...command.args].join(" ") });
+    record({ kind: "start", command: [command.command, ...command.args].join(" ") });
     const ran = await runCommand(command, {
       ...spec,
       scratch,
       signal,
       log: (stream, text) => {
-        for (const piece of this.redactor.text(text).match(PIECE) ?? []) record(stream, { text: piece });
+        for (const piece of this.redactor.text(text).match(PIECE) ?? []) record({ kind: stream, text: piece });
       },
     });
-    for (const stream of ran.cut) record(stream, { text: `[Shakedown keeps no more ${stream} in this trial]\n` });
+    for (const stream of ran.cut) record({ kind: stream, text: `[Shakedown keeps no more ${stream} in this trial]\n` });
     const test = spec.failure.test && ran.exit ? this.readTest(report, before, spec.failure.test) : undefined;
-    if (test) record("test", { name: spec.failure.test, ...test });
-    if (ran.exit) record("exit", { code: ran.exit.code, signal: ran.exit.signal });
-    else record("action", { action: "kill", detail: signal.aborted ? "The run ended." : "Its time was up." });
+    if (test) record({ kind: "test", name: spec.failure.test, ...test });
+    if (ran.exit) record({ kind: "exit", code: ran.exit.code, signal: ran.exit.signal });
+    else record({ kind: "action", action: "kill", detail: signal.aborted ? "The run ended." : "Its time was up." });
     return { ...ran, test, folders: { root: this.place.root, cwd: command.cwd } };
   }
 

@@ -1,6 +1,5 @@
 import type { ToolInfo } from "../../model/mcp.js";
-import type { Call } from "../record/calls.js";
-import type { Recording } from "../record/recording.js";
+import type { Call, Recording } from "../../model/recording.js";
 
 /** A request of the client's, with the recording that it is in. */
 export interface Attempt extends Call {

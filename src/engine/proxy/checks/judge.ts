@@ -1,7 +1,7 @@
 import { canonical } from "../../base/json.js";
+import { alteredText, type Recording } from "../../model/recording.js";
 import { questionOf } from "../../protocol/messages.js";
-import { toolsSeen } from "../record/calls.js";
-import { alteredText, type Recording } from "../record/recording.js";
+import { toolsSeen } from "../../protocol/recorded-calls.js";
 import { canaryPassed } from "./canary-passed.js";
 import type { Attempt, ClientCheck, Conduct, Lapse } from "./check.js";
 import { neverCancelled } from "./never-cancelled.js";

@@ -1,5 +1,5 @@
 import { named } from "../../base/quote.js";
-import { hasFailed } from "../record/calls.js";
+import { hasFailed } from "../../protocol/recorded-calls.js";
 import { type Attempt, type ClientCheck, isBlindRetry, isFollowed, type Lapse, wasLost } from "./check.js";
 
 /** No recording shows "for ever". More attempts than this in a row, all failing, stand for it. */

@@ -2,12 +2,12 @@ import type { Writable } from "node:stream";
 import { quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
 import { within } from "../../base/wait.js";
+import type { Note } from "../../model/recording.js";
 import { type Command, type Exit, ProcessTree, startProblem } from "../../process/process-tree.js";
 import { Scratch } from "../../process/scratch.js";
 import type { Workspace } from "../../project/workspace.js";
 import { lineOf } from "../../protocol/messages.js";
 import { LogLines } from "../../secrets/log-lines.js";
-import type { Note } from "../record/events.js";
 import type { Connect } from "./ends.js";
 import { readLines, TOO_LONG, writeLine } from "./lines.js";
 

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { mapStrings } from "../../base/json.js";
 import { quote } from "../../base/quote.js";
+import type { RecordedTarget } from "../../model/recording.js";
 import { fillText } from "../../plan/placeholders.js";
 import { resolveTarget } from "../../plan/target.js";
 import { Variables } from "../../plan/variables.js";
@@ -8,7 +9,6 @@ import { readEntry } from "../../project/config/entry.js";
 import { findServer } from "../../project/config/find.js";
 import { behindProxy } from "../../project/config/wrapped.js";
 import type { Workspace } from "../../project/workspace.js";
-import type { RecordedTarget } from "../record/events.js";
 import { type LiveTarget, liveTarget } from "./live-target.js";
 
 /** A config's server with the `typed` fields over it. Of a wrapped one it is the server itself, which a lock would hide. */

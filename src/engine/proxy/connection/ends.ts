@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../base/json.js";
-import type { Note } from "../record/events.js";
+import type { Note } from "../../model/recording.js";
 
 /** The way to the client. `about` is the request being served, for transports that give each its own stream. */
 export interface ClientEnd {

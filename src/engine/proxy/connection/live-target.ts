@@ -1,4 +1,5 @@
 import { UserError } from "../../base/user-error.js";
+import type { RecordedTarget } from "../../model/recording.js";
 import { fillText } from "../../plan/placeholders.js";
 import { titleOf } from "../../plan/title.js";
 import { Variables } from "../../plan/variables.js";
@@ -9,7 +10,6 @@ import type { Endpoint } from "../../protocol/http/client.js";
 import { refusalOf } from "../../protocol/http/gate.js";
 import { type Secret, secretsIn, secretsInArguments } from "../../secrets/names.js";
 import { Redactor } from "../../secrets/redactor.js";
-import type { RecordedTarget } from "../record/events.js";
 
 /** A server that the user named on the command line. */
 export interface LiveTarget {

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../base/json.js";
-import type { Fired } from "../record/events.js";
+import type { Fired } from "../../model/recording.js";
 
 /** What follows a fault's name in `--fault NAME:key=value,…`. */
 export interface Settings {

@@ -3,9 +3,9 @@ import { seeded } from "../../base/random.js";
 import { sleep, within } from "../../base/wait.js";
 import { WAITS } from "../../base/waits.js";
 import { isResponse } from "../../model/mcp.js";
+import type { Note } from "../../model/recording.js";
 import { isRequest, toolOf } from "../../protocol/messages.js";
 import type { Connect } from "../connection/ends.js";
-import type { Note } from "../record/events.js";
 import type { Choice } from "./choice.js";
 import type { Armed } from "./fault.js";
 

@@ -1,25 +1,25 @@
-import { Chain, type EventRow } from "../../../../store/events.js";
+import { EventWriter } from "../../../../store/event-writer.js";
 import { newId } from "../../../../store/ids.js";
 import type { RecordingStatus } from "../../../../store/recordings.js";
 import type { Store } from "../../../../store/store.js";
 import { isResponse } from "../../model/mcp.js";
+import type { TrafficEvent } from "../../model/recording.js";
 import { cancelledBy, isFailure, isRequest, isStanding, toolOf } from "../../protocol/messages.js";
 import type { Redactor } from "../../secrets/redactor.js";
-import type { TrafficEvent } from "./events.js";
 import { redactEvent } from "./redact-event.js";
 
 /** Turns a recording's events into redacted, chained rows, and holds them until they are saved. */
 export class RecordingBuffer {
   readonly id: string = newId("rec");
-  /** Characters not yet saved. */
-  held = 0;
+
   /** Tool calls so far. */
   calls = 0;
   /** The client's unanswered requests, and whether each is a tool call. */
   readonly open: Map<unknown, boolean> = new Map();
-  private readonly chain = new Chain(this.id);
+  private readonly writer = new EventWriter();
+  private readonly stream = this.writer.open(this.id);
   private readonly startedAt = Date.now();
-  private rows: EventRow[] = [];
+
   private failed = 0;
 
   constructor(
@@ -27,6 +27,11 @@ export class RecordingBuffer {
     private readonly mode: string,
     private readonly redactor: Redactor,
   ) {}
+
+  /** Characters not yet saved. */
+  get held(): number {
+    return this.writer.held;
+  }
 
   add(at: number, event: TrafficEvent): void {
     this.count(event);
@@ -40,20 +45,16 @@ export class RecordingBuffer {
       kind = "action";
       body = JSON.stringify({ kind, action: "left-out", detail });
     }
-    this.rows.push(this.chain.next(at, kind, body));
-    this.held += body.length;
+    this.stream.append(at, kind, body);
   }
 
   /** All of what is held, or none. After a failure it can be called again. */
   save(store: Store, status: RecordingStatus): void {
     const { id, mode, calls, failed, startedAt } = this;
-    store.transaction(() => {
-      store.events.append(this.rows);
+    this.writer.save(store, () => {
       const name = this.redactor.text(this.name);
-      store.recordings.put({ id, name, mode, status, calls, failed, chain: this.chain.head, startedAt });
+      store.recordings.put({ id, name, mode, status, calls, failed, chain: this.stream.head(), startedAt });
     });
-    this.rows = [];
-    this.held = 0;
   }
 
   private count(event: TrafficEvent): void {

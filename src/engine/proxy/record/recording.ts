@@ -1,33 +1,16 @@
 import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import type { RecordingStatus } from "../../../../store/recordings.js";
 import { choices } from "../../base/choices.js";
 import { objectOf, parseJson } from "../../base/json.js";
 import { quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
+import { alteredText, RECORDING_VERSION, type Recording, type Stamped } from "../../model/recording.js";
 import { refuseNewer } from "../../plan/plan.js";
 import type { Workspace } from "../../project/workspace.js";
+import { pairCalls } from "../../protocol/recorded-calls.js";
 import { Redactor } from "../../secrets/redactor.js";
 import { readVcr, secretsOfVcr } from "../vcr/read.js";
-import { type Call, pairCalls } from "./calls.js";
-import { type Header, RECORDING_VERSION, type Stamped } from "./events.js";
 import { redactEvent } from "./redact-event.js";
-
-/** A recording, read whole. */
-export interface Recording {
-  /** For a file, its path as it was given. */
-  id: string;
-  name: string;
-  status: RecordingStatus;
-  header: Partial<Header>;
-  events: Stamped[];
-  /** Requests in both directions. */
-  exchanges: Call[];
-  /** The client's requests. */
-  calls: Call[];
-  /** The number of the first event that was altered or removed since it was recorded. */
-  altered?: number;
-}
 
 function assemble(facts: Pick<Recording, "id" | "name" | "status" | "altered">, events: Stamped[]): Recording {
   const header = events[0]?.kind === "start" ? events[0] : {};
@@ -81,8 +64,4 @@ export function openRecording(workspace: Workspace, source: string): Recording {
   }
   if (recording.altered === undefined) return recording;
   throw new UserError(`${alteredText(recording)} It can be inspected but not used. Record the traffic again.`);
-}
-
-export function alteredText({ id, altered }: Recording): string {
-  return `${id} was altered after it was recorded: its hash chain breaks at event ${altered}.`;
 }

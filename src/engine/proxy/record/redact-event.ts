@@ -1,6 +1,6 @@
 import { parseJson } from "../../base/json.js";
+import type { TrafficEvent } from "../../model/recording.js";
 import type { Redactor } from "../../secrets/redactor.js";
-import type { TrafficEvent } from "./events.js";
 
 /** An event as a recording may hold it. */
 export function redactEvent(given: TrafficEvent, redactor: Redactor): TrafficEvent {

@@ -1,12 +1,10 @@
 import type { JsonObject } from "../../base/json.js";
 import { named } from "../../base/quote.js";
 import { hint, isResponse, type ToolInfo } from "../../model/mcp.js";
+import type { Call, Note, Recording } from "../../model/recording.js";
 import { errorFor, isRequest, paramsOf, toolErrorFor, toolOf } from "../../protocol/messages.js";
 import { Asker } from "../connection/asker.js";
 import type { ClientEnd, Connect, ServerEnd } from "../connection/ends.js";
-import type { Call } from "../record/calls.js";
-import type { Note } from "../record/events.js";
-import type { Recording } from "../record/recording.js";
 import { courtesyReply } from "./handshake-replies.js";
 import { marked } from "./notice.js";
 import type { Overrides } from "./overrides.js";

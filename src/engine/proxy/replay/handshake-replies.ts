@@ -1,7 +1,8 @@
 import { type JsonObject, objectOf } from "../../base/json.js";
 import { isModern, LATEST_LEGACY, META, MODERN, REVISIONS } from "../../model/mcp.js";
+import type { Call } from "../../model/recording.js";
 import { errorFor, isModernRequest, paramsOf, resultFor } from "../../protocol/messages.js";
-import { type Call, introduction, outcomeOf, resultOfCall } from "../record/calls.js";
+import { introduction, outcomeOf, resultOfCall } from "../../protocol/recorded-calls.js";
 
 const succeeded = (calls: readonly Call[], method: string): Call | undefined =>
   calls.find((call) => call.method === method && outcomeOf(call) === "ok");

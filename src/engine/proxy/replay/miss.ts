@@ -1,9 +1,8 @@
 import { canonical, type JsonObject, objectOf } from "../../base/json.js";
 import { clip, named, visible } from "../../base/quote.js";
+import type { Call, Recording } from "../../model/recording.js";
 import { errorFor, questionOf, toolOf } from "../../protocol/messages.js";
 import { Redactor } from "../../secrets/redactor.js";
-import type { Call } from "../record/calls.js";
-import type { Recording } from "../record/recording.js";
 import { redactEvent } from "../record/redact-event.js";
 import { fits, type Strategy, sameQuestion } from "./strategies.js";
 

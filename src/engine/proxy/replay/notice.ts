@@ -1,6 +1,6 @@
 import { type JsonObject, objectOf } from "../../base/json.js";
+import type { Call } from "../../model/recording.js";
 import { withResult, withText } from "../../protocol/messages.js";
-import type { Call } from "../record/calls.js";
 
 const NOTICE =
   / ?\[Shakedown: this result was (replayed|replaced), from the recording .*? The server did not run the call\.\]/g;

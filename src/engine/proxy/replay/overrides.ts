@@ -4,9 +4,9 @@ import { readDocument } from "../../base/document.js";
 import { isObject, type JsonObject, objectOf, parseJson } from "../../base/json.js";
 import { count, quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
+import type { Call, Recording } from "../../model/recording.js";
 import { errorFor, resultFor, toolOf } from "../../protocol/messages.js";
-import { type Call, toolsSeen } from "../record/calls.js";
-import type { Recording } from "../record/recording.js";
+import { toolsSeen } from "../../protocol/recorded-calls.js";
 
 /** Answers that stand in for recorded ones, by a tool call's number, a tool's name or a method. */
 export class Overrides {

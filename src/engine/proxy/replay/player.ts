@@ -1,10 +1,10 @@
 import { type JsonObject, objectOf } from "../../base/json.js";
 import { sleep, within } from "../../base/wait.js";
 import { isResponse } from "../../model/mcp.js";
+import type { Call, Frame } from "../../model/recording.js";
 import { cancelledBy, isRequest, metaOf, paramsOf } from "../../protocol/messages.js";
 import { LAST_ANSWERS_MS } from "../connection/child.js";
 import type { ClientEnd } from "../connection/ends.js";
-import type { Call, Frame } from "../record/calls.js";
 
 /** How long a replayed call waits for the client to answer a request of the server's. */
 const CLIENT_MS = 30_000;

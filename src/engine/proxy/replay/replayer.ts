@@ -1,8 +1,7 @@
 import type { JsonObject } from "../../base/json.js";
+import type { Call, Recording } from "../../model/recording.js";
 import { isRequest, isStanding } from "../../protocol/messages.js";
 import type { Connect } from "../connection/ends.js";
-import type { Call } from "../record/calls.js";
-import type { Recording } from "../record/recording.js";
 import { acknowledgementOf, courtesyReply } from "./handshake-replies.js";
 import { type Miss, missOf } from "./miss.js";
 import type { Overrides } from "./overrides.js";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { UserError } from "../../base/user-error.js";
 import { writeWhole } from "../../base/write-file.js";
-import type { Recording } from "../record/recording.js";
+import type { Recording } from "../../model/recording.js";
 import { vcrOf } from "./write.js";
 
 export interface VcrDestination {

@@ -1,8 +1,8 @@
 import { isObject, type JsonObject, objectOf } from "../../base/json.js";
 import { LATEST_LEGACY, META } from "../../model/mcp.js";
+import type { Call, Frame, Recording } from "../../model/recording.js";
 import { isRequest, metaOf, paramsOf } from "../../protocol/messages.js";
-import { type Call, type Frame, introduction, latencyOf, outcomeOf } from "../record/calls.js";
-import type { Recording } from "../record/recording.js";
+import { introduction, latencyOf, outcomeOf } from "../../protocol/recorded-calls.js";
 import { type Step, TIMELINE_VERSION, VCR_VERSION } from "./format.js";
 
 /** A recording as a .vcr document that both of the format's own readers take. */

@@ -1,37 +1,7 @@
-import { arrayOf, type JsonObject, objectOf } from "../../base/json.js";
-import { isResponse, META, type ToolInfo, textsOf } from "../../model/mcp.js";
-import {
-  cancelledBy,
-  isFailure,
-  isRequest,
-  isStanding,
-  metaOf,
-  OPENINGS,
-  paramsOf,
-  toolOf,
-} from "../../protocol/messages.js";
-import type { Fired, Stamped } from "./events.js";
-
-export interface Frame {
-  seq: number;
-  at: number;
-  message: JsonObject;
-}
-
-/** One request with all that belongs to it. */
-export interface Call {
-  from: "client" | "server";
-  method: string;
-  tool?: string;
-  /** Its number among the tool calls, from 1. */
-  n?: number;
-  request: Frame;
-  reply?: Frame;
-  cancel?: Frame;
-  /** The server's notifications and requests from while it was open, and from after it where no call was. */
-  around: Frame[];
-  faults: Array<Fired & { seq: number }>;
-}
+import { arrayOf, type JsonObject, objectOf } from "../base/json.js";
+import { isResponse, META, type ToolInfo, textsOf } from "../model/mcp.js";
+import type { Call, Stamped } from "../model/recording.js";
+import { cancelledBy, isFailure, isRequest, isStanding, metaOf, OPENINGS, paramsOf, toolOf } from "./messages.js";
 
 export type Outcome = "ok" | "error" | "tool-error" | "cancelled" | "unanswered" | "listening";
 
