@@ -1,4 +1,4 @@
-import { type Judgement, judgeClient } from "../engine/proxy/checks/judge.js";
+import { type Judgement, judgeClient } from "../engine/checks/client/judge.js";
 import { openRecording } from "../engine/proxy/record/recording.js";
 import type { Context, Reply } from "./tool.js";
 import { judgementLines, lapseLines } from "./views/client.js";

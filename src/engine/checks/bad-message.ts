@@ -3,7 +3,7 @@ import { framesIn } from "./rules/frames.js";
 import { JSON_RPC_RULES } from "./rules/json-rpc.js";
 import { MCP_RULES } from "./rules/mcp.js";
 import { MODERN_RULES } from "./rules/modern.js";
-import { breaches } from "./rules/rule.js";
+import { violationsOf } from "./rules/rule.js";
 
 export const MESSAGE_RULES = [...JSON_RPC_RULES, ...MCP_RULES, ...MODERN_RULES] as const;
 
@@ -12,5 +12,10 @@ export const badMessage = defineCheck({
   summary:
     "A broken protocol rule of the revision in use: a wrong id, a second reply, a reply to a notification, bad progress and others.",
   find: ({ history }) =>
-    breaches(MESSAGE_RULES, history, framesIn(history), "Follow the rule, or leave the framing to an official SDK."),
+    violationsOf(
+      MESSAGE_RULES,
+      history,
+      framesIn(history),
+      "Follow the rule, or leave the framing to an official SDK.",
+    ),
 });

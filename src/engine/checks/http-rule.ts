@@ -3,14 +3,14 @@ import { type EventOf, eventsOf, type History } from "../model/history.js";
 import { LATEST_LEGACY, MODERN } from "../model/mcp.js";
 import { defineCheck } from "./check.js";
 import { wasReady } from "./endings.js";
-import { type Breach, breaches, type Rule } from "./rules/rule.js";
+import { type Observed, type Rule, violationsOf } from "./rules/rule.js";
 
 type Exchange = EventOf<"http">;
 
 const isOk = ({ status }: Exchange): boolean => status >= 200 && status < 300;
 
 /** A rule that is broken by the first exchange of one purpose that `isBad` picks. */
-function where(purpose: string, isBad: (exchange: Exchange) => boolean): (history: History) => Breach | undefined {
+function where(purpose: string, isBad: (exchange: Exchange) => boolean): (history: History) => Observed | undefined {
   return (history) => {
     const bad = eventsOf(history, "http").find(
       (one) => one.purpose === purpose && wasReady(history, one.session) && isBad(one),
@@ -131,7 +131,7 @@ export const httpRule = defineCheck({
   summary: "A broken rule of the HTTP transport.",
   shownBy: ["session-expiry", "bad-headers"],
   find: ({ history }) =>
-    breaches(
+    violationsOf(
       HTTP_RULES,
       history,
       history,

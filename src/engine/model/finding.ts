@@ -1,7 +1,7 @@
 export type Level = "error" | "warning";
 
 /** What one history shows of one cause. Violations of the same cause become one finding. */
-export interface Violation {
+export interface Violation<EventId = number> {
   level: Level;
   /** Tells this cause from others of the same check. It goes into the fingerprint, so it must not vary by run. */
   cause: string;
@@ -13,8 +13,8 @@ export interface Violation {
   /** What it rests on. Begins with "Specification", "The tool's promise", "The plan" or "Practice". */
   basis: string;
   fix: string;
-  /** The numbers of the events that prove it. */
-  events: number[];
+  /** The events that prove it: in a trial, their numbers. */
+  events: EventId[];
 }
 
 /** The check of a finding that a command showed, and no MCP server. */

@@ -1,6 +1,7 @@
 import type { RecordingStatus } from "../../../store/recordings.js";
 import type { JsonObject } from "../base/json.js";
 import type { ActionEvent, ExitEvent, NoiseEvent, ReceivedEvent, SentEvent, Stamp, StderrEvent } from "./event.js";
+import type { ToolInfo } from "./mcp.js";
 
 export const RECORDING_VERSION = 1;
 
@@ -99,4 +100,21 @@ export interface Recording {
 
 export function alteredText({ id, altered }: Recording): string {
   return `${id} was altered after it was recorded: its hash chain breaks at event ${altered}.`;
+}
+
+/** A request of the client's, with the recording that it is in. */
+export interface ClientAttempt extends Call {
+  recording: Recording;
+  /** The id of its event. */
+  id: string;
+}
+
+/** What one client did, over one connection or several in a row. */
+export interface ClientHistory {
+  recordings: readonly Recording[];
+  attempts: readonly ClientAttempt[];
+  /** Attempts that ask the same thing, in order. */
+  series: ReadonlyArray<readonly ClientAttempt[]>;
+  /** `undefined` where the client never listed them. */
+  tools: readonly ToolInfo[] | undefined;
 }

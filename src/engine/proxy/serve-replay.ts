@@ -1,7 +1,7 @@
 import type { Stdio } from "../base/stdio.js";
+import { type Judgement, judgeClient } from "../checks/client/judge.js";
 import { secretsIn } from "../secrets/names.js";
 import { Redactor } from "../secrets/redactor.js";
-import { type Judgement, judgeClient } from "./checks/judge.js";
 import { type Connect, recorded } from "./connection/ends.js";
 import { serveHttp } from "./connection/http-front.js";
 import { type RelayFront, serveRelayed } from "./connection/relay-front.js";

@@ -1,7 +1,7 @@
 import { clip } from "../../engine/base/quote.js";
+import { judgeClient } from "../../engine/checks/client/judge.js";
 import { alteredText, type Recording } from "../../engine/model/recording.js";
 import { answerText, introduction, latencyOf, outcomeOf } from "../../engine/protocol/recorded-calls.js";
-import { judgeClient } from "../../engine/proxy/checks/judge.js";
 import type { Section } from "../../engine/report/report.js";
 import { callId, callTitle } from "../views/recording.js";
 

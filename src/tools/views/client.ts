@@ -1,5 +1,5 @@
 import { count } from "../../engine/base/quote.js";
-import type { Judgement } from "../../engine/proxy/checks/judge.js";
+import type { Judgement } from "../../engine/checks/client/judge.js";
 import { type Listing, rowsOf } from "./view.js";
 
 export function lapseLines({ level, check, summary, fix, events }: Judgement["findings"][number]): string {

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../engine/base/json.js";
 import { clip, count, duration, named, quote, visible } from "../../engine/base/quote.js";
+import { judgeClient } from "../../engine/checks/client/judge.js";
 import { alteredText, type Call, type Recording } from "../../engine/model/recording.js";
 import { paramsOf, questionOf } from "../../engine/protocol/messages.js";
 import {
@@ -10,7 +11,6 @@ import {
   latencyOf,
   outcomeOf,
 } from "../../engine/protocol/recorded-calls.js";
-import { judgeClient } from "../../engine/proxy/checks/judge.js";
 import { storedRecording } from "../../engine/proxy/record/recording.js";
 import { callText } from "../reply.js";
 import type { Context, Reply } from "../tool.js";

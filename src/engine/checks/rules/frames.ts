@@ -2,7 +2,7 @@ import type { JsonObject } from "../../base/json.js";
 import { quote } from "../../base/quote.js";
 import { type EventOf, type Exchange, eventsOf, exchangesOf, type History, resultOf } from "../../model/history.js";
 import { wasReady } from "../endings.js";
-import type { Breach } from "./rule.js";
+import type { Observed } from "./rule.js";
 
 /** A history's messages, as the rules about messages look at them. */
 export interface Frames {
@@ -29,12 +29,12 @@ export function shown(
   event: EventOf<"received"> | undefined,
   lead: string = "It sent",
   also: number[] = [],
-): Breach | undefined {
+): Observed | undefined {
   return event && { observed: `${lead} ${quote(JSON.stringify(event.message))}`, events: [...also, event.seq] };
 }
 
 /** The first message that `isBad` picks. */
-export function messageWhere({ received }: Frames, isBad: (message: JsonObject) => boolean): Breach | undefined {
+export function messageWhere({ received }: Frames, isBad: (message: JsonObject) => boolean): Observed | undefined {
   return shown(received.find(({ message }) => isBad(message)));
 }
 
@@ -43,7 +43,7 @@ export function resultWhere(
   { exchanges }: Frames,
   method: string | undefined,
   isBad: (result: JsonObject) => boolean,
-): Breach | undefined {
+): Observed | undefined {
   const bad = exchanges.find((exchange) => {
     const result = resultOf(exchange);
     return (method === undefined || exchange.method === method) && result !== undefined && isBad(result);

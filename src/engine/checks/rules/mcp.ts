@@ -3,7 +3,7 @@ import { quote } from "../../base/quote.js";
 import { eventsOf, resultOf } from "../../model/history.js";
 import { isResponse, LATEST_LEGACY } from "../../model/mcp.js";
 import { type Frames, messageWhere, resultWhere, shown } from "./frames.js";
-import type { Breach, Rule } from "./rule.js";
+import type { Observed, Rule } from "./rule.js";
 
 const NEEDS_CAPABILITY: Record<string, string> = {
   "roots/list": "roots",
@@ -25,7 +25,7 @@ function isBlock(block: unknown): boolean {
     : (BLOCK_FIELDS[String(type)]?.every((field) => typeof objectOf(block)[field] === "string") ?? false);
 }
 
-function badProgress({ received, exchanges, history }: Frames): Breach | undefined {
+function badProgress({ received, exchanges, history }: Frames): Observed | undefined {
   const last = new Map<unknown, number>();
   const overHttp = eventsOf(history, "http").length > 0;
   for (const event of received.filter(({ message }) => message.method === "notifications/progress")) {

@@ -11,28 +11,31 @@ export interface Rule<View> {
   /** The first and the last revision that have it. Default: all. */
   from?: string;
   until?: string;
-  broken(view: View): Breach | undefined;
+  broken(view: View): Observed | undefined;
 }
 
-export interface Breach {
-  observed: string;
-  events: number[];
-}
+/** The part of a violation that the rule itself does not say. */
+export type Observed = Pick<Violation, "observed" | "events">;
 
 export function revisionOf(history: History): string {
   return eventsOf(history, "ready")[0]?.protocol ?? "";
 }
 
-export function breaches<View>(rules: readonly Rule<View>[], history: History, view: View, fix: string): Violation[] {
+export function violationsOf<View>(
+  rules: readonly Rule<View>[],
+  history: History,
+  view: View,
+  fix: string,
+): Violation[] {
   const revision = revisionOf(history);
   return rules
     .filter(({ from = "0", until = "9" }) => from <= revision && revision <= until)
     .flatMap(({ id, level, says, page, broken }) => {
-      const breach = broken(view);
+      const found = broken(view);
       const basis = `Specification ${revision} (${page}).`;
-      return breach
+      return found
         ? {
-            ...breach,
+            ...found,
             level,
             cause: id,
             scope: "target" as const,

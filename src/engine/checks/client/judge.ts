@@ -1,29 +1,26 @@
 import { canonical } from "../../base/json.js";
+import type { ClientAttempt, ClientHistory } from "../../model/recording.js";
 import { alteredText, type Recording } from "../../model/recording.js";
+import type { TestVerdict } from "../../model/summary.js";
 import { questionOf } from "../../protocol/messages.js";
 import { toolsSeen } from "../../protocol/recorded-calls.js";
-import { canaryPassed } from "./canary-passed.js";
-import type { Attempt, ClientCheck, Conduct, Lapse } from "./check.js";
-import { neverCancelled } from "./never-cancelled.js";
-import { unboundedRetry } from "./unbounded-retry.js";
-import { unsafeRetry } from "./unsafe-retry.js";
-
-const CLIENT_CHECKS: readonly ClientCheck[] = [unsafeRetry, unboundedRetry, canaryPassed, neverCancelled];
+import type { ClientViolation } from "./check.js";
+import { CLIENT_CHECKS } from "./list.js";
 
 export interface Judgement {
-  verdict: "pass" | "fail" | "inconclusive";
-  findings: Array<Lapse & { check: string }>;
+  verdict: TestVerdict;
+  findings: Array<ClientViolation & { check: string }>;
   passed: string[];
   notTested: Array<{ what: string; reason: string }>;
   /** How often each fault acted. */
   fired: Record<string, number>;
 }
 
-function conductOf(recordings: readonly Recording[]): Conduct {
+function historyOf(recordings: readonly Recording[]): ClientHistory {
   const attempts = recordings.flatMap((recording) =>
-    recording.calls.map((call): Attempt => ({ ...call, recording, id: `${recording.id}.${call.request.seq}` })),
+    recording.calls.map((call): ClientAttempt => ({ ...call, recording, id: `${recording.id}.${call.request.seq}` })),
   );
-  const series = new Map<string, Attempt[]>();
+  const series = new Map<string, ClientAttempt[]>();
   for (const attempt of attempts) {
     const key = canonical([attempt.method, questionOf(attempt.request.message)]);
     if (!series.get(key)?.push(attempt)) series.set(key, [attempt]);
@@ -33,13 +30,13 @@ function conductOf(recordings: readonly Recording[]): Conduct {
 
 /** Judges the client of some recordings, given in the order of its connections. */
 export function judgeClient(recordings: readonly Recording[]): Judgement {
-  const conduct = conductOf(recordings);
+  const history = historyOf(recordings);
   const results = CLIENT_CHECKS.map((check) => {
-    const findings = check.find(conduct).map((lapse) => ({ check: check.name, ...lapse }));
-    return { what: check.name, findings, reason: findings.length > 0 ? undefined : check.untested(conduct) };
+    const findings = check.find(history).map((violation) => ({ check: check.name, ...violation }));
+    return { what: check.name, findings, reason: findings.length > 0 ? undefined : check.untested?.(history) };
   });
   const fired: Record<string, number> = {};
-  for (const fault of conduct.attempts.flatMap(({ faults }) => [...new Set(faults.map((one) => one.fault))]))
+  for (const fault of history.attempts.flatMap(({ faults }) => [...new Set(faults.map((one) => one.fault))]))
     fired[fault] = (fired[fault] ?? 0) + 1;
   const asked = new Set(
     recordings.flatMap(({ header }) => header.faults ?? []).map((typed) => typed.replace(/[:,].*/s, "")),
