@@ -2,7 +2,12 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.js"],
+    projects: [
+      { extends: true, test: { name: "quick", include: ["test/**/*.test.js"], exclude: ["test/slow/**"] } },
+      { extends: true, test: { name: "slow", include: ["test/slow/**/*.test.js"] } },
+    ],
+    // A worker loads the engine and the SDK once, and not for every file.
+    isolate: false,
     // Limits for a stuck test on a busy machine, not expectations of speed.
     testTimeout: 180_000,
     hookTimeout: 180_000,

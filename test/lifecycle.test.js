@@ -19,7 +19,7 @@ describe.concurrent("a run's life", () => {
     project,
     expect,
   }) => {
-    const { call, run } = await project.connect();
+    const { call, run } = await project.connect({ spawned: true });
     const first = await run(stuck(project), 0);
     expect(first).toMatchObject({ status: "running", next: expect.stringContaining("raise waitMs") });
     expect(first.verdict).toBeUndefined();
@@ -49,7 +49,7 @@ describe.concurrent("a run's life", () => {
   });
 
   test("it ends with the server's client", async ({ project, expect }) => {
-    const { client, run } = await project.connect();
+    const { client, run } = await project.connect({ spawned: true });
     const started = await run(stuck(project), 0);
     await inCall(project);
     await client.close();
@@ -58,7 +58,7 @@ describe.concurrent("a run's life", () => {
   });
 
   test("Claude Code's shutdown leaves nothing either", async ({ project, expect }) => {
-    const { pid, run } = await project.connect();
+    const { pid, run } = await project.connect({ spawned: true });
     const started = await run(stuck(project), 0);
     await inCall(project);
     for (const [signal, ms] of [

@@ -1,29 +1,14 @@
 // Shakedown's own reliability. Being killed is in lifecycle.test.js, and a damaged store in server.test.js.
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import Database from "better-sqlite3";
 import { describe } from "vitest";
 import { mismatch } from "../dist/src/engine/base/json-schema.js";
-import { ADD, found, notes, planOf } from "./support/plans.js";
+import { notes, planOf } from "./support/plans.js";
 import { CLI, launch, ROOT, test } from "./support/project.js";
 
-const FILE = ".shakedown/evidence.db";
 const json = (path) => JSON.parse(readFileSync(join(ROOT, path), "utf8"));
 
 describe.concurrent("the store", () => {
-  test("eight processes make it together and lose nothing", async ({ project, expect }) => {
-    const files = Array.from({ length: 8 }, (_, seed) =>
-      project.write(`${seed}.json`, planOf(notes(), [], ADD, { seed, limits: { repeat: 2 } })),
-    );
-    const runs = await Promise.all(files.map((file) => project.start(["run", file, "--yes", "--json"]).ended));
-    expect(runs.map(({ json }) => json.trials?.pass)).toEqual(Array(8).fill(2));
-    const db = new Database(project.path(FILE));
-    const whole =
-      "SELECT count(*) FROM trials WHERE chain = (SELECT hash FROM events WHERE stream = trials.id AND seq = (SELECT count(*) FROM events WHERE stream = trials.id))";
-    expect(db.prepare(whole).pluck().get()).toBe(16);
-    db.close();
-  });
-
   test("a full disk gives a message, and earlier runs are still there", async ({ project, expect }) => {
     const first = await project.run(planOf(notes(), []));
     // The limit is in blocks of 512 or 1024 bytes: room to open the store, and none for a whole run.
@@ -58,21 +43,6 @@ describe.concurrent("the store", () => {
     });
     expect([project.read(".shakedown"), project.read("log")]).toEqual(["mine", ""]);
   });
-});
-
-test("Shakedown passes its own default faults", async ({ project, expect }) => {
-  const { json: result } = await project.cli(
-    "run",
-    "examples/self.json",
-    "--yes",
-    "--json",
-    "--cwd",
-    ROOT,
-    "--store",
-    project.path("self.db"),
-  );
-  expect(found(result).filter((finding) => finding.startsWith("error"))).toEqual([]);
-  expect(result).toMatchObject({ verdict: "pass", tools: [{ seen: { retrySafe: "yes", survivesKill: "yes" } }] });
 });
 
 test("the plan's JSON Schema takes the examples, and nothing misspelt", ({ expect }) => {

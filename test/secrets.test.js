@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { describe } from "vitest";
 import { ADD, fixture, notes, planOf } from "./support/plans.js";
-import { test } from "./support/project.js";
+import { NO_LATE_WRITES, test } from "./support/project.js";
 
 // Put together here, so that no scanner takes this file for a leak.
 const base64url = (text) => Buffer.from(text).toString("base64url");
@@ -63,7 +63,8 @@ describe.concurrent("secrets", () => {
       },
     });
 
-    const { raw } = await project.connect();
+    // Reading the store's files from the process that has it open would drop that process's locks.
+    const { raw } = await project.connect({ spawned: true });
     const outputs = [];
     const call = async (name, input) => outputs[outputs.push(await raw(name, input)) - 1].structuredContent;
     const scenario = { ...ADD, expect: { stateContains: "absent ${MY_SECRET}" } };
@@ -124,6 +125,7 @@ describe.concurrent("secrets", () => {
   });
 
   test("evidence: hashes keeps no bodies, and still finds the bug", async ({ project, expect }) => {
+    project.waits = NO_LATE_WRITES;
     const result = await project.run(
       planOf(notes({ STORE: "racy", BUG: "noisy-call" }), ["race"], ADD, { evidence: "hashes" }),
     );

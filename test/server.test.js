@@ -1,10 +1,9 @@
 // Our own surface: tool definitions, paging, sizes and bad input.
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import Database from "better-sqlite3";
 import { describe } from "vitest";
 import { ADD, notes, planOf } from "./support/plans.js";
-import { launch, ROOT, test } from "./support/project.js";
+import { NO_LATE_WRITES, test } from "./support/project.js";
 
 const bytes = (value) => Buffer.byteLength(JSON.stringify(value));
 
@@ -75,7 +74,34 @@ describe.concurrent("the MCP server", () => {
     for (const [tool, input, message] of refusals) await expect(call(tool, input)).rejects.toThrow(message);
   });
 
+  test("a run reports its progress, inspect shows a finding's frames, and compare what a fix ended", async ({
+    project,
+    expect,
+  }) => {
+    project.waits = NO_LATE_WRITES;
+    const { call, run } = await project.connect();
+    const { digest } = await call("plan", planOf(notes({ STORE: "racy" }), ["race"]));
+    await call("approve", { digest });
+    const progress = [];
+    const broken = await call(
+      "run",
+      { digest, waitMs: 160_000 },
+      { onprogress: (step) => progress.push(step.progress) },
+    );
+    expect(progress[0]).toBe(0);
+    expect(progress).toEqual([...new Set(progress)].sort((a, b) => a - b));
+    const { id } = broken.findings.find(({ check }) => check === "lost-write");
+    const { items } = await call("inspect", { id, limit: 100 });
+    expect(items.filter(({ kind }) => kind === "sent")).toHaveLength(8);
+
+    const fixed = await run(planOf(notes(), ["race"]));
+    expect((await call("compare", { a: broken.run, b: fixed.run })).gone).toContainEqual(
+      expect.objectContaining({ id }),
+    );
+  });
+
   test("replies stay small, and paging reaches everything without running anything", async ({ project, expect }) => {
+    project.waits = NO_LATE_WRITES;
     const { raw, call } = await project.connect();
     const target = notes({
       STORE: "racy",
@@ -146,45 +172,5 @@ describe.concurrent("the store", () => {
     const before = readFileSync(project.path(FILE));
     expect(await project.run(planOf(notes(), []))).toMatchObject({ code: 2, error: expect.stringMatching(message) });
     expect(readFileSync(project.path(FILE))).toEqual(before);
-  });
-});
-
-describe.concurrent("the CLI", () => {
-  test("the demo goes from a finding to a verified fix, and keeps nothing unless asked", async ({
-    project,
-    expect,
-  }) => {
-    expect(await project.cli("demo")).toMatchObject({
-      code: 0,
-      stdout: expect.stringMatching(/control.*duplicate-effect.*\nREPRODUCED.*NOT-REPRODUCED.*digest: [0-9a-f]{64}/s),
-    });
-    expect(project.leftovers()).toEqual([]);
-    expect(existsSync(project.path(".shakedown"))).toBe(false);
-    const { json } = await project.cli("demo", "--out", "kept", "--json");
-    expect((await project.cli("inspect", json.run, "--cwd", "kept", "--json")).json.evidence).toBe(json.evidence);
-    expect((await project.cli("demo", "--out", "kept")).code).toBe(2);
-  });
-
-  test("drafts are written as a plan file that plan accepts", async ({ project, expect }) => {
-    const { run } = await project.run({ target: notes(), faults: [] });
-    const write = () => project.cli("inspect", run, "--view", "scenarios", "--out", "drafts.json");
-    expect((await write()).code).toBe(0);
-    expect(JSON.parse(project.read("drafts.json")).scenarios[0]).toEqual({ ...ADD, name: "add_note" });
-    expect((await project.cli("plan", "drafts.json")).code).toBe(0);
-    expect((await write()).code).toBe(2);
-  });
-
-  test.for([
-    [["nonsense"]],
-    [["run", "--nonsense"]],
-    [["run", "--yes", "--"]],
-    [["run", "--tool", "x", "--args", "{", "--", "node"]],
-  ])("bad usage exits 2: %s", async ([args], { project, expect }) =>
-    expect(await project.cli(...args)).toMatchObject({ code: 2, stdout: "" }),
-  );
-
-  test("the reference page is not stale (npm run reference)", async ({ expect }) => {
-    const { stdout } = await launch(process.execPath, [join(ROOT, "scripts/reference.mjs"), "--print"]).ended;
-    expect(readFileSync(join(ROOT, "docs/reference.md"), "utf8")).toBe(stdout);
   });
 });

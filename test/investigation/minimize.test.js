@@ -1,8 +1,6 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect } from "vitest";
-import { ROOT, test } from "../support/project.js";
-import { approved } from "./support.js";
+import { test } from "../support/project.js";
+import { approved, demo } from "./support.js";
 
 const SIX = ["apple", "pear", "plum", "poison", "fig", "lime"];
 const pairs = (value) => Object.fromEntries(SIX.map((name) => [name, value(name)]));
@@ -55,8 +53,6 @@ describe.concurrent("minimize", () => {
     expect(result.minimized).toBeUndefined();
   });
 
-  const demo = (name) => readFileSync(join(ROOT, "demo", name), "utf8");
-
   test("never shrinks arguments on real data", async ({ project }) => {
     for (const name of ["server.mjs", "orders.mjs"]) project.write(name, demo(name));
     const plan = JSON.parse(demo("plan.json"));
@@ -66,25 +62,5 @@ describe.concurrent("minimize", () => {
     const { minimized, candidates } = await approved(project, "minimize", findings[0].id, "--repeats", "1");
     expect(minimized.scenario.call).toEqual(plan.scenarios[0].call);
     expect(candidates).toBe(0);
-  });
-
-  test("narrows a race, and the regression keeps the width", async ({ project }) => {
-    // The store is read at once and written a moment later, so calls that overlap lose each other's orders.
-    const orders = demo("orders.mjs").replace(
-      / {2}writeFileSync.*\n.*\n/,
-      (write) => `setImmediate(() => {${write}});\n`,
-    );
-    project.write("orders.mjs", orders);
-    project.write("server.mjs", demo("server.mjs"));
-    const { findings } = await project.run({ ...JSON.parse(demo("plan.json")), faults: ["race"] });
-    const small = await approved(project, "minimize", findings[0].id, "--repeats", "2");
-    expect(small.minimized.width).toBe(2);
-    const regression = await approved(project, "regress", small.run);
-    expect(regression.verdict).toBe("reproduced");
-    const frames = await project.items(regression.findings[0].trials[0], "frames");
-    expect(frames.filter(({ message }) => message?.params?.name === "place_order")).toHaveLength(2);
-    project.write("orders.mjs", demo("orders-fixed.mjs"));
-    const fixed = await approved(project, "verify", regression.file);
-    expect(fixed).toMatchObject({ verdict: "not-reproduced", source: { files: ["orders.mjs"] } });
   });
 });

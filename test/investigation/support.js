@@ -1,5 +1,8 @@
 // What the investigation tests share.
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT } from "../support/project.js";
 
 const IDENTITY = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
 
@@ -27,3 +30,15 @@ export async function approved(project, command, ...args) {
   const { code, json } = await project.cli(command, "--yes", "--json", ...args);
   return { code, ...json };
 }
+
+/** A script that fails in every second trial. */
+export const FLAKY = '[ $(($1 % 2)) = 1 ] || { echo "bug" >&2; exit 1; }';
+
+/** Repeats a script that says "bug" when it fails, and returns the run's id. */
+export async function baseline(project, script = "check.sh") {
+  return (await approved(project, "repeat", "--times", "4", "--stderr-contains", "bug", "--", "sh", script, "{{n}}"))
+    .run;
+}
+
+/** The text of one of the demo's files. */
+export const demo = (name) => readFileSync(join(ROOT, "demo", name), "utf8");

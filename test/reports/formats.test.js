@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { describe, vi } from "vitest";
 import { ADD, notes, planOf } from "../support/plans.js";
-import { test } from "../support/project.js";
+import { NO_LATE_WRITES, test } from "../support/project.js";
 import { record } from "../traffic/support.js";
 import { EVERY_FORMAT, failed, INCONCLUSIVE, looks, PASSED, written } from "./support.js";
 
@@ -10,6 +10,7 @@ const HOSTILE =
 
 describe.concurrent("reports", () => {
   test("a failure shows in every format, with its timeline and state", async ({ project, expect }) => {
+    project.waits = NO_LATE_WRITES;
     const { code, run, findings } = await project.run(planOf(notes({ STORE: "racy" }), ["race"]), ...EVERY_FORMAT);
     const first = written(project);
     expect([code, looks(first)]).toEqual([1, failed("lost-write")]);

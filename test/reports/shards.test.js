@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe } from "vitest";
 import { fixture, notes, planOf } from "../support/plans.js";
-import { CLI, launch, ROOT, test } from "../support/project.js";
+import { CLI, launch, NO_LATE_WRITES, ROOT, test } from "../support/project.js";
 import { EVERY_FORMAT, failed, INCONCLUSIVE, looks, PASSED, written } from "./support.js";
 
 const faultTrials = ({ trials }) =>
@@ -43,6 +43,7 @@ describe.concurrent("shards", () => {
   });
 
   test("together they find what one run finds, each cause once", async ({ project, expect }) => {
+    project.waits = NO_LATE_WRITES;
     const plan = planOf(notes({ STORE: "racy", BUG: "noisy-start" }), ["race", "garbage"]);
     const whole = await project.run(plan, "--report", "json=whole.json", "--store", "whole/evidence.db");
     for (const index of [1, 2]) {

@@ -16,6 +16,7 @@ import { PassThrough, Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { test as base } from "vitest";
 import { runCli } from "../../dist/src/cli/run-cli.js";
@@ -26,6 +27,9 @@ export const CLI = join(ROOT, "dist/src/cli/main.js");
 
 /** The entry file of a published server, by its alias in package.json. */
 export const published = (alias) => join(ROOT, "node_modules", alias, "dist/index.js");
+
+/** Waits for a target that has written all that it ever will by the time that it answers. */
+export const NO_LATE_WRITES = { settleMs: [20] };
 
 /** Gathers what two streams yield, as text. */
 function gather(streams) {
@@ -71,7 +75,7 @@ export class Project {
     CLAUDE_PROJECT_DIR: undefined,
   };
   /**
-   * Laid over the engine's waits in `cli` and `run`. Shorten one only where the test expects it to run out: on a busy
+   * Laid over the engine's waits wherever the CLI runs in this process. Shorten one only where the test expects it to run out: on a busy
    * machine, a sound server needs all of it.
    */
   waits = {};
@@ -107,13 +111,16 @@ export class Project {
     return started;
   }
 
+  #runCli(args, streams) {
+    const environment = Object.fromEntries(Object.entries(this.env).filter(([, value]) => value !== undefined));
+    return runCli(args.map(String), { cwd: this.root, environment, waits: this.waits, ...streams });
+  }
+
   /** Calls the CLI in this process, with an empty stdin. Resolves as `ended` does. */
   async cli(...args) {
     const streams = { stdout: new PassThrough(), stderr: new PassThrough() };
     const output = gather(streams);
-    const environment = Object.fromEntries(Object.entries(this.env).filter(([, value]) => value !== undefined));
-    const host = { cwd: this.root, environment, stdin: Readable.from([]), ...streams, waits: this.waits };
-    const code = await runCli(args.map(String), host);
+    const code = await this.#runCli(args, { stdin: Readable.from([]), ...streams });
     await Promise.all(Object.values(streams).map((stream) => finished(stream.end())));
     return outcome(code, output);
   }
@@ -129,16 +136,35 @@ export class Project {
     return (await this.cli("inspect", id, "--view", view, "--limit", "1000", "--json")).json.items;
   }
 
-  /** Connects an SDK client to `shakedown serve`. With `elicit`, the client offers elicitation. */
-  async connect({ args = [], elicit } = {}) {
+  /** A client's transport to `serve` in this process. Closing it waits for the server to end. */
+  #serveInProcess(args) {
+    const [stdin, stdout] = [new PassThrough(), new PassThrough()];
+    const served = this.#runCli(["serve", ...args], { stdin, stdout, stderr: process.stderr });
+    // The framing is the same in both directions, and only the server's transport takes streams.
+    const transport = new StdioServerTransport(stdout, stdin);
+    transport.close = async () => {
+      stdin.end();
+      await served;
+    };
+    void served.finally(() => transport.onclose?.());
+    return transport;
+  }
+
+  /**
+   * Connects an SDK client to `shakedown serve`. With `elicit`, the client offers elicitation. With `spawned`, the
+   * server is a process of its own, and has a `pid`.
+   */
+  async connect({ args = [], elicit, spawned = false } = {}) {
     const client = new Client({ name: "test", version: "1" }, { capabilities: elicit ? { elicitation: {} } : {} });
     if (elicit) client.setRequestHandler(ElicitRequestSchema, elicit);
-    const transport = new StdioClientTransport({
-      command: process.execPath,
-      args: [CLI, "serve", ...args],
-      cwd: this.root,
-      env: this.env,
-    });
+    const transport = spawned
+      ? new StdioClientTransport({
+          command: process.execPath,
+          args: [CLI, "serve", ...args],
+          cwd: this.root,
+          env: this.env,
+        })
+      : this.#serveInProcess(args);
     await client.connect(transport);
     this.defer(() => client.close());
     // With the list, the client checks every result against its tool's output schema.

@@ -28,9 +28,8 @@ describe.concurrent("from a recording", () => {
     expect(project.read("notes.jsonl").trim().split("\n")).toHaveLength(1);
 
     expect((await project.cli("forget", "--older-than", "0s", "--json")).json.removed).toHaveLength(3);
-    const fixed = await project.start(["verify", regression.file, "--yes", "--json"], {
-      env: { ...project.env, FIXED: "1" },
-    }).ended;
+    project.env.FIXED = "1";
+    const fixed = await project.cli("verify", regression.file, "--yes", "--json");
     expect(fixed.code).toBe(0);
   });
 

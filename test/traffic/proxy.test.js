@@ -1,9 +1,6 @@
 import { once } from "node:events";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
-import { Client as ModernClient } from "@modelcontextprotocol/client";
-import { StdioClientTransport as ModernStdio } from "@modelcontextprotocol/client/stdio";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { CreateMessageRequestSchema, CreateMessageResultSchema } from "@modelcontextprotocol/sdk/types.js";
@@ -11,10 +8,20 @@ import Sqlite from "better-sqlite3";
 import { describe, expect } from "vitest";
 import { until } from "../../dist/src/engine/base/wait.js";
 import { replay } from "../../dist/src/index.js";
-import { alive, launch, published, ROOT, test } from "../support/project.js";
-import { connect, MODERN, NODE, NOTES, record, recordings, SHOP, serverIn, shakedown } from "./support.js";
+import { alive, test } from "../support/project.js";
+import {
+  connect,
+  EVERYTHING,
+  MODERN,
+  modernTour,
+  NODE,
+  NOTES,
+  record,
+  recordings,
+  SHOP,
+  shakedown,
+} from "./support.js";
 
-const EVERYTHING = [NODE, published("everything-2026.8.31")];
 const PIPES = { stdio: "pipe" };
 const SAMPLE = { role: "assistant", model: "m", content: { type: "text", text: "sampled" } };
 const LONG = { name: "trigger-long-running-operation", arguments: { duration: 0.2, steps: 2 } };
@@ -49,15 +56,6 @@ async function tour(project, server) {
   return seen;
 }
 
-async function modernTour(project, server, mode, call) {
-  const client = new ModernClient({ name: "test", version: "1" }, { versionNegotiation: { mode } });
-  project.defer(() => client.close());
-  await client.connect(new ModernStdio(serverIn(project, server)));
-  const seen = [(await client.listTools()).tools, await client.callTool(call)];
-  await client.close();
-  return seen;
-}
-
 describe.concurrent("the proxy is transparent", () => {
   test("the 1.x client sees the same tools, progress, sampling and resources, live and replayed", async ({
     project,
@@ -77,10 +75,7 @@ describe.concurrent("the proxy is transparent", () => {
     expect(JSON.parse(project.read("again.vcr")).session).toEqual(JSON.parse(project.read("all.vcr")).session);
   });
 
-  test("the 2.x client sees the same, in both eras", async ({ project }) => {
-    const echo = { name: "echo", arguments: { message: "x" } };
-    const legacy = await modernTour(project, EVERYTHING, "legacy", echo);
-    expect(await modernTour(project, shakedown("proxy", "--", ...EVERYTHING), "legacy", echo)).toEqual(legacy);
+  test("the 2.x client sees the same in the modern era", async ({ project }) => {
     const modern = (server) => modernTour(project, server, { pin: "2026-07-28" }, { name: "hello", arguments: {} });
     const direct = await modern(MODERN);
     expect(direct[1].content[0].text).toBe("hi");
@@ -89,22 +84,6 @@ describe.concurrent("the proxy is transparent", () => {
     const served = await replay("m", { cwd: project.root });
     project.defer(() => served.close());
     expect(await modern(shakedown("proxy", "--url", served.url))).toEqual(direct);
-  });
-
-  test("the Inspector's CLI sees the same", async ({ project }) => {
-    const entry = ([command, ...args]) => ({ command, args });
-    project.write("mcp.json", {
-      mcpServers: { direct: entry(EVERYTHING), proxied: entry(shakedown("proxy", "--", ...EVERYTHING)) },
-    });
-    const inspector = join(ROOT, "node_modules/.bin/mcp-inspector");
-    const options = { cwd: project.root, env: { ...project.env, HOME: project.tmp } };
-    const ask = (server) =>
-      launch(NODE, [inspector, "--cli", "--config", "mcp.json", "--server", server, "--method", "tools/list"], options)
-        .ended;
-    const [direct, proxied] = await Promise.all([ask("direct"), ask("proxied")]);
-    expect(direct.stdout).toContain("get-sum");
-    expect(proxied.stdout).toBe(direct.stdout);
-    expect(await recordings(project)).not.toEqual([]);
   });
 
   test("bytes, stderr and the exit code pass unchanged", async ({ project }) => {

@@ -1,11 +1,14 @@
 import { join } from "node:path";
+import { Client as ModernClient } from "@modelcontextprotocol/client";
+import { StdioClientTransport as ModernStdio } from "@modelcontextprotocol/client/stdio";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { CLI } from "../support/project.js";
+import { CLI, published } from "../support/project.js";
 
 export const NODE = process.execPath;
 export const NOTES = [NODE, join(import.meta.dirname, "fixtures/notes.mjs")];
 export const MODERN = [NODE, join(import.meta.dirname, "fixtures/modern.mjs")];
+export const EVERYTHING = [NODE, published("everything-2026.8.31")];
 
 export const shakedown = (...args) => [NODE, CLI, ...args];
 export const textOf = (result) => result.content.map(({ text }) => text).join("\n");
@@ -29,6 +32,16 @@ export async function connect(project, server, { env, capabilities, prepare } = 
   await client.connect(Array.isArray(server) ? new StdioClientTransport(serverIn(project, server, env)) : server);
   const raw = (name, given = {}, options) => client.callTool({ name, arguments: given }, undefined, options);
   return { client, errors, raw, call: async (...call) => textOf(await raw(...call)), close: () => client.close() };
+}
+
+/** The tools and one call's result, as the 2.x client sees them. */
+export async function modernTour(project, server, mode, call) {
+  const client = new ModernClient({ name: "test", version: "1" }, { versionNegotiation: { mode } });
+  project.defer(() => client.close());
+  await client.connect(new ModernStdio(serverIn(project, server)));
+  const seen = [(await client.listTools()).tools, await client.callTool(call)];
+  await client.close();
+  return seen;
 }
 
 export async function recordings(project) {

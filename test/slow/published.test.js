@@ -1,8 +1,8 @@
 // Published servers with known faults, each with its right result.
 import { describe } from "vitest";
-import { found } from "./support/plans.js";
-import { published, test } from "./support/project.js";
-import { CREATE, EDIT, filesystem, memory } from "./support/published.js";
+import { found } from "../support/plans.js";
+import { published, test } from "../support/project.js";
+import { CREATE, EDIT, filesystem, memory } from "../support/published.js";
 
 const everything = (version) => ({ command: "node", args: [published(`everything-${version}`)] });
 const path = "{{dir}}/notes.txt";

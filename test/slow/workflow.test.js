@@ -1,9 +1,9 @@
 // Whole investigations, through the MCP tools alone.
-import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { commit, demo, stateOf } from "../investigation/support.js";
 import { ROOT, test } from "../support/project.js";
-import { commit, stateOf } from "./support.js";
 
 const SOUND = "export const total = (items) => items.reduce((sum, item) => sum + item.price, 0);\n";
 const FLAKY = `export const total = (items) =>
@@ -25,7 +25,7 @@ test.concurrent("a flaky vitest test: baseline, compare, minimize, bisect, verif
   const good = commit(project, "Add the cart", { ...files, "cart.js": SOUND });
   const culprit = commit(project, "Cache prices", { "cart.js": FLAKY });
   commit(project, "Add notes", { "notes.md": "notes" });
-  const { call, run } = await project.connect();
+  const { call, run } = await project.connect({ spawned: true });
 
   const baseline = await run({
     command: {
@@ -75,8 +75,6 @@ test.concurrent("a flaky vitest test: baseline, compare, minimize, bisect, verif
   expect(project.leftovers()).toEqual([]);
 });
 
-const demo = (name) => readFileSync(join(ROOT, "demo", name), "utf8");
-
 test.concurrent("an MCP finding, in a history with a revision that cannot start", async ({ project }) => {
   const server = demo("server.mjs");
   const good = commit(project, "Add orders", { "server.mjs": server, "orders.mjs": demo("orders-fixed.mjs") });
@@ -85,7 +83,7 @@ test.concurrent("an MCP finding, in a history with a revision that cannot start"
   commit(project, "Finish it", { "server.mjs": server });
   const culprit = commit(project, "Simplify placeOrder", { "orders.mjs": demo("orders.mjs") });
   commit(project, "More notes", { "notes.md": "two" });
-  const { call, run } = await project.connect();
+  const { call, run } = await project.connect({ spawned: true });
 
   const order = (orderId) => ({ tool: "place_order", arguments: { orderId, item: "mug" } });
   const plan = JSON.parse(demo("plan.json"));
@@ -127,25 +125,4 @@ test.concurrent("an MCP finding, in a history with a revision that cannot start"
   expect(await call("compare", { a: baseline.run, b: candidate.run })).toMatchObject({ new: [], gone: [{ id }] });
   expect(await call("compare", { a: candidate.run, b: baseline.run })).toMatchObject({ new: [{ id }], gone: [] });
   expect(await call("compare", { a: baseline.run, b: small.run })).toMatchObject({ unchanged: [{ check }] });
-});
-
-test("each investigation needs its own approval, and the tool list stays small", async ({ project }) => {
-  const good = commit(project, "One", { "check.sh": 'grep -q bad "$1" && exit 1; exit 0' });
-  commit(project, "Two");
-  const { call, run, tools } = await project.connect();
-  expect(Buffer.byteLength(JSON.stringify({ tools }))).toBeLessThan(19_400);
-
-  const command = { run: ["sh", "check.sh", "{{input}}"], input: { text: "ok\nbad\n" }, times: 2 };
-  const { digest, review } = await call("plan", { command });
-  expect(review).toMatch(/^REAL DATA.*Starts: sh check.sh \{\{input\}\}.*at most 2 times/s);
-  await expect(call("run", { digest })).rejects.toThrow("not approved");
-  const id = (await run({ command })).run;
-  await expect(call("run", { digest })).rejects.toThrow("used up");
-  for (const plan of [{ minimize: { id } }, { bisect: { id, good } }])
-    await expect(call("run", { digest: (await call("plan", plan)).digest })).rejects.toThrow("not approved");
-  await expect(call("regress", { finding: id })).rejects.toThrow("needs an approval of its own");
-
-  const planned = await call("plan", { bisect: { id, good } });
-  commit(project, "Three");
-  await expect(call("approve", { digest: planned.digest })).rejects.toThrow("has changed");
 });

@@ -2,9 +2,9 @@
 import { mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe } from "vitest";
-import { found } from "./support/plans.js";
-import { CLI, launch, published, ROOT, test } from "./support/project.js";
-import { CREATE, EDIT, filesystem, memory } from "./support/published.js";
+import { found } from "../support/plans.js";
+import { CLI, launch, published, ROOT, test } from "../support/project.js";
+import { CREATE, EDIT, filesystem, memory } from "../support/published.js";
 
 const errors = (result) => found(result).filter((finding) => finding.startsWith("error"));
 
@@ -13,7 +13,7 @@ describe.concurrent("through an SDK client", () => {
     ["memory", memory, CREATE],
     ["filesystem", filesystem, EDIT],
   ])("%s loses writes in a race, and inspect shows the frames", async ([, server, scenario], { project, expect }) => {
-    const { call } = await project.connect();
+    const { call } = await project.connect({ spawned: true });
     const { digest, review } = await call("plan", {
       target: server("2026.8.31"),
       scenarios: [scenario],
@@ -43,7 +43,7 @@ describe.concurrent("through an SDK client", () => {
   });
 
   test("from drafts alone, the race in memory is found", async ({ project, expect }) => {
-    const { call, run } = await project.connect();
+    const { call, run } = await project.connect({ spawned: true });
     const target = memory("2026.8.31");
     const survey = await run({ target, faults: [] });
     const { items } = await call("inspect", { id: survey.run, view: "scenarios", limit: 100 });
@@ -76,7 +76,7 @@ test("a kill finding becomes a regression that follows the config entry's server
   project.write(".mcp.json", { mcpServers: { memory: { ...memory("2026.7.4"), args: [project.path("server.js")] } } });
   install("2026.7.4");
 
-  const { call, run } = await project.connect();
+  const { call, run } = await project.connect({ spawned: true });
   // The window is microseconds wide, and the tests share their cores.
   const result = await run({
     target: { server: "memory" },

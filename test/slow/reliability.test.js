@@ -1,0 +1,31 @@
+import Database from "better-sqlite3";
+import { ADD, found, notes, planOf } from "../support/plans.js";
+import { ROOT, test } from "../support/project.js";
+
+test("eight processes make the store together and lose nothing", async ({ project, expect }) => {
+  const files = Array.from({ length: 8 }, (_, seed) =>
+    project.write(`${seed}.json`, planOf(notes(), [], ADD, { seed, limits: { repeat: 2 } })),
+  );
+  const runs = await Promise.all(files.map((file) => project.start(["run", file, "--yes", "--json"]).ended));
+  expect(runs.map(({ json }) => json.trials?.pass)).toEqual(Array(8).fill(2));
+  const db = new Database(project.path(".shakedown/evidence.db"));
+  const whole =
+    "SELECT count(*) FROM trials WHERE chain = (SELECT hash FROM events WHERE stream = trials.id AND seq = (SELECT count(*) FROM events WHERE stream = trials.id))";
+  expect(db.prepare(whole).pluck().get()).toBe(16);
+  db.close();
+});
+
+test("Shakedown passes its own default faults", async ({ project, expect }) => {
+  const { json: result } = await project.cli(
+    "run",
+    "examples/self.json",
+    "--yes",
+    "--json",
+    "--cwd",
+    ROOT,
+    "--store",
+    project.path("self.db"),
+  );
+  expect(found(result).filter((finding) => finding.startsWith("error"))).toEqual([]);
+  expect(result).toMatchObject({ verdict: "pass", tools: [{ seen: { retrySafe: "yes", survivesKill: "yes" } }] });
+});
