@@ -6,6 +6,7 @@ import type { JsonObject } from "../../base/json.js";
 import { quote } from "../../base/quote.js";
 import { messageOf } from "../../base/user-error.js";
 import type { ActionEvent, ExitEvent, StartEvent, StderrEvent } from "../../model/event.js";
+import { programIn } from "../../plan/launch.js";
 import { fillText, type Lookup, usesSlot } from "../../plan/placeholders.js";
 import { Variables } from "../../plan/variables.js";
 import { freePort } from "../../process/ports.js";
@@ -151,7 +152,7 @@ export class CommandRunner {
     const where = { cwd, env: { ...this.inherited, PWD: cwd, ...Object.fromEntries(named) } };
     if (shell !== undefined) return { ...where, ...shellCommand(shell, lookup) };
     const [command = "", ...args] = run.map((argument) => fillText(argument, lookup));
-    return { ...where, command: /[/\\]/.test(command) ? resolve(cwd, command) : command, args };
+    return { ...where, command: programIn(cwd, command), args };
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Plan } from "../../model/plan.js";
+import { variablesOf } from "../../plan/launch.js";
 import { completePlan, digestOf, isIsolated, readPlan } from "../../plan/plan.js";
 import type { PlanInput } from "../../plan/schema.js";
 import { secretsOf } from "../../plan/secrets.js";
@@ -18,7 +19,7 @@ export interface Resolved extends Pick<Planned, "title" | "isolated" | "review">
 export function resolvePlan(document: unknown, { root, environment, allowRemote }: Workspace, what: string): Resolved {
   const input = readPlan(document, what, root);
   const { plan, notes } = completePlan(input, root, new Variables(root, environment));
-  const variables = new Variables(root, { ...plan.target.fileEnv, ...environment });
+  const variables = variablesOf(plan.target, root, environment);
   const redactor = new Redactor(secretsOf(plan.target, plan.scenarios, variables));
   return {
     // A server that was found by name alone is pinned to its file, so that a regression keeps meaning the same one.

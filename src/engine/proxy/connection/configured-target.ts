@@ -1,8 +1,6 @@
-import { resolve } from "node:path";
-import { mapStrings } from "../../base/json.js";
 import { quote } from "../../base/quote.js";
 import type { RecordedTarget } from "../../model/recording.js";
-import { fillText } from "../../plan/placeholders.js";
+import { commandOf, variablesOf } from "../../plan/launch.js";
 import { resolveTarget } from "../../plan/target.js";
 import { Variables } from "../../plan/variables.js";
 import { readEntry } from "../../project/config/entry.js";
@@ -20,14 +18,21 @@ export function configuredTarget(
   const { root, environment } = workspace;
   const { config, server, entry } = findServer(root, which.config, which.server);
   const bare = behindProxy(entry);
-  const variables = new Variables(root, environment);
-  const { target } = resolveTarget(readEntry(bare, `The server ${quote(server)} in ${config}`).target, root, variables);
-  const filled = <T>(value: T): T => mapStrings(value, (text) => fillText(text, (found) => variables.value(found)));
-  if (target.url) {
+  const written = readEntry(bare, `The server ${quote(server)} in ${config}`).target;
+  const { target } = resolveTarget(written, root, new Variables(root, environment));
+  const variables = variablesOf(target, root, environment);
+  const own = target.url ? undefined : commandOf(target, (found) => variables.value(found), { root, variables });
+  if (!own) {
     const headers = { ...target.headers, ...typed.headers };
-    return liveTarget({ url: target.url, headers, transport: typed.transport ?? target.transport }, workspace);
+    return liveTarget(
+      { url: target.url, headers, transport: typed.transport ?? target.transport },
+      workspace,
+      variables,
+    );
   }
-  const env = { ...target.fileEnv, ...filled(target.env), ...typed.env };
-  const live = liveTarget({ ...typed, command: filled(target.command), args: filled(target.args), env }, workspace);
-  return { ...live, command: live.command && { ...live.command, cwd: resolve(root, filled(target.cwd)) } };
+  const live = liveTarget(
+    { ...typed, command: own.command, args: own.args, env: { ...own.env, ...typed.env } },
+    workspace,
+  );
+  return { ...live, command: live.command && { ...live.command, cwd: own.cwd } };
 }

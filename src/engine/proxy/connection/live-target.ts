@@ -1,13 +1,13 @@
 import { UserError } from "../../base/user-error.js";
 import type { RecordedTarget } from "../../model/recording.js";
-import { fillText } from "../../plan/placeholders.js";
+import { endpointOf, headersOf } from "../../plan/launch.js";
+import { fillText, type Lookup } from "../../plan/placeholders.js";
 import { titleOf } from "../../plan/title.js";
 import { Variables } from "../../plan/variables.js";
 import { safeEnvironment } from "../../process/environment.js";
 import type { Command } from "../../process/process-tree.js";
 import type { Workspace } from "../../project/workspace.js";
 import type { Endpoint } from "../../protocol/http/client.js";
-import { refusalOf } from "../../protocol/http/gate.js";
 import { type Secret, secretsIn, secretsInArguments } from "../../secrets/names.js";
 import { Redactor } from "../../secrets/redactor.js";
 
@@ -28,20 +28,21 @@ export interface LiveTarget {
 const AMBIENT = /^(_|PWD|OLDPWD|SHLVL|SHAKEDOWN_.*|npm_.*|LC_.*|XDG_.*|__CF_.*|CLAUDE_PROJECT_DIR)$/;
 
 /** A command inherits our whole environment, as it would the host's. `${NAME}` is filled in the url and headers only. */
-export function liveTarget(typed: RecordedTarget, { root, environment, allowRemote }: Workspace): LiveTarget {
+export function liveTarget(
+  typed: RecordedTarget,
+  { root, environment, allowRemote }: Workspace,
+  variables: Variables = new Variables(root, environment),
+): LiveTarget {
   const { command, args = [], url, transport } = typed;
   if (command && url) throw new UserError("Give --url or a command after --, not both.");
   if (!command && !url)
     throw new UserError("Name the server: its command after --, such as -- node server.js, or --url URL.");
   if (command && (typed.headers || transport))
     throw new UserError("--header and --transport go with --url. Remove them.");
-  const variables = new Variables(root, environment);
-  const fill = (text: string): string => fillText(text, (found) => variables.value(found));
-  const headers = Object.entries(typed.headers ?? {}).map(
-    ([name, value]) => [name.toLowerCase(), fill(value)] as const,
-  );
+  const lookup: Lookup = (found) => variables.value(found);
+  const headers = Object.entries(headersOf(typed.headers, lookup));
   const env = { ...environment, ...typed.env };
-  const address = url && fill(url);
+  const address = url && fillText(url, lookup);
   // Variables come last, so that a secret which is also in an argument goes by its variable's name.
   const secrets = [
     ...secretsInArguments([command ?? "", ...args]),
@@ -50,15 +51,11 @@ export function liveTarget(typed: RecordedTarget, { root, environment, allowRemo
     ),
   ];
   const redactor = new Redactor(secrets);
-  if (address !== undefined) {
-    if (!URL.canParse(address)) throw new UserError(`--url ${redactor.text(address)} is not a URL. Correct it.`);
-    const refusal = refusalOf(new URL(address), allowRemote);
-    if (refusal) throw new UserError(`Shakedown will not connect to --url: ${refusal}`);
-  }
+
   const usual = safeEnvironment(environment);
   return {
     command: command ? { command, args, cwd: root, env } : undefined,
-    endpoint: address ? { url: new URL(address), headers: Object.fromEntries(headers), allowRemote } : undefined,
+    endpoint: endpointOf(typed, lookup, { name: "--url", allowRemote, redactor }),
     transport,
     title: titleOf(redactor.value({ command, args, url, env: {}, fileEnv: {}, cwd: ".", headers: {} })),
     secrets,
