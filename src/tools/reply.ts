@@ -1,4 +1,6 @@
 import type { JsonObject } from "../engine/base/json.js";
+import { visible } from "../engine/base/quote.js";
+import { shellWord } from "../engine/process/shell.js";
 import type { Context, Reply } from "./tool.js";
 
 /** For the text and the structured content together, with room for the envelope. */
@@ -17,7 +19,7 @@ export function callText({ surface }: Pick<Context, "surface">, tool: string, in
   const given = Object.entries(input).filter(([, value]) => value !== undefined);
   if (surface === "mcp")
     return `${tool} {${given.map(([key, value]) => `"${key}": ${JSON.stringify(value)}`).join(", ")}}`;
-  const word = (value: unknown): string => (/^[\w./:=-]+$/.test(String(value)) ? String(value) : JSON.stringify(value));
+  const word = (value: unknown): string => visible(shellWord(String(value)));
   const flag = (key: string): string => `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
   return [
     "shakedown",

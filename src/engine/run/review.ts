@@ -5,6 +5,7 @@ import { fillText, isPerCall, placeholdersIn, usesSlot } from "../plan/placehold
 import { isIsolated, observerOf } from "../plan/plan.js";
 import { secretsOf } from "../plan/secrets.js";
 import type { Variables } from "../plan/variables.js";
+import { shownWord as word } from "../process/shell.js";
 import { refusalOf } from "../protocol/http/gate.js";
 import { Redactor } from "../secrets/redactor.js";
 import { MAX_READINGS } from "../trial/procedure.js";
@@ -13,7 +14,6 @@ import { faultsOf, faultTrialsOf, withheldFrom } from "./schedule.js";
 /** The calls of the controls that follow the first: the same call twice, and the series in each order. */
 const LATER_CONTROLS = { trials: 3, calls: 2 + 2 * WIDTH };
 
-export const word = (text: string): string => (/^[\w@%+=:,./{}$-]+$/.test(text) ? text : JSON.stringify(text));
 const callText = ({ tool, arguments: given }: ToolCall): string => `${word(tool)} ${JSON.stringify(given ?? {})}`;
 
 export interface ReviewContext {

@@ -1,7 +1,8 @@
 import { count, duration, quote, visible } from "../../base/quote.js";
 import { Variables } from "../../plan/variables.js";
+import { shownWord } from "../../process/shell.js";
 import type { Workspace } from "../../project/workspace.js";
-import { word } from "../../run/review.js";
+
 import { surroundingsOf } from "./environment.js";
 import type { CommandSpec, Failure, Input } from "./schema.js";
 import { isIsolatedCommand, writtenIn } from "./spec.js";
@@ -32,7 +33,7 @@ function inputText({ text, json, files }: Input): string {
 /** In plain words: what will start, how often, and what counts as the failure. The command is never cut. */
 export function commandReview(spec: CommandSpec, { root, environment }: Workspace): string {
   const { run, shell, cwd, input, times, concurrency, marker, failure } = spec;
-  const env = Object.entries({ ...spec.env, ...input?.env }).map(([name, value]) => `${name}=${word(value)}`);
+  const env = Object.entries({ ...spec.env, ...input?.env }).map(([name, value]) => `${name}=${shownWord(value)}`);
   const { withheld } = surroundingsOf(spec, root, environment);
   const missing = new Variables(root, environment).missingIn(writtenIn({ ...spec, shell: undefined }));
   const lines = [
@@ -40,14 +41,14 @@ export function commandReview(spec: CommandSpec, { root, environment }: Workspac
       ? "Isolated: each trial gets a fresh {{dir}}, which is removed afterwards. That is this plan's claim, not a sandbox: the command runs with your rights."
       : "REAL DATA: the command has no {{dir}}, so it acts on whatever it normally does. An approval covers one run.",
     "",
-    run ? `Starts: ${run.map(word).join(" ")}` : `Starts, through the shell: ${shell}`,
-    `  in ${cwd ? word(cwd) : "the project root"}, with Shakedown's environment${env.length > 0 ? `, and ${env.join("  ")}` : ""}`,
+    run ? `Starts: ${run.map(shownWord).join(" ")}` : `Starts, through the shell: ${shell}`,
+    `  in ${cwd ? shownWord(cwd) : "the project root"}, with Shakedown's environment${env.length > 0 ? `, and ${env.join("  ")}` : ""}`,
     withheld.length > 0 && `  less the credentials that it does not name: ${withheld.join(", ")}`,
     `  at most ${count(times, "time")}, ${concurrency === 1 ? "one" : concurrency} at a time, for up to ${duration(spec.timeoutMs)} each`,
     input !== undefined && !input.env && `{{input}} is ${inputText(input)}`,
     missing.length > 0 && `Not set here, so the run will be refused until they are: ${missing.join(", ")}.`,
     `A trial fails when ${failureText(failure)}.`,
-    failure.report !== undefined && `The report is read from ${word(failure.report)}.`,
+    failure.report !== undefined && `The report is read from ${shownWord(failure.report)}.`,
     marker !== undefined && `It passes only if its output holds ${quote(marker)}.`,
     "Its output is stored, with credentials redacted.",
   ];

@@ -1,14 +1,6 @@
 import { fillText, type Lookup } from "../../plan/placeholders.js";
-import { type Command, POSIX } from "../../process/process-tree.js";
-
-/** A value as it must be written where `quote` is open, or where none is. */
-function spelled(value: string, quote: string): string {
-  if (/^[\w@%+=:,./-]+$/.test(value)) return value;
-  if (!POSIX) return quote === '"' ? value : `"${value}"`;
-  if (quote === '"') return value.replace(/["$`\\]/g, "\\$&");
-  const inner = value.replaceAll("'", "'\\''");
-  return quote ? inner : `'${inner}'`;
-}
+import type { Command } from "../../process/process-tree.js";
+import { shellWord, throughShell } from "../../process/shell.js";
 
 /** Fills a script's slots. The shell expands variables itself, so that no value of one is ever read as code. */
 export function shellCommand(shell: string, lookup: Lookup): Pick<Command, "command" | "args"> {
@@ -21,12 +13,10 @@ export function shellCommand(shell: string, lookup: Lookup): Pick<Command, "comm
   });
   let quote = "";
   const script = marked.replace(/\\["\\]|["'\0]/g, (found) => {
-    if (found === "\0") return spelled(values.shift() ?? "", quote);
+    if (found === "\0") return shellWord(values.shift() ?? "", quote);
     if (found === quote) quote = "";
     else if (!quote && found.length === 1) quote = found;
     return found;
   });
-  return POSIX
-    ? { command: "/bin/sh", args: ["-c", script] }
-    : { command: "cmd.exe", args: ["/d", "/s", "/c", script] };
+  return throughShell(script);
 }

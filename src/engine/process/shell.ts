@@ -1,0 +1,24 @@
+import { type Command, POSIX } from "./process-tree.js";
+
+const PLAIN = /^[\w@%+=:,./-]+$/;
+
+/** A value as a shell must be given it to take it for itself: where the quote `open` is open, or where none is. */
+export function shellWord(value: string, open: string = ""): string {
+  if (PLAIN.test(value)) return value;
+  if (!POSIX) return open === '"' ? value : `"${value}"`;
+  if (open === '"') return value.replace(/["$`\\]/g, "\\$&");
+  const inner = value.replaceAll("'", "'\\''");
+  return open ? inner : `'${inner}'`;
+}
+
+/** An argument for a person to review, never for a shell: placeholders stay bare, and the rest is quoted as JSON. */
+export function shownWord(value: string): string {
+  return PLAIN.test(value.replace(/[{}$]/g, "_")) ? value : JSON.stringify(value);
+}
+
+/** The command that has the system's shell run a script. */
+export function throughShell(script: string): Pick<Command, "command" | "args"> {
+  return POSIX
+    ? { command: "/bin/sh", args: ["-c", script] }
+    : { command: "cmd.exe", args: ["/d", "/s", "/c", script] };
+}

@@ -1,0 +1,20 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { runCommand } from "../dist/src/engine/process/run-command.js";
+import { shellWord, throughShell } from "../dist/src/engine/process/shell.js";
+import { callText } from "../dist/src/tools/reply.js";
+
+test.skipIf(process.platform === "win32")(
+  "a shell takes a quoted word for itself, whichever quote is open",
+  async () => {
+    const text = fc.string({ unit: fc.constantFrom(..."ab $`\\'\"*;#~{}\n") });
+    const values = fc.sample(text, { seed: 1, numRuns: 100 });
+    const words = values.flatMap((value) => ["", "'", '"'].map((open) => `${open}${shellWord(value, open)}${open}`));
+    const command = { ...throughShell(`printf '%s|' ${words.join(" ")}`), cwd: ".", env: {} };
+    const { stdout } = await runCommand(command, { timeoutMs: 60_000, maxOutputBytes: 1024 * 1024 });
+    expect(stdout).toBe(values.map((value) => `${value}|`.repeat(3)).join(""));
+    expect(callText({ surface: "cli" }, "verify", { file: "my $dir/a.json" })).toBe(
+      "shakedown verify 'my $dir/a.json'",
+    );
+  },
+);
