@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { runInNewContext } from "node:vm";
 import type { Ajv, ErrorObject, ValidateFunction } from "ajv";
-import { isObject, type JsonObject, objectOf } from "./json.js";
+import type { JsonObject } from "./json.js";
 import { messageOf } from "./user-error.js";
 
 /** Ajv loads only when a schema is looked at. */
@@ -67,34 +67,4 @@ export function mismatch(schema: JsonObject, value: unknown): string | undefined
   } catch {
     return undefined;
   }
-}
-
-/** A schema and every schema inside it, each with its path. */
-export function* subschemas(schema: unknown, path: string = ""): Generator<{ schema: JsonObject; path: string }> {
-  if (!isObject(schema)) return;
-  yield { schema, path };
-  for (const key of ["properties", "$defs", "definitions", "patternProperties"]) {
-    for (const [name, inner] of Object.entries(objectOf(schema[key])))
-      yield* subschemas(inner, `${path}/${key}/${name}`);
-  }
-  for (const key of ["items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf"]) {
-    for (const inner of [schema[key]].flat()) yield* subschemas(inner, `${path}/${key}`);
-  }
-}
-
-/** What a reference within the same schema points to. */
-export function resolveRef(root: JsonObject, ref: string): unknown {
-  const steps = ref
-    .split("/")
-    .slice(1)
-    .map((step) =>
-      step
-        .replace(/%([0-9A-F]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)))
-        .replaceAll("~1", "/")
-        .replaceAll("~0", "~"),
-    );
-  return steps.reduce<unknown>(
-    (value, step) => (Array.isArray(value) ? value[Number(step)] : objectOf(value)[step]),
-    root,
-  );
 }

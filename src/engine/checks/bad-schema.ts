@@ -1,6 +1,7 @@
 import { isObject, type JsonObject, objectOf } from "../base/json.js";
-import { resolveRef, schemaProblem, subschemas } from "../base/json-schema.js";
+import { schemaProblem } from "../base/json-schema.js";
 import { named, quote } from "../base/quote.js";
+import { resolveRef, subschemas } from "../base/schema-walk.js";
 import type { Level } from "../model/finding.js";
 import { exchangesOf } from "../model/history.js";
 import { isModern, LATEST_LEGACY, type ToolInfo } from "../model/mcp.js";

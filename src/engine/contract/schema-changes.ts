@@ -1,5 +1,5 @@
 import { arrayOf, canonical, isObject, type JsonObject, objectOf } from "../base/json.js";
-import { resolveRef } from "../base/json-schema.js";
+import { followRefs } from "../base/schema-walk.js";
 import { type Shift, shiftsOf, shown } from "./keywords.js";
 
 /** One difference between two schemas, before anyone asks whether they describe an input or an output. */
@@ -30,15 +30,7 @@ const MOST_DEPTH = 64;
 
 /** One spelling for what can be written in several ways: references followed, `type` and `enum` as sorted lists. */
 function plain(schema: unknown, root: JsonObject): JsonObject {
-  let fields: JsonObject = schema === false ? { not: {} } : objectOf(schema);
-  for (let hops = 0; hops < MOST_DEPTH; hops++) {
-    const { $ref, allOf, ...rest } = fields;
-    const target = typeof $ref === "string" && $ref.startsWith("#") ? resolveRef(root, $ref) : undefined;
-    const [only, ...more] = arrayOf(allOf);
-    if (isObject(target)) fields = { ...target, ...rest, ...(allOf ? { allOf } : {}) };
-    else if ($ref === undefined && isObject(only) && more.length === 0) fields = { ...only, ...rest };
-    else break;
-  }
+  const fields = schema === false ? { not: {} } : followRefs(objectOf(schema), root);
   const { const: only, type, ...rest } = fields;
   return {
     ...rest,

@@ -1,5 +1,6 @@
-import { arrayOf, type JsonObject, objectOf } from "../base/json.js";
+import type { JsonObject } from "../base/json.js";
 import { named } from "../base/quote.js";
+import { SchemaNode } from "../base/schema-walk.js";
 import type { ToolInfo } from "../model/mcp.js";
 import { checkAlive } from "../trial/steps.js";
 import { defineFault } from "./fault.js";
@@ -15,13 +16,13 @@ const WRONG: Record<string, unknown> = {
 };
 
 function requiredOf(tool: ToolInfo | undefined): Array<{ name: string; type: string }> {
-  const { required, properties } = objectOf(tool?.inputSchema);
-  return arrayOf(required).flatMap((name) => {
-    const rules = objectOf(objectOf(properties)[String(name)]);
+  const schema = SchemaNode.of(tool?.inputSchema);
+  return schema.required.flatMap((name) => {
+    const { rules } = schema.property(name);
     // Schema generators list as required an argument that has a default, may be null, or may be anything.
     return "default" in rules || typeof rules.type !== "string" || !(rules.type in WRONG)
       ? []
-      : { name: String(name), type: rules.type };
+      : { name, type: rules.type };
   });
 }
 

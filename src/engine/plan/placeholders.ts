@@ -1,4 +1,5 @@
 import { isObject, stringsIn } from "../base/json.js";
+import { SchemaNode } from "../base/schema-walk.js";
 import { UserError } from "../base/user-error.js";
 
 /** One `{{name}}` or `${name}` in a text. */
@@ -47,32 +48,26 @@ export function escapePlaceholders(text: string): string {
  * (`"{{n}}"` becomes a number) unless the tool's `schema` asks for text there.
  */
 export function fillArguments(value: unknown, schema: unknown, lookup: Lookup): unknown {
-  const rules = isObject(schema) ? schema : {};
-  if (Array.isArray(value)) return value.map((item) => fillArguments(item, rules.items, lookup));
+  return fillAt(value, SchemaNode.of(schema), lookup);
+}
+
+function fillAt(value: unknown, schema: SchemaNode, lookup: Lookup): unknown {
+  if (Array.isArray(value)) return value.map((item, index) => fillAt(item, schema.item(index), lookup));
   if (isObject(value)) {
-    const properties = isObject(rules.properties) ? rules.properties : {};
-    const fill = ([key, item]: [string, unknown]): [string, unknown] => [
-      fillText(key, lookup),
-      fillArguments(item, properties[key] ?? rules.additionalProperties, lookup),
-    ];
-    return Object.fromEntries(Object.entries(value).map(fill));
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [fillText(key, lookup), fillAt(item, schema.property(key), lookup)]),
+    );
   }
   if (typeof value !== "string") return value;
   const [only] = value.matchAll(SYNTAX);
   const placeholder = only?.[0] === value ? parse(only) : "";
   if (typeof placeholder === "string" || placeholder.kind !== "slot") return fillText(value, lookup);
-  const types = typesOf(rules);
+  const { types } = schema;
   const filled = lookup(placeholder);
   const wantsNumber = !types.includes("string") && types.some((type) => type === "number" || type === "integer");
   if (wantsNumber && typeof filled === "string" && /^-?\d+(\.\d+)?$/.test(filled)) return Number(filled);
   const wantsText = placeholder.name === "n" ? !wantsNumber : types.length === 1 && types[0] === "string";
   return wantsText ? fillText(value, lookup) : filled;
-}
-
-function typesOf(schema: unknown): unknown[] {
-  if (!isObject(schema)) return [];
-  const branches = [schema.anyOf, schema.oneOf].flatMap((list) => (Array.isArray(list) ? list : []));
-  return [schema.type ?? [], ...branches.map(typesOf)].flat().filter((type) => type !== "null");
 }
 
 /** Refuses a slot that does not exist, or has no value, at this place in a plan. */

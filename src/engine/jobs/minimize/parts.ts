@@ -1,6 +1,7 @@
 // Which parts of a case can be made smaller, and in what order.
 
 import { type JsonObject, mapStrings } from "../../base/json.js";
+import { SchemaNode } from "../../base/schema-walk.js";
 import type { ToolInfo } from "../../model/mcp.js";
 import type { ToolCall } from "../../model/plan.js";
 import { WIDTH } from "../../model/plan.js";
@@ -95,7 +96,7 @@ async function shrinkScenario(
 
   const shrinkCall = async (call: ToolCall, within: Holds<ToolCall>): Promise<ToolCall> => {
     if (!call.arguments) return call;
-    const schema = tools.find(({ name }) => name === call.tool)?.inputSchema;
+    const schema = SchemaNode.of(tools.find(({ name }) => name === call.tool)?.inputSchema);
     const given = (smaller: unknown): ToolCall => ({ ...call, arguments: smaller as JsonObject });
     return given(await shrinkJson(call.arguments, (smaller) => within(given(smaller)), { schema, precious }));
   };

@@ -1,5 +1,7 @@
 // Delta debugging. Each function returns the smallest value that it found for which `holds` still does.
-import { arrayOf, isObject, objectOf } from "../../base/json.js";
+
+import { isObject } from "../../base/json.js";
+import { SchemaNode } from "../../base/schema-walk.js";
 
 export type Holds<T> = (candidate: T) => Promise<boolean>;
 
@@ -60,24 +62,25 @@ export async function shrinkRecord<T>(
 
 export interface JsonRules {
   /** What the value must go on satisfying: its required properties and least lengths stay. */
-  schema?: unknown;
+  schema?: SchemaNode;
   /** Whether a part must stay. */
   precious?(part: unknown): boolean;
 }
 
 export async function shrinkJson(value: unknown, holds: Holds<unknown>, rules: JsonRules = {}): Promise<unknown> {
   const { precious = (): boolean => false } = rules;
-  const schema = objectOf(rules.schema);
+  const schema = (rules.schema ?? SchemaNode.of({})).withoutNull();
   if (typeof value === "string") {
-    const fixed = precious(value) || ["enum", "const", "pattern", "format", "minLength"].some((rule) => rule in schema);
+    const fixed =
+      precious(value) || ["enum", "const", "pattern", "format", "minLength"].some((rule) => rule in schema.rules);
     return fixed ? value : shrinkText(value, holds, [LINES, WORDS]);
   }
   if (Array.isArray(value)) {
-    const least = Number(schema.minItems ?? 0);
+    const least = Number(schema.rules.minItems ?? 0);
     let best = await shrinkList(value, async (kept) => kept.length >= least && holds(kept), precious);
     for (const [index, item] of [...best.entries()]) {
       const within: Holds<unknown> = (smaller) => holds(best.with(index, smaller));
-      best = best.with(index, await shrinkJson(item, within, { precious, schema: schema.items }));
+      best = best.with(index, await shrinkJson(item, within, { precious, schema: schema.item(index) }));
     }
     return best;
   }
@@ -85,7 +88,7 @@ export async function shrinkJson(value: unknown, holds: Holds<unknown>, rules: J
   return shrinkRecord(
     value,
     holds,
-    (item, within, key) => shrinkJson(item, within, { precious, schema: objectOf(schema.properties)[key] }),
-    ([key, item]) => arrayOf(schema.required).includes(key) || precious(item),
+    (item, within, key) => shrinkJson(item, within, { precious, schema: schema.property(key) }),
+    ([key, item]) => schema.required.includes(key) || precious(item),
   );
 }

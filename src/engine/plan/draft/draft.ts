@@ -1,5 +1,6 @@
-import { arrayOf, type JsonObject, objectOf } from "../../base/json.js";
+import { type JsonObject, objectOf } from "../../base/json.js";
 import { named } from "../../base/quote.js";
+import { SchemaNode } from "../../base/schema-walk.js";
 import { hint, type ToolInfo } from "../../model/mcp.js";
 import type { Observe } from "../../model/plan.js";
 import { WIDTH } from "../../model/plan.js";
@@ -17,7 +18,7 @@ export interface Draft {
 const SAMPLE = "sample.txt";
 const SAMPLE_TEXT = Array.from({ length: WIDTH + 1 }, (_, index) => `line ${index + 1}.\n`).join("");
 
-const requiredOf = (tool: ToolInfo): string[] => arrayOf(objectOf(tool.inputSchema).required).map(String);
+const requiredOf = (tool: ToolInfo): string[] => SchemaNode.of(tool.inputSchema).required;
 const readsOnly = (tool: ToolInfo): boolean =>
   hint(tool, "readOnlyHint") || (!("readOnlyHint" in objectOf(tool.annotations)) && verbOf(tool.name) === "reads");
 const shared = (a: string, b: string): number => nounsOf(a).filter((noun) => nounsOf(b).includes(noun)).length;

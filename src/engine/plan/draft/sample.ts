@@ -1,6 +1,6 @@
-import { arrayOf, isObject, type JsonObject, mapStrings, objectOf } from "../../base/json.js";
-import { resolveRef } from "../../base/json-schema.js";
+import { arrayOf, type JsonObject, mapStrings, objectOf } from "../../base/json.js";
 import { named } from "../../base/quote.js";
+import { SchemaNode } from "../../base/schema-walk.js";
 import { escapePlaceholders } from "../placeholders.js";
 
 const MAX_DEPTH = 8;
@@ -29,10 +29,10 @@ export interface Sampler {
 
 /** Arguments that fit a tool's schema: the required ones, and one optional text if nothing else can carry the token. */
 export function sampleArguments(inputSchema: unknown, sampler: Sampler, wantsToken: boolean): JsonObject {
-  const root = objectOf(inputSchema);
   const taken = new Set<unknown>();
-  const sample = (given: unknown, name: string, depth: number): unknown => {
-    const schema = flatten(given, root);
+  const sample = (given: SchemaNode, name: string, depth: number): unknown => {
+    const node = given.firstChoice();
+    const schema = node.rules;
     // Two arguments from one list, such as from and to, get different values where there are any.
     const choice = arrayOf(schema.enum).find((value) => !taken.has(value)) ?? arrayOf(schema.enum)[0];
     const listed = "const" in schema ? schema.const : choice;
@@ -45,16 +45,14 @@ export function sampleArguments(inputSchema: unknown, sampler: Sampler, wantsTok
     if (depth > MAX_DEPTH) return null;
     if (type === "object" && !schema.properties)
       sampler.guessed(`${named(name)} is an empty object; the schema does not say what goes in it.`);
-    if (type === "object") return sampleObject(schema, depth);
+    if (type === "object") return sampleObject(node, depth);
     if (type === "array") {
       const items = arrayOf(schema.prefixItems ?? schema.items);
       const length = Math.min(
         Number(schema.maxItems ?? MOST_ITEMS),
         Math.max(1, Math.min(MOST_ITEMS, Number(schema.minItems ?? 1))),
       );
-      return (items.length > 0 ? items : Array.from({ length }, () => schema.items)).map((item) =>
-        sample(item, name, depth + 1),
-      );
+      return Array.from({ length: items.length || length }, (_, index) => sample(node.item(index), name, depth + 1));
     }
     const chosen = sampler.byName(name, { ...schema, type });
     if (chosen !== undefined) return chosen;
@@ -64,39 +62,25 @@ export function sampleArguments(inputSchema: unknown, sampler: Sampler, wantsTok
     sampler.guessed(`${named(name)} is ${value}; the schema suggests no value.`);
     return value;
   };
-  const sampleObject = (schema: JsonObject, depth: number): JsonObject => {
-    const properties = objectOf(schema.properties);
-    const required = arrayOf(schema.required).map(String);
+  const sampleObject = (node: SchemaNode, depth: number): JsonObject => {
+    const { required } = node;
     const filled = Object.fromEntries(
-      required.map((name) => [escapePlaceholders(name), sample(properties[name], name, depth + 1)]),
+      required.map((name) => [escapePlaceholders(name), sample(node.property(name), name, depth + 1)]),
     );
     if (!wantsToken || JSON.stringify(filled).includes("{{token}}")) return filled;
-    const isText = ([name, rules]: [string, unknown]): boolean => {
-      const { type, enum: listed, format, pattern } = flatten(rules, root);
+    const isText = (name: string): boolean => {
+      const { type, enum: listed, format, pattern } = node.property(name).firstChoice().rules;
       return !required.includes(name) && [type].flat().includes("string") && !listed && !format && !pattern;
     };
-    const [spare] = Object.entries(properties).find(isText) ?? [];
+    const spare = Object.keys(objectOf(node.rules.properties)).find(isText);
     return spare === undefined
       ? filled
-      : { ...filled, [escapePlaceholders(spare)]: sample(properties[spare], spare, depth + 1) };
+      : { ...filled, [escapePlaceholders(spare)]: sample(node.property(spare), spare, depth + 1) };
   };
-  return sampleObject(flatten(root, root), 0);
+  return sampleObject(SchemaNode.of(inputSchema).firstChoice(), 0);
 }
 
 const literal = (value: unknown): unknown => mapStrings(value, escapePlaceholders);
-
-/** Follows references, merges `allOf`, and takes the first real choice of a union. */
-function flatten(given: unknown, root: JsonObject, depth: number = 0): JsonObject {
-  const { $ref, allOf, anyOf, oneOf, ...own } = objectOf(given);
-  const choice = arrayOf(anyOf ?? oneOf).find((branch) => objectOf(branch).type !== "null");
-  const parts = [typeof $ref === "string" && resolveRef(root, $ref), ...arrayOf(allOf), choice].filter(isObject);
-  const merge = (a: JsonObject, b: JsonObject): JsonObject => {
-    const properties =
-      a.properties || b.properties ? { properties: { ...objectOf(a.properties), ...objectOf(b.properties) } } : {};
-    return { ...a, ...b, ...properties, required: [...arrayOf(a.required), ...arrayOf(b.required)] };
-  };
-  return depth > MAX_DEPTH ? own : [...parts.map((part) => flatten(part, root, depth + 1)), own].reduce(merge, {});
-}
 
 function sampleText(schema: JsonObject, name: string, suggested: unknown, sampler: Sampler): unknown {
   const {
