@@ -14,6 +14,10 @@ export interface Rate extends Sample {
 }
 
 export const MOST_TRIALS = 10_000;
+/** A bug that is still there gets through a regression at most this often. */
+export const REGRESSION_MISS = 0.01;
+/** A round starts a server several times, so there are far fewer of them than of a command's trials. */
+export const MOST_ROUNDS = 200;
 const Z = 1.959964;
 
 const rounded = (share: number): number => Number(share.toPrecision(3));
@@ -44,6 +48,12 @@ export function trialsFor(baseline: Sample, miss: number): number {
     else most = middle;
   }
   return least;
+}
+
+/** The clean rounds that clear a server: `least`, or as many more as a failure that came and went calls for. */
+export function roundsFor(baseline: Sample | undefined, miss: number, least: number): number {
+  const isFlaky = baseline !== undefined && baseline.failed < baseline.of;
+  return Math.max(least, isFlaky ? Math.min(trialsFor(baseline, miss), MOST_ROUNDS) : 0);
 }
 
 export function percent(share: number): string {

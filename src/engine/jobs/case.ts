@@ -7,7 +7,7 @@ import type { Store } from "../../../store/store.js";
 import { readDocument } from "../base/document.js";
 import { type JsonObject, objectOf } from "../base/json.js";
 import { quote } from "../base/quote.js";
-import { trialsFor } from "../base/statistics.js";
+import { REGRESSION_MISS, roundsFor, trialsFor } from "../base/statistics.js";
 import { UserError } from "../base/user-error.js";
 import { type Finding, failsRun } from "../model/finding.js";
 import { MAX_PLAN_BYTES } from "../plan/plan.js";
@@ -22,9 +22,6 @@ import { resolvePlan } from "./plan/kind.js";
 import type { Baseline } from "./regression/baseline.js";
 import { REGRESSION_FORMAT, REGRESSION_VERSION, type Regression, regressionOf } from "./regression/format.js";
 import { readRegression, regressionKind } from "./regression/kind.js";
-
-/** A bug that is still there gets through a regression at most this often. */
-const MISS = 0.01;
 
 export type Case = Regression | CommandRegression;
 
@@ -56,8 +53,7 @@ export function withRounds(one: Case, rounds: number): Case {
 export function roundsOf(one: Case, miss: number): number {
   const { baseline } = one;
   if (isCommand(one)) return baseline ? Math.max(trialsFor(baseline, miss), trialsToCover(one)) : one.command.times;
-  const flaky = baseline && baseline.failed < baseline.of ? Math.min(trialsFor(baseline, miss), 200) : 1;
-  return Math.max(one.limits?.repeat ?? 1, flaky);
+  return roundsFor(baseline, miss, one.limits?.repeat ?? 1);
 }
 
 export function commandCase(
@@ -67,7 +63,7 @@ export function commandCase(
 ): CommandRegression {
   const baseline = { failed: finding.rounds.seen, of: finding.rounds.of, source };
   const { signatures, numbers } = finding;
-  const times = Math.max(trialsFor(baseline, MISS), trialsToCover({ command, numbers, baseline }));
+  const times = Math.max(trialsFor(baseline, REGRESSION_MISS), trialsToCover({ command, numbers, baseline }));
   return {
     format: REGRESSION_FORMAT,
     version: REGRESSION_VERSION,

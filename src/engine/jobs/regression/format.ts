@@ -1,4 +1,5 @@
 import { z } from "zod/v3";
+import { REGRESSION_MISS, roundsFor } from "../../base/statistics.js";
 import { faultNamed } from "../../faults/list.js";
 import type { Finding } from "../../model/finding.js";
 import { FAULT_NAMES, type FaultName, WIDTH } from "../../model/plan.js";
@@ -35,15 +36,9 @@ export const regressionSchema = z
 
 export type Regression = z.infer<typeof regressionSchema>;
 
-/** A bug that is still there gets through all the rounds at most this often. */
-const MISS = 0.01;
-
-function roundsFor({ fault, rounds }: Finding): number {
-  // One sighting in one round is no proof that it always shows, so one clean round is assumed.
-  const rate = rounds.seen / (rounds.of + 1);
-  const needed = Math.ceil(Math.log(MISS) / Math.log(1 - rate));
-  const dependsOnChance = faultNamed(fault)?.timing || rounds.seen < rounds.of;
-  return dependsOnChance ? Math.min(Math.max(needed, 10), 200) : 3;
+function repeatOf({ fault, rounds: { seen, of } }: Finding): number {
+  const dependsOnChance = faultNamed(fault)?.timing || seen < of;
+  return roundsFor({ failed: seen, of }, REGRESSION_MISS, dependsOnChance ? 10 : 3);
 }
 
 /** The one scenario, fault and check of a finding. `scenario` is as the plan's author wrote it. */
@@ -65,7 +60,7 @@ export function regressionOf(
     control: finding.control as Regression["control"],
     target: plan.target,
     scenario,
-    limits: { ...plan.limits, repeat: roundsFor(finding) },
+    limits: { ...plan.limits, repeat: repeatOf(finding) },
     seed: plan.seed,
     evidence: plan.evidence,
     baseline: { failed: rounds.seen, of: rounds.of, source },
