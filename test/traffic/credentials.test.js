@@ -86,6 +86,12 @@ describe.concurrent("naming a server", () => {
     expect((await project.cli("wrap")).stderr).toMatch(/wrap NAME.*\n- shakedown wrap "w"/);
   });
 
+  test("lock fills an entry's variables as a trial does", async ({ project }) => {
+    project.write(".env", `SCRIPT=${NOTES[1]}`);
+    project.write(".mcp.json", { mcpServers: { e: { command: NODE, args: ["${SCRIPT}"], envFile: ".env" } } });
+    expect((await project.cli("lock", "e.lock", "--server", "e")).stdout).toContain("Locked notes");
+  });
+
   test("a review lists the likeliest inherited variables first", async ({ project }) => {
     await record(project, "notes", ({ call }) => call("list"), { AAA: "1", DB_URL: "x", NOTES: "n.jsonl" });
     expect((await project.cli("plan", "--from", "notes#1")).stdout).toContain("inherited NOTES, DB_URL, AAA");
