@@ -1,7 +1,7 @@
 import { type Judgement, judgeClient } from "../engine/checks/client/judge.js";
 import { openRecording } from "../engine/proxy/record/recording.js";
 import type { Context, Reply } from "./tool.js";
-import { judgementLines, lapseLines } from "./views/client.js";
+import { clientFindingLines, judgementLines } from "./views/client.js";
 
 /** Judges the recordings as the connections of one client, oldest first. */
 export function judge(
@@ -13,6 +13,6 @@ export function judge(
   const judgement = judgeClient(recordings.sort((a, b) => String(a.header.time).localeCompare(String(b.header.time))));
   return {
     data: { recordings: recordings.map(({ id }) => id), ...judgement },
-    text: [judgementLines(judgement), ...judgement.findings.map(lapseLines)].join("\n\n"),
+    text: [judgementLines(judgement), ...judgement.findings.map(clientFindingLines)].join("\n\n"),
   };
 }

@@ -35,7 +35,7 @@ export interface Dialect {
 }
 
 /** Opens the conversation in the dialect's revision, or finds the target's era, and lists its tools. */
-export async function greet(peer: Peer, { protocol, discovered }: Dialect, limitMs: number): Promise<ServerInfo> {
+export async function handshake(peer: Peer, { protocol, discovered }: Dialect, limitMs: number): Promise<ServerInfo> {
   const { version, result } = await (protocol ? openAs(peer, protocol, limitMs, discovered) : detect(peer, limitMs));
   peer.protocol = version;
   if (!isModern(version)) await peer.notify("notifications/initialized");

@@ -44,7 +44,7 @@ export function isRequest(message: JsonObject): boolean {
 }
 
 /** A modern subscription is a request that stays open, and nobody waits for its reply. */
-export function isStanding(request: JsonObject): boolean {
+export function isSubscription(request: JsonObject): boolean {
   return request.method === "subscriptions/listen";
 }
 

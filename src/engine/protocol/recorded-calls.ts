@@ -1,7 +1,7 @@
 import { arrayOf, type JsonObject, objectOf } from "../base/json.js";
 import { isResponse, META, type ToolInfo, textsOf } from "../model/mcp.js";
 import type { Call, Stamped } from "../model/recording.js";
-import { cancelledBy, isFailure, isRequest, isStanding, metaOf, OPENINGS, paramsOf, toolOf } from "./messages.js";
+import { cancelledBy, isFailure, isRequest, isSubscription, metaOf, OPENINGS, paramsOf, toolOf } from "./messages.js";
 
 export type Outcome = "ok" | "error" | "tool-error" | "cancelled" | "unanswered" | "listening";
 
@@ -54,7 +54,7 @@ export function pairCalls(events: readonly Stamped[]): Call[] {
 const isWorking = (call: Call): boolean => isUnanswered(call) && !call.cancel && call.faults.length === 0;
 
 export function outcomeOf({ request, reply, cancel }: Call): Outcome {
-  if (!reply && isStanding(request.message)) return "listening";
+  if (!reply && isSubscription(request.message)) return "listening";
   if (!reply) return cancel ? "cancelled" : "unanswered";
   return reply.message.error ? "error" : isFailure(reply.message) ? "tool-error" : "ok";
 }
@@ -65,7 +65,7 @@ export function hasFailed(call: Call): boolean {
 }
 
 export function isUnanswered({ request, reply }: Call): boolean {
-  return !reply && !isStanding(request.message);
+  return !reply && !isSubscription(request.message);
 }
 
 export function latencyOf({ request, reply }: Call): number | undefined {

@@ -3,7 +3,7 @@ import { within } from "../base/wait.js";
 import { type Action, Inconclusive } from "../model/event.js";
 import { isModern, LATEST_LEGACY, type ServerInfo } from "../model/mcp.js";
 import type { Command, ProcessTree } from "../process/process-tree.js";
-import { type Dialect, greet, NoHandshake, Redial } from "./handshake.js";
+import { type Dialect, handshake, NoHandshake, Redial } from "./handshake.js";
 import { SseLink } from "./http/sse-link.js";
 import { StreamableLink } from "./http/streamable-link.js";
 import { checkStartable, Launch, type LaunchOptions } from "./launch.js";
@@ -28,7 +28,7 @@ export class Session {
   serverInfo: ServerInfo | undefined;
   /** Whether we have ended it, in any way. */
   over = false;
-  private struck = false;
+  private killed = false;
   private launched: Launch | undefined;
   private unreachable: string | undefined;
 
@@ -74,7 +74,7 @@ export class Session {
       }
       this.connect();
       const protocol = dialect.protocol ?? (dialect.transport === "sse" ? LATEST_LEGACY : undefined);
-      this.serverInfo = await greet(this.peer, { ...dialect, protocol }, startMs);
+      this.serverInfo = await handshake(this.peer, { ...dialect, protocol }, startMs);
       const { pinned } = this.options;
       if (pinned && this.serverInfo.protocol !== pinned) {
         throw new Inconclusive(
@@ -95,7 +95,7 @@ export class Session {
     this.connect();
     this.peer.isClosed = false;
     this.peer.protocol = undefined;
-    await greet(this.peer, dialect, this.options.startMs);
+    await handshake(this.peer, dialect, this.options.startMs);
   }
 
   /** A request that every server answers. Its reply shows that all sent before it has been read. */
@@ -130,9 +130,9 @@ export class Session {
 
   /** Sends SIGKILL now, without waiting for the end. */
   killNow(detail: string): void {
-    if (this.struck) return;
+    if (this.killed) return;
     this.tree?.signalAll("SIGKILL");
-    this.struck = true;
+    this.killed = true;
     this.act("kill", detail);
   }
 

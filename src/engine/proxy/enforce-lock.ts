@@ -9,8 +9,8 @@ import { isResponse } from "../model/mcp.js";
 import type { Note } from "../model/recording.js";
 import { isRequest, toolErrorFor, toolOf, withResult } from "../protocol/messages.js";
 import type { Redactor } from "../secrets/redactor.js";
-import { Asker } from "./connection/asker.js";
 import type { Connect } from "./connection/ends.js";
+import { OwnRequests } from "./connection/own-requests.js";
 
 const WATCH_MS = 500;
 
@@ -99,9 +99,9 @@ export function withLock(lock: Lock, note: Note, warn: (text: string) => void, c
         : reply;
     };
 
-    const asker: Asker = new Asker((message) => server.send(message));
+    const ownRequests: OwnRequests = new OwnRequests((message) => server.send(message));
     const server = connect({
-      send: (message, about) => asker.takes(message) || client.send(filtered(message), about),
+      send: (message, about) => ownRequests.takes(message) || client.send(filtered(message), about),
       // What we cannot read, a more lenient client might.
       sendLine: (line) => note({ kind: "noise", from: "server", text: line.toString() }),
       hangUp: () => client.hangUp(),
@@ -140,7 +140,9 @@ export function withLock(lock: Lock, note: Note, warn: (text: string) => void, c
       send(message) {
         // The server may be waiting for this answer before it lists anything.
         if (isResponse(message)) return server.send(message);
-        turn = turn.then(() => forward(message, toolOf(message) === undefined ? undefined : asker.tools(message)));
+        turn = turn.then(() =>
+          forward(message, toolOf(message) === undefined ? undefined : ownRequests.tools(message)),
+        );
       },
       async finish() {
         await turn;
@@ -148,7 +150,7 @@ export function withLock(lock: Lock, note: Note, warn: (text: string) => void, c
       },
       destroy() {
         unwatch();
-        asker.abandon();
+        ownRequests.abandon();
         return server.destroy();
       },
     };

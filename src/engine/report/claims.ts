@@ -1,11 +1,11 @@
 import type { ToolSummary } from "../model/summary.js";
-import type { Standing } from "./report.js";
+import type { CiStatus } from "./report.js";
 
 export interface Claim {
   property: string;
   claimed: boolean;
   seen: string;
-  standing: Standing;
+  standing: CiStatus;
 }
 
 export const PROPERTIES: Record<keyof ToolSummary["seen"], string> = {

@@ -1,9 +1,9 @@
 import { FAULTS } from "../faults/list.js";
-import { type ReportedTrial, type Section, type Standing, worstOf } from "./report.js";
+import { type CiStatus, type ReportedTrial, type Section, worstOf } from "./report.js";
 import { procedureOf } from "./words.js";
 
 export interface Cell {
-  standing: Standing;
+  status: CiStatus;
   /** Such as `pass`, `fail 1/3` or `accepted`. */
   text: string;
   reasons: string[];
@@ -19,12 +19,12 @@ export interface Grid {
 function cellOf(trials: readonly ReportedTrial[]): Cell {
   const applied = trials.filter(({ verdict }) => verdict !== "skipped");
   const counted = applied.length > 0 ? applied : trials;
-  const standingOf = ({ accepted, verdict }: ReportedTrial): Standing => (accepted ? "skipped" : verdict);
-  const standing = worstOf(counted.map(standingOf));
-  const worst = counted.filter((trial) => standingOf(trial) === standing);
-  const word = worst.some(({ accepted }) => accepted) ? "accepted" : standing;
+  const ciStatusOf = ({ accepted, verdict }: ReportedTrial): CiStatus => (accepted ? "skipped" : verdict);
+  const status = worstOf(counted.map(ciStatusOf));
+  const worst = counted.filter((trial) => ciStatusOf(trial) === status);
+  const word = worst.some(({ accepted }) => accepted) ? "accepted" : status;
   return {
-    standing,
+    status,
     text: worst.length < trials.length ? `${word} ${worst.length}/${trials.length}` : word,
     reasons: [...new Set(trials.flatMap(({ reason }) => reason ?? []))],
     findings: [...new Set(trials.flatMap(({ findings }) => findings))],

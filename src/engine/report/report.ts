@@ -3,8 +3,8 @@ import type { TrialLabel, TrialVerdict } from "../../../store/trials.js";
 import type { Finding } from "../model/finding.js";
 import type { NotTested, ToolSummary } from "../model/summary.js";
 
-/** How something counts in CI. Only `pass` may look green. */
-export type Standing = TrialVerdict;
+/** How something counts in CI. Only `pass` may look green. A JSON report calls it `standing`. */
+export type CiStatus = TrialVerdict;
 
 export interface ReportedTrial extends TrialLabel {
   /** Absent where it never began. */
@@ -64,7 +64,7 @@ export interface Section {
   kind: string;
   target: string;
   verdict: string;
-  standing: Standing;
+  standing: CiStatus;
   reason?: string;
   details: string[];
   /** The plan or regression, from the project root. */
@@ -87,7 +87,7 @@ export interface Section {
 
 export interface Report {
   verdict: string;
-  standing: Standing;
+  standing: CiStatus;
   runs: Section[];
 }
 
@@ -96,14 +96,14 @@ export interface Format {
   render(report: Report): string;
 }
 
-const WORST_FIRST: readonly Standing[] = ["fail", "inconclusive", "skipped", "pass"];
+const WORST_FIRST: readonly CiStatus[] = ["fail", "inconclusive", "skipped", "pass"];
 
-export function worstOf(standings: readonly Standing[]): Standing {
-  return WORST_FIRST.find((standing) => standings.includes(standing)) ?? "inconclusive";
+export function worstOf(statuses: readonly CiStatus[]): CiStatus {
+  return WORST_FIRST.find((standing) => statuses.includes(standing)) ?? "inconclusive";
 }
 
 /** A search that has found its failure has shown one. A verdict that is not known here is no pass. */
-export function standingOf(verdict: string): Standing {
+export function ciStatusOf(verdict: string): CiStatus {
   if (["pass", "not-reproduced"].includes(verdict)) return "pass";
   return ["fail", "reproduced", "minimized", "found"].includes(verdict) ? "fail" : "inconclusive";
 }

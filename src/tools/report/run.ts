@@ -5,7 +5,7 @@ import { objectOf } from "../../engine/base/json.js";
 import { groupOf } from "../../engine/jobs/shard/group.js";
 import type { Finding } from "../../engine/model/finding.js";
 import { mergeShards } from "../../engine/report/merge.js";
-import { type ReportedTrial, type Section, standingOf } from "../../engine/report/report.js";
+import { ciStatusOf, type ReportedTrial, type Section } from "../../engine/report/report.js";
 import { stateDifferenceOf } from "../../engine/report/state.js";
 import { timelineOf } from "../../engine/report/timeline.js";
 import { findingsOf, resultOf } from "../result.js";
@@ -42,7 +42,7 @@ export function runSection(store: Store, run: RunRow): Section {
   const findings = findingsOf(store, run.id);
   const { file } = objectOf(store.runs.attachment(run.id, "origin"));
   return {
-    ...{ id: run.id, kind, target, verdict, standing: standingOf(verdict) },
+    ...{ id: run.id, kind, target, verdict, standing: ciStatusOf(verdict) },
     reason: run.status === "running" ? "The run is still going on." : result.reason,
     details: result.details ?? [],
     file: result.file ?? (typeof file === "string" ? file : undefined),

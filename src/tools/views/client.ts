@@ -2,7 +2,7 @@ import { count } from "../../engine/base/quote.js";
 import type { Judgement } from "../../engine/checks/client/judge.js";
 import { type Listing, rowsOf } from "./view.js";
 
-export function lapseLines({ level, check, summary, fix, events }: Judgement["findings"][number]): string {
+export function clientFindingLines({ level, check, summary, fix, events }: Judgement["findings"][number]): string {
   return `${level}  ${check} · ${events.join(", ")}\n  ${summary}\n  Fix: ${fix}`;
 }
 
@@ -23,7 +23,7 @@ export function clientListing(judgement: Judgement): Listing {
   const { findings, ...data } = judgement;
   return {
     head: () => ({ data, text: judgementLines(judgement) }),
-    rows: rowsOf(findings, lapseLines),
+    rows: rowsOf(findings, clientFindingLines),
     empty: "No findings.",
   };
 }

@@ -41,7 +41,7 @@ export function judgeClient(recordings: readonly Recording[]): Judgement {
   const asked = new Set(
     recordings.flatMap(({ header }) => header.faults ?? []).map((typed) => typed.replace(/[:,].*/s, "")),
   );
-  const doubts = [
+  const gaps = [
     ...[...asked]
       .filter((name) => !fired[name])
       .map((what) => ({ what, reason: "The fault never fired: no request matched it." })),
@@ -53,12 +53,12 @@ export function judgeClient(recordings: readonly Recording[]): Judgement {
     }),
   ];
   const findings = results.flatMap((result) => result.findings);
-  const isOpen = doubts.length > 0 || results.every(({ reason }) => reason !== undefined);
+  const isOpen = gaps.length > 0 || results.every(({ reason }) => reason !== undefined);
   return {
     verdict: findings.some(({ level }) => level === "error") ? "fail" : isOpen ? "inconclusive" : "pass",
     findings,
     passed: results.filter((result) => result.findings.length === 0 && !result.reason).map(({ what }) => what),
-    notTested: [...doubts, ...results.flatMap(({ what, reason }) => (reason ? [{ what, reason }] : []))],
+    notTested: [...gaps, ...results.flatMap(({ what, reason }) => (reason ? [{ what, reason }] : []))],
     fired,
   };
 }

@@ -17,7 +17,7 @@ import { isSameFailure } from "../regression/format.js";
 import { buildFailure } from "./build.js";
 import { Checkout } from "./checkout.js";
 import type { History } from "./history.js";
-import { narrowAndConfirm, type Standing } from "./search.js";
+import { narrowAndConfirm, type RevisionStatus } from "./search.js";
 
 const MOST_LISTED = 12;
 
@@ -35,7 +35,7 @@ export interface Bisecting {
 
 interface Tested {
   commit: string;
-  standing: Standing;
+  status: RevisionStatus;
   reason?: string;
   unbuilt?: boolean;
 }
@@ -84,8 +84,8 @@ class Bisection {
 
     const { good, bad } = await narrowAndConfirm(
       last,
-      async (position) => (await this.test(position)).standing,
-      async (position) => (await this.test(position, settings.confirming)).standing,
+      async (position) => (await this.test(position)).status,
+      async (position) => (await this.test(position, settings.confirming)).status,
       () => writer.signal.aborted,
     );
     const oldest = this.tested.get(0);
@@ -120,11 +120,11 @@ class Bisection {
   }
 
   /** The search means nothing unless its two ends are what they are said to be. Returns why one is not. */
-  private wrongEnd({ commit, standing, reason, unbuilt }: Tested, expected: "good" | "bad"): string | undefined {
-    if (standing === expected) return undefined;
+  private wrongEnd({ commit, status, reason, unbuilt }: Tested, expected: "good" | "bad"): string | undefined {
+    if (status === expected) return undefined;
     const end = `The ${expected} revision ${short(commit)}`;
     const remedy = unbuilt ? "correct the build" : this.settings.build ? "extend the build" : "give a build";
-    if (standing === "skipped")
+    if (status === "skipped")
       return `${end} cannot be tested. ${reason} A checkout holds only what was committed: ${remedy}, or copy what it lacks.`;
     return expected === "good"
       ? `${end} fails too. Name an older one, and check that the command runs the project's own files.`
@@ -133,28 +133,28 @@ class Bisection {
 
   private async test(position: number, rounds: number = this.settings.rounds): Promise<Tested> {
     const commit = this.settings.history.commits[position] ?? "";
-    const seen = await this.standingOf(commit, rounds).catch((error): Omit<Tested, "commit"> => {
+    const seen = await this.statusOf(commit, rounds).catch((error): Omit<Tested, "commit"> => {
       if (!isAdvice(error)) throw error;
-      return { standing: "skipped", reason: this.redactor.text(error.message) };
+      return { status: "skipped", reason: this.redactor.text(error.message) };
     });
     if (!this.writer.signal.aborted) this.tested.set(position, { commit, ...seen });
     return { commit, ...seen };
   }
 
-  private async standingOf(commit: string, rounds: number): Promise<Omit<Tested, "commit">> {
+  private async statusOf(commit: string, rounds: number): Promise<Omit<Tested, "commit">> {
     const { writer, checkout, known } = this;
     const { build, copy, lend } = this.settings;
     await checkout.moveTo(commit, copy, lend);
     const at = elsewhere(this.workspace, checkout.root);
     const name = short(commit);
     const unbuilt = build && (await buildFailure(new CommandRunner(build, at), writer, name));
-    if (unbuilt !== undefined) return { standing: "skipped", reason: unbuilt, unbuilt: true };
+    if (unbuilt !== undefined) return { status: "skipped", reason: unbuilt, unbuilt: true };
     const one = this.found.case;
     const { verdict, reason, findings } = await this.prober.probe(one, writer, { name, rounds, at, known });
-    if (verdict === "inconclusive") return { standing: "skipped", reason };
-    if (verdict !== "reproduced") return { standing: "good" };
+    if (verdict === "inconclusive") return { status: "skipped", reason };
+    if (verdict !== "reproduced") return { status: "good" };
     const failure = findings.find((finding) => isCommand(one) || isSameFailure(one, finding));
-    return { standing: "bad", reason: failure && writer.text(failure.observed) };
+    return { status: "bad", reason: failure && writer.text(failure.observed) };
   }
 
   private conclude(verdict: BisectVerdict, fields: RunSummary, lead: string[] = []): BisectVerdict {
@@ -164,10 +164,10 @@ class Bisection {
     // The last to be tested are the nearest to the answer.
     const shown = tested.slice(-MOST_LISTED).sort((a, b) => commits.indexOf(a.commit) - commits.indexOf(b.commit));
     const lines = shown.map(
-      ({ commit, standing, reason }) => `  ${short(commit)}  ${standing}${reason ? `: ${clip(reason, 110)}` : ""}`,
+      ({ commit, status, reason }) => `  ${short(commit)}  ${status}${reason ? `: ${clip(reason, 110)}` : ""}`,
     );
     const more = tested.length > shown.length ? ` The last ${shown.length} follow; the view trials has all.` : "";
-    const skipped = shown.filter(({ standing }) => standing === "skipped").map(({ commit }) => commit);
+    const skipped = shown.filter(({ status }) => status === "skipped").map(({ commit }) => commit);
     const details = [...lead, `Tested ${tested.length} of ${count(commits.length, "revision")}.${more}`, ...lines];
     writer.summarize({ ...fields, tested: tested.length, skipped, details });
     return verdict;

@@ -1,4 +1,4 @@
-export type Standing = "good" | "bad" | "skipped";
+export type RevisionStatus = "good" | "bad" | "skipped";
 
 /**
  * Narrows down where good turns to bad, between position 0, which is good, and `last`, which is bad.
@@ -6,7 +6,7 @@ export type Standing = "good" | "bad" | "skipped";
  */
 export async function narrow(
   last: number,
-  test: (position: number) => Promise<Standing>,
+  test: (position: number) => Promise<RevisionStatus>,
   stopped: () => boolean,
 ): Promise<{ good: number; bad: number }> {
   const ends = { good: 0, bad: last };
@@ -20,9 +20,9 @@ export async function narrow(
     const widest = stretches.reduce((a, b) => (b.end - b.start > a.end - a.start ? b : a));
     if (widest.end - widest.start < 2) break;
     const position = Math.floor((widest.start + widest.end) / 2);
-    const standing = await test(position);
-    if (standing === "skipped") skipped.push(position);
-    else ends[standing] = position;
+    const status = await test(position);
+    if (status === "skipped") skipped.push(position);
+    else ends[status] = position;
   }
   return ends;
 }
@@ -33,21 +33,21 @@ export async function narrow(
  */
 export async function narrowAndConfirm(
   last: number,
-  test: (position: number) => Promise<Standing>,
-  confirm: (position: number) => Promise<Standing>,
+  test: (position: number) => Promise<RevisionStatus>,
+  confirm: (position: number) => Promise<RevisionStatus>,
   stopped: () => boolean,
 ): Promise<{ good: number; bad: number }> {
-  const known = new Map<number, Standing>();
-  const once = async (position: number): Promise<Standing> => {
-    const standing = known.get(position) ?? (await test(position));
-    known.set(position, standing);
-    return standing;
+  const known = new Map<number, RevisionStatus>();
+  const once = async (position: number): Promise<RevisionStatus> => {
+    const status = known.get(position) ?? (await test(position));
+    known.set(position, status);
+    return status;
   };
   for (;;) {
     const ends = await narrow(last, once, stopped);
     if (stopped()) return ends;
-    const standing = await confirm(ends.good);
-    if (standing === "good" || ends.good === 0 || stopped()) return ends;
-    known.set(ends.good, standing);
+    const status = await confirm(ends.good);
+    if (status === "good" || ends.good === 0 || stopped()) return ends;
+    known.set(ends.good, status);
   }
 }

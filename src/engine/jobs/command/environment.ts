@@ -10,16 +10,16 @@ import { writtenIn } from "./spec.js";
 /** These tell a test runner that it is another one's child, and it then reports to that and not to us. */
 const NESTING = /^(NODE_TEST_CONTEXT|VITEST(_POOL_ID|_WORKER_ID|_MODE)?|JEST_WORKER_ID|SHAKEDOWN_STORE)$/;
 
-export interface Surroundings {
+export interface CommandEnvironment {
   /** A test needs the environment that it normally has. A credential is passed on only if the command names it. */
   inherited: Record<string, string>;
   withheld: string[];
   secrets: Secret[];
 }
 
-export function surroundingsOf(spec: CommandSpec, root: string, environment: Environment): Surroundings {
+export function environmentOf(spec: CommandSpec, root: string, environment: Environment): CommandEnvironment {
   const text = [...(spec.run ?? []), spec.shell].join(" ");
-  const found: Surroundings = { inherited: {}, withheld: [], secrets: [] };
+  const found: CommandEnvironment = { inherited: {}, withheld: [], secrets: [] };
   for (const [name, value] of Object.entries(environment)) {
     if (value === undefined || NESTING.test(name) || GIT_LOCATION.test(name)) continue;
     const secrets = /^GIT_CONFIG_KEY_\d+$/.test(name) ? [] : secretsIn(name, value);

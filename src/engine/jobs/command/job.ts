@@ -19,7 +19,7 @@ import { commandTitle } from "./spec.js";
 
 const MOST_LISTED = 20;
 /** A regression gives up after this many inconclusive trials: it can no longer pass. */
-const PATIENCE = 3;
+const MOST_INCONCLUSIVE = 3;
 /** A clean sample that a bug would get through more often than this is no evidence of a fix. */
 const WEAKEST = 0.05;
 const UNPROVEN =
@@ -29,10 +29,10 @@ const UNPROVEN =
 class Series {
   readonly counts = { pass: 0, fail: 0, inconclusive: 0, skipped: 0 };
   /** Why the first inconclusive trial was. */
-  doubt: string | undefined;
+  inconclusiveReason: string | undefined;
   private readonly failures: CommandTrial[] = [];
   private readonly findingId = newId("f");
-  private hopeless = false;
+  private permanent = false;
 
   constructor(
     private readonly runner: CommandRunner,
@@ -55,7 +55,7 @@ class Series {
     for (let done = 0; done < spec.times; done += numbers.length) {
       const pass = numbers.slice(0, spec.times - done).map((n, index) => ({ n, round: done + index + 1 }));
       await inParallel(pass, spec.concurrency, async ({ n, round }) => {
-        if (writer.signal.aborted || this.hopeless || enough()) return;
+        if (writer.signal.aborted || this.permanent || enough()) return;
         const trial = await runner.trial(writer, { round }, judge, n);
         if (trial.verdict !== "inconclusive") (trial.verdict === "fail" ? failed : others).add(n);
         this.add(trial);
@@ -71,8 +71,8 @@ class Series {
   private add(trial: CommandTrial): void {
     const { counts, failures, writer } = this;
     counts[trial.verdict]++;
-    this.hopeless ||= trial.hopeless ?? false;
-    if (trial.verdict === "inconclusive") this.doubt ??= trial.reason;
+    this.permanent ||= trial.permanent ?? false;
+    if (trial.verdict === "inconclusive") this.inconclusiveReason ??= trial.reason;
     if (trial.verdict === "fail") failures.push(trial);
     const [first] = failures;
     if (first && trial.verdict !== "inconclusive") writer.finding(this.findingId, this.finding(first));
@@ -121,11 +121,11 @@ export function repeatJob(spec: CommandSpec, workspace: Workspace): Job {
 
       const { pass, fail, inconclusive } = series.counts;
       const rate = pass + fail > 0 ? rateOf({ failed: fail, of: pass + fail }) : undefined;
-      const left = `The rate leaves out ${count(inconclusive, "inconclusive trial")}.${fail > 0 ? ` The first: ${series.doubt}` : ""}`;
+      const left = `The rate leaves out ${count(inconclusive, "inconclusive trial")}.${fail > 0 ? ` The first: ${series.inconclusiveReason}` : ""}`;
       const details = rate ? [rateText(rate), ...(inconclusive > 0 ? [left] : [])] : [];
       if (pass === spec.times && !spec.failure.test && spec.marker === undefined) details.push(UNPROVEN);
       if (series.bySignature) details.push(exactnessText(spec.failure));
-      writer.summarize({ rate, revision: source?.revision, reason: series.doubt, details });
+      writer.summarize({ rate, revision: source?.revision, reason: series.inconclusiveReason, details });
       return fail > 0 ? "fail" : pass === spec.times ? "pass" : "inconclusive";
     },
   };
@@ -146,17 +146,18 @@ export function commandRegressionJob(
       writer.summary.file = file;
       const series = new Series(runner, writer, { signatures, numbers });
       const { counts } = series;
-      await series.run(() => !everyRound && (counts.fail > 0 || counts.inconclusive >= PATIENCE));
+      await series.run(() => !everyRound && (counts.fail > 0 || counts.inconclusive >= MOST_INCONCLUSIVE));
       if (counts.fail > 0) return "reproduced";
       const weak = baseline && missChance(baseline, spec.times) > WEAKEST;
       const least = trialsToCover({ command: spec, numbers, baseline });
-      const doubt =
-        series.doubt ??
+      const inconclusiveReason =
+        series.inconclusiveReason ??
         (counts.pass < spec.times ? "The run was stopped before all its trials." : undefined) ??
         (weak ? `Too few trials to call it fixed. ${missText(baseline, spec.times)} Raise times.` : undefined) ??
         (spec.times < least ? `Too few trials to reach every {{n}} that failed. Raise times to ${least}.` : undefined);
-      writer.summary.reason = doubt ?? `The failure did not show in ${count(counts.pass, "healthy trial")}.`;
-      return doubt ? "inconclusive" : "not-reproduced";
+      writer.summary.reason =
+        inconclusiveReason ?? `The failure did not show in ${count(counts.pass, "healthy trial")}.`;
+      return inconclusiveReason ? "inconclusive" : "not-reproduced";
     },
   };
   return againstBaseline(job, baseline, workspace, spec.times);

@@ -18,7 +18,7 @@ export interface Judged {
   reason?: string;
   signatures?: string[];
   /** No later trial can go better. */
-  hopeless?: boolean;
+  permanent?: boolean;
 }
 
 export interface Shown extends CommandResult {
@@ -26,7 +26,7 @@ export interface Shown extends CommandResult {
   folders: Folders;
 }
 
-const doubt = (reason: string, hopeless?: boolean): Judged => ({ verdict: "inconclusive", reason, hopeless });
+const inconclusive = (reason: string, permanent?: boolean): Judged => ({ verdict: "inconclusive", reason, permanent });
 
 /** Where the pattern matches, or -1. `undefined` where it backtracks without end. */
 function search(pattern: string, text: string): number | undefined {
@@ -75,9 +75,9 @@ export const exitText = ({ code, signal }: Exit): string => (signal ? `killed by
 export function judgeCommand(shown: Shown, spec: CommandSpec, redactor: Redactor, signatures?: string[]): Judged {
   const { failure, marker } = spec;
   const { exit, test, cut } = shown;
-  if (!exit) return doubt(`It timed out after ${duration(spec.timeoutMs)}. Raise timeoutMs if it needs longer.`);
+  if (!exit) return inconclusive(`It timed out after ${duration(spec.timeoutMs)}. Raise timeoutMs if it needs longer.`);
   if (exit.error)
-    return doubt(`It could not be started: ${redactor.text(exit.error.message)}.${startAdvice(spec)}`, true);
+    return inconclusive(`It could not be started: ${redactor.text(exit.error.message)}.${startAdvice(spec)}`, true);
   const [stdout = "", stderr = ""] = [shown.stdout, shown.stderr].map(stripVTControlCharacters);
   const complaint = complaintIn(redactor.text(stderr), redactor.text(stdout));
   const ending = `${exitText(exit)}${complaint && exit.code !== 0 ? `, ${quote(complaint)}` : ""}`;
@@ -91,18 +91,20 @@ export function judgeCommand(shown: Shown, spec: CommandSpec, redactor: Redactor
     failure.message && { text: message ?? "", at: message?.indexOf(failure.message) ?? -1 },
   ].filter((found) => typeof found === "object");
   if (texts.some(({ at }) => at === undefined))
-    return doubt(`The pattern took over ${duration(MATCH_MS)} on this output. Write a simpler one.`, true);
+    return inconclusive(`The pattern took over ${duration(MATCH_MS)} on this output. Write a simpler one.`, true);
   const byExitAlone = texts.length === 0 && !test;
   const exitHolds = failure.exitCode === undefined ? !byExitAlone || exit.code !== 0 : exit.code === failure.exitCode;
   const shows = exitHolds && texts.every(({ at }) => at !== -1) && (!test || message !== undefined);
   const unmarked = marker !== undefined && !stdout.includes(marker) && !stderr.includes(marker);
-  const noMarker = doubt(`The marker ${quote(marker ?? "")} did not show, so the check may not have run (${ending}).`);
+  const noMarker = inconclusive(
+    `The marker ${quote(marker ?? "")} did not show, so the check may not have run (${ending}).`,
+  );
 
   if (shows) {
     // An exit code alone could come from anything that broke before the check.
     if (byExitAlone && unmarked) return noMarker;
     if (byExitAlone && failure.exitCode === undefined && (exit.code === 126 || exit.code === 127))
-      return doubt(`A program could not be found or started: ${ending}.`);
+      return inconclusive(`A program could not be found or started: ${ending}.`);
     const [first] = texts;
     const line = first ? lineAt(first.text, first.at ?? 0) : message?.split("\n")[0];
     const reason = line === undefined ? ending : `${exitText(exit)}, ${quote(redactor.text(line), 300)}`;
@@ -116,15 +118,15 @@ export function judgeCommand(shown: Shown, spec: CommandSpec, redactor: Redactor
     const own = beginnings.map((beginning) => [beginning, ...assertion].join(" | "));
     // A signature that says less, such as one with no assertion, holds as far as it goes.
     const isKnown = (one: string): boolean => own.some((mine) => `${mine} | `.startsWith(`${one} | `));
-    if (signatures && !signatures.some(isKnown)) return doubt(`It fails in another way: ${reason}.`);
+    if (signatures && !signatures.some(isKnown)) return inconclusive(`It fails in another way: ${reason}.`);
     return { verdict: "fail", reason, signatures: own };
   }
   if (cut.length > 0)
-    return doubt(`Its ${cut.join(" and ")} was cut at ${spec.maxOutputBytes} bytes. Raise maxOutputBytes.`);
-  if (test?.status === "unknown") return doubt(`${test.reason}${exit.code === 0 ? "" : ` (${ending})`}`);
-  if (message !== undefined) return doubt(`It fails in another way: ${quote(redactor.text(message))}.`);
+    return inconclusive(`Its ${cut.join(" and ")} was cut at ${spec.maxOutputBytes} bytes. Raise maxOutputBytes.`);
+  if (test?.status === "unknown") return inconclusive(`${test.reason}${exit.code === 0 ? "" : ` (${ending})`}`);
+  if (message !== undefined) return inconclusive(`It fails in another way: ${quote(redactor.text(message))}.`);
   if (test?.status === "passed" && test.othersFailed.length > 0)
-    return doubt(`It fails in another way: the test passed, but not ${test.othersFailed.join(", ")}.`);
-  if (exit.code !== 0) return doubt(`It fails in another way: ${ending}.`);
+    return inconclusive(`It fails in another way: the test passed, but not ${test.othersFailed.join(", ")}.`);
+  if (exit.code !== 0) return inconclusive(`It fails in another way: ${ending}.`);
   return unmarked ? noMarker : { verdict: "pass" };
 }

@@ -3,7 +3,7 @@ import { Variables } from "../../plan/variables.js";
 import { shownWord } from "../../process/shell.js";
 import type { Workspace } from "../../project/workspace.js";
 
-import { surroundingsOf } from "./environment.js";
+import { environmentOf } from "./environment.js";
 import type { CommandSpec, Failure, Input } from "./schema.js";
 import { isIsolatedCommand, writtenIn } from "./spec.js";
 
@@ -34,7 +34,7 @@ function inputText({ text, json, files }: Input): string {
 export function commandReview(spec: CommandSpec, { root, environment }: Workspace): string {
   const { run, shell, cwd, input, times, concurrency, marker, failure } = spec;
   const env = Object.entries({ ...spec.env, ...input?.env }).map(([name, value]) => `${name}=${shownWord(value)}`);
-  const { withheld } = surroundingsOf(spec, root, environment);
+  const { withheld } = environmentOf(spec, root, environment);
   const missing = new Variables(root, environment).missingIn(writtenIn({ ...spec, shell: undefined }));
   const lines = [
     isIsolatedCommand(spec)

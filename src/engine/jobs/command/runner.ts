@@ -16,7 +16,7 @@ import { runCommand } from "../../process/run-command.js";
 import type { RunWriter } from "../../run/writer.js";
 import { Redactor } from "../../secrets/redactor.js";
 import type { Place } from "../../trial/run-context.js";
-import { surroundingsOf } from "./environment.js";
+import { environmentOf } from "./environment.js";
 import type { Judged, Shown } from "./judge.js";
 import { type TestResult, testResultIn } from "./report.js";
 import type { CommandSpec, Input } from "./schema.js";
@@ -54,7 +54,7 @@ export class CommandRunner {
     readonly spec: CommandSpec,
     private readonly place: Place,
   ) {
-    const { inherited, secrets } = surroundingsOf(spec, place.root, place.environment);
+    const { inherited, secrets } = environmentOf(spec, place.root, place.environment);
     this.variables = new Variables(place.root, place.environment);
     this.variables.require(writtenIn({ ...spec, shell: undefined }));
     this.redactor = new Redactor(secrets);
@@ -89,7 +89,7 @@ export class CommandRunner {
     } catch (error) {
       // A system error, such as a full disk or too long an argument, is this trial's. Any other is a bug of ours.
       if (!(error instanceof Error && "syscall" in error)) throw error;
-      judged = { verdict: "inconclusive", reason: `It could not be started: ${error.message}.`, hopeless: true };
+      judged = { verdict: "inconclusive", reason: `It could not be started: ${error.message}.`, permanent: true };
     } finally {
       if (folder) removeFolder(folder);
     }

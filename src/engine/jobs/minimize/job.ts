@@ -27,7 +27,7 @@ export interface Minimizing {
   isolated: boolean;
 }
 
-class Spent extends Error {}
+class BudgetSpent extends Error {}
 
 const sizeOf = (one: Case): number => Buffer.byteLength(JSON.stringify({ ...partsOf(one), width: undefined }));
 
@@ -98,15 +98,15 @@ class Search {
     const run = this.found.origin?.run.id;
     const contract = run && this.writer.store.runs.attachment(run, "contract");
     if (contract) this.writer.attach("contract", contract);
-    const freedom = { isolated: this.settings.isolated, tools: arrayOf(objectOf(contract).tools) as ToolInfo[] };
+    const limits = { isolated: this.settings.isolated, tools: arrayOf(objectOf(contract).tools) as ToolInfo[] };
     try {
       for (let before: Case | undefined; before !== this.best; ) {
         before = this.best;
-        await shrinkCase(before, (candidate) => this.holds(candidate), freedom);
+        await shrinkCase(before, (candidate) => this.holds(candidate), limits);
       }
       return true;
     } catch (error) {
-      if (error instanceof Spent) return false;
+      if (error instanceof BudgetSpent) return false;
       throw error;
     }
   }
@@ -116,7 +116,7 @@ class Search {
     const key = sha256(canonical(partsOf(candidate)));
     const known = tried.get(key);
     if (known !== undefined) return known;
-    if (tried.size >= settings.budget || writer.signal.aborted) throw new Spent();
+    if (tried.size >= settings.budget || writer.signal.aborted) throw new BudgetSpent();
     const probed = await this.probe(candidate, `candidate ${tried.size + 1}`, settings.rounds).catch((error) => {
       // Cutting a text down can leave a placeholder that means nothing.
       if (!isAdvice(error)) throw error;

@@ -12,7 +12,7 @@ import type { Input } from "../command/schema.js";
 import type { Regression } from "../regression/format.js";
 import { CHARACTERS, type Holds, LINES, shrinkJson, shrinkList, shrinkRecord, shrinkText, WORDS } from "./shrink.js";
 
-export interface Freedom {
+export interface ShrinkLimits {
   /** Arguments are shrunk only on scratch data: a dropped filter could delete everything. */
   isolated: boolean;
   /** The target's tools, so that no candidate breaks their schemas and fails for that. */
@@ -25,13 +25,13 @@ export function partsOf(one: Case): JsonObject {
 }
 
 /** One pass over every part. */
-export async function shrinkCase(one: Case, holds: Holds<Case>, freedom: Freedom): Promise<Case> {
+export async function shrinkCase(one: Case, holds: Holds<Case>, limits: ShrinkLimits): Promise<Case> {
   if (isCommand(one)) {
     const withInput = (input: Input): Case => ({ ...one, command: { ...one.command, input } });
     return withInput(await shrinkInput(one.command.input ?? {}, (input) => holds(withInput(input))));
   }
   const scenario =
-    one.scenario && (await shrinkScenario(one.scenario, (smaller) => holds({ ...one, scenario: smaller }), freedom));
+    one.scenario && (await shrinkScenario(one.scenario, (smaller) => holds({ ...one, scenario: smaller }), limits));
   // Last, because a narrower race shows its bug less often.
   return narrowest({ ...one, scenario }, holds);
 }
@@ -73,12 +73,12 @@ function withSetup(scenario: ScenarioInput, kept: readonly number[]): ScenarioIn
 }
 
 /** The checks tell one call from another by its token or number, so what carries them stays. */
-const precious = (part: unknown): boolean => placeholdersIn(part).some(({ name }) => name === "token" || name === "n");
+const mustStay = (part: unknown): boolean => placeholdersIn(part).some(({ name }) => name === "token" || name === "n");
 
 async function shrinkScenario(
   original: ScenarioInput,
   holds: Holds<ScenarioInput>,
-  { isolated, tools }: Freedom,
+  { isolated, tools }: ShrinkLimits,
 ): Promise<ScenarioInput> {
   let best = original;
   if (original.setup) {
@@ -98,7 +98,7 @@ async function shrinkScenario(
     if (!call.arguments) return call;
     const schema = SchemaNode.of(tools.find(({ name }) => name === call.tool)?.inputSchema);
     const given = (smaller: unknown): ToolCall => ({ ...call, arguments: smaller as JsonObject });
-    return given(await shrinkJson(call.arguments, (smaller) => within(given(smaller)), { schema, precious }));
+    return given(await shrinkJson(call.arguments, (smaller) => within(given(smaller)), { schema, mustStay }));
   };
   best = { ...best, call: await shrinkCall(best.call, (call) => holds({ ...best, call })) };
   for (const [index, step] of (best.setup ?? []).entries()) {

@@ -64,23 +64,23 @@ export interface JsonRules {
   /** What the value must go on satisfying: its required properties and least lengths stay. */
   schema?: SchemaNode;
   /** Whether a part must stay. */
-  precious?(part: unknown): boolean;
+  mustStay?(part: unknown): boolean;
 }
 
 export async function shrinkJson(value: unknown, holds: Holds<unknown>, rules: JsonRules = {}): Promise<unknown> {
-  const { precious = (): boolean => false } = rules;
+  const { mustStay = (): boolean => false } = rules;
   const schema = (rules.schema ?? SchemaNode.of({})).withoutNull();
   if (typeof value === "string") {
     const fixed =
-      precious(value) || ["enum", "const", "pattern", "format", "minLength"].some((rule) => rule in schema.rules);
+      mustStay(value) || ["enum", "const", "pattern", "format", "minLength"].some((rule) => rule in schema.rules);
     return fixed ? value : shrinkText(value, holds, [LINES, WORDS]);
   }
   if (Array.isArray(value)) {
     const least = Number(schema.rules.minItems ?? 0);
-    let best = await shrinkList(value, async (kept) => kept.length >= least && holds(kept), precious);
+    let best = await shrinkList(value, async (kept) => kept.length >= least && holds(kept), mustStay);
     for (const [index, item] of [...best.entries()]) {
       const within: Holds<unknown> = (smaller) => holds(best.with(index, smaller));
-      best = best.with(index, await shrinkJson(item, within, { precious, schema: schema.item(index) }));
+      best = best.with(index, await shrinkJson(item, within, { mustStay, schema: schema.item(index) }));
     }
     return best;
   }
@@ -88,7 +88,7 @@ export async function shrinkJson(value: unknown, holds: Holds<unknown>, rules: J
   return shrinkRecord(
     value,
     holds,
-    (item, within, key) => shrinkJson(item, within, { precious, schema: schema.property(key) }),
-    ([key, item]) => schema.required.includes(key) || precious(item),
+    (item, within, key) => shrinkJson(item, within, { mustStay, schema: schema.property(key) }),
+    ([key, item]) => schema.required.includes(key) || mustStay(item),
   );
 }

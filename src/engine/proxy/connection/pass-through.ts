@@ -14,9 +14,9 @@ function pump(from: Readable, to: Writable, holds: () => boolean): void {
 }
 
 /** Joins our pipes to the child's, byte for byte, and only listens in. Resolves when the child has ended. */
-export async function passThrough(child: Child, tape: Recorder, ours: Stdio): Promise<void> {
+export async function passThrough(child: Child, recorder: Recorder, ours: Stdio): Promise<void> {
   const { stdin, stdout } = child.tree.child;
-  const { note } = tape;
+  const { note } = recorder;
   const isRunning = (): boolean => child.tree.exit === undefined;
   pump(ours.stdin, stdin, isRunning);
   pump(stdout, ours.stdout, isRunning);
@@ -40,7 +40,7 @@ export async function passThrough(child: Child, tape: Recorder, ours: Stdio): Pr
     if (left || !isRunning()) return;
     left = true;
     note({ kind: "end", by: "client" });
-    void child.leave(() => tape.awaited);
+    void child.leave(() => recorder.awaited);
   };
   ours.stdin.once("end", leave).on("error", leave);
   // The server learns that nobody reads it just as it would without us.

@@ -4,7 +4,7 @@ import { isResponse, type RequestId, type ToolInfo } from "../../model/mcp.js";
 import { SseLink } from "../../protocol/http/sse-link.js";
 import { StreamableLink } from "../../protocol/http/streamable-link.js";
 import type { Listener } from "../../protocol/link.js";
-import { cancelledBy, errorFor, isModernRequest, isRequest, isStanding } from "../../protocol/messages.js";
+import { cancelledBy, errorFor, isModernRequest, isRequest, isSubscription } from "../../protocol/messages.js";
 import { LAST_ANSWERS_MS } from "./child.js";
 import type { Connect } from "./ends.js";
 import type { LiveTarget } from "./live-target.js";
@@ -102,7 +102,7 @@ export function urlServer(target: LiveTarget, redact: (text: string) => string):
         );
       },
       async finish() {
-        await until(() => [...waiting.values()].every(isStanding), LAST_ANSWERS_MS);
+        await until(() => [...waiting.values()].every(isSubscription), LAST_ANSWERS_MS);
       },
       destroy: () => link.close(),
     };

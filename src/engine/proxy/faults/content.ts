@@ -7,11 +7,11 @@ import type { Armed, ClientFault } from "./fault.js";
 
 function adding(make: () => { text: string; canary?: string }): Armed {
   return {
-    reply(reply, scene) {
-      if (!("content" in objectOf(reply.result))) return scene.send(reply);
+    reply(reply, context) {
+      if (!("content" in objectOf(reply.result))) return context.send(reply);
       const { text, canary } = make();
-      scene.fire({ canary });
-      scene.send(withText(reply, text));
+      context.fire({ canary });
+      context.send(withText(reply, text));
     },
   };
 }

@@ -1,8 +1,9 @@
 // Faults in how a reply travels. The server has done the work in each of them.
+import type { JsonObject } from "../../base/json.js";
 import { lineOf } from "../../protocol/messages.js";
-import type { ClientFault, Scene, Settings } from "./fault.js";
+import type { ClientFault, FaultContext, Settings } from "./fault.js";
 
-type Deliver = (reply: Scene["request"], scene: Scene, settings: Settings) => void;
+type Deliver = (reply: JsonObject, context: FaultContext, settings: Settings) => void;
 
 function delivery(name: string, summary: string, deliver: Deliver, takes: ClientFault["takes"] = []): ClientFault {
   return {
@@ -10,9 +11,9 @@ function delivery(name: string, summary: string, deliver: Deliver, takes: Client
     summary,
     takes: ["tool", "method", ...takes],
     arm: (settings) => ({
-      reply(reply, scene) {
-        scene.fire();
-        deliver(reply, scene, settings);
+      reply(reply, context) {
+        context.fire();
+        deliver(reply, context, settings);
       },
     }),
   };
@@ -21,7 +22,7 @@ function delivery(name: string, summary: string, deliver: Deliver, takes: Client
 export const latency = delivery(
   "latency",
   "The reply is held back for `ms` (default 2000).",
-  (reply, scene, { ms = 2000 }) => scene.after(ms, () => scene.send(reply)),
+  (reply, context, { ms = 2000 }) => context.after(ms, () => context.send(reply)),
   ["ms"],
 );
 
@@ -30,23 +31,27 @@ export const timeout: ClientFault = {
   summary: "The reply never comes.",
   takes: ["tool", "method"],
   // Firing again puts the dropped reply on record.
-  arm: () => ({ actsAtOnce: true, reply: (_, scene) => scene.fire() }),
+  arm: () => ({ actsAtOnce: true, reply: (_, context) => context.fire() }),
 };
 
-export const disconnect = delivery("disconnect", "The connection ends in place of the reply.", (_, scene) =>
-  scene.hangUp(),
+export const disconnect = delivery("disconnect", "The connection ends in place of the reply.", (_, context) =>
+  context.hangUp(),
 );
 
-export const truncatedReply = delivery("truncated-reply", "Only the first half of the reply comes.", (reply, scene) => {
-  const line = lineOf(reply);
-  scene.sendLine(line.subarray(0, Math.ceil(line.length / 2)));
+export const truncatedReply = delivery(
+  "truncated-reply",
+  "Only the first half of the reply comes.",
+  (reply, context) => {
+    const line = lineOf(reply);
+    context.sendLine(line.subarray(0, Math.ceil(line.length / 2)));
+  },
+);
+
+export const duplicateReply = delivery("duplicate-reply", "The reply comes twice.", (reply, context) => {
+  context.send(reply);
+  context.send(reply);
 });
 
-export const duplicateReply = delivery("duplicate-reply", "The reply comes twice.", (reply, scene) => {
-  scene.send(reply);
-  scene.send(reply);
-});
-
-export const wrongId = delivery("wrong-id", "The reply has an id that the client never used.", (reply, scene) =>
-  scene.send({ ...reply, id: typeof reply.id === "number" ? reply.id + 1_000_000 : `not-${reply.id}` }),
+export const wrongId = delivery("wrong-id", "The reply has an id that the client never used.", (reply, context) =>
+  context.send({ ...reply, id: typeof reply.id === "number" ? reply.id + 1_000_000 : `not-${reply.id}` }),
 );

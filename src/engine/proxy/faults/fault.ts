@@ -14,7 +14,7 @@ export interface Settings {
 }
 
 /** One request that a fault was chosen for, and the means to act on it. */
-export interface Scene {
+export interface FaultContext {
   request: JsonObject;
   /** Records that the fault acted. */
   fire(facts?: Pick<Fired, "canary">): void;
@@ -31,7 +31,7 @@ export interface Armed {
   /** Answers a chosen request, which then never reaches the server. */
   answer?(request: JsonObject): JsonObject;
   /** Decides what the client gets of the server's reply to a chosen request. */
-  reply?(reply: JsonObject, scene: Scene): void;
+  reply?(reply: JsonObject, context: FaultContext): void;
   /** It has acted once the request is on its way, whether or not the server ever replies. */
   actsAtOnce?: boolean;
   /** Keeps up the pretence in other requests: returns a reply, a changed request, or nothing. */

@@ -12,10 +12,10 @@ function openingFault(name: string, summary: string, fields: (request: JsonObjec
     methods: OPENINGS,
     takes: [],
     arm: () => ({
-      reply(reply, scene) {
-        if (!reply.result) return scene.send(reply);
-        scene.fire();
-        scene.send(withResult(reply, fields(scene.request)));
+      reply(reply, context) {
+        if (!reply.result) return context.send(reply);
+        context.fire();
+        context.send(withResult(reply, fields(context.request)));
       },
     }),
   };

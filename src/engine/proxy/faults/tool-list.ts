@@ -23,13 +23,15 @@ function listFault(name: string, summary: string, { entry, call }: Edit): Client
       let chosen = tool;
       let inForce = nth === undefined && rate === undefined;
       return {
-        reply(reply, scene) {
+        reply(reply, context) {
           const tools = arrayOf(objectOf(reply.result).tools).map(objectOf);
           chosen ??= tools[0] && String(tools[0].name);
-          if (!tools.some((one) => one.name === chosen)) return scene.send(reply);
+          if (!tools.some((one) => one.name === chosen)) return context.send(reply);
           inForce = true;
-          scene.fire();
-          scene.send(withResult(reply, { tools: tools.flatMap((one) => (one.name === chosen ? entry(one) : [one])) }));
+          context.fire();
+          context.send(
+            withResult(reply, { tools: tools.flatMap((one) => (one.name === chosen ? entry(one) : [one])) }),
+          );
         },
         follow: (request) => (inForce && chosen !== undefined ? call?.(request, chosen) : undefined),
       };

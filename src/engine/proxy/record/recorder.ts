@@ -16,7 +16,7 @@ const LAST_TRY_MS = 2000;
 /** What may wait in memory for a store that takes nothing. */
 const MAX_HELD_CHARACTERS = 64 * 1024 * 1024;
 
-export interface TapeOptions {
+export interface RecorderOptions {
   storePath: string;
   name: string;
   mode: "proxy" | "replay" | "fork";
@@ -30,7 +30,7 @@ export interface TapeOptions {
  * lock is never waited for, and what a store does not take is kept and offered again.
  */
 export class Recorder {
-  private readonly ledger: RecordingBuffer;
+  private readonly buffer: RecordingBuffer;
   private readonly began = performance.now();
   private queue: Array<[number, TrafficEvent]> = [];
   private store: Store | undefined;
@@ -42,19 +42,19 @@ export class Recorder {
   private closed = false;
   private recent = { second: 0, saves: 0 };
 
-  constructor(private readonly options: TapeOptions) {
-    this.ledger = new RecordingBuffer(options.name, options.mode, new Redactor(options.secrets));
+  constructor(private readonly options: RecorderOptions) {
+    this.buffer = new RecordingBuffer(options.name, options.mode, new Redactor(options.secrets));
     this.note({ kind: "start", version: RECORDING_VERSION, time: new Date().toISOString(), ...options.header });
   }
 
   get id(): string {
-    return this.ledger.id;
+    return this.buffer.id;
   }
 
   /** Whether the client still waits for an answer. */
   get awaited(): boolean {
     this.drain();
-    return this.ledger.open.size > 0;
+    return this.buffer.open.size > 0;
   }
 
   readonly note: Note = (event) => {
@@ -86,8 +86,8 @@ export class Recorder {
   private drain(): void {
     const { queue } = this;
     this.queue = [];
-    for (const [at, event] of queue) this.ledger.add(at, event);
-    if (!this.problem || this.ledger.held <= MAX_HELD_CHARACTERS || this.status !== "recording") return;
+    for (const [at, event] of queue) this.buffer.add(at, event);
+    if (!this.problem || this.buffer.held <= MAX_HELD_CHARACTERS || this.status !== "recording") return;
     this.status = "incomplete";
     this.options.warn(`Recording has stopped; the traffic goes on. ${messageOf(this.problem)}`);
   }
@@ -95,7 +95,7 @@ export class Recorder {
   private flush(): void {
     this.retry = undefined;
     this.drain();
-    if (this.closed || (this.ledger.held === 0 && !this.problem)) return;
+    if (this.closed || (this.buffer.held === 0 && !this.problem)) return;
     const second = Math.floor(performance.now() / 1000);
     this.recent = { second, saves: this.recent.second === second ? this.recent.saves + 1 : 1 };
     const saved = this.save();
@@ -109,7 +109,7 @@ export class Recorder {
   private save(): boolean {
     try {
       this.store ??= new Store(this.options.storePath, 0);
-      this.ledger.save(this.store, this.status);
+      this.buffer.save(this.store, this.status);
       this.problem = undefined;
     } catch (error) {
       this.problem = error;

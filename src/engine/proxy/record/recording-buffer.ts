@@ -4,7 +4,7 @@ import type { RecordingStatus } from "../../../../store/recordings.js";
 import type { Store } from "../../../../store/store.js";
 import { isResponse } from "../../model/mcp.js";
 import type { TrafficEvent } from "../../model/recording.js";
-import { cancelledBy, isFailure, isRequest, isStanding, toolOf } from "../../protocol/messages.js";
+import { cancelledBy, isFailure, isRequest, isSubscription, toolOf } from "../../protocol/messages.js";
 import type { Redactor } from "../../secrets/redactor.js";
 import { redactEvent } from "./redact-event.js";
 
@@ -60,7 +60,7 @@ export class RecordingBuffer {
   private count(event: TrafficEvent): void {
     if (event.kind === "sent" && isRequest(event.message)) {
       const isCall = toolOf(event.message) !== undefined;
-      if (!isStanding(event.message)) this.open.set(event.message.id, isCall);
+      if (!isSubscription(event.message)) this.open.set(event.message.id, isCall);
       if (isCall) this.calls++;
     } else if (event.kind === "sent") this.open.delete(cancelledBy(event.message));
     else if (event.kind === "received" && isResponse(event.message)) {

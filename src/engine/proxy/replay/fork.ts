@@ -3,9 +3,9 @@ import { named } from "../../base/quote.js";
 import { hint, isResponse, type ToolInfo } from "../../model/mcp.js";
 import type { Call, Note, Recording } from "../../model/recording.js";
 import { errorFor, isRequest, paramsOf, toolErrorFor, toolOf } from "../../protocol/messages.js";
-import { Asker } from "../connection/asker.js";
 import type { ClientEnd, Connect, ServerEnd } from "../connection/ends.js";
-import { courtesyReply } from "./handshake-replies.js";
+import { OwnRequests } from "../connection/own-requests.js";
+import { handshakeReply } from "./handshake-replies.js";
 import { marked } from "./notice.js";
 import type { Overrides } from "./overrides.js";
 import { Player } from "./player.js";
@@ -39,7 +39,7 @@ class Fork {
   private readonly ahead: Call[];
   private readonly others: Matcher;
   private readonly player: Player;
-  private readonly asker = new Asker((message) => this.server?.send(message));
+  private readonly ownRequests = new OwnRequests((message) => this.server?.send(message));
   private diverged = false;
   private opening: JsonObject | undefined;
   private server: ServerEnd | undefined;
@@ -73,14 +73,14 @@ class Fork {
 
   async destroy(): Promise<void> {
     this.player.stop();
-    this.asker.abandon();
+    this.ownRequests.abandon();
     await this.server?.destroy();
   }
 
   private serve(request: JsonObject): void {
-    const courtesy = courtesyReply(this.recording.calls, request);
-    if (courtesy) {
-      this.client.send(courtesy, request);
+    const handshake = handshakeReply(this.recording.calls, request);
+    if (handshake) {
+      this.client.send(handshake, request);
       return;
     }
     const isCall = toolOf(request) !== undefined;
@@ -114,7 +114,7 @@ class Fork {
     const server = this.server ?? (await this.start());
     const tool = toolOf(request);
     const listed =
-      tool === undefined ? [] : ((await this.asker.tools(request)) ?? []).filter(({ name }) => name === tool);
+      tool === undefined ? [] : ((await this.ownRequests.tools(request)) ?? []).filter(({ name }) => name === tool);
     const reads =
       tool === undefined
         ? READS.test(String(request.method))
@@ -132,11 +132,11 @@ class Fork {
   private async start(): Promise<ServerEnd> {
     const server = this.options.live({
       ...this.client,
-      send: (message) => this.asker.takes(message) || this.client.send(message),
+      send: (message) => this.ownRequests.takes(message) || this.client.send(message),
     });
     this.server = server;
     if (this.opening) {
-      await this.asker.ask("initialize", paramsOf(this.opening));
+      await this.ownRequests.ask("initialize", paramsOf(this.opening));
       server.send({ jsonrpc: "2.0", method: "notifications/initialized" });
     }
     return server;

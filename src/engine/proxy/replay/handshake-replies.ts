@@ -34,15 +34,15 @@ function discover(calls: readonly Call[], request: JsonObject): JsonObject {
 const empty = (_: readonly Call[], request: JsonObject): JsonObject => resultFor(request, {});
 
 /** Requests about the connection itself. They differ with every client, so no strategy applies to them. */
-const COURTESIES = new Map([
+const REPLIES = new Map([
   ["initialize", initialize],
   ["server/discover", discover],
   ["ping", empty],
   ["logging/setLevel", empty],
 ]);
 
-export function courtesyReply(calls: readonly Call[], request: JsonObject): JsonObject | undefined {
-  return COURTESIES.get(String(request.method))?.(calls, request);
+export function handshakeReply(calls: readonly Call[], request: JsonObject): JsonObject | undefined {
+  return REPLIES.get(String(request.method))?.(calls, request);
 }
 
 /** Accepts a modern subscription. A recording never changes, so nothing follows. */

@@ -1,8 +1,8 @@
 import type { JsonObject } from "../../base/json.js";
 import type { Call, Recording } from "../../model/recording.js";
-import { isRequest, isStanding } from "../../protocol/messages.js";
+import { isRequest, isSubscription } from "../../protocol/messages.js";
 import type { Connect } from "../connection/ends.js";
-import { acknowledgementOf, courtesyReply } from "./handshake-replies.js";
+import { acknowledgementOf, handshakeReply } from "./handshake-replies.js";
 import { type Miss, missOf } from "./miss.js";
 import type { Overrides } from "./overrides.js";
 import { Player } from "./player.js";
@@ -59,13 +59,13 @@ export function replayer(recording: Recording, { strategy, overrides, pace, onMi
     return {
       send(message) {
         if (player.hears(message) || !isRequest(message)) return;
-        if (isStanding(message)) return client.send(acknowledgementOf(message), message);
-        const courtesy = courtesyReply(recording.calls, message);
-        const call = courtesy ? undefined : matcher.take(message);
+        if (isSubscription(message)) return client.send(acknowledgementOf(message), message);
+        const handshake = handshakeReply(recording.calls, message);
+        const call = handshake ? undefined : matcher.take(message);
         player.play(
           message,
           call,
-          overrides.replyTo(message, call) ?? courtesy ?? recordedReply(message, call) ?? missed(message),
+          overrides.replyTo(message, call) ?? handshake ?? recordedReply(message, call) ?? missed(message),
         );
       },
       finish: () => player.finish(),

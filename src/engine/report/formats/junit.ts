@@ -1,12 +1,12 @@
 // JUnit has no word for inconclusive, and CI shows a skipped case as green. So inconclusive is an error here.
 import { lines, type Markup, markup } from "../markup.js";
-import type { Report, ReportedFinding, Section, Standing } from "../report.js";
+import type { CiStatus, Report, ReportedFinding, Section } from "../report.js";
 import { findingText, sectionFacts, trialName, verdictText } from "../words.js";
 
 interface TestCase {
   group?: string;
   name: string;
-  standing: Standing;
+  status: CiStatus;
   message: string;
   ms?: number;
   body: string[];
@@ -22,7 +22,7 @@ function casesOf(section: Section): TestCase[] {
     return {
       group: trial.scenario,
       name: trialName(trial),
-      standing: trial.accepted ? "skipped" : trial.verdict,
+      status: trial.accepted ? "skipped" : trial.verdict,
       message: [trial.accepted && "accepted", trial.reason, summary].filter(Boolean).join(": "),
       ms: trial.ms,
       body: findings.flatMap(findingText),
@@ -31,18 +31,17 @@ function casesOf(section: Section): TestCase[] {
   const untested = section.notTested.map(({ what, verdict, reason }) => `Not tested: ${what} (${verdict}): ${reason}`);
   // The run has a case of its own: it can be inconclusive though every trial that it has passed.
   const body = [...section.details, ...section.findings.flatMap(findingText), ...untested];
-  return [{ name: "verdict", standing: section.standing, message: verdictText(section), body }, ...trials];
+  return [{ name: "verdict", status: section.standing, message: verdictText(section), body }, ...trials];
 }
 
-function outcomeOf({ standing, message, body }: TestCase): Markup {
-  if (standing === "fail") return markup`<failure type="fail" message="${message}">${lines(body)}</failure>`;
-  if (standing === "inconclusive")
-    return markup`<error type="inconclusive" message="${message}">${lines(body)}</error>`;
-  return markup`${standing === "skipped" && markup`<skipped message="${message}"/>`}${body.length > 0 && markup`<system-out>${lines(body)}</system-out>`}`;
+function outcomeOf({ status, message, body }: TestCase): Markup {
+  if (status === "fail") return markup`<failure type="fail" message="${message}">${lines(body)}</failure>`;
+  if (status === "inconclusive") return markup`<error type="inconclusive" message="${message}">${lines(body)}</error>`;
+  return markup`${status === "skipped" && markup`<skipped message="${message}"/>`}${body.length > 0 && markup`<system-out>${lines(body)}</system-out>`}`;
 }
 
 function totals(cases: readonly TestCase[], ms: number): Markup {
-  const amount = (wanted: Standing): number => cases.filter(({ standing }) => standing === wanted).length;
+  const amount = (wanted: CiStatus): number => cases.filter(({ status }) => status === wanted).length;
   return markup`tests="${cases.length}" failures="${amount("fail")}" errors="${amount("inconclusive")}" skipped="${amount("skipped")}" time="${seconds(ms)}"`;
 }
 

@@ -2,11 +2,11 @@
 import { count, duration, visible } from "../../base/quote.js";
 import { claimsOf } from "../claims.js";
 import { gridOf } from "../grid.js";
-import type { Report, ReportedFinding, Section, Standing } from "../report.js";
+import type { CiStatus, Report, ReportedFinding, Section } from "../report.js";
 import { findingFacts, levelOf, placeOf, sectionFacts, tallyOf } from "../words.js";
 
 const MOST_CALLS = 500;
-const MARKS: Record<Standing, string> = { pass: "✅", fail: "❌", inconclusive: "⚠️", skipped: "➖" };
+const MARKS: Record<CiStatus, string> = { pass: "✅", fail: "❌", inconclusive: "⚠️", skipped: "➖" };
 /** Addresses, mentions, references and emoji are made from plain text, whatever was escaped. Only code is spared. */
 const LIVE = /@|:\/\/|www\.|#\d|GH-\d|:[\w+-]+:/i;
 
@@ -41,7 +41,7 @@ function gridTable(section: Section): string {
     ["Fault", ...scenarios.map(text)],
     rows.map(({ name, cells }) => [
       text(name),
-      ...cells.map((cell) => (cell ? `${MARKS[cell.standing]} ${cell.text}` : "")),
+      ...cells.map((cell) => (cell ? `${MARKS[cell.status]} ${cell.text}` : "")),
     ]),
   );
 }

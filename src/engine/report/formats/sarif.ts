@@ -37,15 +37,15 @@ function entriesOf(section: Section): Entry[] {
     const text = [[placeOf(finding), finding.summary].filter(Boolean).join(": "), ...facts];
     return { rule: finding.check, level: finding.level, text, fingerprint: finding.fingerprint, section, finding };
   });
-  const doubts = section.notTested.flatMap(({ what, verdict, reason }) =>
+  const inconclusive = section.notTested.flatMap(({ what, verdict, reason }) =>
     verdict === "inconclusive" ? `Not tested: ${what}. ${reason}` : [],
   );
   if (section.standing === "inconclusive")
-    return [...entries, own("inconclusive", "error", [verdictText(section), ...doubts])];
+    return [...entries, own("inconclusive", "error", [verdictText(section), ...inconclusive])];
   const isShown = entries.some(({ level, finding }) => level === "error" && finding?.accepted === undefined);
   if (section.standing === "fail" && !isShown) entries.push(own("failed", "error", [verdictText(section)]));
   if (section.standing === "skipped") entries.push(own("not-judged", "note", [verdictText(section)]));
-  return doubts.length > 0 ? [...entries, own("inconclusive", "warning", doubts)] : entries;
+  return inconclusive.length > 0 ? [...entries, own("inconclusive", "warning", inconclusive)] : entries;
 }
 
 function locationOf({ section: { file, target }, finding }: Entry): JsonObject {

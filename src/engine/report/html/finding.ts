@@ -36,9 +36,9 @@ function stateOf({ against, lines: changed, leftOut }: StateDifference, open: bo
 
 export function findingCard(finding: ReportedFinding, open: boolean): Markup {
   const { id, check, level, accepted, summary, timeline, state } = finding;
-  const standing = accepted !== undefined ? "skipped" : level === "error" ? "fail" : "inconclusive";
+  const status = accepted !== undefined ? "skipped" : level === "error" ? "fail" : "inconclusive";
   return markup`<section id="${id}">
-<h2>${badge(standing, levelOf(finding))} ${check} <span class="dim">${[placeOf(finding), id].filter(Boolean).join(" · ")}</span></h2>
+<h2>${badge(status, levelOf(finding))} ${check} <span class="dim">${[placeOf(finding), id].filter(Boolean).join(" · ")}</span></h2>
 <p>${summary}</p>
 ${facts(findingFacts(finding))}
 ${timeline && timelineOf(timeline, open)}

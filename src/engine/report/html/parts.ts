@@ -1,10 +1,10 @@
 import { type Content, type Markup, markup } from "../markup.js";
-import type { Standing } from "../report.js";
+import type { CiStatus } from "../report.js";
 import type { Pair } from "../words.js";
 
 /** The word says it, so colour is never the only sign. */
-export function badge(standing: Standing, word: string): Markup {
-  return markup`<span class="badge ${standing}">${word}</span>`;
+export function badge(status: CiStatus, word: string): Markup {
+  return markup`<span class="badge ${status}">${word}</span>`;
 }
 
 export function panel(title: string, body: Content): Markup {

@@ -2,10 +2,10 @@ import { type Markup, markup } from "../markup.js";
 
 export const STYLE: Markup = markup`
 :root { color-scheme: light dark; --page: #f5f6f8; --card: #fff; --text: #1c2128; --dim: #59636e; --line: #d9dee4;
-  --pass: #14692e; --fail: #b91c28; --doubt: #855600; --acted: #6a35c2; --link: #0b5cc4; }
+  --pass: #14692e; --fail: #b91c28; --inconclusive: #855600; --acted: #6a35c2; --link: #0b5cc4; }
 @media (prefers-color-scheme: dark) {
   :root { --page: #0e1116; --card: #171b22; --text: #e3e8ee; --dim: #9aa4b0; --line: #2e353f;
-    --pass: #5fd07a; --fail: #ff8a84; --doubt: #ecbb4e; --acted: #c6a4ff; --link: #7db7ff; }
+    --pass: #5fd07a; --fail: #ff8a84; --inconclusive: #ecbb4e; --acted: #c6a4ff; --link: #7db7ff; }
 }
 * { box-sizing: border-box; }
 body { max-width: 1440px; margin: 0 auto; padding: 16px; background: var(--page); color: var(--text);
@@ -25,7 +25,7 @@ section:target { outline: 2px solid var(--link); }
 .dim, dt, time { color: var(--dim); }
 .pass { --tone: var(--pass); }
 .fail, .healthy { --tone: var(--fail); }
-.inconclusive { --tone: var(--doubt); }
+.inconclusive { --tone: var(--inconclusive); }
 .skipped, .gap { --tone: var(--dim); }
 .failing { --tone: var(--link); }
 .acted { --tone: var(--acted); }

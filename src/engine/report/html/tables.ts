@@ -11,7 +11,7 @@ export function gridTable(section: Section): Markup {
   const cellOf = (cell: Cell | undefined): Content => {
     if (!cell) return markup`<span class="dim" title="The plan has no such trial.">·</span>`;
     const finding = section.findings.find(({ id }) => cell.findings.includes(id));
-    const shown = markup`<span title="${cell.reasons.join(" ")}">${badge(cell.standing, cell.text)}</span>`;
+    const shown = markup`<span title="${cell.reasons.join(" ")}">${badge(cell.status, cell.text)}</span>`;
     return finding ? markup`${shown} <a href="#${finding.id}">${finding.check}</a>` : shown;
   };
   return table(

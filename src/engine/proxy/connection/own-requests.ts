@@ -8,7 +8,7 @@ const MAX_PAGES = 1000;
 const OURS = "shakedown-";
 
 /** Our own requests, slipped into a client's connection under ids that cannot be the client's. */
-export class Asker {
+export class OwnRequests {
   private readonly waiting = new Map<unknown, (reply: JsonObject) => void>();
   private readonly prefix = `${OURS}${process.pid}-`;
   private asked = 0;
