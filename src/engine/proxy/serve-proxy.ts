@@ -66,7 +66,7 @@ export async function serveProxy(request: ProxyRequest, { workspace, signal }: S
       ? childServer(child, () => recorder.awaited, warn)
       : urlServer(target, (text) => redactor.text(text));
     if (locking && lock) connect = locking.withLock(lock, recorder.note, warn, connect);
-    if (faults) connect = withFaults(faults, request.seed ?? 1, connect)(recorder.note);
+    if (faults) connect = withFaults(faults, request.seed ?? 1, workspace.waits, connect)(recorder.note);
     // A child decides for itself what a signal means.
     isCut = (await serveStdio(recorded(recorder.note, connect), warn, child ? undefined : signal, stdio)) === "server";
   }

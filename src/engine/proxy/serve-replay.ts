@@ -77,7 +77,7 @@ export async function serveReplay(request: ReplayRequest, { workspace, signal }:
   });
   const secrets = Object.entries(workspace.environment).flatMap(([name, value]) => secretsIn(name, value ?? ""));
   const recorders: Recorder[] = [];
-  const faulty = withFaults(faults, request.seed ?? 1, server);
+  const faulty = withFaults(faults, request.seed ?? 1, workspace.waits, server);
   const connect: Connect = (client) => {
     if (faults.length === 0 && request.name === undefined) return server(client);
     const name = request.name ?? `${recording.name}-replay`;

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../base/json.js";
 import { seeded } from "../../base/random.js";
 import { sleep, within } from "../../base/wait.js";
-import { WAITS } from "../../base/waits.js";
+import type { Waits } from "../../base/waits.js";
 import { isResponse } from "../../model/mcp.js";
 import type { Note } from "../../model/recording.js";
 import { isRequest, toolOf } from "../../protocol/messages.js";
@@ -35,7 +35,12 @@ function selector({ fault, settings, typed }: Choice, seed: number): (request: J
  * Puts the client under faults. Several that choose one request act in the order in which they were given.
  * Each connection may have a recording of its own, and so its own `note`.
  */
-export function withFaults(chosen: readonly Choice[], seed: number, connect: Connect): (note: Note) => Connect {
+export function withFaults(
+  chosen: readonly Choice[],
+  seed: number,
+  waits: Waits,
+  connect: Connect,
+): (note: Note) => Connect {
   const selectors = chosen.map((choice) => selector(choice, seed));
   return (note) => (client) => {
     const faults: Active[] = chosen.map(({ fault, settings }) => ({ name: fault.name, armed: fault.arm(settings) }));
@@ -101,7 +106,7 @@ export function withFaults(chosen: readonly Choice[], seed: number, connect: Con
       send: (message) => (isRequest(message) ? receive(message) : server.send(message)),
       async finish() {
         await server.finish();
-        await within(Promise.all(delayed), WAITS.exitMs);
+        await within(Promise.all(delayed), waits.exitMs);
       },
       destroy() {
         closed.abort();
