@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
-import { join, relative, resolve, sep } from "node:path";
+import { join, resolve } from "node:path";
 import { readDocument } from "../base/document.js";
 import { isObject, type JsonObject, objectOf } from "../base/json.js";
 import { UserError } from "../base/user-error.js";
 import { MAX_PLAN_BYTES } from "../plan/plan.js";
 import { refuseSecrets } from "../plan/secrets.js";
+import { pathFrom } from "../project/files.js";
 import type { Workspace } from "../project/workspace.js";
 import type { Planned, Source } from "../run/planned.js";
 import { MANIFEST } from "./bundle/format.js";
@@ -23,7 +24,7 @@ export async function loadPlanned(source: Source, workspace: Workspace): Promise
 }
 
 export function pathFromRoot({ root }: Workspace, path: string): string {
-  return relative(root, resolve(root, path)).replaceAll(sep, "/") || ".";
+  return pathFrom(root, resolve(root, path)) || ".";
 }
 
 /** A bundle's folder stands for its manifest. */

@@ -1,8 +1,9 @@
 // Which of the project's files a command line runs, as far as reading can tell.
-import { readFileSync, statSync } from "node:fs";
+
+import { readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { objectOf, parseJson } from "../base/json.js";
-import { isInside, pathFrom, ROOT_VARIABLE } from "./files.js";
+import { isFile, isInside, pathFrom, ROOT_VARIABLE } from "./files.js";
 
 const MOST_FOLLOWED = 100;
 const CODE = /\.([cm]?[jt]sx?|py|sh|rb|php|pl)$/;
@@ -13,14 +14,6 @@ export interface Start {
   line?: string;
   words?: readonly string[];
   cwd?: string;
-}
-
-export function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }
 
 /** The programs and scripts among the words. Data that it names is not code, and is not taken unasked. */

@@ -6,6 +6,14 @@ import { UserError } from "../base/user-error.js";
 /** How the project root is written, so that a plan means the same in every checkout. */
 export const ROOT_VARIABLE = "${workspaceFolder}";
 
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
 export function isInside(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }

@@ -1,13 +1,15 @@
+import { resolve } from "node:path";
 import { objectOf } from "../../engine/base/json.js";
 import { count, named, quote } from "../../engine/base/quote.js";
 import { UserError } from "../../engine/base/user-error.js";
 import { type Contract, contractOf, readLock } from "../../engine/contract/contract.js";
 import { driftBetween } from "../../engine/contract/drift.js";
 import { alteredText, type Call, type Recording } from "../../engine/model/recording.js";
+import { isFile } from "../../engine/project/files.js";
 import type { Workspace } from "../../engine/project/workspace.js";
 import { introduction, latencyOf, outcomeOf, toolsSeen } from "../../engine/protocol/recorded-calls.js";
 import { type Pairing, timelineOf } from "../../engine/proxy/differences.js";
-import { fileRecording, isFile, storedRecording } from "../../engine/proxy/record/recording.js";
+import { fileRecording, storedRecording } from "../../engine/proxy/record/recording.js";
 import { driftLine, driftTotals } from "../views/drift.js";
 import { callId, callTitle } from "../views/recording.js";
 import { type Listing, rowsOf, type Views } from "../views/view.js";
@@ -43,7 +45,7 @@ function sideOf(name: string, workspace: Workspace): Side | undefined {
   if (workspace.existingStore?.runs.get(name)) return { contract: () => runContract(workspace, name) };
   const recording = /\.vcr$/i.test(name) ? fileRecording(workspace, name) : storedRecording(workspace, name);
   if (recording) return { recording, contract: () => recordedContract(recording) };
-  return isFile(workspace, name) ? { contract: () => readLock(workspace.root, name) } : undefined;
+  return isFile(resolve(workspace.root, name)) ? { contract: () => readLock(workspace.root, name) } : undefined;
 }
 
 function contractListing(a: Side, b: Side): Listing {

@@ -3,8 +3,8 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "n
 import { basename, dirname, join, resolve } from "node:path";
 import { quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
-import { entriesOf, importsOf, isFile, type Start } from "../../project/entry-scripts.js";
-import { filesUnder, holdsCredentials, insideProject, isInside, pathFrom, upTo } from "../../project/files.js";
+import { entriesOf, importsOf, type Start } from "../../project/entry-scripts.js";
+import { filesUnder, holdsCredentials, insideProject, isFile, isInside, pathFrom, upTo } from "../../project/files.js";
 import type { Redactor } from "../../secrets/redactor.js";
 import { type Case, isCommand } from "../case.js";
 import type { Manifest } from "./format.js";

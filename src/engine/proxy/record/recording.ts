@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { choices } from "../../base/choices.js";
 import { objectOf, parseJson } from "../../base/json.js";
@@ -6,6 +5,7 @@ import { quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
 import { alteredText, RECORDING_VERSION, type Recording, type Stamped } from "../../model/recording.js";
 import { refuseNewer } from "../../plan/plan.js";
+import { isFile } from "../../project/files.js";
 import type { Workspace } from "../../project/workspace.js";
 import { pairCalls } from "../../protocol/recorded-calls.js";
 import { Redactor } from "../../secrets/redactor.js";
@@ -34,14 +34,6 @@ export function storedRecording(workspace: Workspace, idOrName: string): Recordi
   });
 }
 
-export function isFile({ root }: Workspace, path: string): boolean {
-  try {
-    return statSync(resolve(root, path)).isFile();
-  } catch {
-    return false;
-  }
-}
-
 /** A .vcr file as a recording, redacted as it would be in the store. */
 export function fileRecording({ root }: Workspace, file: string): Recording {
   const read = readVcr(resolve(root, file), file);
@@ -54,7 +46,8 @@ export function fileRecording({ root }: Workspace, file: string): Recording {
 export function openRecording(workspace: Workspace, source: string): Recording {
   if (/\.vcr$/i.test(source)) return fileRecording(workspace, source);
   const recording =
-    storedRecording(workspace, source) ?? (isFile(workspace, source) ? fileRecording(workspace, source) : undefined);
+    storedRecording(workspace, source) ??
+    (isFile(resolve(workspace.root, source)) ? fileRecording(workspace, source) : undefined);
   if (!recording) {
     const known = workspace.existingStore?.recordings.page(undefined, 10).flatMap(({ id, name }) => [id, name]) ?? [];
     const next = known.length > 0 ? choices(source, [...new Set(known)]) : "Make one with: shakedown proxy -- COMMAND";
