@@ -1,12 +1,7 @@
 // What the commands' definitions share. Nothing here may import the engine: `--help` loads all of it.
-import type { Command } from "commander";
-import type { Invocation } from "./invocation.js";
 
-/** A command's module. It resolves to the exit code. */
-export interface CommandModule {
-  // Method syntax lets each module name the flags that its own definition declares.
-  execute(invocation: Invocation): Promise<number>;
-}
+import type { Command } from "commander";
+import type { CommandModule } from "./invocation.js";
 
 /** Adds a command whose module is loaded only when it runs. */
 export type Define = (usage: string, description: string, load: () => Promise<CommandModule>) => Command;

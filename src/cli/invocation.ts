@@ -4,7 +4,7 @@ import { Workspace } from "../engine/project/workspace.js";
 import { Redactor } from "../engine/secrets/redactor.js";
 import { type CliOperation, callOperation, type InputOf, type OutputOf } from "../tools/call.js";
 import type { Context, Reply } from "../tools/tool.js";
-import type { CommandModule } from "./define.js";
+
 import { EXIT } from "./exit.js";
 import type { Host } from "./host.js";
 import { askAtTerminal, colour, ProgressLine } from "./terminal.js";
@@ -34,6 +34,12 @@ export interface Invocation<Flags = object> {
   ): Promise<OutputOf<Name>>;
   /** Prints a reply: its text, or with --json its structured result. */
   print(reply: Reply<unknown>): void;
+}
+
+/** A command's module. It resolves to the exit code. */
+export interface CommandModule {
+  // Method syntax lets each module name the flags that its own definition declares.
+  execute(invocation: Invocation): Promise<number>;
 }
 
 export function workspaceOf({ cwd = ".", store, allowRemote }: SharedFlags, host: Host): Workspace {
