@@ -5,7 +5,8 @@ import { UserError } from "../engine/base/user-error.js";
 import { sleep, within } from "../engine/base/wait.js";
 import { summaryOf } from "../engine/query/run.js";
 import { callText } from "./reply.js";
-import { type Result, resultOf } from "./result.js";
+import { resultOf } from "./result.js";
+import type { Result } from "./result-shape.js";
 import type { Context } from "./tool.js";
 
 /** Under the 60 s after which Cursor's CLI gives up on a call. */

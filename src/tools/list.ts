@@ -19,6 +19,7 @@ export const OPERATIONS = {
   verify: { over: "mcp", load: async () => (await import("./verify.js")).verify },
   compare: { over: "both", load: async () => (await import("./compare.js")).compare },
   bundle: { over: "both", load: async () => (await import("./bundle.js")).bundle },
+  accept: { over: "cli", load: async () => (await import("./accept.js")).accept },
   runPlan: { over: "cli", load: async () => (await import("./run-plan.js")).runPlan },
   verifyFiles: { over: "cli", load: async () => (await import("./verify-files.js")).verifyFiles },
   writeDrafts: { over: "cli", load: async () => (await import("./write-drafts.js")).writeDrafts },

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../engine/base/json.js";
 import { escapeTypedWord } from "../engine/jobs/command/typed-word.js";
 import { investigate } from "./investigate.js";
-import type { Result } from "./result.js";
+import type { Result } from "./result-shape.js";
 import type { Context, Reply } from "./tool.js";
 
 export interface RepeatInput {

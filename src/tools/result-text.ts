@@ -1,8 +1,8 @@
 import { count, duration, named, visible } from "../engine/base/quote.js";
 import { COMMAND_CHECK } from "../engine/model/finding.js";
-import type { ToolSummary } from "../engine/model/summary.js";
+import type { StateSummary, ToolSummary } from "../engine/model/summary.js";
 import { PROPERTIES } from "../engine/report/claims.js";
-import type { Result, ShownFinding } from "./result.js";
+import type { Result, ShownFinding } from "./result-shape.js";
 
 export function findingLines(finding: ShownFinding): string[] {
   const { id, level, check, scenario, fault, variant, rate, flaky, accepted } = finding;
@@ -36,6 +36,18 @@ export function toolLine({ tool, claims, seen }: ToolSummary): string {
   return `${tool} claims ${claimed}. Seen: ${answers.join(", ")}.`;
 }
 
+export function stateLines({ scenario, durable, models, ignored }: StateSummary): string[] {
+  const parts = models.map(
+    ({ part, model, keeps }) => `${part} is a ${model === "bounded" ? `bounded list of ${keeps}` : model}`,
+  );
+  const lasting = durable === undefined ? [] : [durable ? "it outlasts a restart" : "a restart forgets it"];
+  const told = [...parts, ...lasting].join("; ");
+  return [
+    `${named(scenario)}${told ? `: ${told}.` : ":"}`,
+    ...ignored.map(({ part, reason }) => `  ignored ${part}. ${reason}`),
+  ];
+}
+
 /** Verdict first, then each finding with what was expected and observed, then the next call to make. */
 export function resultText(result: Result & { test?: string; details?: string[] }): string {
   const { trials, errors, warnings } = result;
@@ -60,6 +72,7 @@ export function resultText(result: Result & { test?: string; details?: string[] 
     ],
     ...result.findings.map(findingLines),
     section("Tools", result.tools.map(toolLine)),
+    section("State", (result.states ?? []).flatMap(stateLines)),
     section(
       "Not tested",
       result.notTested.map(

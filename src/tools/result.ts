@@ -3,10 +3,9 @@ import { z } from "zod/v3";
 import type { RunRow } from "../../store/runs.js";
 import type { Store } from "../../store/store.js";
 import { clip } from "../engine/base/quote.js";
-import type { Rate } from "../engine/base/statistics.js";
 import { COMMAND_CHECK, type Finding, failsRun } from "../engine/model/finding.js";
-import type { NotTested, ToolSummary } from "../engine/model/summary.js";
 import { callText, REPLY_BYTES, sizeOf } from "./reply.js";
+import type { Result, ShownFinding } from "./result-shape.js";
 import { resultText } from "./result-text.js";
 import type { Context, Reply } from "./tool.js";
 
@@ -28,47 +27,6 @@ export const resultSchema = z
   })
   .passthrough();
 
-export type ShownFinding = Pick<Finding, "id" | "check" | "level" | "scenario" | "fault" | "summary" | "accepted"> &
-  Partial<Pick<Finding, "variant" | "expected" | "observed" | "basis" | "fix" | "fingerprint" | "trials">> & {
-    rate?: string;
-    flaky?: boolean;
-  };
-
-export interface Result {
-  run: string;
-  kind: string;
-  digest: string;
-  target: string;
-  status: RunRow["status"];
-  /** Absent while it runs. */
-  verdict?: string;
-  reason?: string;
-  trials: Record<"pass" | "fail" | "inconclusive" | "skipped", number>;
-  errors: number;
-  warnings: number;
-  findings: ShownFinding[];
-  notTested: NotTested[];
-  tools: ToolSummary[];
-  /** Accepted findings that no longer show. */
-  gone: string[];
-  server?: string;
-  protocol?: string;
-  transport?: string;
-  /** The regression that was run. */
-  file?: string;
-  /** For a command: how often its failure showed. */
-  rate?: Rate;
-  /** For a search: the finding or file that it began from. */
-  from?: string;
-  /** Lines under the verdict. */
-  details?: string[];
-  ms: number;
-  evidence?: string;
-  /** What was left out to keep the reply small, and how to get it. */
-  cut?: string;
-  next?: string;
-}
-
 export function findingsOf(store: Store, run: string): Finding[] {
   const rank = (finding: Finding): number => (failsRun(finding) ? 0 : finding.accepted === undefined ? 1 : 2);
   return store.findings
@@ -77,41 +35,32 @@ export function findingsOf(store: Store, run: string): Finding[] {
     .sort((a, b) => rank(a) - rank(b));
 }
 
+const SHOWN_FIELDS = [
+  "id",
+  "check",
+  "level",
+  "scenario",
+  "fault",
+  "variant",
+  "summary",
+  "expected",
+  "observed",
+  "basis",
+  "fix",
+  "fingerprint",
+  "accepted",
+  "extent",
+  "parts",
+] as const;
+
 export function showFinding(finding: Finding, mostTrials: number = Number.POSITIVE_INFINITY): ShownFinding {
-  const {
-    id,
-    check,
-    level,
-    scenario,
-    fault,
-    variant,
-    summary,
-    expected,
-    observed,
-    basis,
-    fix,
-    fingerprint,
-    accepted,
-    rounds,
-  } = finding;
+  const { rounds, trials, ...told } = finding;
   const rate = rounds.of > 1 ? { rate: `${rounds.seen} of ${rounds.of}`, flaky: rounds.seen < rounds.of } : {};
-  return {
-    id,
-    check,
-    level,
-    scenario,
-    fault,
-    variant,
-    summary,
-    expected,
-    observed,
-    basis,
-    fix,
-    fingerprint,
-    accepted,
-    ...rate,
-    trials: finding.trials.slice(0, mostTrials),
-  };
+  const fields = Object.fromEntries(SHOWN_FIELDS.map((field) => [field, told[field]])) as Pick<
+    Finding,
+    (typeof SHOWN_FIELDS)[number]
+  >;
+  return { ...fields, ...rate, trials: trials.slice(0, mostTrials) };
 }
 
 export function resultOf(store: Store, run: RunRow, context: Pick<Context, "surface">): Result {
@@ -220,7 +169,7 @@ export function resultReply<Data extends Result>(
     ...{ id, check, level, scenario, fault, summary, rate, flaky },
     accepted: accepted && clip(accepted, 60),
   });
-  const cut = `Shortened to fit. ${callText(context, "inspect", { id: result.run, view: "findings" })} has every finding whole; the views not-tested and tools have the rest.`;
+  const cut = `Shortened to fit. ${callText(context, "inspect", { id: result.run, view: "findings" })} has every finding whole; the views not-tested, tools and models have the rest.`;
   const shorter = (whole: number, listed: number, others: number): Data => ({
     ...result,
     reason: result.reason && clip(result.reason, others > 0 ? 900 : 400),
@@ -229,6 +178,7 @@ export function resultReply<Data extends Result>(
       .slice(0, others)
       .map(({ what, verdict, reason }) => ({ what: clip(what, 160), verdict, reason: clip(reason, 160) })),
     tools: result.tools.slice(0, others),
+    states: result.states?.slice(0, Math.min(others, 1)),
     gone: result.gone.slice(0, others + 1),
     details: result.details?.map((line) => clip(line, others > 0 ? 400 : 120)),
     cut,

@@ -5,7 +5,7 @@ import { parseShard } from "../engine/jobs/shard/shard.js";
 import { invoke } from "./invoke.js";
 import { plan } from "./plan.js";
 import { type Outputs, withOutputs } from "./report/outputs.js";
-import type { Result } from "./result.js";
+import type { Result } from "./result-shape.js";
 import { run } from "./run.js";
 import type { Context, Reply } from "./tool.js";
 

@@ -1,7 +1,7 @@
 import { loadPlanned } from "../engine/jobs/load.js";
 import { invoke } from "./invoke.js";
 import { type Outputs, withOutputs } from "./report/outputs.js";
-import type { Result } from "./result.js";
+import type { Result } from "./result-shape.js";
 import type { Context, Reply } from "./tool.js";
 import { verify } from "./verify.js";
 

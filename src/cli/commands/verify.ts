@@ -1,4 +1,4 @@
-import type { Result } from "../../tools/result.js";
+import type { Result } from "../../tools/result-shape.js";
 import type { Reply } from "../../tools/tool.js";
 import { exitCodeOf, worstOf } from "../exit.js";
 import type { Invocation } from "../invocation.js";

@@ -18,4 +18,9 @@ export function defineRegressions(define: Define): void {
       () => import("../commands/verify.js"),
     ),
   ).addOption(reportOption());
+  define(
+    "accept <finding>",
+    "let a known failure, and no worse one, stop failing runs",
+    () => import("../commands/accept.js"),
+  ).requiredOption("--reason <text>", "why it is acceptable");
 }

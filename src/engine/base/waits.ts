@@ -4,8 +4,15 @@ export interface Waits {
   exitMs: number;
   /** The pauses between readings of a state that does not look right yet. */
   settleMs: readonly number[];
+  /** The further pauses for a target that does not start, or cannot be read, after a kill: its lock may yet expire. */
+  lockMs: readonly number[];
   /** Some servers ask for roots a moment after the handshake. */
   askingMs: number;
 }
 
-export const WAITS: Waits = { exitMs: 5000, settleMs: [20, 50, 130, 300, 500, 500], askingMs: 600 };
+export const WAITS: Waits = {
+  exitMs: 5000,
+  settleMs: [20, 50, 130, 300, 500, 500],
+  lockMs: [1000, 3000, 4000, 4000],
+  askingMs: 600,
+};

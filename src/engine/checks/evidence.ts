@@ -1,14 +1,17 @@
-import type { EventOf, History } from "../model/history.js";
-import type { Assessment } from "../oracle/assess.js";
-import type { Baseline, Controls } from "../oracle/baseline.js";
+import type { Coverage } from "../model/coverage.js";
+import type { History } from "../model/history.js";
+import type { AssessedState } from "../oracle/assess.js";
+import type { Baseline } from "../oracle/baseline.js";
+import type { Controls } from "../oracle/inference/samples.js";
 
-/** What a check is given. */
+/** What a check is given. A check may name the fault in its finding, and never decides by that name. */
 export interface Evidence {
   history: History;
   baseline: Baseline;
   controls: Controls;
-  /** The trial's readings, each held against the controls. */
-  states: ReadonlyArray<{ state: EventOf<"state">; assessment: Assessment }>;
+  /** The trial's readings, each held against the models. */
+  states: readonly AssessedState[];
+  coverage: Coverage;
   /** A crash or hang here is a warning. */
   crashIsWarning: boolean;
 }

@@ -3,24 +3,30 @@ import type { Violation } from "../model/finding.js";
 import {
   type Call,
   callsOf,
-  type EventOf,
   eventsOf,
   framesOf,
   type History,
+  isPlain,
+  type Observation,
   replyText,
+  type Source,
   succeeded,
 } from "../model/history.js";
-import { stateHolds, textHolds } from "../oracle/contains.js";
-import { afterOneCall } from "../oracle/reading.js";
-import { accepted, standingOf } from "../oracle/standing.js";
+import type { Baseline } from "../oracle/baseline.js";
+import { afterOneCall, settledReadings } from "../oracle/reader.js";
 import { usesSlot } from "../plan/placeholders.js";
 import { defineCheck } from "./check.js";
 import type { Evidence } from "./evidence.js";
 
 export const expectation = defineCheck({
   name: "expectation",
-  summary: "`expect.succeeds`, `expect.replyContains` or `expect.stateContains` does not hold.",
-  find: (evidence) => [...inReply(evidence), ...inState(evidence)],
+  summary: "`expect.invariant`, `succeeds`, `fails`, `replyContains`, `stateContains` or `stateLacks` does not hold.",
+  find: (evidence) => [
+    ...invariant(evidence),
+    ...inReply(evidence),
+    ...inState(evidence, "stateContains"),
+    ...inState(evidence, "stateLacks"),
+  ],
 });
 
 function violation(
@@ -38,65 +44,151 @@ function violation(
   };
 }
 
+/** Whether a text holds `expected`, as it is or inside a JSON string. */
+const textHolds = (text: string, expected: string): boolean =>
+  text.includes(expected) || text.includes(JSON.stringify(expected).slice(1, -1));
+
+const shownIn = ({ parts }: Observation): string => quote(parts.map(({ text }) => text).join("\n"), 300);
+
+function invariant(evidence: Evidence): Violation[] {
+  const { history } = evidence;
+  // An invariant may well speak of the plan's own numbers.
+  if (history.calls.some(({ mutation }) => mutation?.kind === "varied")) return [];
+  // A client can ask at any moment. Files may be caught halfway through a write that no client would see.
+  const isMidWrite = ({ by, judged }: Observation): boolean =>
+    history.label.fault !== undefined &&
+    !judged &&
+    (by === "files" || typeof history.scenario?.expect.invariant !== "string");
+  const readings = settledReadings(history).filter(
+    ({ label }) => !label.startsWith("before") && !(label === "after" && afterOneCall(history)?.label !== "after"),
+  );
+  const state = readings.find(
+    (one) => one.invariant?.holds === false && !isMidWrite(one) && !isForgotten(one, evidence),
+  );
+  if (!state) return [];
+  const given = history.scenario?.expect.invariant;
+  const actions = eventsOf(history, "action").filter(({ action, seq }) => action !== "leave" && seq < state.seq);
+  return [
+    violation("invariant", evidence, {
+      expected:
+        typeof given === "string"
+          ? `${quote(given)} is true at every reading.`
+          : "Its command exits with 0 at every reading.",
+      observed: `It gives ${quote(state.invariant?.detail ?? "")}${state.parts.length > 0 ? `, where the state is ${shownIn(state)}` : ""}`,
+      events: [...framesOf(callsOf(history)), ...actions.map(({ seq }) => seq), state.seq],
+    }),
+  ];
+}
+
+/** A server that keeps its state in memory comes back without what setup gave it. */
+const isForgotten = ({ label }: Observation, { baseline }: Evidence): boolean =>
+  label === "restarted" && !baseline.durability?.durable;
+
 /** An expectation is written for one plain call. It binds a trial of several only where it held for all in series. */
-function bound({ history }: Evidence, heldInSeries: boolean, perCall: boolean): Call[] {
-  const { control, fault } = history.label;
-  const calls = callsOf(history).filter((call) => call.text === call.token && !call.spoilt);
-  if (fault === "oversized" || fault === "soak" || fault === "unanswered-request") return [];
-  return callsOf(history).length === 1 || heldInSeries || (perCall && control !== undefined) ? calls : [];
+function bound(
+  { history, controls, coverage }: Evidence,
+  perCall: boolean,
+  holds: (call: Call, series: History) => boolean,
+): Call[] {
+  const calls = callsOf(history);
+  if (history.label.fault && coverage.has("request-ignored")) return [];
+  const inSeries = [controls.series, controls.reversed].flatMap((series) =>
+    series
+      ? callsOf(series)
+          .filter(({ attempts }) => attempts.some(succeeded))
+          .map((call) => holds(call, series))
+      : [],
+  );
+  const heldInSeries = calls.length <= 2 * inSeries.length && inSeries.length > 1 && inSeries.every(Boolean);
+  return calls.length === 1 || heldInSeries || (perCall && history.label.control) ? calls.filter(isPlain) : [];
 }
 
 function inReply(evidence: Evidence): Violation[] {
   const { history, baseline } = evidence;
-  const { succeeds, replyContains } = history.scenario?.expect ?? {};
+  const { succeeds, fails, replyContains } = history.scenario?.expect ?? {};
   const plain = history.label.control === "once";
-  for (const call of bound(evidence, baseline.holdsInSeries.reply, usesSlot(replyContains, "token"))) {
-    // A retry may rightly be told "already done", and under a fault a refusal is legal.
+  const holds = ({ attempts, expected }: Call): boolean =>
+    attempts.every((one) => textHolds(replyText(one), expected.reply ?? ""));
+  for (const call of fails
+    ? callsOf(history).filter(isPlain)
+    : bound(evidence, usesSlot(replyContains, "token"), holds)) {
     const [attempt] = call.attempts;
-    if (!attempt?.reply || attempt.cancelled || !(plain || accepted(attempt, baseline.literal))) continue;
+    if (!attempt?.reply || attempt.cancelled) continue;
+    const text = replyText(attempt);
     const seen = {
-      observed: `It is ${succeeded(attempt) ? "" : "an error: "}${quote(replyText(attempt), 300)}`,
+      observed: `It is ${succeeded(attempt) ? "" : "an error: "}${quote(text, 300)}`,
       events: framesOf([call]),
     };
-    if (succeeds && !succeeded(attempt))
-      return [violation("succeeds", evidence, { ...seen, expected: "The reply is no error." })];
-    const wanted = call.expected.reply;
-    if (wanted && !textHolds(replyText(attempt), wanted)) {
-      return [violation("replyContains", evidence, { ...seen, expected: `The reply contains ${quote(wanted)}.` })];
-    }
+    const broken = (field: string, expected: string): Violation[] => [
+      violation(field, evidence, { ...seen, expected }),
+    ];
+    const { error, reply } = call.expected;
+    if (fails && succeeded(attempt)) return broken("fails", "The reply is an error.");
+    if (plain && error && !textHolds(text, error)) return broken("fails", `The error contains ${quote(error)}.`);
+    // A retry may rightly be told "already done", and under a fault a refusal is legal.
+    if (!plain && !baseline.replies.acknowledges(call, attempt, history.dir)) continue;
+    if (succeeds && !succeeded(attempt)) return broken("succeeds", "The reply is no error.");
+    if (reply && !textHolds(text, reply)) return broken("replyContains", `The reply contains ${quote(reply)}.`);
   }
   return [];
 }
 
-function inState(evidence: Evidence): Violation[] {
+/** A log or a backup may rightly still hold what a call has deleted. */
+function dataIn(state: Observation, history: History, { samples, tokens, amounts }: Baseline): Source[] {
+  const held = [...tokens, ...amounts.map(({ feature, appendOnly }) => ({ source: feature.place.source, appendOnly }))];
+  const data = new Set(held.filter(({ appendOnly }) => !appendOnly).map(({ source }) => source));
+  if (!samples?.reader.byFiles || data.size === 0) return state.parts;
+  return state.parts.filter(({ name }) => {
+    const source = samples.reader.sourceOf(history, name);
+    return data.has(source) || !samples.sources.changed.has(source);
+  });
+}
+
+function inState(evidence: Evidence, field: "stateContains" | "stateLacks"): Violation[] {
   const { history, baseline, states } = evidence;
+  const template = history.scenario?.expect[field];
   // A loss is reported as that, not a second time here.
-  if (states.some(({ assessment }) => assessment.lost || assessment.damaged)) return [];
-  const perCall = usesSlot(history.scenario?.expect.stateContains, "token");
-  for (const call of bound(evidence, baseline.holdsInSeries.state, perCall)) {
-    const state = history.label.control ? justAfter(call, history) : states.at(-1)?.state;
-    const wanted = call.expected.state;
+  const isHarmed = states.some(({ assessment }) =>
+    assessment.mismatches.some(({ kind, twoReadings }) => !twoReadings && (kind === "lost" || kind === "damaged")),
+  );
+  if (!template || (isHarmed && history.label.fault)) return [];
+  const wantedOf = ({ expected }: Call): string => (field === "stateLacks" ? expected.lacks : expected.state) ?? "";
+  const isMet = (call: Call, state: Observation, where: History): boolean => {
+    const sources = field === "stateLacks" ? dataIn(state, where, baseline) : state.parts;
+    const found = sources.some(
+      ({ name, text, failed }) =>
+        !failed && (textHolds(text, wantedOf(call)) || (state.by === "files" && name.includes(wantedOf(call)))),
+    );
+    return found === (field === "stateContains");
+  };
+  const after = (call: Call, where: History): ReturnType<typeof settledReadings> =>
+    settledReadings(where).filter((state) => state.after >= (call.attempts[0]?.seq ?? Number.POSITIVE_INFINITY));
+  const held = (call: Call, series: History): boolean =>
+    after(call, series).every((state) => isMet(call, state, series));
+  const lasting = states.filter(
+    ({ state }) => state.label !== "restarted" || baseline.durability?.forgotten.length === 0,
+  );
+  for (const call of bound(evidence, usesSlot(template, "token"), held)) {
+    // In a control, a write that only shows at a later reading was late, and counts.
+    const later = after(call, history).filter(({ label }) => label !== "restarted");
+    const state = history.label.control
+      ? (later.find((one) => isMet(call, one, history)) ?? later[0])
+      : lasting.at(-1)?.state;
+    const outcome = state && baseline.replies.outcomeOf(call, history.dir, state.after);
     if (
       !state ||
-      !wanted ||
-      standingOf(call, state.after, baseline.literal) !== "acknowledged" ||
-      stateHolds(state, wanted)
+      outcome !== (history.scenario?.expect.fails ? "refused" : "acknowledged") ||
+      isMet(call, state, history)
     )
       continue;
-    const observed = `It is ${quote(state.parts.map(({ text }) => text).join("\n"), 300)}`;
-    const events = [...framesOf([call]), state.seq];
+    const expected = `The state ${field === "stateLacks" ? "does not contain" : "contains"} ${quote(wantedOf(call))}.`;
     return [
-      violation("stateContains", evidence, { expected: `The state contains ${quote(wanted)}.`, observed, events }),
+      violation(field, evidence, {
+        expected,
+        observed: `It is ${shownIn(state)}`,
+        events: [...framesOf([call]), state.seq],
+      }),
     ];
   }
   return [];
-}
-
-/** A control reads the state after each call. A write that only shows at a later reading was late, and counts. */
-function justAfter(call: Call, history: History): EventOf<"state"> | undefined {
-  if (history.label.control === "once") return afterOneCall(history);
-  const later = eventsOf(history, "state").filter(
-    ({ after }) => after >= (call.attempts[0]?.seq ?? Number.POSITIVE_INFINITY),
-  );
-  return later.find((state) => stateHolds(state, call.expected.state ?? "")) ?? later[0];
 }

@@ -1,85 +1,96 @@
-import { normalize } from "../base/mask.js";
-import { named } from "../base/quote.js";
+import { named, quote } from "../base/quote.js";
+import { TOKEN } from "../base/tokens.js";
 import type { Violation } from "../model/finding.js";
-import { callsOf, eventsOf, framesOf, type History, succeeded } from "../model/history.js";
+import { callsOf, eventsOf, filesAt, framesOf, type History, succeeded } from "../model/history.js";
 import { hint, textsOf } from "../model/mcp.js";
-import {
-  agreed,
-  describeFeature,
-  difference,
-  type Features,
-  featuresOf,
-  filter,
-  isBookkeeping,
-} from "../oracle/features.js";
-import { afterOneCall } from "../oracle/reading.js";
+import { decodeText } from "../oracle/decoders/text.js";
+import { diffRecords } from "../oracle/diff.js";
+import { agreedFeatures } from "../oracle/inference/samples.js";
+import { describeFeature, Measurer } from "../oracle/measure.js";
+import { Places } from "../oracle/places.js";
 import { defineCheck } from "./check.js";
 import type { Evidence } from "./evidence.js";
+import { ignoreAdvice } from "./mismatches.js";
 
-type Seen = Pick<Violation, "level" | "cause" | "observed">;
-
-/** Numbers that go up by themselves. */
-const MEASURED =
-  /[^a-z]ms$|Ms$|[Tt]ime|[Tt]ook|[Ee]lapsed|[Dd]uration|[Ll]atency|[Ss]econd|[Mm]inute|[Hh]eap|[Mm]emory|rss/;
+type Seen = Pick<Violation, "level" | "cause" | "observed"> & { fix?: string };
 
 export const falseAnnotation = defineCheck({
   name: "false-annotation",
   summary:
-    "A read-only tool changed the state. A warning where only its reply, or a count of its uses, shows that it remembers earlier calls.",
+    "A read-only tool changed the state or a file. A warning where that may be a log, a cache or a count of its uses, " +
+    "and where only its reply shows that it remembers earlier calls.",
   find(evidence) {
     const { history, baseline, controls } = evidence;
     // It takes two controls to tell a change from chance, so it is judged when the second has run.
     if (history !== controls.twice || !hint(baseline.tool, "readOnlyHint")) return [];
-    const seen = inState(evidence) ?? inReplies(history, controls.once);
+    const seen = inState(evidence) ?? inFiles(history) ?? inReplies(history, controls.once);
     if (!seen) return [];
     return [
       {
-        ...seen,
         summary: `${named(baseline.tool?.name)} says that it is read-only, and is not.`,
         expected: "A read-only tool leaves the state as it was.",
         basis: "The tool's promise: readOnlyHint. Hosts run such tools unasked and in parallel.",
         fix: "Remove readOnlyHint, or move the write into another tool.",
-        events: [...framesOf(callsOf(history)), ...eventsOf(history, "state").map(({ seq }) => seq)],
+        events: [
+          ...framesOf(callsOf(history)),
+          ...[...eventsOf(history, "state"), ...eventsOf(history, "files")].map(({ seq }) => seq),
+        ],
+        ...seen,
       },
     ];
   },
 });
 
-function inState({ history, baseline }: Evidence): Seen | undefined {
-  const { by, change, repeats } = baseline;
-  if (by === "token") return { level: "error", cause: "state", observed: "After the call, its token is in the state." };
-  const [feature] = change.keys();
-  // Making an empty store on first use changes the files once, and takes nothing away.
-  const onlyPrepared =
-    afterOneCall(history)?.by === "files" && !repeats && [...change.values()].every((value) => value > 0);
-  if (feature === undefined || onlyPrepared) return undefined;
-  return {
-    level: isBookkeeping(feature) ? "warning" : "error",
-    cause: "state",
-    observed: `The call changes ${describeFeature(feature)}.`,
-  };
+const orIgnore = (part: string, what: string): string =>
+  `If that is ${what}, add ${ignoreAdvice([part])} to observe. If not, remove readOnlyHint, or move the write into another tool.`;
+
+function inState({ baseline: { tokens, amounts, samples } }: Evidence): Seen | undefined {
+  if (tokens.length > 0)
+    return { level: "error", cause: "state", observed: "After the call, its token is in the state." };
+  if (!samples || samples.reader.byFiles) return undefined;
+  const feature = amounts[0]?.feature ?? agreedFeatures(samples).find(({ kind }) => kind === "number");
+  if (!feature) return undefined;
+  const observed = `The call changes ${describeFeature(feature)}.`;
+  if (amounts.length > 0) return { level: "error", cause: "state", observed };
+  return { level: "warning", cause: "state", observed, fix: orIgnore(feature.place.name, "a count of its uses") };
 }
 
+function inFiles(history: History): Seen | undefined {
+  const [first = [], second = []] = [filesAt(history, "step-1"), filesAt(history, "step-2")];
+  // Making an empty store on first use changes the files once, and takes nothing away.
+  const changed = second.filter(
+    (file) => file.existed || file.calls.length > 0 || first.find(({ name }) => name === file.name)?.hash !== file.hash,
+  );
+  const seeded = changed.find(
+    ({ name, appended, calls }) => name in (history.scenario?.files ?? {}) && !(appended && calls.length === 0),
+  );
+  const file = seeded ?? changed[0];
+  if (!file) return undefined;
+  const observed = `The call ${file.hash ? "writes to" : "removes"} ${quote(file.name)}.`;
+  if (seeded) return { level: "error", cause: "state", observed };
+  const glob = file.name.replace(TOKEN, "*");
+  return { level: "warning", cause: "state", observed, fix: orIgnore(glob, "a log or a cache") };
+}
+
+/** A first reply that is the same in two fresh processes, and a second that has counted on from it by one. */
 function inReplies(twice: History, once: History | undefined): Seen | undefined {
-  const repliesIn = (history: History | undefined): Features[] =>
+  const [[alone] = [], [first, second] = []] = [once, twice].map((history) =>
     (history ? (callsOf(history)[0]?.attempts ?? []) : [])
       .filter(succeeded)
-      .map(({ reply }) => featuresOf(textsOf(reply?.result), (text) => normalize(text, history?.dir ?? "")));
-  const [[alone], [first, second]] = [repliesIn(once), repliesIn(twice)];
+      .map(({ reply }) => textsOf(reply?.result).flatMap((text) => decodeText(text).records)),
+  );
   if (!alone || !first || !second) return undefined;
-  // A first reply that is the same in two fresh processes, and a second that counts on from it.
-  const steady = (feature: string): boolean =>
-    agreed([first, alone]).has(feature) || !(first.has(feature) || alone.has(feature));
-  const counted = (feature: string, value: number): boolean =>
-    (feature.startsWith("#") || feature === "§call§") && Number.isInteger(value) && value > 0;
-  const [feature] = filter(
-    difference(first, second),
-    (name, value) => counted(name, value) && steady(name) && !MEASURED.test(name),
-  ).keys();
-  if (feature === undefined) return undefined;
+  const measurer = new Measurer(new Places([], false), new Set());
+  const [chance, again] = [alone, second].map(
+    (other) => measurer.measure([{ changes: diffRecords(["/reply"], first, other) }], new Map(), "").amounts,
+  );
+  const counted = [...(again ?? [])].find(
+    ([feature, value]) => feature.kind !== "word" && value === 1 && !chance?.has(feature),
+  );
+  if (!counted) return undefined;
   return {
     level: "warning",
     cause: "reply",
-    observed: `The same call, made again, is answered differently: ${describeFeature(feature)} has gone up.`,
+    observed: `The same call, made again, is answered differently: ${describeFeature(counted[0])} has gone up by one.`,
   };
 }

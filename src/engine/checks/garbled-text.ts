@@ -3,8 +3,6 @@ import type { Violation } from "../model/finding.js";
 import { callsOf, framesOf, type History } from "../model/history.js";
 import { AWKWARD_PIECES, marker } from "../oracle/awkward.js";
 import { decodings } from "../oracle/decodings.js";
-import { partsOf } from "../oracle/reading.js";
-import { accepted } from "../oracle/standing.js";
 import { defineCheck } from "./check.js";
 import type { Evidence } from "./evidence.js";
 
@@ -15,8 +13,7 @@ export const garbledText = defineCheck({
   summary:
     "Text was accepted and came back altered. A warning where it was only cut short or stripped of punctuation, which may be meant.",
   shownBy: ["awkward-text", "split-bytes"],
-  find: (evidence) =>
-    evidence.history.label.fault === "split-bytes" ? brokenCharacters(evidence) : alteredPieces(evidence),
+  find: (evidence) => (evidence.coverage.has("writes-split") ? brokenCharacters(evidence) : alteredPieces(evidence)),
 });
 
 function brokenCharacters({ history, controls }: Evidence): Violation[] {
@@ -45,12 +42,17 @@ const fold = (text: string): string => text.normalize("NFC").toLowerCase().repla
 
 function alteredPieces({ history, baseline, states }: Evidence): Violation[] {
   const call = callsOf(history).find(
-    ({ text, attempts }) => text.includes(marker(0)) && attempts.some((one) => accepted(one, baseline.literal)),
+    (one) => one.text.includes(marker(0)) && baseline.replies.outcomeOf(one, history.dir) === "acknowledged",
   );
   const state = states.at(-1)?.state;
   if (!call || !state) return [];
-  const stored = partsOf(state, baseline.lens).filter(
-    ({ failed, text }) => !failed && text.toLowerCase().includes(call.token),
+  // A log may have the text whole where the data does not, or cut short where the data has it.
+  const { tokens, samples } = baseline;
+  const data = tokens.some(({ appendOnly }) => !appendOnly) ? tokens.filter(({ appendOnly }) => !appendOnly) : tokens;
+  const isData = (name: string): boolean =>
+    data.some(({ source, ownFile }) => ownFile || source === samples?.reader.sourceOf(history, name));
+  const stored = state.parts.filter(
+    ({ name, failed, text }) => !failed && isData(name) && text.toLowerCase().includes(call.token),
   );
   const forms = stored.flatMap(({ text }) => decodings(text));
   if (forms.length === 0) return [];

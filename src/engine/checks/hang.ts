@@ -1,5 +1,5 @@
 import { duration, named } from "../base/quote.js";
-import { eventsOf, exchangesOf } from "../model/history.js";
+import { actionsOf, eventsOf, exchangesOf } from "../model/history.js";
 import { defineCheck } from "./check.js";
 import { deaths, excused, wasReady } from "./endings.js";
 
@@ -10,7 +10,8 @@ export const hang = defineCheck({
   find({ history, crashIsWarning, baseline }) {
     const died = new Set(deaths(history).map(({ session }) => session));
     const silence = eventsOf(history, "silence").find((one) => {
-      const underLimit = one.why === "timeout" && history.label.fault === "disk-full";
+      const underLimit =
+        one.why === "timeout" && actionsOf(history, "limit-files").some(({ session }) => session === one.session);
       return wasReady(history, one.session) && !died.has(one.session) && (underLimit || !excused(history, one));
     });
     if (!silence) return [];

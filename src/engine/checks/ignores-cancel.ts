@@ -1,7 +1,7 @@
 import { objectOf } from "../base/json.js";
 import { count, duration } from "../base/quote.js";
-import { callsOf, eventsOf, observation } from "../model/history.js";
-import { read } from "../oracle/reading.js";
+import { actionsOf, callsOf, eventsOf, exchangesOf, observation } from "../model/history.js";
+import { countIn } from "../oracle/inference/token-parts.js";
 import { defineCheck } from "./check.js";
 import type { Evidence } from "./evidence.js";
 
@@ -14,7 +14,7 @@ export const ignoresCancel = defineCheck({
   summary: "Work or messages go on well after a cancel. A warning, because a server may ignore what it cannot cancel.",
   shownBy: ["cancel"],
   find(evidence) {
-    const seen = evidence.history.label.fault === "cancel" ? afterCancel(evidence) : undefined;
+    const seen = afterCancel(evidence);
     if (!seen) return [];
     return [
       {
@@ -31,10 +31,11 @@ export const ignoresCancel = defineCheck({
 });
 
 function afterCancel({ history, baseline }: Evidence): { observed: string; events: number[] } | undefined {
-  const attempt = callsOf(history)[0]?.attempts[0];
-  // The fault has fired once a later request was answered, so the cancel had been read by then.
-  const [known] = eventsOf(history, "fired");
-  if (!attempt || !known) return undefined;
+  const [attempt, ...retries] = callsOf(history)[0]?.attempts ?? [];
+  const [cancel] = actionsOf(history, "cancel");
+  // Once a request that followed the cancel has been answered, the cancel has been read.
+  const known = exchangesOf(history).find(({ request }) => cancel && request.seq > cancel.seq)?.responses[0];
+  if (!attempt?.cancelled || retries.length > 0 || !known) return undefined;
   const proof = [
     attempt.seq,
     ...eventsOf(history, "action")
@@ -58,7 +59,12 @@ function afterCancel({ history, baseline }: Evidence): { observed: string; event
     };
   const [then, now] = ["cancelled", "watched"].map((label) => observation(history, label));
   if (!then || !now || baseline.callMs < LATE_WORK_MS) return undefined;
-  const [before, after] = [then, now].map((state) => read(history, state, baseline.lens).counts.get(1));
+  const [before, after] = [then, now].map((state) =>
+    baseline.tokens.some(
+      ({ places, appendOnly }) =>
+        !appendOnly && countIn(baseline.samples?.reader.measure(history, state), places, 1) > 0,
+    ),
+  );
   return !before && after
     ? {
         observed: "Its write was not there after the cancel, and was made later.",

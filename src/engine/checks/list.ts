@@ -1,6 +1,7 @@
 import { badMessage } from "./bad-message.js";
 import { badSchema } from "./bad-schema.js";
 import type { Check } from "./check.js";
+import { collateralChange } from "./collateral-change.js";
 import { crash } from "./crash.js";
 import { damagedState } from "./damaged-state.js";
 import { duplicateEffect } from "./duplicate-effect.js";
@@ -15,6 +16,7 @@ import { lostWrite } from "./lost-write.js";
 import { memoryGrowth } from "./memory-growth.js";
 import { outlivesClient } from "./outlives-client.js";
 import { outputMismatch } from "./output-mismatch.js";
+import { refusesOverlap } from "./refuses-overlap.js";
 import { secretLeak } from "./secret-leak.js";
 import { slowStart } from "./slow-start.js";
 import { stdoutNoise } from "./stdout-noise.js";
@@ -26,6 +28,8 @@ export const CHECKS: readonly Check[] = [
   lostWrite,
   damagedState,
   failedButApplied,
+  refusesOverlap,
+  collateralChange,
   falseAnnotation,
   garbledText,
   expectation,

@@ -1,52 +1,127 @@
-import { normalize } from "../base/mask.js";
-import { quote } from "../base/quote.js";
-import type { Violation } from "../model/finding.js";
-import { callsOf, framesOf, observation } from "../model/history.js";
-import { difference } from "../oracle/features.js";
-import { lastReply } from "../oracle/standing.js";
+import { named, quote } from "../base/quote.js";
+import { UNCLEAR, type Violation } from "../model/finding.js";
+import { callsOf, eventsOf, filesAt, framesOf, lastReply } from "../model/history.js";
+import { sendsToken } from "../oracle/baseline.js";
 import { defineCheck } from "./check.js";
-import { firstDeviation, stateCause, stateFix } from "./deviations.js";
 import type { Evidence } from "./evidence.js";
+import { ignoreAdvice, stateCause, stateFix, violationsOfKind } from "./mismatches.js";
+
+const basis = "Practice: a client that is told a write succeeded does not make it again.";
+const summary = "An acknowledged write is gone.";
 
 export const lostWrite = defineCheck({
   name: "lost-write",
   summary:
-    "An acknowledged write is gone. A warning where, with no fault, a second write is acknowledged like the first and changes nothing.",
+    "An acknowledged write is gone: under a fault, in series, or at a restart. A warning where the server stores nothing, " +
+    "where nothing shows a write, and where only the first of a series is kept.",
   find(evidence) {
-    const deviation = firstDeviation(evidence, "lost");
-    if (!deviation) return neverStored(evidence);
-    const basis = "Practice: a client that is told a write succeeded does not make it again.";
+    const { history, controls } = evidence;
+    const wording = { level: "error", cause: stateCause(evidence), summary, basis, fix: stateFix(evidence) } as const;
+    const inControl =
+      history === controls.once ? [atRestart, neverShown] : history === controls.series ? [neverStored] : [];
+    const events = [
+      ...framesOf(callsOf(history).slice(0, 8)),
+      ...eventsOf(history, "state")
+        .slice(-2)
+        .map(({ seq }) => seq),
+    ];
     return [
-      {
-        ...deviation,
-        level: "error",
-        cause: stateCause(evidence),
-        summary: "An acknowledged write is gone.",
-        basis,
-        fix: stateFix(evidence),
-      },
+      ...violationsOfKind(evidence, "lost", wording),
+      ...inControl.flatMap((find) => find(evidence) ?? []).map((found) => ({ basis, events, ...found })),
     ];
   },
 });
 
-/** The series is the measure for every fault, so what it loses itself would otherwise pass as normal. */
-function neverStored({ history, baseline, controls }: Evidence): Violation[] {
-  const [[, one, ...later] = []] = baseline.series;
-  const [first, second] = callsOf(history);
-  if (history !== controls.series || baseline.by !== "token" || !one || !first || !second || later.length === 0)
-    return [];
-  const ignored = later.every((step) => !step.present.has(1) && difference(one.change, step.change).size === 0);
-  if (!ignored || normalize(lastReply(first), history.dir) !== normalize(lastReply(second), history.dir)) return [];
-  return [
-    {
-      level: "warning",
-      cause: "never-stored",
-      summary: "After the first write, further ones are acknowledged and change nothing.",
-      expected: "A write is stored, or its reply says that it was not.",
-      observed: `The second call was answered like the first, with ${quote(lastReply(second))}, and the state stayed as it was.`,
-      basis: "Practice: a client that is told a write succeeded does not make it again.",
-      fix: "Answer with an error where the write is ignored. If the observer shows only the first entry, choose another.",
-      events: [...framesOf([first, second]), observation(history, "step-2")?.seq ?? 0],
-    },
-  ];
+type Found = Omit<Violation, "basis" | "events"> & { basis?: string };
+
+function atRestart({ history, baseline }: Evidence): Found | undefined {
+  const promised = history.scenario?.expect.durable;
+  const { durable, loss, forgotten = [] } = baseline.durability ?? {};
+  if (durable === undefined || promised === false || (durable && forgotten.length === 0)) return undefined;
+  const shared = { cause: "restart", expected: "The write is still there after a clean restart." };
+  const byPlan = promised ? { basis: "The plan: expect.durable." } : {};
+  if (durable) {
+    const observed = `It is gone from ${forgotten.map((part) => quote(part)).join(", ")}, and is still in the rest of the state.`;
+    const fix = `If that part is meant to last only as long as the process, add ${ignoreAdvice(forgotten)} to observe. If not, store it and load it at the start.`;
+    // All that is left may be a log of the requests.
+    const blocksPass = [...baseline.tokens, ...baseline.amounts].every((part) => !part.durable || part.appendOnly);
+    const told = {
+      ...shared,
+      ...byPlan,
+      summary: "A restart forgets part of an acknowledged write.",
+      observed,
+      fix,
+      parts: forgotten,
+    };
+    return promised
+      ? { ...told, level: "error" }
+      : { ...told, level: "warning", cause: `restart${UNCLEAR}`, blocksPass };
+  }
+  if (loss) {
+    const wiped = loss.how === "wiped";
+    return {
+      ...shared,
+      ...byPlan,
+      level: "error",
+      extent: "stored-data",
+      summary,
+      observed: `It was in ${quote(loss.file)}${wiped ? ", and starting the target took it out" : " and still is, but the target no longer shows it"}.`,
+      fix: `${wiped ? "Make the store only where there is none" : "Load the store at the start"}. If it is meant to last only as long as the process, set expect.durable to false.`,
+    };
+  }
+  return {
+    ...shared,
+    ...byPlan,
+    level: promised ? "error" : "warning",
+    summary: "The server stores nothing: a restart forgets its writes.",
+    observed: "It is gone, and no file had it.",
+    fix: "Write it to disk before the reply. If the state is in memory on purpose, set expect.durable to false; true makes this an error.",
+  };
+}
+
+function neverShown({ history, baseline }: Evidence): Found | undefined {
+  const [call] = callsOf(history);
+  if (
+    !call ||
+    !baseline.isolated ||
+    !baseline.works ||
+    baseline.readsOnly ||
+    baseline.visible ||
+    baseline.touchesDir ||
+    !sendsToken(history)
+  )
+    return undefined;
+  return {
+    level: "warning",
+    cause: "never-shown",
+    summary: `${named(call.tool)} is acknowledged, and no reader and no file shows it.`,
+    expected: "A write shows in the state, or in {{dir}}.",
+    observed: `The reply was ${quote(lastReply(call))}, and nothing changed.`,
+    fix: "Check that the target reads the variable or argument that holds {{dir}}: if not, this call went to its real data. If the tool does not write, give it readOnlyHint.",
+  };
+}
+
+/** The first calls of a series are kept, and the rest are answered alike and never show. */
+function neverStored({ history, baseline }: Evidence): Found | undefined {
+  const part = baseline.tokens.find(({ retention }) => retention === "oldest");
+  const calls = baseline.samples?.series[0]?.at(-1)?.calls ?? [];
+  const dropped = part && calls[part.keeps];
+  if (!part || !dropped || baseline.tokens.some(({ keeps, appendOnly }) => keeps > part.keeps && !appendOnly))
+    return undefined;
+  const holders = (filesAt(history, "after") ?? []).filter(
+    (file) => !file.appended || file.calls.length < calls.length,
+  );
+  const inFiles = (n: number | undefined): boolean => holders.some((file) => file.calls.includes(n ?? 0));
+  // One that is kept may be a "first wins"; a reader may show one page of what the files hold.
+  const isLoss = part.keeps > 1 && inFiles(calls[0]?.n) && !inFiles(dropped.n);
+  return {
+    level: isLoss ? "error" : "warning",
+    cause: "never-stored",
+    blocksPass: part.keeps > 1 && !inFiles(dropped.n),
+    parts: [part.name],
+    summary: `After the first ${part.keeps === 1 ? "write" : `${part.keeps} writes`}, further ones are acknowledged and change nothing.`,
+    expected: "A write is stored, or its reply says that it was not.",
+    observed: `Call ${dropped.n} was answered like the first, with ${quote(lastReply(dropped))}, and it does not show.`,
+    fix: 'Answer with an error where the write is ignored. If the observer shows only the first entries, choose another, or set expect.model to "bounded".',
+  };
 }

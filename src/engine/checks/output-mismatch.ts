@@ -15,7 +15,8 @@ export const outputMismatch = defineCheck({
   summary: "A result breaks the tool's `outputSchema`.",
   find({ history }) {
     // What a target does with arguments that we spoilt is another check's matter.
-    if (revisionOf(history) < "2025-06-18" || history.calls.some(({ spoilt }) => spoilt)) return [];
+    if (revisionOf(history) < "2025-06-18" || history.calls.some(({ mutation }) => mutation?.kind === "invalid"))
+      return [];
     const violations = new Map<string, Violation>();
     for (const exchange of exchangesOf(history).filter(({ method }) => method === "tools/call")) {
       const name = named(exchange.params.name);

@@ -1,8 +1,5 @@
 import { named, quote } from "../base/quote.js";
-import { callsOf, framesOf } from "../model/history.js";
-import { changeIn } from "../oracle/effect.js";
-import { isBookkeeping } from "../oracle/features.js";
-import { accepted, lastReply } from "../oracle/standing.js";
+import { callsOf, framesOf, lastReply, observation } from "../model/history.js";
 import { defineCheck } from "./check.js";
 
 export const unvalidatedInput = defineCheck({
@@ -11,18 +8,34 @@ export const unvalidatedInput = defineCheck({
   shownBy: ["bad-arguments"],
   find({ history, baseline }) {
     const call = callsOf(history).find(
-      ({ spoilt, attempts }) => spoilt && attempts.some((one) => accepted(one, baseline.literal)),
+      (one) => one.mutation?.kind === "invalid" && baseline.replies.outcomeOf(one, history.dir) === "acknowledged",
     );
     if (!call) return [];
-    const stored =
-      baseline.by !== "nothing" &&
-      [...(changeIn(history, "after", baseline.lens)?.keys() ?? [])].some((feature) => !isBookkeeping(feature));
+    const state = observation(history, "after");
+    const measure = state && baseline.samples?.reader.measure(history, state);
+    const parts = [
+      ...baseline.tokens,
+      ...baseline.amounts.flatMap(({ feature, standing, appendOnly }) =>
+        standing === "unclear" ? [] : { source: feature.place.source, appendOnly },
+      ),
+    ];
+    const data = new Set(
+      (parts.some(({ appendOnly }) => !appendOnly) ? parts.filter(({ appendOnly }) => !appendOnly) : parts).map(
+        ({ source }) => source,
+      ),
+    );
+    // A number that moves with any request says nothing of what was stored.
+    const unclear = new Set([...baseline.ignored.map(({ part }) => part)]);
+    const idle = new Set([...(baseline.samples?.idle?.amounts.keys() ?? [])].map(({ place }) => place));
+    const stored = [...(measure?.amounts.keys() ?? [])].some(
+      ({ place }) => data.has(place.source) && !unclear.has(place.name) && !idle.has(place),
+    );
     return [
       {
         level: stored ? "error" : "warning",
         cause: "bad-arguments",
         summary: `${named(call.tool)} accepts arguments that its own schema rules out.`,
-        expected: `A call in which ${call.spoilt} is refused.`,
+        expected: `A call in which ${call.mutation?.detail} is refused.`,
         observed: `It was answered with ${quote(lastReply(call))}${stored ? ", and the state changed" : ""}.`,
         basis:
           "Specification (server/tools, security): servers must validate all tool inputs. Models do send such calls.",

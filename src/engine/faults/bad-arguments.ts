@@ -30,6 +30,7 @@ export const badArguments = defineFault({
   name: "bad-arguments",
   summary: "A required argument is missing, and then has the wrong type.",
   byDefault: "if-isolated",
+  requires: ["mutated-call-answered", "served-afterwards"],
   sends: () => 2,
   skip: (_, { tool }) =>
     requiredOf(tool).length === 0 ? "The tool has no required argument of a fixed type." : undefined,
@@ -41,7 +42,7 @@ export const badArguments = defineFault({
     ];
     for (const [how, change] of changes) {
       const call = trial.nextCall();
-      trial.caller.mutateArguments(call, how, change);
+      trial.caller.mutateArguments(call, { kind: "invalid", detail: how }, change);
       const pending = trial.send(call);
       trial.fired(`A call was sent in which ${how}.`);
       await trial.answered(pending);

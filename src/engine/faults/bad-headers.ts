@@ -10,6 +10,7 @@ export const badHeaders = defineFault({
   needs: ["streamable-http"],
   cases: [{ tool: "unused" }],
   byDefault: "always",
+  requires: ["probed", "served-afterwards"],
   sends: () => 0,
   async run(trial) {
     const { session } = trial;

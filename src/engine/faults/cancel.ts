@@ -1,4 +1,4 @@
-import { checkAlive, settle } from "../trial/steps.js";
+import { checkAlive, readBack } from "../trial/steps.js";
 import { defineFault } from "./fault.js";
 
 /** From this length on, a call is given time to begin before it is cancelled, and is watched afterwards. */
@@ -9,6 +9,7 @@ export const cancel = defineFault({
   name: "cancel",
   summary: "The call is cancelled in flight, and another just as it completes. Then comes a further request.",
   byDefault: "if-read-only",
+  requires: ["cancelled-in-flight", "served-afterwards"],
   state: "seen",
   several: true,
   timing: true,
@@ -29,6 +30,6 @@ export const cancel = defineFault({
     const late = await trial.call();
     await session.cancel({ id: late.id, abandon: () => {} });
     await checkAlive(trial);
-    await settle(trial, "after");
+    await readBack(trial);
   },
 });

@@ -1,8 +1,7 @@
-import { Inconclusive, Skipped } from "../model/event.js";
-import { accepted } from "../oracle/standing.js";
+import { Skipped } from "../model/event.js";
 import { runSystemTool } from "../process/system-tool.js";
 import { NoHandshake } from "../protocol/handshake.js";
-import { retry, settle, writeFirst } from "../trial/steps.js";
+import { readAfterRestart, retry, settle, untilStored, writeFirst } from "../trial/steps.js";
 import type { Trial } from "../trial/trial.js";
 import { defineFault } from "./fault.js";
 
@@ -15,28 +14,22 @@ export const diskFull = defineFault({
     "limit, a reading and a retry. Its home and temporary folders are scratch, and dying of the limit is no crash.",
   needs: ["signals"],
   byDefault: "if-isolated",
+  requires: ["write-failed"],
   state: "stored",
   several: true,
   scratchHome: true,
-  sends: (retries) => EARLIER_WRITES + 1 + Math.min(1, retries),
+  sends: ({ retries }) => EARLIER_WRITES + 1 + Math.min(1, retries),
   async run(trial) {
-    await writeFirst(trial, EARLIER_WRITES);
-    if (trial.baseline.lagMs > 0) await trial.pause(trial.baseline.lagMs + 50);
+    await writeFirst(trial, EARLIER_WRITES, true);
+    await untilStored(trial);
     if (!limitRunning(trial)) await restartLimited(trial);
     trial.session.act("limit-files");
-    const { call, attempt, answer } = trial.send();
+    const { call, answer } = trial.send();
     await answer;
-    if (trial.baseline.lagMs > 0) await trial.pause(trial.baseline.lagMs + 50);
-    const failed = !accepted(attempt, trial.baseline.literal);
-    if (failed) trial.fired("The call failed under the file-size limit.");
-    await trial.restart();
-    const whole = await settle(trial, "restarted");
-    if (!failed && whole)
-      throw new Inconclusive(
-        "The call succeeded under the limit, so it wrote to no file. Make each call write something new.",
-      );
-    if (!failed) trial.fired("The call was acknowledged under the file-size limit, and was not stored.");
-    if (!failed || !whole || trial.retries === 0) return;
+    trial.fired("The call was made under the file-size limit.");
+    await untilStored(trial);
+    const failed = trial.baseline.replies.outcomeOf(call, trial.dir) !== "acknowledged";
+    if (!(await readAfterRestart(trial)) || !failed || trial.retries === 0) return;
     // What the failed write left behind may be taken for the finished thing.
     await retry(trial, call);
     await settle(trial, "retried");
@@ -59,7 +52,7 @@ async function restartLimited(trial: Trial): Promise<void> {
       args: ["-c", 'ulimit -f 0 && exec "$0" "$@"', command, ...args],
     }));
   } catch (error) {
-    throw error instanceof NoHandshake
+    throw error instanceof NoHandshake && !error.timedOut
       ? new Skipped(`The target cannot start under a file-size limit: ${error.message}`)
       : error;
   }

@@ -1,6 +1,7 @@
+import type { Fact } from "../model/coverage.js";
 import type { FaultName, Scenario } from "../model/plan.js";
 import type { Baseline } from "../oracle/baseline.js";
-import type { Procedure } from "../trial/procedure.js";
+import type { Workload } from "../trial/workload.js";
 
 /**
  * What a fault asks of the connection, in place of knowing its transport.
@@ -13,9 +14,11 @@ export interface Case {
   variant?: string;
   /** `needed`: once for each scenario. `used`: the same, and in a survey without one. `unused`: once a run. */
   tool: "needed" | "used" | "unused";
+  /** Beside the fault's own. */
+  requires?: readonly Fact[];
 }
 
-export interface Fault extends Procedure {
+export interface Fault extends Workload {
   name: FaultName;
   /** What the target goes through, for the review and the reference page. */
   summary: string;
@@ -24,20 +27,24 @@ export interface Fault extends Procedure {
   cases?: readonly Case[];
   /** When it runs without being named: on any data; on real data for read-only tools only; on scratch data only; never. */
   byDefault: "always" | "if-read-only" | "if-isolated" | "never";
+  /** What the history must show for the trial to pass. `state` adds the readings. */
+  requires: readonly Fact[];
   /**
-   * `judged`: for a writing tool the verdict rests on the state, so it cannot pass unseen. `written`: the same,
-   * and a read-only tool is skipped. `stored`: the same, and so is state that a restart forgets.
-   * `seen`: the state is held against the controls where there is one to read.
+   * `judged`: the state must be read, unless the tool is read-only. `written`: the same, and a read-only tool is
+   * skipped. `stored`: the same, and so is state that a restart forgets. `seen`: the fault is about the protocol or
+   * the process, and the state must be read only where there is a sign of a write.
    */
   state?: "seen" | "judged" | "written" | "stored";
+  /** The target ends under it, so only state that outlasts a restart can be read. */
+  endsProcess?: boolean;
   /** It makes several calls, so it needs the series controls. */
   several?: boolean;
-  /** Whether it finds a bug depends on timing, so a clean trial proves little. */
+  /** Whether it lands, and finds a bug, depends on timing: it may be aimed again, and a clean trial proves little. */
   timing?: boolean;
   /** A crash or hang under it is a warning: no real client does this, or nothing says how to take it. */
   crashIsWarning?: boolean;
   /** Why it has nothing to act on in this scenario. */
-  skip?(scenario: Scenario, baseline: Baseline): string | undefined;
+  skip?(scenario: Scenario, baseline: Baseline, variant: string | undefined): string | undefined;
 }
 
 export function defineFault(fault: Fault): Fault {
@@ -46,4 +53,13 @@ export function defineFault(fault: Fault): Fault {
 
 export function casesOf(fault: Fault): readonly Case[] {
   return fault.cases ?? [{ tool: "needed" }];
+}
+
+/** All that one trial of a fault must show. `baseline` is absent where it calls no tool. */
+export function requiredFacts(fault: Fault, variant: string | undefined, baseline: Baseline | undefined): Fact[] {
+  const own = [...fault.requires, ...(casesOf(fault).find((one) => one.variant === variant)?.requires ?? [])];
+  const restsOnState = fault.state === "seen" ? baseline?.writes : fault.state && baseline && !baseline.readsOnly;
+  const durable = baseline?.durability?.durable;
+  if (!restsOnState || (fault.endsProcess && durable === false)) return own;
+  return [...own, "state-read", ...(durable ? (["state-read-after-restart"] as const) : [])];
 }

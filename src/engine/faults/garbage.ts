@@ -14,6 +14,7 @@ export const garbage = defineFault({
     "A ping, an unknown method, an unknown notification, a stray cancel, broken JSON and non-messages. Then a valid request.",
   cases: [{ tool: "unused" }],
   byDefault: "always",
+  requires: ["garbage-sent", "served-afterwards"],
   crashIsWarning: true,
   sends: () => 0,
   async run(trial) {

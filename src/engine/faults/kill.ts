@@ -1,66 +1,125 @@
-import { Inconclusive, Skipped } from "../model/event.js";
-import type { Call } from "../model/history.js";
-import { accepted } from "../oracle/standing.js";
+import { posix } from "node:path";
+import { type Call, callsOf, type FileChange } from "../model/history.js";
+import { SIDECARS } from "../observers/sqlite.js";
+import { coverageOf } from "../oracle/coverage.js";
 import { ChangeTrap } from "../trial/change-trap.js";
-import { retry, settle, writeFirst } from "../trial/steps.js";
+import { readAfterRestart, retry, settle, untilStored, writeFirst } from "../trial/steps.js";
 import type { Trial } from "../trial/trial.js";
 import { defineFault } from "./fault.js";
 
 const EARLIER_WRITES = 2;
-/** How often the first change is aimed at in one trial. */
-const SHOTS = 3;
+/** How often `first-change` kills in one trial: on scratch data, and on real data. */
+const SHOTS = 6;
+const SHOTS_ON_REAL_DATA = 3;
+const MOST_FILES = 3;
+/** A call that takes longer than this is also killed part of the way through. */
+const LONG_CALL_MS = 12;
+
+/** The change that a kill waits for, and the share of the rest of the call that it then lets pass. */
+interface Aim {
+  at(path: string): boolean;
+  share?: number;
+}
 
 export const kill = defineFault({
   name: "kill",
   summary:
-    "SIGKILL of the whole process tree, with acknowledged writes in place: just after the request, at the first " +
-    "change in {{dir}}, and just after the reply. Then a restart, a reading and a retry.",
+    "SIGKILL of the whole process tree, with acknowledged writes in place: just after the request; at the first " +
+    "change of each file that the call writes, and midway; and just after the reply. Then a restart, a reading and a retry.",
   needs: ["process"],
-  cases: ["after-request", "first-change", "after-reply"].map((variant) => ({ variant, tool: "needed" })),
+  cases: [
+    { variant: "after-request", tool: "needed", requires: ["killed-in-flight"] },
+    { variant: "first-change", tool: "needed", requires: ["killed-in-write"] },
+    { variant: "after-reply", tool: "needed", requires: ["killed-after-reply"] },
+  ],
   byDefault: "if-isolated",
+  requires: [],
   state: "stored",
   several: true,
   timing: true,
-  sends: (retries) => EARLIER_WRITES + SHOTS + Math.min(1, retries),
-  async run(trial, variant) {
-    if (variant === "first-change" && !trial.baseline.changesDir)
-      throw new Skipped("The call changes nothing in {{dir}}.");
-    await writeFirst(trial, EARLIER_WRITES);
-    for (let shots = variant === "first-change" ? SHOTS : 1; ; shots--) {
-      const call = trial.nextCall();
-      await killDuring(trial, call, variant ?? "");
-      await trial.restart();
-      if (!(await settle(trial, "restarted"))) return;
-      // A kill that came after the whole write shows little, so it is aimed again.
-      const late = call.attempts.some((attempt) => accepted(attempt, trial.baseline.literal));
-      if (late && shots > 1 && call.n < trial.baseline.repeatable) continue;
-      if (trial.retries === 0) return;
-      await retry(trial, call);
-      await settle(trial, "retried");
-      return;
-    }
+  sends: ({ retries, isolated }) =>
+    EARLIER_WRITES + (isolated ? SHOTS * (1 + Math.min(1, retries)) : SHOTS_ON_REAL_DATA + Math.min(1, retries)),
+  skip: (_, { changedFiles }, variant) =>
+    variant === "first-change" && changedFiles.length === 0 ? "The call changes nothing in {{dir}}." : undefined,
+  async run(trial, variant = "") {
+    await writeFirst(trial, EARLIER_WRITES, true);
+    if (variant === "first-change") return killInsideWrites(trial);
+    const call = trial.nextCall();
+    if (variant === "after-reply") await trial.answered(trial.send(call, { drop: true }));
+    else await trial.send(call, { optional: true }).sent;
+    if (await killAndRead(trial, variant)) await retryAndRead(trial, call);
   },
 });
 
-async function killDuring(trial: Trial, call: Call, variant: string): Promise<void> {
-  if (variant === "first-change") await trial.context.withStartsPaused(() => killAtFirstChange(trial, call));
-  else if (variant === "after-reply") await trial.answered(trial.send(call, { drop: true }));
-  else await trial.send(call, { optional: true }).sent;
+async function killAndRead(trial: Trial, variant: string): Promise<boolean> {
   await trial.session.kill(variant);
   trial.fired(`The process tree was killed (${variant}).`);
+  return readAfterRestart(trial);
 }
 
-async function killAtFirstChange(trial: Trial, call: Call): Promise<void> {
-  const { callMs, lagMs } = trial.baseline;
+async function retryAndRead(trial: Trial, call: Call): Promise<boolean> {
+  if (trial.retries === 0) return true;
+  await retry(trial, call);
+  return settle(trial, "retried");
+}
+
+async function killInsideWrites(trial: Trial): Promise<void> {
+  const { baseline, history, context } = trial;
+  const room = Math.min(context.isolated ? SHOTS : SHOTS_ON_REAL_DATA, baseline.repeatable - callsOf(history).length);
+  const { planned, anyChange } = aimsOf(trial);
+  const landed = (): boolean => coverageOf(history, baseline, []).has("killed-in-write");
+  for (let shot = 1; ; shot++) {
+    // A kill that came after the whole write shows little, so the last shots go for the earliest change of all.
+    const aim = (shot < room || landed() ? planned[shot - 1] : undefined) ?? anyChange;
+    const call = trial.nextCall();
+    await context.withStartsPaused(() => shoot(trial, call, aim));
+    if (!(await killAndRead(trial, "first-change"))) return;
+    const isLast = shot >= room || (shot >= planned.length && landed());
+    // A retry that applies twice would spoil the state for the next shot.
+    const retries = isLast || (context.isolated && baseline.repeats === false);
+    if ((retries && !(await retryAndRead(trial, call))) || isLast) return;
+  }
+}
+
+/** From the files that the control's call changed. A lock or a log changes first, and would spring every trap too early. */
+function aimsOf({ baseline, history }: Trial): { planned: Aim[]; anyChange: Aim } {
+  const files = baseline.changedFiles.filter(({ form }) => form !== "folder");
+  const logs = files.some(({ appended }) => !appended) ? files.filter(({ appended }) => appended) : [];
+  const isFile = ({ name }: FileChange, path: string): boolean =>
+    path === name || SIDECARS.slice(0, 2).some((ending) => path === name + ending);
+  // A file with a generated name is known by its folder and its extension.
+  const kindOf = (path: string): string => `${posix.dirname(path)} ${posix.extname(path)}`;
+  const isGenerated = (file: FileChange): boolean =>
+    !file.existed && file.calls.length > 0 && baseline.tokens.length > 0;
+  const aimAt = (file: FileChange): Aim => ({
+    at: (path) =>
+      isFile(file, path) ||
+      (isGenerated(file) && kindOf(path) === kindOf(file.name) && !files.some((other) => isFile(other, path))),
+  });
+  const anyChange: Aim = { at: (path) => !logs.some((log) => isFile(log, path)) };
+  const last = callsOf(history).at(-1)?.attempts[0];
+  const [sent, answered] = [last?.seq, last?.reply?.seq].map((seq) => history.events[(seq ?? 0) - 1]?.at);
+  const callMs = Math.min(baseline.callMs, sent && answered ? answered - sent : baseline.callMs);
+  const midway = callMs > LONG_CALL_MS ? [1 / 3, 2 / 3].map((share) => ({ ...anyChange, share })) : [];
+  const ordered = [...files.filter((file) => !logs.includes(file)), ...logs];
+  return { planned: [...ordered.slice(0, MOST_FILES).map(aimAt), ...midway], anyChange };
+}
+
+async function shoot(trial: Trial, call: Call, { at, share }: Aim): Promise<void> {
+  const { callMs, lagMs, storeLagMs = 0 } = trial.baseline;
+  const { session } = trial;
   // An earlier write that is still on its way must not spring the trap.
-  if (lagMs > 0) await trial.pause(lagMs + 50);
-  const trap = new ChangeTrap(trial.dir, () => trial.session.killNow("first-change"));
+  await untilStored(trial);
+  const trap = new ChangeTrap(trial.dir, at, () => share ?? session.killNow("first-change"));
   try {
+    const began = performance.now();
     const pending = trial.send(call, { optional: true });
     await pending.sent;
-    const over = pending.answer.then(() => trial.pause(lagMs + 200)).catch(() => {});
-    if (!(await trap.wait(callMs, over)))
-      throw new Inconclusive("Nothing changed in {{dir}} during the call, so the kill missed.");
+    const over = pending.answer.then(() => trial.pause(1.5 * Math.max(lagMs, storeLagMs) + 50)).catch(() => {});
+    if (!(await trap.wait(callMs, over))) return;
+    trial.historyWriter.record({ kind: "change", session: trial.sessions.length });
+    if (share) await trial.pause(share * Math.max(0, callMs - (performance.now() - began)));
+    session.killNow("first-change");
   } finally {
     trap.release();
   }

@@ -1,12 +1,13 @@
-import { checkAlive, retry, settle } from "../trial/steps.js";
+import { checkAlive, readBack, retry } from "../trial/steps.js";
 import { defineFault } from "./fault.js";
 
 export const lostReply = defineFault({
   name: "lost-reply",
   summary: "It does the work and the reply is dropped. The client cancels and sends the same call again.",
   byDefault: "always",
+  requires: ["reply-dropped", "retried", "served-afterwards"],
   state: "judged",
-  sends: (retries) => 1 + retries,
+  sends: ({ retries }) => 1 + retries,
   async run(trial) {
     const call = trial.nextCall();
     for (let lost = 0; lost < Math.max(1, trial.retries); lost++) {
@@ -16,6 +17,6 @@ export const lostReply = defineFault({
     }
     await retry(trial, call);
     await checkAlive(trial);
-    await settle(trial, "after");
+    await readBack(trial);
   },
 });

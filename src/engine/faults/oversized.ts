@@ -14,12 +14,13 @@ export const oversized = defineFault({
   name: "oversized",
   summary: "One request of 11 MiB.",
   byDefault: "never",
+  requires: ["mutated-call-answered", "served-afterwards"],
   crashIsWarning: true,
   sends: () => 1,
   skip: ({ call }) => (textsIn(call.arguments).length === 0 ? "The call has no text to enlarge." : undefined),
   async run(trial) {
     const call = trial.nextCall();
-    trial.caller.mutateArguments(call, undefined, (given) => {
+    trial.caller.mutateArguments(call, { kind: "oversized", detail: "one text is 11 MiB long" }, (given) => {
       // Content is where the token is, unless that is a path.
       const rank = (text: string): number => (text.includes(trial.dir) ? 0 : text.includes(call.token) ? 2 : 1);
       const [chosen] = textsIn(given).sort((a, b) => rank(b) - rank(a));

@@ -1,4 +1,4 @@
-import { readAfterExit, writeFirst } from "../trial/steps.js";
+import { readAfterRestart, writeFirst } from "../trial/steps.js";
 import { defineFault } from "./fault.js";
 
 export const pipesClose = defineFault({
@@ -7,6 +7,8 @@ export const pipesClose = defineFault({
   needs: ["pipes"],
   cases: [{ tool: "used" }],
   byDefault: "if-read-only",
+  requires: ["pipes-closed"],
+  endsProcess: true,
   state: "seen",
   several: true,
   timing: true,
@@ -20,6 +22,6 @@ export const pipesClose = defineFault({
     else session.peer.request("tools/list", {}, { optional: true });
     trial.fired("All three pipes were closed with a request in flight.");
     await session.leave({ abruptly: true });
-    await readAfterExit(trial);
+    await readAfterRestart(trial);
   },
 });

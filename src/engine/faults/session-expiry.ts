@@ -8,6 +8,7 @@ export const sessionExpiry = defineFault({
   needs: ["streamable-http"],
   cases: ["terminated", "restarted"].map((variant) => ({ variant, tool: "unused" })),
   byDefault: "always",
+  requires: ["probed"],
   sends: () => 0,
   async run(trial, variant) {
     const { http, tree } = trial.session;

@@ -1,4 +1,4 @@
-import { readAfterExit, writeFirst } from "../trial/steps.js";
+import { readAfterRestart, writeFirst } from "../trial/steps.js";
 import { defineFault } from "./fault.js";
 
 /** How long a host waits for a signal to work before it closes the pipes. */
@@ -10,6 +10,8 @@ export const signal = defineFault({
   needs: ["signals"],
   cases: ["SIGTERM", "SIGINT"].map((variant) => ({ variant, tool: "used" })),
   byDefault: "if-read-only",
+  requires: ["signalled"],
+  endsProcess: true,
   state: "seen",
   several: true,
   timing: true,
@@ -26,6 +28,6 @@ export const signal = defineFault({
     trial.fired(`${variant} was sent.`);
     await session.tree.ended(GRACE_MS, trial.signal);
     await session.leave();
-    await readAfterExit(trial);
+    await readAfterRestart(trial);
   },
 });

@@ -1,5 +1,5 @@
 import { Inconclusive } from "../model/event.js";
-import { checkAlive, settle } from "../trial/steps.js";
+import { checkAlive, readBack } from "../trial/steps.js";
 import { defineFault } from "./fault.js";
 
 const PAUSE_MS = 250;
@@ -14,6 +14,7 @@ export const slowReader = defineFault({
   summary: "Its output is not read for a while, with a call and enough tool lists to fill the pipe waiting.",
   needs: ["pipes"],
   byDefault: "always",
+  requires: ["reading-paused", "served-afterwards"],
   state: "seen",
   sends: () => 1,
   async run(trial) {
@@ -32,6 +33,6 @@ export const slowReader = defineFault({
     await trial.answered(pending);
     if ((await Promise.all(lists)).some(({ kind }) => kind === "none"))
       throw new Inconclusive("Not every request was answered.");
-    await settle(trial, "after");
+    await readBack(trial);
   },
 });

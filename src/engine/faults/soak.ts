@@ -10,6 +10,7 @@ export const soak = defineFault({
   summary: "Up to a thousand calls in series, with its memory sampled.",
   needs: ["signals"],
   byDefault: "never",
+  requires: ["memory-sampled"],
   sends: () => CALLS,
   async run(trial) {
     const between = Math.max(1, Math.floor(Math.min(CALLS, ABOUT_MS / Math.max(1, trial.baseline.callMs)) / SAMPLES));

@@ -16,6 +16,7 @@ export const splitBytes = defineFault({
   needs: ["pipes"],
   cases: [{ tool: "used" }],
   byDefault: "always",
+  requires: ["writes-split", "served-afterwards"],
   timing: true,
   sends: () => 1,
   async run(trial) {
@@ -31,6 +32,7 @@ export const splitBytes = defineFault({
     const random = seeded(trial.context.plan.seed, history.label);
     const insideCharacters = [...bytes.keys()].filter((at) => (bytes[at] ?? 0) >> 6 === 0b10).slice(0, 12);
     const chosen = Array.from({ length: SEEDED_CUTS }, () => 1 + Math.floor(random() * (bytes.length - 1)));
+    session.act("split-writes", `${bytes.length} bytes`);
     await peer.whileHeld(async () => {
       let from = 0;
       for (const cut of [...new Set([...insideCharacters, ...chosen, bytes.length])].sort((a, b) => a - b)) {
@@ -39,7 +41,7 @@ export const splitBytes = defineFault({
         await trial.pause(GAP_MS);
       }
     });
-    trial.fired(`${bytes.length} bytes were written in pieces.`);
+    trial.fired("Frames were written in pieces.");
     if (pending) await trial.answered(pending);
 
     const answers = await Promise.all(session.together(() => [1, 2, 3].map(() => session.roundTrip())));

@@ -1,6 +1,6 @@
 import { until } from "../base/wait.js";
 import { Inconclusive } from "../model/event.js";
-import { checkAlive, settle } from "../trial/steps.js";
+import { checkAlive, readBack } from "../trial/steps.js";
 import { defineFault } from "./fault.js";
 
 /** The client's own deadline. Its length does not matter to a frozen process. */
@@ -13,9 +13,10 @@ export const stall = defineFault({
     "It is frozen with the call unread until the client has cancelled and retried. Then all of it arrives at once.",
   needs: ["signals"],
   byDefault: "if-read-only",
+  requires: ["sent-while-frozen", "retried", "served-afterwards"],
   state: "judged",
   timing: true,
-  sends: (retries) => 1 + retries,
+  sends: ({ retries }) => 1 + retries,
   async run(trial) {
     const { session } = trial;
     const call = trial.nextCall();
@@ -44,6 +45,6 @@ export const stall = defineFault({
     await checkAlive(trial);
     // The cancelled attempt may still be at work.
     await trial.pause(trial.baseline.callMs + 20);
-    await settle(trial, "after");
+    await readBack(trial);
   },
 });

@@ -1,4 +1,4 @@
-import { readAfterExit } from "../trial/steps.js";
+import { readAfterRestart } from "../trial/steps.js";
 import { defineFault } from "./fault.js";
 
 export const stdinClose = defineFault({
@@ -10,12 +10,14 @@ export const stdinClose = defineFault({
     { variant: "after-call", tool: "needed" },
   ],
   byDefault: "always",
+  requires: ["input-closed"],
+  endsProcess: true,
   state: "seen",
   sends: () => 1,
   async run(trial) {
     if (trial.history.scenario) await trial.call();
     trial.fired("Stdin was closed.");
     await trial.session.leave();
-    await readAfterExit(trial);
+    await readAfterRestart(trial);
   },
 });

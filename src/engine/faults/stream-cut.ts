@@ -1,6 +1,6 @@
 import { Inconclusive } from "../model/event.js";
 import { cutStream } from "../protocol/http/probes.js";
-import { checkAlive, retry, settle } from "../trial/steps.js";
+import { checkAlive, readBack, retry } from "../trial/steps.js";
 import { defineFault } from "./fault.js";
 
 export const streamCut = defineFault({
@@ -8,9 +8,10 @@ export const streamCut = defineFault({
   summary: "The response stream is cut as it begins. The client sends the call again.",
   needs: ["http"],
   byDefault: "always",
+  requires: ["stream-cut", "retried", "served-afterwards"],
   state: "judged",
   timing: true,
-  sends: (retries) => 1 + Math.min(1, retries),
+  sends: ({ retries }) => 1 + Math.min(1, retries),
   async run(trial) {
     const call = trial.nextCall();
     if (!(await cutStream(trial.session, trial.send(call, { drop: true }))))
@@ -20,6 +21,6 @@ export const streamCut = defineFault({
     await trial.pause(trial.baseline.callMs + 20);
     await retry(trial, call);
     await checkAlive(trial);
-    await settle(trial, "after");
+    await readBack(trial);
   },
 });

@@ -2,7 +2,7 @@ import { within } from "../base/wait.js";
 import { Skipped } from "../model/event.js";
 import { WIDTH } from "../model/plan.js";
 import { NoHandshake } from "../protocol/handshake.js";
-import { allAnswered, queuedLimit, readStored } from "../trial/steps.js";
+import { allAnswered, queuedLimit, readAfterRestart, resendRefused, settle, untilStored } from "../trial/steps.js";
 import { defineFault } from "./fault.js";
 
 /** How long both have the cores to themselves. Calls that take longer overlap anyway. */
@@ -13,14 +13,17 @@ export const twoProcesses = defineFault({
   summary: "Eight distinct calls from two processes that share its data, as when two editors are open.",
   needs: ["process"],
   byDefault: "if-isolated",
+  requires: ["overlapped-across-processes"],
   state: "stored",
   several: true,
   timing: true,
-  sends: () => WIDTH,
+  sends: ({ isolated }) => (isolated ? 2 * WIDTH : WIDTH),
   async run(trial) {
     const first = trial.session;
     const second = await trial.start().catch((error) => {
-      throw error instanceof NoHandshake ? new Skipped(`A second process refuses to start: ${error.message}`) : error;
+      throw error instanceof NoHandshake && !error.timedOut
+        ? new Skipped(`A second process refuses to start: ${error.message}`)
+        : error;
     });
     const calls = Array.from({ length: WIDTH }, () => trial.nextCall());
     const timeoutMs = queuedLimit(trial, WIDTH);
@@ -37,6 +40,7 @@ export const twoProcesses = defineFault({
     trial.fired("Two processes had calls in flight at the same time.");
     await allAnswered(trial, pending);
     // Either process may answer from its own cache, so neither is asked.
-    await readStored(trial);
+    await untilStored(trial);
+    if ((await readAfterRestart(trial)) && (await resendRefused(trial))) await settle(trial, "resent");
   },
 });

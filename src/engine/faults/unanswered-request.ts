@@ -8,6 +8,7 @@ export const unansweredRequest = defineFault({
   name: "unanswered-request",
   summary: "The client declares roots, sampling and elicitation, and answers none of its requests.",
   byDefault: "always",
+  requires: ["request-ignored", "served-afterwards"],
   crashIsWarning: true,
   ignoreRequests: true,
   sends: () => 1,

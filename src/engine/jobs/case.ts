@@ -20,7 +20,7 @@ import { type CommandFinding, trialsToCover } from "./command/numbers.js";
 import type { CommandRegression, CommandSpec } from "./command/schema.js";
 import { resolvePlan } from "./plan/kind.js";
 import type { Baseline } from "./regression/baseline.js";
-import { REGRESSION_FORMAT, REGRESSION_VERSION, type Regression, regressionOf } from "./regression/format.js";
+import { keptOf, REGRESSION_FORMAT, type Regression, regressionOf } from "./regression/format.js";
 import { readRegression, regressionKind } from "./regression/kind.js";
 
 export type Case = Regression | CommandRegression;
@@ -66,7 +66,7 @@ export function commandCase(
   const times = Math.max(trialsFor(baseline, REGRESSION_MISS), trialsToCover({ command, numbers, baseline }));
   return {
     format: REGRESSION_FORMAT,
-    version: REGRESSION_VERSION,
+    version: 1,
     summary: finding.summary,
     command: { ...command, times },
     signatures,
@@ -112,7 +112,9 @@ function documentOf(store: Store, run: RunRow, finding: Finding, workspace: Work
       ? 0
       : plan.scenarios.findIndex(({ name }) => name === finding.scenario);
   const written = input.scenarios?.[index];
-  return regressionOf(finding, input, written && { name: plan.scenarios[index]?.name, ...written }, source);
+  const scenario = written && { name: plan.scenarios[index]?.name, ...written };
+  const state = summaryOf(run).states?.find((one) => one.scenario === finding.scenario);
+  return regressionOf(finding, input, scenario, source, keptOf(finding, scenario, state));
 }
 
 function onlyFinding(store: Store, run: RunRow): Finding {

@@ -11,6 +11,7 @@ export type Action =
   | "thaw"
   | "cancel"
   | "cut-stream"
+  | "split-writes"
   | "stop-reading"
   | "resume-reading";
 

@@ -1,39 +1,71 @@
 import type { TrialLabel } from "../../../store/trials.js";
 import { isObject, type JsonObject, objectOf } from "../base/json.js";
-import type { WireEvent } from "./event.js";
+import type { Action, WireEvent } from "./event.js";
 import type { ServerInfo } from "./mcp.js";
 import { isResponse, type RequestId, type ToolInfo, textsOf } from "./mcp.js";
 import type { Scenario } from "./plan.js";
 
-/** One file, or one reply of an observer. */
-export interface Part {
+/** One file, or one text of an observer's reply. */
+export interface Source {
   name: string;
+  /** Of a SQLite file: its tables as JSON. Of an opaque one: its size and hash. */
   text: string;
-  /** Only `data` is state. The others are told apart by name and content. */
-  role: "data" | "log" | "temporary" | "opaque";
-  /** The observer answered with an error, which `text` holds. */
+  role: "data" | "opaque";
+  /** It could not be read, and `text` holds the error. */
   failed?: boolean;
   /** For an observer that runs once for each call: that call's number. */
   n?: number;
+}
+
+/** What `expect.invariant` came to on one reading. */
+export interface InvariantResult {
+  holds: boolean;
+  /** Where it does not hold: what it gave in place of true. */
+  detail?: string;
 }
 
 /** One reading of the target's state. */
 export interface Observation {
   label: string;
   by: "files" | "query";
-  parts: Part[];
+  parts: Source[];
   /** The last event before the reading began. A reply after that does not count as acknowledged here. */
   after: number;
-  /** Whether the checks hold it against the controls. Of several with one label, the last counts. */
+  /** Whether the checks hold it against the models. Of several with one label, the last counts. */
   judged?: boolean;
+  invariant?: InvariantResult;
+}
+
+/** A file in `{{dir}}` that differs from what it was before the trial's first call. */
+export interface FileChange {
+  name: string;
+  /** Absent where the file is gone. */
+  hash?: string;
+  size: number;
+  /** Whether it was there before the first call. */
+  existed: boolean;
+  /** `document`: one JSON value or a database. `lines`: any other text. */
+  form: "document" | "lines" | "opaque" | "folder";
+  /** It is what it was, with more at its end. */
+  appended: boolean;
+  /** The numbers of the calls whose tokens it holds. */
+  calls: number[];
 }
 
 export type TrialEvent =
   | (WireEvent & { session: number })
   | ({ kind: "state" } & Observation)
+  | { kind: "files"; label: string; changed: FileChange[] }
+  /** A file changed while a call was in flight. */
+  | { kind: "change"; session: number }
+  /** This call, and any before it, has been given the time that the control's write took to reach the files. */
+  | { kind: "stored"; call: number }
+  /** A fault's own account of a step, for the timeline. No verdict rests on it. */
   | { kind: "fired"; detail: string }
   | { kind: "no-start"; session: number; reason: string }
-  | { kind: "memory"; calls: number; bytes: number };
+  | { kind: "memory"; calls: number; bytes: number }
+  /** The last event: with it, the stored events are the whole history. */
+  | ({ kind: "end"; made: Call[] } & Pick<History, "dir" | "ended">);
 
 export type Event = TrialEvent & { seq: number; at: number };
 export type EventOf<Kind extends Event["kind"]> = Extract<Event, { kind: Kind }>;
@@ -58,12 +90,12 @@ export interface Call {
   text: string;
   tool: string;
   arguments: JsonObject;
-  /** How a fault spoilt its arguments on purpose. */
-  spoilt?: string;
+  /** Its arguments were changed before it was sent: to break the tool's schema, to be huge, or to see what follows them. */
+  mutation?: { kind: "invalid" | "oversized" | "varied"; detail: string };
   /** Made after a loss on real data, to see whether the observer still shows new writes at all. */
-  witness?: boolean;
+  probeCall?: boolean;
   /** The scenario's expectations, filled in for this call. */
-  expected: { reply?: string; state?: string };
+  expected: { reply?: string; state?: string; lacks?: string; error?: string };
   attempts: Attempt[];
 }
 
@@ -76,9 +108,6 @@ export interface History {
   calls: Call[];
   /** From the first session. */
   serverInfo?: ServerInfo;
-  /** In the one-call control: whether the call had changed anything in `{{dir}}` soon after, and by the exit. */
-  changedDir?: boolean;
-  changedDirOnExit?: boolean;
   /** In the one-call control: the names of the target's processes. */
   processes?: string[];
   /** Why the trial ended early. */
@@ -108,6 +137,20 @@ export function observation(history: History, label: string): EventOf<"state"> |
   return eventsOf(history, "state").findLast((state) => state.label === label);
 }
 
+/** The files that had changed by the latest look at `{{dir}}` with this label. Absent where there was none. */
+export function filesAt(history: History | undefined, label: string): FileChange[] | undefined {
+  return history && eventsOf(history, "files").findLast((files) => files.label === label)?.changed;
+}
+
+export function actionsOf(history: History, ...actions: Action[]): EventOf<"action">[] {
+  return eventsOf(history, "action").filter(({ action }) => actions.includes(action));
+}
+
+/** Whether a call is the scenario's own, with nothing done to its arguments. */
+export function isPlain({ text, token, mutation }: Call): boolean {
+  return text === token && !mutation;
+}
+
 export function toolOf(history: History, name: unknown = history.scenario?.call.tool): ToolInfo | undefined {
   return history.serverInfo?.tools.find((tool) => tool.name === name);
 }
@@ -122,6 +165,11 @@ export function replyText({ reply }: Attempt): string {
   if (reply?.result?.resultType === "input_required")
     return "it needs input from the client, which Shakedown does not give";
   return textsOf(reply?.result).join("\n");
+}
+
+export function lastReply(call: Call): string {
+  const attempt = call.attempts.findLast(({ reply }) => reply);
+  return attempt ? replyText(attempt) : "";
 }
 
 /** The events that show a call: each request, and each reply. */

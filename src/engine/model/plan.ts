@@ -30,11 +30,22 @@ export const FAULT_NAMES = [
 export type FaultName = (typeof FAULT_NAMES)[number];
 
 /** Trials with no fault. They teach what is normal for a scenario, and are judged like any other. */
-export const CONTROL_NAMES = ["once", "twice", "series", "reversed"] as const;
+export const CONTROL_NAMES = ["once", "twice", "series", "reversed", "varied"] as const;
 export type ControlName = (typeof CONTROL_NAMES)[number];
 
 /** How many calls make a race, and its series. */
 export const WIDTH = 8;
+
+/** What one call does to one part of the state. */
+export const MODEL_NAMES = ["set", "log", "register", "counter", "bounded"] as const;
+export type ModelName = (typeof MODEL_NAMES)[number];
+
+/** One part of a scenario's state with its model. `keeps` is how many calls a bounded part holds. */
+export interface PartModel {
+  part: string;
+  model: ModelName;
+  keeps?: number;
+}
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -68,13 +79,15 @@ export interface ToolCall {
   arguments?: JsonObject;
 }
 
-/** Exactly one of `tool`, `files`, `resource` and `command`. */
+/** At most one of `tool`, `files`, `resource` and `command`. */
 export interface Observe {
   tool?: string;
   arguments?: JsonObject;
   files?: string;
   resource?: string;
   command?: string[];
+  /** Globs of the fields, columns and files that are not state. */
+  ignore?: string[];
 }
 
 export interface Expect {
@@ -82,6 +95,11 @@ export interface Expect {
   succeeds?: boolean;
   replyContains?: string;
   stateContains?: string;
+  stateLacks?: string;
+  fails?: boolean | string;
+  durable?: boolean;
+  invariant?: string | { command: string[] };
+  model?: ModelName;
 }
 
 export interface Scenario {

@@ -1,6 +1,7 @@
 // What a run says of itself beside its trials and findings. The store keeps it, so fields are only ever added.
 import type { JsonObject } from "../base/json.js";
 import type { Rate } from "../base/statistics.js";
+import type { PartModel } from "./plan.js";
 
 /** Of a plan or a command. */
 export type TestVerdict = "pass" | "fail" | "inconclusive";
@@ -25,7 +26,19 @@ export interface ToolSummary {
   seen: Record<"readOnly" | "idempotent" | "retrySafe" | "parallelSafe" | "survivesKill", Seen>;
 }
 
+/** How one scenario's state was judged. */
+export interface StateSummary {
+  scenario: string;
+  /** Absent where no restart was tried. */
+  durable?: boolean;
+  /** Empty where too few controls ran to tell one model from another. */
+  models: PartModel[];
+  /** What changes with a call and was not held to a model. */
+  ignored: Array<{ part: string; reason: string }>;
+}
+
 export interface PlanSummary {
+  states: StateSummary[];
   notTested: NotTested[];
   /** The tools that a scenario calls. */
   tools: ToolSummary[];

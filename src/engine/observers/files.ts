@@ -1,91 +1,124 @@
 import { isUtf8 } from "node:buffer";
-import { type Dirent, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
-import { join, relative, sep } from "node:path";
+import {
+  closeSync,
+  type Dirent,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  readSync,
+  realpathSync,
+} from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import { sha256 } from "../base/json.js";
+import { messageOf } from "../base/user-error.js";
 import { Inconclusive } from "../model/event.js";
-import type { Part } from "../model/history.js";
+import type { Source } from "../model/history.js";
+import { csvDelimiterOf, decodeCsv } from "../oracle/decoders/csv.js";
+import { decodeText } from "../oracle/decoders/text.js";
+import { type Path, pathOfSource } from "../oracle/path.js";
+import type { Reading } from "./observer.js";
+import { isSqlite, readSqlite, SIDECARS, stampOfFile } from "./sqlite.js";
 
 const MAX_FILES = 5000;
 /** A larger file counts as opaque. */
-const MAX_FILE_BYTES = 16 * 1024 * 1024;
+const MAX_FILE_BYTES = 32 * 1024 * 1024;
 const MAX_TOTAL_BYTES = 64 * 1024 * 1024;
 
-const LOG = /(^|[/._-])(logs?|audit|debug|trace|journal|wal|stdout|stderr|telemetry|metrics)([/._-]|$)/i;
-const TEMPORARY =
-  /(^|[/._-])(te?mp\w*|bak|backups?|swp|lock(file)?|lck|pid|cache|pycache|shm|git)([/._-]|$)|\.(old|new|orig|part|partial|prev|next)(\.|$)|~$|\.\w+\.(?=[\da-f-]*\d)[\da-f-]{4,}$/i;
-
-/** What a file is for, by its path inside `{{dir}}`. */
-export function roleByName(path: string): Part["role"] {
-  return TEMPORARY.test(path) ? "temporary" : LOG.test(path) ? "log" : "data";
-}
+export type IsIgnored = (path: Path) => boolean;
 
 /** The entries below a folder, as paths from `dir`. Links are listed and not followed. */
-export function walk(dir: string, start: string = dir): Array<{ path: string; entry: Dirent }> {
+export function walk(dir: string, start: string, isIgnored: IsIgnored): Array<{ path: string; entry: Dirent }> {
   const found: Array<{ path: string; entry: Dirent }> = [];
   const folders = [start];
   for (const folder of folders) {
     for (const entry of unlessGone(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
-      found.push({ path: relative(dir, join(folder, entry.name)).replaceAll(sep, "/"), entry });
+      const path = relative(dir, join(folder, entry.name)).replaceAll(sep, "/");
+      if (isIgnored(pathOfSource(path))) continue;
+      found.push({ path, entry });
       if (entry.isDirectory()) folders.push(join(folder, entry.name));
     }
     if (found.length > MAX_FILES)
-      throw new Inconclusive(`{{dir}} holds more than ${MAX_FILES} files. Name fewer in observe.files.`);
+      throw new Inconclusive(
+        `{{dir}} holds more than ${MAX_FILES} files. Name those that are not state in observe.ignore.`,
+      );
   }
   return found.sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-/**
- * Reads a file or a folder in `dir`. A file that the plan names (as `start`, or in `own`) is data, whatever
- * it is called. What does not exist is an empty state.
- */
-export function readFiles(dir: string, start: string, own: (path: string) => boolean): Part[] {
-  const real = unlessGone(() => realpathSync(start));
-  if (real === undefined) return [];
+/** Each file and folder below `start`, one at a time. A database stands for the files that SQLite keeps beside it. */
+export function* eachSource(dir: string, start: string, isIgnored: IsIgnored): Generator<Source> {
+  const belongsToDatabase = (path: string): boolean =>
+    SIDECARS.some(
+      (ending) => path.endsWith(ending) && unlessGone(() => isDatabase(join(dir, path.slice(0, -ending.length)), true)),
+    );
+  for (const { path } of walk(dir, start, isIgnored)) {
+    const source = belongsToDatabase(path) ? undefined : unlessGone(() => readSource(dir, path));
+    if (source) yield source;
+  }
+}
+
+/** The state as a file or a folder in `dir`. What does not exist is an empty state. */
+export function readFiles(dir: string, files: string, isIgnored: IsIgnored): Reading {
+  const real = unlessGone(() => realpathSync(resolve(dir, files)));
+  if (real === undefined) return { sources: [], asJson: () => undefined };
   if (real !== dir && !real.startsWith(dir + sep))
     throw new Inconclusive("observe.files leads out of {{dir}} through a link.");
-  const isFolder = lstatSync(real).isDirectory();
-  const paths = isFolder ? walk(dir, real).map(({ path }) => path) : [relative(dir, real)];
+  if (!lstatSync(real).isDirectory()) {
+    const source = unlessGone(() => readSource(dir, relative(dir, real).replaceAll(sep, "/")));
+    return { sources: source ? [source] : [], asJson: () => source && valueOfFile(source) };
+  }
+  const sources: Source[] = [];
   let total = 0;
-  return paths.flatMap((path) => {
-    const role = !isFolder || own(path) ? "data" : roleByName(relative(real, join(dir, path)));
-    const part = unlessGone(() => readPart(dir, path, role));
-    total += part?.text.length ?? 0;
+  for (const source of eachSource(dir, real, isIgnored)) {
+    total += source.text.length;
     if (total > MAX_TOTAL_BYTES)
       throw new Inconclusive("The files in {{dir}} hold more than 64 MiB. Name fewer in observe.files.");
-    return part ?? [];
-  });
+    sources.push(source);
+  }
+  const decodable = sources.filter(({ name, role }) => role === "data" && !name.endsWith("/"));
+  return { sources, asJson: () => Object.fromEntries(decodable.map((source) => [source.name, valueOfFile(source)])) };
 }
 
-/** Differs whenever anything in `dir` has been written. Contents count too: two quick writes can have one time. */
-export function stampOf(dir: string): string {
-  return walk(dir)
-    .map(
-      ({ path }) =>
-        `${path} ${stampOfFile(join(dir, path))} ${sha256(unlessGone(() => readPart(dir, path, "data"))?.text ?? "")}`,
-    )
-    .join("\n");
+function valueOfFile({ text }: Source): unknown {
+  const { format, records } = decodeText(text);
+  if (format !== "text") return format === "json" ? records[0] : records;
+  const delimiter = csvDelimiterOf([text]);
+  return delimiter ? decodeCsv(text, delimiter) : text;
 }
 
-export function stampOfFile(path: string): string {
-  const stats = lstatSync(path, { throwIfNoEntry: false });
-  return stats ? `${stats.size} ${stats.ino} ${stats.mtimeMs}` : "";
+/** `orEmpty`: SQLite makes its journal before it has written the database's first page. */
+function isDatabase(path: string, orEmpty: boolean = false): boolean {
+  if (!lstatSync(path).isFile()) return false;
+  const [file, start] = [openSync(path, "r"), Buffer.alloc(16)];
+  try {
+    return readSync(file, start) === 0 ? orEmpty : isSqlite(start);
+  } finally {
+    closeSync(file);
+  }
 }
 
-function readPart(dir: string, name: string, role: Part["role"]): Part {
+function readSource(dir: string, name: string): Source {
   const path = join(dir, name);
   const stats = lstatSync(path);
-  if (stats.isSymbolicLink()) return { name, role, text: `link to ${readlinkSync(path)}` };
-  if (!stats.isFile()) return { name: stats.isDirectory() ? `${name}/` : name, role, text: "" };
-  const bytes = stats.size > MAX_FILE_BYTES ? undefined : readFileSync(path);
+  if (stats.isSymbolicLink()) return { name, role: "data", text: `link to ${readlinkSync(path)}` };
+  if (!stats.isFile()) return { name: stats.isDirectory() ? `${name}/` : name, role: "data", text: "" };
+  if (stats.size > MAX_FILE_BYTES) return { name, role: "opaque", text: `${stats.size} bytes, ${stampOfFile(path)}` };
+  if (isDatabase(path)) {
+    try {
+      return { name, role: "data", text: readSqlite(path, dirname(dir)) };
+    } catch (error) {
+      // Any other error is ours, such as a full disk.
+      if (!/^SQLITE_(CORRUPT|NOTADB)/.test(String((error as NodeJS.ErrnoException).code))) throw error;
+      return { name, role: "data", failed: true, text: `${name}: ${messageOf(error)}` };
+    }
+  }
+  const bytes = readFileSync(path);
   // A write that was cut short can end in the middle of a character.
-  const isText =
-    bytes && !bytes.includes(0) && [0, 1, 2, 3].some((cut) => isUtf8(bytes.subarray(0, bytes.length - cut)));
-  if (isText) return { name, role, text: bytes.toString() };
-  return {
-    name,
-    role: role === "data" ? "opaque" : role,
-    text: `${stats.size} bytes${bytes ? `, sha256 ${sha256(bytes)}` : ""}`,
-  };
+  const isText = !bytes.includes(0) && [0, 1, 2, 3].some((cut) => isUtf8(bytes.subarray(0, bytes.length - cut)));
+  if (isText) return { name, role: "data", text: bytes.toString().replace(/^\uFEFF/, "") };
+  return { name, role: "opaque", text: `${stats.size} bytes, sha256 ${sha256(bytes)}` };
 }
 
 /** The target may rename or remove a file while we read. */

@@ -1,143 +1,111 @@
-import { normalize } from "../base/mask.js";
 import { quote } from "../base/quote.js";
-import { type Call, callsOf, type EventOf, eventsOf, type History, observation } from "../model/history.js";
+import { type Call, eventsOf, type History, isPlain, type Observation } from "../model/history.js";
 import type { Baseline } from "./baseline.js";
-import { byAmounts, overshoot } from "./by-amounts.js";
-import { byToken } from "./by-token.js";
-import { amount, describeFeature, difference, type Features } from "./features.js";
-import { CORRUPT, formatOf, NOT_FOUND, partsOf, read } from "./reading.js";
-import { type Standing, standingOf } from "./standing.js";
+import { compareAmounts } from "./comparison/amounts.js";
+import { brokenDocument, earlierDataLost, observerError, unreadable } from "./comparison/integrity.js";
+import { type Mismatch, type Situation, situationOf } from "./comparison/situation.js";
+import { compareTokens, type TokenView, tokenViewOf } from "./comparison/tokens.js";
+import { settledReadings } from "./reader.js";
 
-/** One way in which a state differs from what the calls should have made. */
-export interface Deviation {
-  expected: string;
-  observed: string;
-  /** The calls whose frames show it. */
-  calls: Call[];
-}
-
-/** A state held against the controls. With no field set, it is one that the calls could have made. */
+/** A state held against the models. With no mismatch and no doubt, it is one that the calls could have made. */
 export interface Assessment {
-  lost?: Deviation;
-  duplicated?: Deviation;
-  damaged?: Deviation;
-  appliedThoughRefused?: Deviation;
+  mismatches: Mismatch[];
   /** Why it can be called neither right nor wrong. */
   unsure?: string;
+  /** The calls that took effect, as far as the state shows. */
+  applied: Call[];
+  /** The observer answered with an error that no control had. */
+  unread?: boolean;
 }
 
-/** A state and the calls that led to it. */
-export interface Situation {
-  /** In the order of sending. */
-  calls: Call[];
-  by: Record<Exclude<Standing, "unsent">, Call[]>;
-  /** Each call was acknowledged before the next was sent, so the controls' order is the only legal one. */
-  inOrder: boolean;
-  /** The most extra attempts of any one call. */
-  retries: number;
-  counts: Map<number, number>;
-  change: Features;
-  /** Read through the target or a command, or from one JSON document: no half-written file that the target ignores is in it. */
-  whole: boolean;
+export interface AssessedState {
+  state: Observation & { seq: number };
+  assessment: Assessment;
 }
 
-const TRANSIENT = /\block(ed|file)?\b|busy|try again|rate.?limit|too many|\b(429|503)\b/i;
-
-export function isClean(assessment: Assessment): boolean {
-  return Object.values(assessment).every((field) => field === undefined);
+/** Whether waiting could still put it right: a write may be late, but a second effect is not undone. */
+export function mayBeLate({ mismatches, unsure }: Assessment): boolean {
+  const isOpen = ({ kind, twoReadings, blocksPass }: Mismatch): boolean =>
+    (kind === "lost" || kind === "damaged") && (!twoReadings || Boolean(blocksPass));
+  return unsure !== undefined || mismatches.some(isOpen);
 }
 
-/** The readings that a trial offers for judgement. */
-export function judgedStates(history: History): EventOf<"state">[] {
-  const judged = eventsOf(history, "state").filter((state) => state.judged);
-  return [...new Map(judged.map((state) => [state.label, state])).values()];
+/** Whether the trial may go on from it. What has two readings does not stop it. */
+export function isSound(assessment: Assessment): boolean {
+  return !mayBeLate(assessment) && assessment.mismatches.every(({ twoReadings }) => twoReadings);
 }
 
-export function assess(history: History, state: EventOf<"state">, baseline: Baseline): Assessment {
-  const before = observation(history, "before");
-  if (!before || baseline.by === "nothing") return {};
-  const { counts, features } = read(history, state, baseline.lens);
-  const change = difference(read(history, before, baseline.lens).features, features);
-  const situation = { ...standings(history, state, baseline), counts, change, whole: isWhole(state, baseline) };
+/** The readings that a trial offers for judgement, each held against the models. */
+export function assessAll(history: History, baseline: Baseline): AssessedState[] {
+  const judged = settledReadings(history).filter((state) => state.judged);
+  return judged.map((state) => ({ state, assessment: assess(history, state, baseline) }));
+}
 
-  const unreadable = unreadableIn(history, state, baseline, situation);
-  if (unreadable) return unreadable;
-  const duplicated = overshoot(situation, baseline);
-  const assessment =
-    baseline.by === "token" ? byToken(situation, baseline) : duplicated ? {} : byAmounts(situation, baseline);
+export function assess(history: History, state: Observation, baseline: Baseline): Assessment {
+  const { samples } = baseline;
+  if (!samples || !baseline.visible) return { mismatches: [], applied: [] };
+  const situation = situationOf(history, state, baseline, samples.reader.measure(history, state));
+  const applied = situation.acknowledged;
+  if (situation.restarted && baseline.durability?.durable === false) return { mismatches: [], applied };
+  const asksAwkwardly = state.parts.some(({ n }) => n !== undefined) && !situation.calls.every(isPlain);
+
+  const error = observerError(history, state, baseline);
+  if (error !== undefined) {
+    // On real data a reader may be busy or limit its rate, unless we did something to the target's files.
+    const excused = asksAwkwardly || (!baseline.isolated && !situation.restarted);
+    if (excused) return { mismatches: [], applied, unread: true, unsure: `The observer failed: ${quote(error)}` };
+    return { mismatches: [unreadable(error, situation)], applied, unread: true };
+  }
+  const broken = brokenDocument(history, state, situation, samples);
+  if (broken) return { mismatches: [broken], applied };
+
+  const view = tokenViewOf(situation);
+  const byTokens = compareTokens(situation, view);
+  const lost = byTokens.some(({ kind }) => kind === "lost");
+  const doubt = lost ? doubtOfLoss(situation, view, asksAwkwardly) : undefined;
+  if (doubt) return { mismatches: [], applied, unsure: doubt };
+
+  // Where tokens already show what is wrong, the amounts of the same records would only say it again.
+  const certain = byTokens.filter(({ twoReadings, kind }) => !twoReadings && kind !== "appliedThoughRefused");
+  const amounts = compareAmounts(situation, view);
+  const mismatches = [
+    ...byTokens,
+    ...(certain.length > 0 || !situation.calls.every(isPlain) ? [] : amounts.mismatches),
+  ];
   // In a store of bounded size, the extra copies of a duplicate rightly push earlier entries out.
-  const earlier = duplicated || assessment.duplicated ? {} : missingEarlier(history, features, baseline);
-  const result = { ...earlier, duplicated };
-  return Object.assign(
-    result,
-    Object.fromEntries(Object.entries(assessment).filter(([, field]) => field !== undefined)),
-  );
-}
-
-function isWhole(state: EventOf<"state">, { lens, formats }: Baseline): boolean {
-  const [only, ...others] = partsOf(state, lens).filter(({ name }) => !name.endsWith("/"));
-  return state.by === "query" || (others.length === 0 && formats.get(only?.name ?? "") === "json");
-}
-
-function standings(
-  history: History,
-  state: EventOf<"state">,
-  { literal }: Baseline,
-): Pick<Situation, "calls" | "by" | "inOrder" | "retries"> {
-  const sentBy = (call: Call): Call["attempts"] => call.attempts.filter(({ seq }) => seq <= state.after);
-  const calls = callsOf(history).filter((call) => sentBy(call).length > 0);
-  const standing = (wanted: Standing): Call[] =>
-    calls.filter((call) => standingOf(call, state.after, literal) === wanted);
-  const waited = (call: Call, index: number): boolean =>
-    index === calls.length - 1 || standingOf(call, calls[index + 1]?.attempts[0]?.seq ?? 0, literal) === "acknowledged";
+  const earlier = mismatches.some(({ kind }) => kind === "duplicated")
+    ? undefined
+    : earlierDataLost(history, situation, samples);
   return {
-    calls,
-    by: { acknowledged: standing("acknowledged"), refused: standing("refused"), unknown: standing("unknown") },
-    inOrder: calls.every(waited),
-    retries: Math.max(0, ...calls.map((call) => sentBy(call).length - 1)),
+    mismatches: earlier ? [...mismatches, earlier] : mismatches,
+    unsure: certain.length > 0 ? undefined : (amounts.unsure ?? moreThanInSeries(situation, history)),
+    applied: amounts.applied,
   };
 }
 
-function unreadableIn(
-  history: History,
-  state: EventOf<"state">,
-  baseline: Baseline,
-  { calls, by }: Situation,
-): Assessment | undefined {
-  const expected = "The state can be read, as in the controls.";
-  for (const { name, text, failed } of partsOf(state, baseline.lens)) {
-    const normal = (error: string): boolean =>
-      error === normalize(text, history.dir) || (NOT_FOUND.test(error) && NOT_FOUND.test(text) && !CORRUPT.test(text));
-    if (failed && !baseline.normalErrors.some(normal)) {
-      const awkward = baseline.lens.absent && calls.some((call) => call.text !== call.token);
-      if (awkward || (TRANSIENT.test(text) && !CORRUPT.test(text)))
-        return { unsure: `The observer failed: ${quote(text)}` };
-      return { damaged: { expected, observed: `Reading it fails: ${quote(text)}`, calls } };
-    }
-    const format = state.by === "files" ? baseline.formats.get(normalize(name, history.dir)) : undefined;
-    // A file that belongs to a call which was never acknowledged may be half written.
-    const owned = [...by.unknown, ...by.refused].some(({ token }) => name.includes(token));
-    const excused =
-      owned ||
-      (text.trim() === "" && by.acknowledged.length === 0) ||
-      (format === "lines" && !text.trim().includes("\n"));
-    if (format && !excused && formatOf(text) !== "json" && formatOf(text) !== format) {
-      return { damaged: { expected, observed: `${quote(name)} is no longer JSON: ${quote(text, 120)}`, calls } };
-    }
-  }
+function doubtOfLoss(
+  { acknowledged, calls, baseline }: Situation,
+  view: TokenView,
+  asksAwkwardly: boolean,
+): string | undefined {
+  if (asksAwkwardly)
+    return "The observer finds nothing when it is asked with the awkward text, which may be its own syntax.";
+  if (calls.length > 1 && view.parts.some(({ retention }) => retention === "unknown"))
+    return "There is no series of calls to compare the state with.";
+  const probe = acknowledged.find((call) => call.probeCall);
+  const isFull = probe && view.parts.some((part) => view.shows(part, probe) === 0);
+  const isPage =
+    !baseline.isolated && view.parts.some(({ retention }) => retention === "gaps" || retention === "irregular");
+  if (isFull || isPage)
+    return "The observer does not show every new write, even one made alone; its list may be full. Observe by {{token}} instead.";
   return undefined;
 }
 
-/** What setup wrote and what the plan's files held, where no control's call removes it. */
-function missingEarlier(history: History, features: Features, { kept }: Baseline): Assessment {
-  const missing = [...kept].filter(([word]) => amount(features, word) === 0);
-  const [word, source] = missing.find(([, from]) => from === "setup") ?? missing[0] ?? [];
-  if (word === undefined) return {};
-  const what = source === "setup" ? "What the setup calls wrote" : "What the plan's files held";
-  const deviation = {
-    expected: `${what} is still there, as in every control.`,
-    observed: `${what} is gone: ${describeFeature(word)} is 0.`,
-    calls: history.calls,
-  };
-  return source === "setup" ? { lost: deviation } : { damaged: deviation };
+/** With one item left, two sales fit no order. Which order of unlike calls fits is more than two series can tell. */
+function moreThanInSeries({ acknowledged, baseline }: Situation, history: History): string | undefined {
+  const series = baseline.samples?.series ?? [];
+  const most = Math.max(...series.map(({ length }) => length));
+  const isScarce = series.length > 0 && baseline.repeatable < Number.POSITIVE_INFINITY && history.label.fault;
+  if (!isScarce || acknowledged.length <= most || eventsOf(history, "exit").length > 1) return undefined;
+  return `${acknowledged.length} calls were acknowledged, and in series only ${most}. Check that the target may accept them all, and make each call in series succeed.`;
 }

@@ -1,230 +1,166 @@
-import { stringsIn } from "../base/json.js";
-import { normalize } from "../base/mask.js";
-import {
-  callsOf,
-  type EventOf,
-  eventsOf,
-  type History,
-  observation,
-  replyText,
-  succeeded,
-  toolOf,
-} from "../model/history.js";
-import type { ToolInfo } from "../model/mcp.js";
-import { isPerCall } from "../plan/placeholders.js";
-import { stateHolds, textHolds } from "./contains.js";
-import { type Effect, effectOf } from "./effect.js";
-import { amount, difference, type Features, filter, sameAmount, wordsOf } from "./features.js";
-import {
-  afterOneCall,
-  answerOf,
-  CORRUPT,
-  FAILED,
-  type Format,
-  formatOf,
-  LATE,
-  type Lens,
-  NOT_FOUND,
-  partsOf,
-  read,
-  restlessIn,
-} from "./reading.js";
-import { accepted, readsAsRefusal } from "./standing.js";
+import { callsOf, eventsOf, type FileChange, filesAt, type History, observation, toolOf } from "../model/history.js";
+import { hint, type ToolInfo } from "../model/mcp.js";
+import type { ModelName, PartModel } from "../model/plan.js";
+import { type Durability, durabilityOf } from "./inference/durability.js";
+import { applyModel, keepModels, modelsOf } from "./inference/models.js";
+import { type InferredParts, inferParts, numbersIn } from "./inference/parts.js";
+import { type Controls, type Samples, samplesOf } from "./inference/samples.js";
+import { LATE } from "./reader.js";
+import { marksOf, marksOfText, Replies, ReplyPattern } from "./replies.js";
+import { valuesIn } from "./words.js";
 
-/** The state after some number of acknowledged calls in series. */
-export interface Step {
-  /** Which of those calls show their token, by their place in the order of sending. */
-  present: Set<number>;
-  /** Against the state before any call. */
-  change: Features;
+/** What is known of a scenario beside its controls. */
+export interface Premises {
+  isolated: boolean;
+  /** From a regression: what the parts did when the failure was found. */
+  models?: readonly PartModel[];
 }
 
 /** What is normal for one scenario, as its controls show it. */
-export interface Baseline extends Effect {
+export interface Baseline extends InferredParts {
+  isolated: boolean;
   tool?: ToolInfo;
-  /** Whether the plain call succeeded. Nothing below means much if it did not. */
+  /** Whether the plain call was answered as the plan expects. Nothing below means much if it was not. */
   works: boolean;
+  /** The call is not meant to write: the tool is read-only, or the plan expects an error. */
+  readsOnly: boolean;
+  /** Some part of the state shows the call. */
+  visible: boolean;
+  /** There is a write to lose: it shows, a file changed, or the plan speaks of one. */
+  writes: boolean;
+  /** In the call's arguments. */
+  numbers: number[];
   callMs: number;
   /** How long after its reply a write became visible. */
   lagMs: number;
-  /** The ordinary reply reads like a refusal, so wording is not to be trusted. */
-  literal: boolean;
-  lens: Lens;
-  /** The fewest and the most times that one applied call shows its token. */
-  shows: { least: number; most: number };
-  /** One entry for each series control, in plain order first. Step k is after k acknowledged calls. */
-  series: Step[][];
+  /** How long after its reply a write reached the files. Absent where it had not by the exit. */
+  storeLagMs?: number;
+  /** The files in `{{dir}}` that the call changed. */
+  changedFiles: FileChange[];
+  /** It changed any, at once or as the target left. */
+  touchesDir: boolean;
+  samples?: Samples;
+  replies: Replies;
+  /** What the series was told where it was refused. */
+  refusals: ReplyPattern;
+  /** The observer's errors that are a normal state, such as "not found" before the first write. */
+  normalErrors: ReplyPattern[];
   /** How many distinct calls in a row succeed. */
   repeatable: number;
-  /** Whether the effect survives a clean restart. Absent where that was not tried. */
-  durable?: boolean;
-  /** Whether the call changed anything in `{{dir}}`. */
-  changesDir: boolean;
-  /** Words from setup and from the plan's files that every control's state kept. */
-  kept: Map<string, "setup" | "files">;
-  formats: Map<string, Format>;
-  /** The observer's errors that are a normal state, such as "not found" before the first write. */
-  normalErrors: string[];
-  /** Whether each expectation held for every call of the series, and so holds in any trial of several calls. */
-  holdsInSeries: { reply: boolean; state: boolean };
+  /** Whether the same call, made again, applies again. Absent where that is not known. */
+  repeats?: boolean;
+  durability?: Durability;
+  models: PartModel[];
+  /** The model that the plan or the regression asks for, and that no part could be held to. */
+  unmetModel?: ModelName;
 }
 
-export interface Controls {
-  once?: History;
-  twice?: History;
-  series?: History;
-  reversed?: History;
-}
-
-type State = EventOf<"state">;
-
-export function learn(controls: Controls): Baseline {
-  const { once } = controls;
-  const attempt = once && callsOf(once)[0]?.attempts[0];
-  const at = (seq: number | undefined): number => once?.events[(seq ?? 0) - 1]?.at ?? 0;
-  const literal = attempt !== undefined && readsAsRefusal(attempt);
-  const all = [once, controls.twice, controls.series, controls.reversed].filter((history) => history !== undefined);
-  const lens = once ? lensOf(once) : {};
-  const inSeries = [controls.series, controls.reversed].filter((history) => history !== undefined);
-  const series = inSeries.map((history) => stepsOf(history, lens, literal));
+export function learn(controls: Controls, premises: Premises): Baseline {
+  const { once, series } = controls;
   const tool = once && toolOf(once);
-  const effect = effectOf(controls, lens, series);
-  const late = once && effect.by !== "nothing" ? observation(once, LATE) : undefined;
-  const durable = once && isDurable(once, lens, effect);
-  const states = all.flatMap((history) => eventsOf(history, "state").map((state) => ({ history, state })));
-  const lasting = states.filter(({ state }) => state.label !== "restarted" || durable);
-  const counts = lasting
-    .filter(
-      ({ history, state }) =>
-        !state.label.startsWith("before") && !(history === controls.twice && state.label === "step-2"),
-    )
-    .flatMap(({ history, state }) => [...read(history, state, lens).counts.values()].filter((count) => count > 0));
-  const refusedAt = controls.series
-    ? callsOf(controls.series).findIndex((call) => !call.attempts.some((one) => accepted(one, literal)))
-    : 1;
+  const expect = once?.scenario?.expect ?? {};
+  const samples = samplesOf(controls);
+  const parts: InferredParts = samples
+    ? inferParts(samples, controls, premises.isolated, tool)
+    : { tokens: [], amounts: [], ignored: [] };
+  const visible = parts.tokens.length + parts.amounts.length > 0;
+  // One call cannot show what a part keeps.
+  const modelled = samples && visible && series ? samples : undefined;
+  const unmetInPlan = modelled && expect.model && !applyModel(parts, expect.model, modelled) ? expect.model : undefined;
+  const unmetModel = unmetInPlan ?? (modelled && keepModels(parts, premises.models ?? [], modelled));
+
+  const replies = samples?.replies ?? new Replies();
+  const refused = [series, controls.reversed].map((history) =>
+    history ? callsOf(history).filter((call) => replies.outcomeOf(call, history.dir) !== "acknowledged") : [],
+  );
+  const refusals = refused.flatMap((calls, index) =>
+    calls.flatMap(({ attempts }) =>
+      attempts.map((one) => marksOf(one, (index ? controls.reversed : series)?.dir ?? "")),
+    ),
+  );
+  const changedFiles = (filesAt(once, "after") ?? []).filter(({ form }) => form !== "folder" || !visible);
+  const touchesDir = changedFiles.length + (filesAt(once, "exit")?.length ?? 0) > 0;
+  const readsOnly = hint(tool, "readOnlyHint") || Boolean(expect.fails);
   return {
-    ...effect,
+    ...parts,
+    ...timesOf(once, visible),
+    isolated: premises.isolated,
     tool,
     works: once !== undefined && !once.ended,
-    callMs: attempt?.reply ? at(attempt.reply.seq) - at(attempt.seq) : 0,
-    lagMs: late ? late.at - at(attempt?.reply?.seq) : 0,
-    literal,
-    lens,
-    shows: { least: Math.min(...counts), most: Math.max(1, ...counts) },
-    series,
-    repeatable: refusedAt === -1 ? Number.POSITIVE_INFINITY : refusedAt,
-    durable,
-    changesDir: once?.changedDir ?? false,
-    kept: keptIn(lasting, lens),
-    formats: formatsOf(lasting, lens),
-    normalErrors: lasting.flatMap(({ history, state }) =>
-      state.parts
-        .filter(
-          ({ failed, text }) =>
-            failed && (state.label.startsWith("before") || (NOT_FOUND.test(text) && !CORRUPT.test(text))),
-        )
-        .map(({ text }) => normalize(text, history.dir)),
-    ),
-    holdsInSeries: holdsIn(inSeries),
+    readsOnly,
+    numbers: numbersIn(once),
+    visible,
+    writes: !readsOnly && (visible || touchesDir || speaksOfWrite(once)),
+    changedFiles,
+    touchesDir,
+    samples,
+    replies,
+    refusals: new ReplyPattern(refusals),
+    normalErrors: normalErrorsIn(controls),
+    repeatable: series ? (refused[0]?.[0]?.n ?? Number.POSITIVE_INFINITY) - 1 : 1,
+    repeats: repeatsIn(parts),
+    durability: samples && once && durabilityOf(parts, samples, once),
+    models: modelled ? modelsOf(parts.tokens, parts.amounts) : [],
+    unmetModel,
   };
 }
 
-function lensOf(once: History): Lens {
-  const [before, after] = [observation(once, "before"), afterOneCall(once)];
-  if (!before || !after) return {};
-  if (isPerCall(once.scenario?.observe)) {
-    const absent = answerOf(before, 1, once);
-    return { logs: true, absent: { ...absent, byCount: answerOf(after, 1, once).echoes > absent.echoes } };
-  }
-  const restless = restlessIn(once, {});
-  const changes = difference(read(once, before, {}).features, read(once, after, {}).features);
+/** Whether the first call carries a token. */
+export function sendsToken(history: History | undefined): boolean {
+  const [call] = history ? callsOf(history) : [];
+  return call !== undefined && JSON.stringify(call.arguments).includes(call.token);
+}
+
+function speaksOfWrite(once: History | undefined): boolean {
+  const { ignore: _, ...observer } = once?.scenario?.observe ?? {};
+  return sendsToken(once) || Object.keys(observer).length > 0;
+}
+
+function timesOf(once: History | undefined, visible: boolean): Pick<Baseline, "callMs" | "lagMs" | "storeLagMs"> {
+  const attempt = once && callsOf(once)[0]?.attempts[0];
+  if (!once || !attempt?.reply) return { callMs: 0, lagMs: 0 };
+  const [sent = 0, answered = 0] = [attempt.seq, attempt.reply.seq].map((seq) => once.events[seq - 1]?.at);
+  const late = visible ? observation(once, LATE) : undefined;
+  const looks = eventsOf(once, "files").filter(({ label }) => label === "after");
+  const stored = looks.at(-1)?.changed.length ? looks.at(-1) : undefined;
   return {
-    logs:
-      once.scenario?.observe?.files !== undefined && filter(changes, (feature) => !restless.has(feature)).size === 0,
+    callMs: answered - sent,
+    lagMs: late ? late.at - answered : 0,
+    storeLagMs: stored && (looks.length > 1 ? stored.at - answered : 0),
   };
 }
 
-function stepsOf(history: History, lens: Lens, literal: boolean): Step[] {
-  const before = observation(history, "before");
-  const steps: Step[] = [{ present: new Set(), change: new Map() }];
-  if (!before) return steps;
-  const start = read(history, before, lens).features;
-  const acknowledged = callsOf(history)
-    .filter((call) => call.attempts.some((attempt) => accepted(attempt, literal)))
-    .sort((a, b) => (a.attempts[0]?.seq ?? 0) - (b.attempts[0]?.seq ?? 0));
-  for (const state of eventsOf(history, "state").filter(({ label }) => label.startsWith("step-"))) {
-    const { counts, features } = read(history, state, lens);
-    const done = acknowledged.filter((call) => (call.attempts[0]?.seq ?? 0) <= state.after);
-    const present = new Set(done.flatMap((call, place) => (counts.get(call.n) ? [place] : [])));
-    if (done.length > 0) steps[done.length] = { present, change: difference(start, features) };
-  }
-  return steps;
+/** A part that may be a log, or a number that may be a revision, leaves it open. */
+function repeatsIn({ tokens, amounts }: InferredParts): boolean | undefined {
+  const all = [
+    ...tokens.map(({ repeats, appendOnly }) => ({ repeats, certain: !appendOnly || tokens.length === 1 })),
+    ...amounts.map(({ again, standing }) => ({
+      repeats: again === undefined ? again : again !== 0,
+      certain: standing !== "unclear",
+    })),
+  ];
+  if (all.some(({ repeats, certain }) => repeats && certain)) return true;
+  return all.length > 0 && all.every(({ repeats }) => repeats === false) ? false : undefined;
 }
 
-function isDurable(once: History, lens: Lens, { by, change }: Effect): boolean | undefined {
-  const [before, restarted] = [observation(once, "before"), observation(once, "restarted")];
-  if (!before || !restarted) return undefined;
-  const now = read(once, restarted, lens);
-  if (by === "token") return (now.counts.get(1) ?? 0) > 0;
-  // A delete looks the same after a restart that forgot everything, so what setup left must have lasted as well.
-  const [start, after] = [before, afterOneCall(once) ?? before].map((state) => read(once, state, lens).features);
-  const planned = [...(after ?? [])].filter(([feature]) => feature.startsWith("§setup"));
-  const seen = difference(start ?? new Map(), now.features);
-  const lasted = [...change].every(([feature, value]) => sameAmount(amount(seen, feature), value));
-  const grew = [...change].some(([feature, value]) =>
-    feature === FAILED ? value < 0 : value > 0 || feature.startsWith("#"),
+function normalErrorsIn({ once, twice, series, reversed }: Controls): ReplyPattern[] {
+  const errors = (early: boolean): Set<string>[] =>
+    [once, twice, series, reversed].flatMap((history) =>
+      (history ? eventsOf(history, "state") : [])
+        .filter(({ label }) => label.startsWith("before") === early)
+        .flatMap(({ parts }) =>
+          parts.flatMap(({ failed, text }) => (failed ? marksOfText(text, history?.dir ?? "") : [])),
+        ),
+    );
+  return [new ReplyPattern(errors(true)), new ReplyPattern(once && asksAboutTheCall(once) ? errors(false) : [])];
+}
+
+/** An observer that names what the call names may rightly fail afterwards, as a lookup does after a delete. */
+function asksAboutTheCall(once: History): boolean {
+  const { ignore: _, tool: __, ...observer } = once.scenario?.observe ?? {};
+  const textsIn = (value: unknown): string[] => valuesIn(value).map(String);
+  const named = textsIn(once.scenario?.call.arguments).filter((text) => text.length > 0);
+  return textsIn(observer).some((text) =>
+    named.some((name) => text === name || (name.length > 2 && text.includes(name))),
   );
-  return (
-    lasted &&
-    planned.every(([feature]) => now.features.has(feature)) &&
-    (grew || planned.length > 0 || restarted.by === "files")
-  );
-}
-
-type Seen = ReadonlyArray<{ history: History; state: State }>;
-
-function keptIn(states: Seen, lens: Lens): Baseline["kept"] {
-  const [first] = states;
-  if (!first || lens.absent) return new Map();
-  const words = (value: unknown): string[] =>
-    stringsIn(value).flatMap((text) => wordsOf(normalize(text, first.history.dir)));
-  const setup = first.history.calls.filter(({ role }) => role === "setup").map((call) => Object.values(call.arguments));
-  const candidates = new Map<string, "setup" | "files">([
-    ...words(Object.values(first.history.scenario?.files ?? {})).map((word) => [word, "files"] as const),
-    ...words(setup).map((word) => [word, "setup"] as const),
-  ]);
-  const readings = states.map(({ history, state }) => read(history, state, lens).features);
-  return new Map([...candidates].filter(([word]) => readings.every((features) => amount(features, word) > 0)));
-}
-
-function formatsOf(states: Seen, lens: Lens): Map<string, Format> {
-  const seen = new Map<string, Set<Format | undefined>>();
-  for (const { history, state } of states.filter(({ state }) => state.by === "files")) {
-    for (const { name, text } of partsOf(state, lens).filter((part) => part.text.trim() !== "")) {
-      const key = normalize(name, history.dir);
-      // One line of JSON in a file named for lines is the first of many.
-      const format = formatOf(text) && /\.(jsonl|ndjson)$/.test(name) ? "lines" : formatOf(text);
-      seen.set(key, (seen.get(key) ?? new Set()).add(format));
-    }
-  }
-  const known = [...seen].filter(([, formats]) => !formats.has(undefined));
-  return new Map(known.map(([name, formats]) => [name, formats.has("lines") ? "lines" : "json"]));
-}
-
-function holdsIn(series: readonly History[]): Baseline["holdsInSeries"] {
-  const done = series.flatMap((history) =>
-    callsOf(history).flatMap(({ attempts, expected }) =>
-      attempts.filter(succeeded).map((attempt) => {
-        const later = eventsOf(history, "state").filter((state) => state.after >= attempt.seq);
-        return {
-          reply: textHolds(replyText(attempt), expected.reply ?? ""),
-          state: later.every((state) => stateHolds(state, expected.state ?? "")),
-        };
-      }),
-    ),
-  );
-  return {
-    reply: done.length > 1 && done.every(({ reply }) => reply),
-    state: done.length > 1 && done.every(({ state }) => state),
-  };
 }

@@ -1,118 +1,95 @@
-import { parseJson } from "../base/json.js";
-import { normalize } from "../base/mask.js";
-import {
-  callsOf,
-  type EventOf,
-  eventsOf,
-  type History,
-  type Observation,
-  observation,
-  type Part,
-} from "../model/history.js";
-import { difference, type Features, featuresOf, filter, wordsOf } from "./features.js";
-
-/** How one scenario's observations are to be read. The controls settle it. */
-export interface Lens {
-  /** The plan names a folder in which only files that look like logs change, so they are the state. */
-  logs?: boolean;
-  /** What a per-call observer answers about a call that has not been made. */
-  absent?: { echoes: number; words: string; byCount: boolean };
-}
-
-export interface Reading {
-  /** How often each call's token shows, by the call's number. */
-  counts: Map<number, number>;
-  features: Features;
-}
+// One reading as its changes against the trial's first. Each text is decoded once, however often it is judged.
+import { callsOf, type History, type Observation, observation, type Source } from "../model/history.js";
+import { decodeCsv } from "./decoders/csv.js";
+import { type Decoded, decodeText, type Format } from "./decoders/text.js";
+import { type Change, diffRecords } from "./diff.js";
+import { ignoreMatcher } from "./ignore.js";
+import type { SourceChanges } from "./measure.js";
+import { type Path, pathOfSource } from "./path.js";
 
 /** Stands for an observer's error where that is a normal state, as "not found" is after a delete. */
 export const FAILED = "§failed§";
 
-export const NOT_FOUND: RegExp =
-  /not? ?found|no such|(does not|doesn't) exist|unknown|missing|ENOENT|\b404\b|^exit 1: $/i;
-export const CORRUPT: RegExp =
-  /JSON|pars(e|ing)|corrupt|malformed|unexpected (token|end)|not a database|decod|unterminated/i;
-
-/** The label of a control's further readings, where a write shows late. How late is how long other trials wait. */
-export const LATE = "late";
-
-/** The reading of a control that shows one call's effect. */
-export function afterOneCall(history: History): EventOf<"state"> | undefined {
-  return observation(history, LATE) ?? observation(history, "after") ?? observation(history, "step-1");
+export interface SourceReading extends SourceChanges {
+  name: string;
+  /** Absent where the source is as it was, or is gone. */
+  format?: Format;
 }
 
-export function partsOf(state: Observation, lens: Lens): Part[] {
-  return state.parts.filter((part) => part.role === "data" || (part.role === "log" && lens.logs));
+/** The delimiter of each source that is CSV. */
+export type Delimiters = (name: string) => string | undefined;
+
+/** The texts of one name: one for a file, one for each block of a reply. */
+type Texts = readonly Source[];
+
+const firstDecoded = new WeakMap<Source, { delimiter?: string; decoded: Decoded }>();
+const known = new WeakMap<Source, { delimiter?: string; reading: SourceReading }>();
+const matchers = new WeakMap<History, (path: Path) => boolean>();
+
+function decode({ text, role, failed }: Source, delimiter: string | undefined): Decoded {
+  if (failed || role === "opaque") return { format: "text", records: failed ? [FAILED] : [] };
+  return delimiter ? { format: "text", records: decodeCsv(text, delimiter) } : decodeText(text);
 }
 
-export type Format = "json" | "lines";
-
-/** Whole JSON; or lines of JSON, of which the last may be cut short, as appending leaves it after a kill. */
-export function formatOf(text: string): Format | undefined {
-  const lines = text.split("\n").filter((line) => line.trim() !== "");
-  if (!/^\s*[{[]/.test(text)) return undefined;
-  if (parseJson(text) !== undefined) return "json";
-  const whole = lines.slice(0, -1);
-  return whole.length > 0 && whole.every((line) => parseJson(line) !== undefined) ? "lines" : undefined;
+/** Only a trial's first reading is kept decoded, since every other one is held against it. */
+function decodeFirst(source: Source, delimiter: string | undefined): Decoded {
+  const kept = firstDecoded.get(source);
+  const decoded = kept && kept.delimiter === delimiter ? kept.decoded : decode(source, delimiter);
+  firstDecoded.set(source, { delimiter, decoded });
+  return decoded;
 }
 
-function textsOf(parts: readonly Part[], state: Observation): string[] {
-  return parts.flatMap(({ name, text, failed }) => {
-    if (failed) return [FAILED];
-    if (state.by !== "files") return [text];
-    const last = text.slice(text.lastIndexOf("\n") + 1);
-    const torn = last.startsWith("{") && parseJson(last) === undefined && formatOf(text) === "lines";
-    return [JSON.stringify({ [name.replace(/[/.]/g, " ")]: [] }), torn ? text.slice(0, -last.length) : text];
+const recordsOf = (all: readonly Decoded[]): unknown[] =>
+  all.length === 1 && all[0] ? all[0].records : all.flatMap(({ records }) => records);
+
+function grouped(sources: Texts): Map<string, Source[]> {
+  const groups = new Map<string, Source[]>();
+  for (const source of sources) if (!groups.get(source.name)?.push(source)) groups.set(source.name, [source]);
+  return groups;
+}
+
+/** What a per-call observer said of call `n` before any call. Where it was not asked, the first call's answer stands in. */
+function answerBefore(history: History, before: Observation, n: number | undefined): Texts {
+  const own = before.parts.filter((source) => source.n === n);
+  if (n === undefined || own.length > 0) return own;
+  const [first = "", token = ""] = [1, n].map((which) => callsOf(history).find((call) => call.n === which)?.token);
+  const swap = (text: string): string => text.replaceAll(first, token);
+  return before.parts.flatMap((one) => (one.n === 1 ? { ...one, name: swap(one.name), text: swap(one.text) } : []));
+}
+
+export function readChanges(history: History, state: Observation, delimiters: Delimiters): SourceReading[] {
+  const before = observation(history, "before");
+  if (!before) return [];
+  const isIgnored = matchers.get(history) ?? ignoreMatcher(history.scenario?.observe?.ignore);
+  matchers.set(history, isIgnored);
+
+  const compare = (name: string, n: number | undefined, was: Texts, is: Texts): SourceReading => {
+    const same = was.length === is.length && was.every(({ text }, index) => text === is[index]?.text);
+    if (same) return { name, n, changes: [] };
+    const delimiter = delimiters(name);
+    const kept = is[0] && known.get(is[0]);
+    if (kept && kept.delimiter === delimiter) return kept.reading;
+    const path = state.by === "files" ? pathOfSource(name) : [`/${name}`];
+    const decoded = is.map((source) => decode(source, delimiter));
+    const cameOrWent: Change[] =
+      state.by === "files" && was.length !== is.length ? [{ kind: "key", path, sign: is.length > 0 ? 1 : -1 }] : [];
+    const inside = diffRecords(
+      path,
+      recordsOf(was.map((source) => decodeFirst(source, delimiter))),
+      recordsOf(decoded),
+    );
+    const changes = [...cameOrWent, ...inside].filter((change) => !isIgnored(change.path));
+    const reading = { name, n, changes, format: decoded[0]?.format };
+    if (is[0]) known.set(is[0], { delimiter, reading });
+    return reading;
+  };
+
+  const perCall = [...before.parts, ...state.parts].some(({ n }) => n !== undefined);
+  const made = callsOf(history).filter(({ attempts }) => attempts.some(({ seq }) => seq <= state.after));
+  const asked = made.length > 0 ? made.map(({ n }) => n) : [1];
+  return (perCall ? asked : [undefined]).flatMap((n) => {
+    const [was, is] = [grouped(answerBefore(history, before, n)), grouped(state.parts.filter((one) => one.n === n))];
+    const names = new Set([...was.keys(), ...is.keys()]);
+    return [...names].map((name) => compare(name, n, was.get(name) ?? [], is.get(name) ?? []));
   });
-}
-
-export function occurrences(texts: readonly string[], token: string): number {
-  return texts.reduce((sum, text) => sum + text.toLowerCase().split(token).length - 1, 0);
-}
-
-/** A per-call answer with all that varies taken out, to tell "here it is" from "no such thing". */
-export function answerOf(state: Observation, n: number, history: History): { echoes: number; words: string } {
-  const texts = textsOf(
-    state.parts.filter((part) => part.n === n && part.role !== "temporary"),
-    state,
-  );
-  const token = callsOf(history).find((call) => call.n === n)?.token ?? "§";
-  const words = texts
-    .flatMap((text) => wordsOf(normalize(text, history.dir)))
-    .map((word) => word.replace(/\d*[1-9]\d*/g, "1").replace("§setup0§", "§setup1§"));
-  return { echoes: occurrences(texts, token), words: words.join(" ") };
-}
-
-export function read(history: History, state: Observation, lens: Lens): Reading {
-  const texts = textsOf(partsOf(state, lens), state);
-  const countOf = (token: string, n: number): number => {
-    if (!lens.absent) return occurrences(texts, token);
-    const { echoes, words } = answerOf(state, n, history);
-    if (lens.absent.byCount) return Math.max(0, echoes - lens.absent.echoes);
-    return words === lens.absent.words || words === FAILED || words === "" ? 0 : Math.max(1, echoes);
-  };
-  return {
-    counts: new Map(callsOf(history).map(({ token, n }) => [n, countOf(token, n)])),
-    features: featuresOf(texts, (text) => normalize(text, history.dir)),
-  };
-}
-
-/** The features that an observer changes by itself, such as a count of reads. */
-export function restlessIn(history: History, lens: Lens): Features {
-  const [first, second] = ["before", "before-again"].map((label) => observation(history, label));
-  return first && second
-    ? difference(read(history, first, lens).features, read(history, second, lens).features)
-    : new Map();
-}
-
-/** Whether the latest reading of a one-call control differs from its first. */
-export function hasChanged(history: History): boolean {
-  const [before, latest] = [observation(history, "before-again"), eventsOf(history, "state").at(-1)];
-  if (!before || !latest) return false;
-  const lens = {
-    logs: history.scenario?.observe?.files !== undefined && !latest.parts.some(({ role }) => role === "data"),
-  };
-  const restless = restlessIn(history, lens);
-  const changes = difference(read(history, before, lens).features, read(history, latest, lens).features);
-  return filter(changes, (feature) => !restless.has(feature)).size > 0;
 }

@@ -7,7 +7,8 @@ import { asMeant, validate } from "../base/validate.js";
 import type { Observe, Plan, Scenario, Target, ToolCall } from "../model/plan.js";
 import { ROOT_VARIABLE } from "../project/files.js";
 import { isSecretName, secretsIn } from "../secrets/names.js";
-import { checkSlots, usesSlot } from "./placeholders.js";
+import { checkInvariant } from "./invariant.js";
+import { checkSlots, isPerCall, usesSlot } from "./placeholders.js";
 import { PLAN_VERSION, type PlanInput, planSchema, type ScenarioInput } from "./schema.js";
 import { refuseInlineSecrets } from "./secrets.js";
 import { resolveTarget } from "./target.js";
@@ -59,6 +60,9 @@ export function completePlan(input: PlanInput, root: string, variables: Variable
     evidence: input.evidence ?? "full",
     accepted: input.accepted,
   };
+  const unread = plan.scenarios.findIndex((one) => typeof one.expect.invariant === "string" && !observerOf(plan, one));
+  if (unread !== -1)
+    throw new UserError(`scenarios[${unread}].expect.invariant has no state to be true of. Add an observe.`);
   return { plan, notes };
 }
 
@@ -95,6 +99,14 @@ function checkScenario({ files, setup, call, observe, expect }: Scenario, place:
   for (const [field, value] of Object.entries({ call, observe, expect })) {
     checkSlots(value, `${place}.${field}`, ["dir", "port", "token", "n"], setup.length);
   }
+  checkSlots(observe?.ignore, `${place}.observe.ignore`, ["dir"]);
+  checkSlots(
+    expect.invariant,
+    `${place}.expect.invariant`,
+    isPerCall(observe) ? ["dir", "port", "token", "n"] : ["dir", "port"],
+    setup.length,
+  );
+  if (typeof expect.invariant === "string") checkInvariant(expect.invariant, `${place}.expect.invariant`);
   for (const path of [...Object.keys(files), ...(observe?.files ? [observe.files] : [])]) {
     const inside = normalize(path.replace(/^\{\{dir\}\}/, "."));
     if (isAbsolute(inside) || inside.split(/[/\\]/)[0] === ".." || inside.startsWith("${")) {
@@ -113,7 +125,9 @@ export function isIsolated({ command, args, env, cwd, url, headers }: Target): b
 /** How a scenario's state is read, if it can be. */
 export function observerOf(plan: Plan, scenario: Scenario): Observe | undefined {
   const usesDir = isIsolated(plan.target) || usesSlot([scenario.setup, scenario.call], "dir");
-  return scenario.observe ?? (usesDir ? { files: "." } : undefined);
+  const { ignore, ...given } = scenario.observe ?? {};
+  if (Object.keys(given).length > 0) return scenario.observe;
+  return usesDir ? { files: ".", ignore } : undefined;
 }
 
 /** The SHA-256 of the canonical plan. `extra` is whatever else decides what runs, as for a regression. */

@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 import { REVISIONS } from "../model/mcp.js";
-import { FAULT_NAMES } from "../model/plan.js";
+import { FAULT_NAMES, MODEL_NAMES } from "../model/plan.js";
 
 export const PLAN_VERSION = 1;
 
@@ -39,12 +39,18 @@ const observe = z
     files: text.describe("A file or folder in {{dir}}"),
     resource: text,
     command: z.array(z.string()).min(1),
+    ignore: z.array(text).max(200).describe("Globs of fields, columns or files that are not state"),
   })
   .partial()
   .strict()
-  .refine((given) => [given.tool, given.files, given.resource, given.command].filter(Boolean).length === 1, {
-    message: "needs exactly one of tool, files, resource and command",
-  })
+  .refine(
+    (given) =>
+      [given.tool, given.files, given.resource, given.command].filter(Boolean).length === 1 ||
+      Object.keys(given).join() === "ignore",
+    {
+      message: "needs exactly one of tool, files, resource and command, or ignore alone",
+    },
+  )
   .refine((given) => given.tool || !given.arguments, { message: "has arguments, which go with tool" });
 
 const expect = z
@@ -53,9 +59,17 @@ const expect = z
     succeeds: z.boolean().describe("An error reply to the plain call is a finding"),
     replyContains: text,
     stateContains: text,
+    stateLacks: text,
+    fails: z.union([z.boolean(), text]).describe("An error reply is the right one; or text that it holds"),
+    durable: z.boolean().describe("false: it keeps its state in memory on purpose"),
+    invariant: z
+      .union([text, z.object({ command: z.array(z.string()).min(1) }).strict()])
+      .describe("JSONata that is true of every state, or a command that exits 0"),
+    model: z.enum(MODEL_NAMES).describe("What a call does to the state. Default: inferred"),
   })
   .partial()
-  .strict();
+  .strict()
+  .refine((given) => !(given.fails && given.succeeds), { message: "has both fails and succeeds. Keep one" });
 
 export const scenarioSchema = z
   .object({

@@ -14,6 +14,8 @@ export class NoHandshake extends Error {
   constructor(
     message: string,
     readonly answer?: Answer,
+    /** It was still starting when its time ran out, so nothing is known of whether it would have. */
+    readonly timedOut: boolean = false,
   ) {
     super(message);
   }

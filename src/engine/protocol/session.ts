@@ -189,6 +189,7 @@ export class Session {
       this.pipes && !dialect.protocol && !launched?.tree.exit?.error && !(timedOut && launched?.log === "");
     if (mayBeProbe) return new Redial({ protocol: LATEST_LEGACY });
     const cause = this.unreachable ? `it cannot be reached (${visible(this.unreachable)})` : message;
-    return new NoHandshake(launched?.explain(cause) ?? cause);
+    const stillStarting = answer?.kind !== "error" && launched !== undefined && !launched.tree.exit;
+    return new NoHandshake(launched?.explain(cause) ?? cause, undefined, stillStarting);
   }
 }

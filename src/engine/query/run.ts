@@ -1,9 +1,11 @@
 // A stored run in the engine's types. The store keeps these parts as JSON and knows nothing of their shape.
+
 import type { RunRow } from "../../../store/runs.js";
 import type { Store } from "../../../store/store.js";
 import { objectOf } from "../base/json.js";
 import type { Finding } from "../model/finding.js";
 import type { RunSummary, ToolSummary } from "../model/summary.js";
+import { Outcomes, resultOfRow } from "../run/verdict.js";
 
 export function summaryOf(run: Pick<RunRow, "summary"> | undefined): RunSummary {
   return objectOf(run?.summary) as RunSummary;
@@ -23,4 +25,15 @@ export function storedFinding(store: Store, id: string): { run: string; finding:
 /** Every tool that the target listed. The summary has only those that were called. */
 export function storedTools(store: Store, run: string): ToolSummary[] {
   return (store.runs.attachment(run, "tools") ?? []) as ToolSummary[];
+}
+
+/** How a run's trials went. One that did not end tested nothing. */
+export function storedOutcomes(store: Store, run: string): Outcomes {
+  const untested = store.runs.attachment(run, "untested");
+  const results = Array.from(store.trials.each(run), ({ id, label, verdict, reason }) => {
+    // A released run does not say whether a failed trial had its coverage. One that crashed or hung had not.
+    const hadGap = untested === undefined ? /crash|hang/.test(reason ?? "") : id in objectOf(untested);
+    return resultOfRow(label, verdict ?? "inconclusive", reason ?? undefined, hadGap);
+  });
+  return new Outcomes(results);
 }

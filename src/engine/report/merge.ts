@@ -6,8 +6,9 @@ import { FAULTS } from "../faults/list.js";
 import { type Group, type Member, missingText } from "../jobs/shard/group.js";
 import { failsRun } from "../model/finding.js";
 import type { NotTested, ToolSummary } from "../model/summary.js";
-import { combined } from "../run/claims.js";
-import { type ReportedFinding, type ReportedTrial, type Section, worstOf } from "./report.js";
+import { CLAIMS } from "../run/claims.js";
+import { claimOf, Outcomes, resultOfRow, runVerdict, wasTested } from "../run/verdict.js";
+import type { ReportedFinding, ReportedTrial, Section } from "./report.js";
 
 function groupsBy<T>(items: readonly T[], key: (item: T) => string): Array<[T, ...T[]]> {
   const groups = new Map<string, [T, ...T[]]>();
@@ -30,13 +31,15 @@ function mergeFindings(all: readonly ReportedFinding[]): ReportedFinding[] {
   }));
 }
 
-/** What the faults showed is a yes only if no shard left a trial undone. */
-function mergeTools(all: readonly ToolSummary[], whole: boolean): ToolSummary[] {
+/** The controls ran in every shard. What the faults showed is a yes only if the whole run tested it. */
+function mergeTools(all: readonly ToolSummary[], outcomes: Outcomes): ToolSummary[] {
   return groupsBy(all, ({ tool }) => tool).map((same) => {
     const seen = { ...same[0].seen };
     for (const key of Object.keys(seen) as Array<keyof typeof seen>) {
-      const answer = combined(same.map((one) => one.seen[key]));
-      seen[key] = answer === "yes" && !whole && key !== "readOnly" && key !== "idempotent" ? "not tested" : answer;
+      const faults: string[] | undefined = key === "readOnly" || key === "idempotent" ? undefined : CLAIMS[key].faults;
+      const own = outcomes.where(({ fault, control }) => (faults ? faults.includes(fault ?? "") : control === "twice"));
+      const answers = same.map((one) => one.seen[key]);
+      seen[key] = claimOf(own, answers.includes("no"), answers.includes("yes"));
     }
     return { ...same[0], seen };
   });
@@ -83,8 +86,9 @@ export function mergeShards(named: Section, group: Group, sectionOf: (member: Me
   const missing = missingText(group);
   const doubted = parts.find(({ section }) => section.standing === "inconclusive");
   const whole = !missing && absent.length === 0;
-  const certain = whole && !doubted && ran.every(({ verdict }) => verdict !== "inconclusive");
-  const standing = worstOf([...sections.map((section) => section.standing), certain ? "pass" : "inconclusive"]);
+  const outcomes = new Outcomes([...ran, ...absent].map((trial) => resultOfRow(trial, trial.verdict, trial.reason)));
+  const { verdict: standing, reason } = runVerdict({ outcomes, findings, stopped: !whole || doubted !== undefined });
+  const certain = whole && !doubted && wasTested(outcomes.where());
   const doubt = doubted && `Shard ${doubted.index}: ${doubted.section.reason ?? "it is inconclusive."}`;
   const runs = parts.map(({ index, section }) => ({ index, run: section.id, verdict: section.verdict }));
   const gone = parts.flatMap((part) => part.gone).filter((fingerprint) => certain && !kept.has(fingerprint));
@@ -93,7 +97,9 @@ export function mergeShards(named: Section, group: Group, sectionOf: (member: Me
     ...named,
     verdict: standing,
     standing,
-    reason: missing ? `${missing} Import every shard's bundle, and report again.` : (doubt ?? absent[0]?.reason),
+    reason: missing
+      ? `${missing} Import every shard's bundle, and report again.`
+      : (doubt ?? absent[0]?.reason ?? (standing === "pass" ? named.reason : reason)),
     details: [
       `${runs.length} of ${count(group.of, "shard")}: ${runs.map(({ index, verdict }) => `shard ${index} (${verdict})`).join(", ")}. Each ran its own controls.`,
       ...group.passedOver,
@@ -106,7 +112,7 @@ export function mergeShards(named: Section, group: Group, sectionOf: (member: Me
     findings,
     tools: mergeTools(
       sections.flatMap(({ tools }) => tools),
-      whole,
+      outcomes,
     ),
     notTested: groupsBy(untested, canonical).map(([first]) => first),
     gone: [...new Set(gone)],

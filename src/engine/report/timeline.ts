@@ -58,9 +58,9 @@ function momentOf({ at, kind, body }: EventRow, proof: boolean, faulted: boolean
 
 /** The trial that proves a finding. Of a long one: the fault, the proof, and what lies nearest to them. */
 export function timelineOf(store: Store, { proof, fault }: Finding): Timeline | undefined {
-  const all = Array.from(store.events.each(proof.trial), (event) =>
-    momentOf(event, proof.events.includes(event.seq), fault !== undefined),
-  );
+  const all = [...store.events.each(proof.trial)]
+    .filter(({ kind }) => kind !== "end")
+    .map((event) => momentOf(event, proof.events.includes(event.seq), fault !== undefined));
   if (all.length === 0) return undefined;
   const where = (test: (moment: Moment) => boolean): number[] =>
     all.flatMap((moment, index) => (test(moment) ? index : []));

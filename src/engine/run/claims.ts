@@ -1,67 +1,83 @@
 import { named } from "../base/quote.js";
+import { UNCLEAR } from "../model/finding.js";
 import { hint, type ToolInfo } from "../model/mcp.js";
+import type { FaultName } from "../model/plan.js";
 import type { Seen, ToolSummary } from "../model/summary.js";
 import type { Baseline } from "../oracle/baseline.js";
-import { difference } from "../oracle/features.js";
+import { accumulates } from "../oracle/inference/growth.js";
 import type { Tally } from "./tally.js";
+import { claimOf, gapOf, type Outcome } from "./verdict.js";
 
-interface Tested {
+export interface Tested {
   scenario: string;
   baseline: Baseline;
-  /** Whether there was a state to read. */
-  observed: boolean;
 }
 
 const HARM = ["lost-write", "damaged-state", "crash", "hang"];
 
-/** One no outweighs any number of yeses. */
-export const combined = (answers: readonly Seen[]): Seen =>
-  answers.includes("no") ? "no" : answers.includes("yes") ? "yes" : "not tested";
+/** The claims that faults put to the test, with the checks that break each. */
+export const CLAIMS = {
+  retrySafe: { faults: ["lost-reply", "stall", "stream-cut"], checks: ["duplicate-effect", ...HARM] },
+  parallelSafe: { faults: ["race", "two-processes"], checks: ["refuses-overlap", ...HARM] },
+  survivesKill: { faults: ["kill"], checks: ["lost-write", "damaged-state"] },
+} satisfies Record<string, { faults: FaultName[]; checks: string[] }>;
 
 /** Where each call replaces the one before, a lost update looks like any other, so a clean race shows nothing. */
-function accumulates({ by, series: [steps = []] }: Baseline): boolean {
-  const [first, last] = [steps[1], steps.at(-1)];
-  if (!first || !last) return false;
-  return by === "token" ? last.present.size > 1 : difference(first.change, last.change).size > 0;
+function showsLostUpdates({ tokens, amounts, samples }: Baseline): boolean {
+  const inSeries = samples?.series[0]?.length ?? 0;
+  const adding = amounts.filter(({ standing, growth }) => standing !== "unclear" && accumulates(growth));
+  return inSeries > 1 && (tokens.some(({ keeps }) => keeps > 1) || adding.length > 0);
 }
 
-export function summarizeTool(tool: ToolInfo, tests: readonly Tested[], tally: Tally): ToolSummary {
+export function summarizeTool(tool: ToolInfo, all: readonly Tested[], tally: Tally): ToolSummary {
   const readOnly = hint(tool, "readOnlyHint");
-  const each = (ask: (test: Tested) => Seen): Seen => combined(tests.filter(({ baseline }) => baseline.works).map(ask));
-  const under = (faults: string[], harm: string[], couldShow: (test: Tested) => boolean = () => true): Seen =>
-    each((test) =>
-      combined(
-        faults.map((fault) => {
-          const outcome = tally.outcomeOf(test.scenario, fault);
-          if (harm.some((check) => outcome?.checks.has(check))) return "no";
-          return test.observed &&
-            couldShow(test) &&
-            outcome &&
-            outcome.passed.size > 0 &&
-            outcome.doubt?.verdict !== "inconclusive"
-            ? "yes"
-            : "not tested";
-        }),
-      ),
+  const tests = all.filter(({ baseline }) => baseline.works);
+  const outcomesOf = (names: readonly string[], of: readonly Tested[] = all): Outcome[] =>
+    tally.outcomes.where(
+      ({ scenario, fault, control }) =>
+        of.some((test) => test.scenario === scenario) && names.includes(fault ?? control ?? ""),
     );
-  const writes = ({ baseline, scenario }: Tested): boolean =>
-    readOnly
-      ? (tally.outcomeOf(scenario, "twice")?.checks.has("false-annotation") ?? false)
-      : baseline.by !== "nothing";
+  const causes = (names: readonly string[], checks: readonly string[]): string[] =>
+    all
+      .flatMap(({ scenario }) => names.flatMap((name) => tally.seenIn(scenario, name)))
+      .flatMap(({ check, cause }) => (checks.includes(check) ? cause : []));
+
+  const wrote = readOnly
+    ? causes(["twice"], ["false-annotation"]).length > 0
+    : tests.some(({ baseline }) => baseline.visible || baseline.changedFiles.length > 0);
+  // That a read-only tool leaves the state alone is a finding in itself, where there was a state to read.
+  const isWatched = ({ baseline }: Tested): boolean =>
+    readOnly ? !wrote && baseline.samples !== undefined : baseline.visible;
+  const under = (claim: keyof typeof CLAIMS, couldShow: (test: Tested, own: Outcome[]) => boolean): Seen => {
+    const { faults, checks } = CLAIMS[claim];
+    const seen = causes(faults, checks);
+    const shown = tests.some((test) => {
+      const own = outcomesOf(faults, [test]);
+      return isWatched(test) && own.some(({ covered }) => covered) && couldShow(test, own);
+    });
+    // What has two readings is no "no", and stands in the way of a "yes".
+    return claimOf(
+      outcomesOf(faults),
+      seen.some((cause) => !cause.endsWith(UNCLEAR)),
+      shown && seen.length === 0,
+    );
+  };
+  const repeats = tests.some(({ baseline }) => baseline.repeats);
+  const twice = outcomesOf(["twice"]);
   return {
     tool: named(tool.name),
     claims: { readOnly, idempotent: hint(tool, "idempotentHint") },
     seen: {
       // An observer that shows no change by a tool that does not claim to be read-only may just be blind.
-      readOnly: each((test) => (writes(test) ? "no" : readOnly && test.observed ? "yes" : "not tested")),
-      idempotent: each((test) => {
-        const { repeats, by } = test.baseline;
-        if (repeats || (readOnly && writes(test) && by === "nothing")) return "no";
-        return repeats === false && (readOnly || writes(test)) ? "yes" : "not tested";
-      }),
-      retrySafe: under(["lost-reply", "stall", "stream-cut"], ["duplicate-effect", ...HARM]),
-      parallelSafe: under(["race", "two-processes"], HARM, ({ baseline }) => readOnly || accumulates(baseline)),
-      survivesKill: under(["kill"], ["lost-write", "damaged-state"]),
+      readOnly: claimOf(twice, wrote, readOnly && tests.some(isWatched)),
+      idempotent: claimOf(
+        twice,
+        repeats,
+        tests.length > 0 && tests.every((test) => isWatched(test) && (readOnly || test.baseline.repeats === false)),
+      ),
+      retrySafe: under("retrySafe", () => !repeats),
+      parallelSafe: under("parallelSafe", ({ baseline }) => readOnly || showsLostUpdates(baseline)),
+      survivesKill: under("survivesKill", (_, own) => !own.some(gapOf)),
     },
   };
 }

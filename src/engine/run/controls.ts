@@ -1,50 +1,74 @@
+// The workloads of the trials with no fault.
+import { isObject, type JsonObject, objectOf } from "../base/json.js";
+import { mismatch } from "../base/json-schema.js";
 import { quote } from "../base/quote.js";
 import { Inconclusive } from "../model/event.js";
-import { type Call, replyText, succeeded, toolOf } from "../model/history.js";
+import { type Call, eventsOf, type FileChange, replyText, succeeded, toolOf } from "../model/history.js";
 import { hint } from "../model/mcp.js";
-import type { ControlName } from "../model/plan.js";
-import { WIDTH } from "../model/plan.js";
-import { stampOf } from "../observers/files.js";
-import { hasChanged, LATE } from "../oracle/reading.js";
-import { readsAsRefusal } from "../oracle/standing.js";
-import type { Procedure } from "../trial/procedure.js";
+import { type ControlName, WIDTH } from "../model/plan.js";
+import { hasChanged } from "../oracle/has-changed.js";
+import { LATE } from "../oracle/reader.js";
+import { numberIn } from "../oracle/words.js";
 import type { Trial } from "../trial/trial.js";
+import type { Workload } from "../trial/workload.js";
+
+/** How many of the call's numbers are varied, each in a trial of its own. */
+export const MOST_VARIED = 3;
+/** Of the pauses for a late write, how many a call gets that has only added lines to files. They may be a log's. */
+const PAUSES_AFTER_LINES = 4;
 
 /** One call; in a survey, none. With `restart`, it also learns whether the state outlives the process. */
-export function onceControl(restart: boolean): Procedure {
+export function onceControl(restart: boolean): Workload {
   return {
     sends: () => 1,
     async run(trial) {
       const { history } = trial;
       history.processes = trial.session.tree?.members().map(({ name }) => name);
-      if (!history.scenario) return checkServing(trial);
-      // A second reading shows what the observer changes by itself.
+      await checkServing(trial);
+      if (!history.scenario) return;
+      // A second reading shows what changes with no write: a count of reads, a log of requests.
       await trial.observe("before-again");
-      const stamp = stampOf(trial.dir);
+      trial.reader.changedFiles();
       const { attempt } = await trial.call();
       await trial.observe("after");
-      if (!succeeded(attempt)) throw new Inconclusive(`The plain call failed: ${quote(replyText(attempt), 300)}`);
-      const writes = trial.observer !== undefined && !hint(toolOf(history), "readOnlyHint");
-      for (const ms of writes ? trial.context.waits.settleMs : []) {
-        if (hasChanged(history)) break;
-        await trial.pause(ms);
-        await trial.observe(LATE);
-      }
-      if (writes && !hasChanged(history) && readsAsRefusal(attempt)) {
+      const changed = trial.noteFiles("after");
+      const { fails } = history.scenario.expect;
+      if (succeeded(attempt) === Boolean(fails)) {
+        const reply = quote(replyText(attempt), 300);
         throw new Inconclusive(
-          `The plain call changed nothing, and its reply reads as a refusal: ${quote(replyText(attempt), 300)}`,
+          fails
+            ? `The plain call succeeded: ${reply}`
+            : `The plain call failed: ${reply} If an error is right, say so with expect.fails.`,
         );
       }
+      const writes = !fails && !hint(toolOf(history), "readOnlyHint");
+      if (writes) await awaitWrite(trial, changed);
       await checkServing(trial);
-      history.changedDir = stampOf(trial.dir) !== stamp;
-      if (!restart || !writes || !trial.session.tree || !hasChanged(history)) return;
+      if (!restart || !writes || !trial.session.tree) return;
       await trial.leave();
       // Some servers write only as they leave.
-      history.changedDirOnExit = stampOf(trial.dir) !== stamp;
+      trial.noteFiles("exit");
+      if (!hasChanged(history)) return;
       await trial.restart();
-      await trial.observe("restarted");
+      await trial.observe("restarted", true);
+      trial.noteFiles("restarted");
     },
   };
+}
+
+/** A write may show, or reach the files, only after its reply. */
+async function awaitWrite(trial: Trial, first: FileChange[]): Promise<void> {
+  const { history, context, observer } = trial;
+  let changed = first;
+  for (const [index, ms] of context.waits.settleMs.entries()) {
+    const shown = !observer || hasChanged(history);
+    const stored = !context.isolated || changed.some(({ appended }) => !appended || index >= PAUSES_AFTER_LINES);
+    if (shown && stored) return;
+    await trial.pause(ms);
+    const now = trial.noteFiles("after", changed);
+    if (!shown || (observer?.files && JSON.stringify(now) !== JSON.stringify(changed))) await trial.observe(LATE);
+    changed = now;
+  }
 }
 
 /** A target that dies just after its last reply would otherwise seem to have left with us. */
@@ -52,24 +76,79 @@ async function checkServing(trial: Trial): Promise<void> {
   if ((await trial.session.roundTrip()).kind === "none") throw new Inconclusive("The target stopped answering.");
 }
 
-async function inSeries(trial: Trial, calls: readonly Call[]): Promise<void> {
-  for (const [index, call] of calls.entries()) {
-    await trial.call(call);
-    await trial.observe(`step-${index + 1}`);
-  }
+const twice: Workload = {
+  sends: () => 2,
+  async run(trial) {
+    const call = trial.nextCall();
+    const watches = hint(trial.baseline.tool, "readOnlyHint");
+    if (watches) trial.reader.changedFiles();
+    for (const label of ["step-1", "step-2"]) {
+      await trial.call(call);
+      await trial.observe(label);
+      if (watches) trial.noteFiles(label);
+    }
+  },
+};
+
+const inSeries = (reversed: boolean): Workload => ({
+  sends: () => WIDTH,
+  async run(trial) {
+    const { history, baseline, context } = trial;
+    const calls = Array.from({ length: WIDTH }, () => trial.nextCall());
+    trial.reader.changedFiles();
+    for (const [index, call] of (reversed ? calls.toReversed() : calls).entries()) {
+      await trial.call(call);
+      await trial.observe(`step-${index + 1}`, index === WIDTH - 1);
+    }
+    const hasShown = ({ token }: Call): boolean =>
+      eventsOf(history, "state").some(({ parts }) =>
+        parts.some(({ name, text }) => name.includes(token) || text.includes(token)),
+      );
+    for (const ms of baseline.tokens.length > 0 ? context.waits.settleMs : []) {
+      if (calls.every((call) => hasShown(call) || baseline.replies.outcomeOf(call, history.dir) !== "acknowledged"))
+        break;
+      await trial.pause(ms);
+      await trial.observe(`step-${WIDTH}`, true);
+    }
+    trial.noteFiles("after");
+  },
+});
+
+/** The arguments with their number at `index` changed by `by`, as text where it was text. */
+function withNumberChanged(given: JsonObject, index: number, by: number): JsonObject {
+  let seen = 0;
+  const walk = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(walk);
+    if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, walk(item)]));
+    const number = numberIn(value);
+    if (number === undefined || seen++ !== index) return value;
+    const changed = Math.round((number + by) * 1e6) / 1e6;
+    return typeof value === "string" ? changed.toFixed(value.split(".")[1]?.length ?? 0) : changed;
+  };
+  return objectOf(walk(given));
 }
 
-const eightCalls = (trial: Trial): Call[] => Array.from({ length: WIDTH }, () => trial.nextCall());
-
-export const LATER_CONTROLS: Record<Exclude<ControlName, "once">, Procedure> = {
-  twice: {
-    sends: () => 2,
-    run(trial) {
-      const call = trial.nextCall();
-      return inSeries(trial, [call, call]);
-    },
+/** What follows a number in the arguments is data. */
+const varied: Workload = {
+  sends: () => 1,
+  variants: ({ numbers }) => numbers.slice(0, MOST_VARIED).map((_, index) => `number ${index + 1}`),
+  async run(trial, variant) {
+    const call = trial.nextCall();
+    const index = Number(variant?.split(" ")[1]) - 1;
+    const schema = objectOf(trial.baseline.tool?.inputSchema);
+    trial.caller.mutateArguments(call, { kind: "varied", detail: `its ${variant} is changed by one` }, (given) => {
+      const [more, less] = [withNumberChanged(given, index, 1), withNumberChanged(given, index, -1)];
+      return mismatch(schema, more) && !mismatch(schema, less) ? less : more;
+    });
+    await trial.call(call);
+    await trial.observe("after");
   },
-  series: { sends: () => WIDTH, run: (trial) => inSeries(trial, eightCalls(trial)) },
-  /** What differs between the two orders depends on order or on chance, so no race is held to it. */
-  reversed: { sends: () => WIDTH, run: (trial) => inSeries(trial, eightCalls(trial).reverse()) },
+};
+
+/** What differs between `series` and `reversed` depends on order or on chance, so no race is held to it. */
+export const LATER_CONTROLS: Record<Exclude<ControlName, "once">, Workload> = {
+  twice,
+  series: inSeries(false),
+  reversed: inSeries(true),
+  varied,
 };

@@ -1,41 +1,35 @@
 import { sameRun, sameTrial, TOKEN } from "../base/tokens.js";
 import { eventsOf, type History, observation } from "../model/history.js";
-import type { Baseline, Controls } from "../oracle/baseline.js";
-import { changeIn } from "../oracle/effect.js";
-import { amount, sameAmount } from "../oracle/features.js";
-import { read } from "../oracle/reading.js";
+import type { Baseline } from "../oracle/baseline.js";
+import { amountIn, sameAmount } from "../oracle/measure.js";
 
 const ADVICE = "Point the target's data at {{dir}}, or remove {{dir}} to test on real data.";
 
-/** Why the controls show that a plan which claims to be isolated is not, if they do. */
-export function leakIn(controls: Controls, baseline: Baseline): string | undefined {
-  const { once, ...later } = controls;
-  if (!once) return undefined;
-  if (baseline.durable && once.changedDirOnExit === false) {
+/** Why a control shows that a plan which claims to be isolated is not, if it does. `baseline` is what `once` taught. */
+export function leakIn(control: History, once: History, baseline: Baseline): string | undefined {
+  if (baseline.durability?.durable && !baseline.touchesDir)
     return `The plan is not isolated: the state survived a restart though nothing in {{dir}} changed. ${ADVICE}`;
-  }
-  const all = [once, ...Object.values(later)];
-  if (all.some(seesOthers) || all.slice(1).some((history) => startsAhead(history, once, baseline))) {
+  if (seesOthers(control) || (control !== once && startsAhead(control, once, baseline)))
     return `The plan is not isolated: a fresh trial saw what an earlier one wrote. ${ADVICE}`;
-  }
   return undefined;
 }
 
 function seesOthers(history: History): boolean {
   const own = history.calls[0]?.token;
-  const seen = eventsOf(history, "state").flatMap(({ parts }) =>
-    parts.flatMap(({ name, text }) => `${name} ${text}`.match(TOKEN) ?? []),
+  const [first] = eventsOf(history, "state");
+  const states = [first, eventsOf(history, "state").at(-1)].filter((state) => state !== undefined);
+  const seen = states.flatMap(({ parts }) =>
+    parts.flatMap(({ name, text }) => [name, text].flatMap((one) => one.match(TOKEN) ?? [])),
   );
   return own !== undefined && seen.some((token) => sameRun(token, own) && !sameTrial(token, own));
 }
 
 /** With no token to go by: a later control begins where the first one ended. */
-function startsAhead(later: History, once: History, { lens, by }: Baseline): boolean {
-  const [first, second] = [once, later].map((history) => {
-    const before = observation(history, "before");
-    return before && read(history, before, lens).features;
-  });
-  const change = [...(changeIn(once, undefined, lens) ?? [])];
-  if (by === "token" || !first || !second || change.length === 0) return false;
-  return change.every(([feature, value]) => sameAmount(amount(second, feature), amount(first, feature) + value));
+function startsAhead(later: History, once: History, { samples, tokens, amounts }: Baseline): boolean {
+  const before = observation(later, "before");
+  const moved = amounts.filter(({ standing }) => standing !== "unclear").map(({ feature }) => feature);
+  if (!samples || !before || tokens.length > 0 || moved.length === 0) return false;
+  // As a reading of `once`, it is held against that trial's first.
+  const ahead = samples.reader.measure(once, { ...before, parts: before.parts.map((source) => ({ ...source })) });
+  return moved.every((feature) => sameAmount(amountIn(ahead, feature), amountIn(samples.once, feature)));
 }

@@ -1,49 +1,87 @@
-import type { TrialVerdict } from "../../../store/trials.js";
 import { quote } from "../base/quote.js";
 import type { Check } from "../checks/check.js";
+import type { Evidence } from "../checks/evidence.js";
 import { CHECKS } from "../checks/list.js";
+import { type Fault, requiredFacts } from "../faults/fault.js";
 import { faultNamed } from "../faults/list.js";
+import { FACTS, type Fact } from "../model/coverage.js";
 import type { Violation } from "../model/finding.js";
 import { eventsOf, type History } from "../model/history.js";
-import { hint } from "../model/mcp.js";
-import { assess, judgedStates } from "../oracle/assess.js";
-import type { Baseline, Controls } from "../oracle/baseline.js";
-import { afterOneCall } from "../oracle/reading.js";
-import { blindReason } from "./schedule.js";
+import { assessAll, isSound } from "../oracle/assess.js";
+import type { Baseline } from "../oracle/baseline.js";
+import { observerError } from "../oracle/comparison/integrity.js";
+import { coverageOf } from "../oracle/coverage.js";
+import type { Controls } from "../oracle/inference/samples.js";
+import { afterOneCall } from "../oracle/reader.js";
+import { blindReason, showsNothing } from "./blind.js";
+import type { Untested } from "./verdict.js";
 
 export interface Judgement {
   violations: Array<{ check: Check; violation: Violation }>;
-  /** What the trial is if none of its violations is an error. */
-  otherwise: Exclude<TrialVerdict, "fail">;
-  reason?: string;
+  untested?: Untested;
+  /** The fault did not land, and another try might. */
+  missed?: boolean;
 }
 
-/** Runs every check on a history, and says whether the trial tested what it was meant to. */
+/** The facts that only timing stands in the way of. */
+const AIMED: readonly Fact[] = [
+  "cancelled-in-flight",
+  "overlapped",
+  "overlapped-across-processes",
+  "killed-in-flight",
+  "killed-in-write",
+];
+
+const inconclusive = (reason: string | undefined): Pick<Judgement, "untested"> =>
+  reason === undefined ? {} : { untested: { verdict: "inconclusive", reason } };
+
+/** Runs every check on a history, and says whether it shows all that its workload requires. A pure function. */
 export function judge(history: History, baseline: Baseline, controls: Controls): Judgement {
   const fault = faultNamed(history.label.fault);
-  const states = judgedStates(history).map((state) => ({ state, assessment: assess(history, state, baseline) }));
-  const evidence = { history, baseline, controls, states, crashIsWarning: fault?.crashIsWarning ?? false };
+  const states = assessAll(history, baseline);
+  const coverage = coverageOf(history, baseline, states);
+  const evidence = { history, baseline, controls, states, coverage, crashIsWarning: fault?.crashIsWarning ?? false };
   const violations = CHECKS.flatMap((check) => check.find(evidence).map((violation) => ({ check, violation })));
-  const doubt = (reason: string): Judgement => ({ violations, otherwise: "inconclusive", reason });
-  const saw = (...names: string[]): boolean => violations.some(({ check }) => names.includes(check.name));
-  const fired = eventsOf(history, "fired").length > 0;
 
   // Under a fault, a crash or a hang is the answer, not a reason to doubt it, unless the state was the question.
-  const answered = fault !== undefined && fault.state === undefined && saw("crash", "hang");
-  if (history.ended && !answered) return { violations, otherwise: history.ended.verdict, reason: history.ended.reason };
-  if (fault && !fired && !answered) return doubt("The fault did not reach the target.");
+  const isAnswer = violations.some(({ check }) => check.name === "crash" || check.name === "hang");
+  if (fault && !fault.state && isAnswer) return { violations };
+  if (history.ended) return { violations, untested: history.ended };
   const unsure = states.find(({ assessment }) => assessment.unsure)?.assessment.unsure;
-  if (unsure) return doubt(unsure);
+  if (unsure) return { violations, ...inconclusive(unsure) };
+  return { violations, ...(fault ? missingFacts(fault, evidence) : inconclusive(gapInControl(evidence))) };
+}
 
-  const { scenario } = history;
-  const broken =
-    history.label.control === "once" &&
-    baseline.by === "nothing" &&
-    afterOneCall(history)?.parts.find(({ failed }) => failed);
-  if (broken) return doubt(`The observer fails: ${quote(broken.text, 300)}`);
-  if (history.label.control === "once" && scenario?.expect.stateContains && !afterOneCall(history))
-    return doubt(blindReason(scenario));
-  const needsState = fault?.state !== undefined && fault.state !== "seen" && !hint(baseline.tool, "readOnlyHint");
-  if (scenario && needsState && (baseline.by === "nothing" || states.length === 0)) return doubt(blindReason(scenario));
-  return { violations, otherwise: "pass" };
+function missingFacts(fault: Fault, { history, baseline, states, coverage }: Evidence): Omit<Judgement, "violations"> {
+  // A workload ends at the first state that is wrong, which itself shows that the fault landed.
+  if (states.some(({ assessment, state }) => !isSound(assessment) || state.invariant?.holds === false)) return {};
+  const { scenario, label } = history;
+  const missing = requiredFacts(fault, label.variant, scenario && baseline).filter((fact) => !coverage.has(fact));
+  const [first] = missing;
+  if (!first) return {};
+  if (scenario && !baseline.visible && missing.includes("state-read"))
+    return inconclusive(blindReason(scenario, baseline));
+  return { ...inconclusive(FACTS[first]), missed: missing.every((fact) => AIMED.includes(fact)) };
+}
+
+/** What a control was to show and did not. */
+function gapInControl({ history, baseline, controls }: Evidence): string | undefined {
+  const { scenario, label } = history;
+  if (!scenario) return undefined;
+  if (history === controls.series && baseline.unmetModel)
+    return `No part of the state behaves as a ${baseline.unmetModel}, which is its model here. Check the observer, and expect.model.`;
+  if (label.control !== "once") return undefined;
+  const state = afterOneCall(history);
+  const failed =
+    state &&
+    (baseline.visible ? observerError(history, state, baseline) : state.parts.find((part) => part.failed)?.text);
+  if (failed !== undefined) return `The observer fails: ${quote(failed, 300)}`;
+  const { stateContains, stateLacks, durable, model } = scenario.expect;
+  if ((stateContains || stateLacks) && !state?.parts.length && state?.by !== "files")
+    return blindReason(scenario, baseline);
+  if (showsNothing(scenario, baseline) || ((durable || model) && !baseline.visible))
+    return blindReason(scenario, baseline);
+  if (durable && label.round === undefined && eventsOf(history, "ready").length < 2)
+    return "expect.durable needs a restart, and Shakedown did not start this server. Give its command, with {{port}}.";
+  return undefined;
 }

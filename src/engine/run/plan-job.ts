@@ -1,172 +1,133 @@
+import { sha256 } from "../base/json.js";
 import { named } from "../base/quote.js";
-import { failsRun } from "../model/finding.js";
 import type { Plan } from "../model/plan.js";
-import type { NotTested, RunVerdict, TestVerdict } from "../model/summary.js";
-import { observerOf } from "../plan/plan.js";
+import type { RunVerdict } from "../model/summary.js";
 import { titleOf } from "../plan/title.js";
 import type { Workspace } from "../project/workspace.js";
 import { RunContext } from "../trial/run-context.js";
 import { readAccepted } from "./accepted.js";
 import { summarizeTool } from "./claims.js";
 import type { Job } from "./planned.js";
-import { withheldFrom } from "./schedule.js";
 import { TrialScheduler, type TrialSchedulerOptions } from "./scheduler.js";
+import { notTestedIn, statesOf } from "./summary.js";
 import { Tally } from "./tally.js";
+import { runVerdict } from "./verdict.js";
 import type { RunWriter } from "./writer.js";
 
-export interface PlanJobOptions extends Pick<TrialSchedulerOptions, "wanted" | "adapt" | "controls"> {
+export interface PlanJobOptions extends Pick<TrialSchedulerOptions, "wanted" | "adapt" | "controls" | "models"> {
+  /** It is one shard of the plan. */
+  partial?: boolean;
   /** Whether the run has seen what it came for, and need start no more trials. */
   enough?(tally: Tally): boolean;
   /** The verdict, where it is not the usual `pass`, `fail` or `inconclusive`. */
   conclude?(tally: Tally, writer: RunWriter): RunVerdict;
 }
 
+const SURVEY = "A survey: it called no tool, so this says nothing about the server's data.";
+
 /** The job of running a plan's trials and storing what they show. */
 export function planJob(plan: Plan, workspace: Workspace, options: PlanJobOptions = {}): Job {
   const context = new RunContext(plan, workspace);
   const accepted = readAccepted(workspace.root, plan.accepted);
+  const hashesOnly = plan.evidence === "hashes";
+  const shown = (part: string): string => (hashesOnly ? `[sha256 ${sha256(part).slice(0, 12)}]` : named(part));
   return {
     redactor: context.redactor,
-    hashesOnly: plan.evidence === "hashes",
+    hashesOnly,
     async execute(writer) {
-      const tally: Tally = new Tally(
-        () => named(scheduler.serverInfo?.server.name ?? context.redactor.text(titleOf(plan.target))),
-        accepted,
-      );
+      const target = (): string =>
+        named(scheduler.serverInfo?.server.name ?? context.redactor.text(titleOf(plan.target)));
+      const tally = new Tally(target, accepted, shown);
       const saved = new Map<string, string>();
       const saveFindings = (): void => {
         for (const finding of tally.findings) {
-          const body = { ...finding, expected: writer.text(finding.expected), observed: writer.text(finding.observed) };
+          const [expected, observed] = [writer.text(finding.expected), writer.text(finding.observed)];
+          const body = {
+            ...finding,
+            expected,
+            observed,
+            fix: finding.parts?.length ? writer.text(finding.fix) : finding.fix,
+          };
           if (saved.get(body.id) !== JSON.stringify(body)) writer.finding(body.id, body);
           saved.set(body.id, JSON.stringify(body));
         }
       };
+      // A trial's row says only that it failed. Whether it also had its coverage matters to a later `compare`.
+      const untested: Record<string, true> = {};
       const scheduler: TrialScheduler = new TrialScheduler({
         ...options,
         context,
         scratch: writer.scratch,
         signal: writer.signal,
         enough: () => options.enough?.(tally) ?? false,
-        expect: (total) => Object.assign(writer.summary, { total }),
+        expect: (total) => writer.summarize({ total }),
         report(label) {
           const trial = writer.trial(label);
           return {
             sink: (event, json) => trial.event(event.at, event.kind, json),
             end(judgement) {
-              const verdict = tally.add(trial.id, label, judgement);
-              trial.end(
-                verdict,
-                verdict === "fail"
-                  ? [...new Set(judgement.violations.map(({ check }) => check.name))].join(", ")
-                  : judgement.reason,
-              );
+              const result = tally.add(trial.id, label, judgement);
+              const checks = [...new Set(judgement.violations.map(({ check }) => check.name))].join(", ");
+              trial.end(result.verdict, result.verdict === "fail" ? checks : result.untested?.reason);
+              if (result.verdict === "fail" && result.untested) untested[trial.id] = true;
               saveFindings();
             },
           };
         },
       });
       await scheduler.run();
-      summarize(scheduler, context, tally, writer);
-      return options.conclude?.(tally, writer) ?? verdictOf(tally, writer.signal.aborted);
+
+      const { outcomes, findings } = tally;
+      const { verdict, ...judged } = runVerdict({
+        outcomes,
+        findings,
+        stopped: writer.signal.aborted,
+        partial: options.partial,
+      });
+      const reason = scheduler.halted ?? judged.reason ?? (plan.scenarios.length === 0 ? SURVEY : undefined);
+      writer.attach("untested", untested);
+      writer.summarize({
+        reason: reason && writer.text(reason),
+        notTested: notTestedIn(outcomes, plan).map((entry) => ({ ...entry, reason: writer.text(entry.reason) })),
+        states: statesOf(scheduler.subjects, shown),
+        gone: tally.gone(),
+      });
+      describeServer(scheduler, context, tally, writer);
+      return options.conclude?.(tally, writer) ?? verdict;
     },
   };
 }
 
-function verdictOf(tally: Tally, stopped: boolean): TestVerdict {
-  const outcomes = [...tally.outcomes.values()];
-  if (tally.findings.some(failsRun)) return "fail";
-  const tested = outcomes.some(({ rounds }) => rounds.size > 0);
-  return stopped || !tested || outcomes.some(({ verdicts }) => verdicts.inconclusive > 0) ? "inconclusive" : "pass";
-}
-
-function summarize(
-  { serverInfo, subjects, halted }: TrialScheduler,
+function describeServer(
+  { serverInfo, subjects }: TrialScheduler,
   { plan, dialect }: RunContext,
   tally: Tally,
   writer: RunWriter,
 ): void {
-  const notTested = [...notTestedIn(tally)].map((entry) => ({ ...entry, reason: writer.text(entry.reason) }));
-  const withheld = withheldFrom(plan);
-  if (withheld.length > 0)
-    notTested.push({
-      what: withheld.join(", "),
-      verdict: "skipped",
-      reason: "On real data they run only when named in faults.",
-    });
-  const unobserved = plan.scenarios.filter((scenario) => !observerOf(plan, scenario)).map(({ name }) => named(name));
-  if (unobserved.length > 0) {
-    notTested.push({
-      what: `the state after ${unobserved.join(", ")}`,
-      verdict: "skipped",
-      reason: "Nothing reads it. Add an observe, or point the target's data at {{dir}}.",
-    });
-  }
-  const firstDoubt = [...tally.outcomes.values()].find(({ doubt }) => doubt?.verdict === "inconclusive")?.doubt?.reason;
-  const faults = [...tally.outcomes.values()].filter(({ label }) => label.fault);
-  const allSkipped = faults.length > 0 && faults.every(({ rounds }) => rounds.size === 0);
-  const reason =
-    halted ??
-    firstDoubt ??
-    (allSkipped ? "No fault was tested: each was skipped, and only the controls ran." : undefined);
-  Object.assign(writer.summary, { reason: reason && writer.text(reason), notTested, gone: tally.gone() });
   if (!serverInfo) return;
-  const { name, version } = serverInfo.server;
-  Object.assign(writer.summary, {
-    server: name && named(`${name} ${version ?? ""}`.trim()),
-    protocol: serverInfo.protocol,
-    transport: dialect.transport ?? "stdio",
-  });
-
+  const { server, protocol, instructions } = serverInfo;
   const tools = serverInfo.tools.map((tool) => {
     const tests = subjects.flatMap(({ scenario, baseline }) =>
-      scenario?.call.tool === tool.name
-        ? { scenario: scenario.name, baseline, observed: observerOf(plan, scenario) !== undefined }
-        : [],
+      scenario?.call.tool === tool.name ? { scenario: scenario.name, baseline } : [],
     );
     return { called: tests.length > 0, summary: summarizeTool(tool, tests, tally) };
   });
   const uncalled = tools.filter(({ called }) => !called).length;
   if (uncalled > 0)
-    notTested.push({
+    writer.summary.notTested?.push({
       what: `${uncalled} of ${tools.length} tools`,
       verdict: "skipped",
       reason: "No scenario calls them.",
     });
-  writer.summary.tools = tools.filter(({ called }) => called).map(({ summary }) => summary);
+  writer.summarize({
+    server: server.name ? named(`${server.name} ${server.version ?? ""}`.trim()) : undefined,
+    protocol,
+    transport: dialect.transport ?? "stdio",
+    tools: tools.filter(({ called }) => called).map(({ summary }) => summary),
+  });
   writer.attach(
     "tools",
     tools.map(({ summary }) => summary),
   );
-  if (plan.evidence === "full")
-    writer.attach("contract", {
-      server: serverInfo.server,
-      instructions: serverInfo.instructions,
-      tools: serverInfo.tools,
-    });
-}
-
-/** The faults that tested nothing, grouped by scenario and reason; the inconclusive first. */
-function notTestedIn(tally: Tally): NotTested[] {
-  const groups = new Map<
-    string,
-    { names: string[]; scenario?: string; verdict: NotTested["verdict"]; reason: string }
-  >();
-  for (const { label, doubt } of tally.outcomes.values()) {
-    if (!doubt) continue;
-    const key = JSON.stringify([label.scenario, doubt]);
-    const group = groups.get(key) ?? {
-      names: [],
-      scenario: label.scenario,
-      verdict: doubt.verdict === "skipped" ? "skipped" : "inconclusive",
-      reason: doubt.reason,
-    };
-    group.names.push(label.fault ?? `the control '${label.control}'`);
-    groups.set(key, group);
-  }
-  return [...groups.values()]
-    .map(({ names, scenario, ...rest }) => ({
-      what: `${names.join(", ")}${scenario ? ` on ${named(scenario)}` : ""}`,
-      ...rest,
-    }))
-    .sort((a, b) => a.verdict.localeCompare(b.verdict));
+  if (plan.evidence === "full") writer.attach("contract", { server, instructions, tools: serverInfo.tools });
 }

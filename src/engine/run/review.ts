@@ -1,4 +1,5 @@
 import { count, visible } from "../base/quote.js";
+import type { Fault } from "../faults/fault.js";
 import type { Observe, ToolCall } from "../model/plan.js";
 import { type Plan, type Scenario, WIDTH } from "../model/plan.js";
 import { fillText, isPerCall, placeholdersIn, usesSlot } from "../plan/placeholders.js";
@@ -8,8 +9,9 @@ import type { Variables } from "../plan/variables.js";
 import { shownWord as word } from "../process/shell.js";
 import { refusalOf } from "../protocol/http/gate.js";
 import { Redactor } from "../secrets/redactor.js";
-import { MAX_READINGS } from "../trial/procedure.js";
-import { faultsOf, faultTrialsOf, withheldFrom } from "./schedule.js";
+import { MAX_READINGS } from "../trial/workload.js";
+import { MOST_VARIED } from "./controls.js";
+import { aimsOf, faultsOf, faultTrialsOf, withheldFrom } from "./schedule.js";
 
 /** The calls of the controls that follow the first: the same call twice, and the series in each order. */
 const LATER_CONTROLS = { trials: 3, calls: 2 + 2 * WIDTH };
@@ -92,14 +94,18 @@ function targetLines({ target, scenarios }: Plan, { variables, allowRemote, note
 function scenarioLines(plan: Plan, scenario: Scenario): string[] {
   const { repeat, retries } = plan.limits;
   const faults = faultTrialsOf(plan).filter((trial) => trial.scenario === scenario);
+  const isolated = isIsolated(plan.target);
   // On real data, a loss is followed by one more call.
-  const witness = isIsolated(plan.target) ? 0 : 1;
-  const inFaults =
-    faults.reduce((sum, { fault }) => sum + fault.sends(retries) + (fault.state ? witness : 0), 0) * repeat;
-  const inControls = repeat + LATER_CONTROLS.calls;
-  const trials = (faults.length + 1) * repeat + LATER_CONTROLS.trials;
+  const probeCall = isolated ? 0 : 1;
+  const total = (each: (fault: Fault) => number): number =>
+    faults.reduce((sum, { fault }) => sum + each(fault) * aimsOf(fault, isolated), 0) * repeat;
+  const inFaults = total((fault) => fault.sends({ retries, isolated }) + (fault.state ? probeCall : 0));
+  const varied = isolated ? MOST_VARIED : 0;
+  const inControls = repeat + LATER_CONTROLS.calls + varied;
+  const trials = total(() => 1) + repeat + LATER_CONTROLS.trials + varied;
+  const { invariant } = scenario.expect;
   const observer = observerOf(plan, scenario);
-  const readings = trials * MAX_READINGS * (isPerCall(observer) ? WIDTH + 1 : 1);
+  const readings = trials * MAX_READINGS * (isolated ? 4 : 1) * (isPerCall(observer) ? WIDTH + 1 : 1);
   return [
     `Scenario ${word(scenario.name)}, in at most ${count(trials, "trial")}:`,
     ...Object.entries(scenario.files).map(
@@ -108,9 +114,13 @@ function scenarioLines(plan: Plan, scenario: Scenario): string[] {
     ...scenario.setup.map((step) => `  setup, once a trial (at most ${count(trials, "time")}): ${callText(step)}`),
     `  calls ${callText(scenario.call)}`,
     `    at most ${count(inFaults + inControls, "time")}: ${inControls} in controls and ${inFaults} under faults, with up to ${retries} ${retries === 1 ? "retry" : "retries"} of a call`,
+    ...(isolated ? [`    in up to ${varied} of the controls, one of its numbers is changed by one`] : []),
     observer
       ? `  ${observerText(observer)}${observer.files ? "" : `, at most ${readings} times`}`
       : "  reads no state: add an observe to judge what the call does",
+    ...(typeof invariant === "object"
+      ? [`  checks the state by running ${invariant.command.map(word).join(" ")}, at most ${readings} times`]
+      : []),
   ];
 }
 

@@ -1,12 +1,16 @@
 // Which trials a plan stands for. The review counts them, and the run works through them.
 
-import { named } from "../base/quote.js";
 import { type Ability, type Case, casesOf, type Fault } from "../faults/fault.js";
 import { FAULTS } from "../faults/list.js";
 import { hint } from "../model/mcp.js";
-import type { Plan, Scenario } from "../model/plan.js";
+import type { ControlName, Plan, Scenario } from "../model/plan.js";
 import type { Baseline } from "../oracle/baseline.js";
+import { placeholdersIn } from "../plan/placeholders.js";
 import { isIsolated } from "../plan/plan.js";
+import { blindReason, isolationUnproved } from "./blind.js";
+import type { Untested } from "./verdict.js";
+
+const AIMS = 3;
 
 /** One case of one fault, on one scenario or on none. */
 export interface FaultTrial {
@@ -50,12 +54,7 @@ export function withheldFrom(plan: Plan): string[] {
 /** For each ability that the target lacks, why. */
 export type Lacks = Partial<Record<Ability, string>>;
 
-export interface Obstacle {
-  verdict: "skipped" | "inconclusive";
-  reason: string;
-}
-
-const skipped = (reason: string): Obstacle => ({ verdict: "skipped", reason });
+const skipped = (reason: string): Untested => ({ verdict: "skipped", reason });
 
 /** Why a trial does not apply, as far as the one-call control shows; it is then not started. */
 export function obstacleTo(
@@ -63,7 +62,7 @@ export function obstacleTo(
   plan: Plan,
   lacks: Lacks,
   baseline: Baseline,
-): Obstacle | undefined {
+): Untested | undefined {
   const lack = fault.needs?.map((need) => lacks[need]).find(Boolean);
   if (lack) return skipped(lack);
   if (!scenario) {
@@ -71,25 +70,58 @@ export function obstacleTo(
     return needsTool ? skipped("It needs a call to act on. Add a scenario.") : undefined;
   }
   const readOnly = hint(baseline.tool, "readOnlyHint");
-  if (plan.faults === "default" && fault.byDefault === "if-read-only" && !readOnly && !isIsolated(plan.target)) {
+  const isNamed = plan.faults !== "default";
+  if (!isNamed && fault.byDefault === "if-read-only" && !readOnly && !isIsolated(plan.target))
     return skipped("On real data it runs only when it is named in faults.");
-  }
+  if (!isNamed && plan.limits.retries === 0 && fault.requires.includes("retried"))
+    return skipped("limits.retries is 0, so there is no retry to test.");
   if (!baseline.works)
     return { verdict: "inconclusive", reason: "The control failed, so there is nothing to compare with." };
-  if ((fault.state === "written" || fault.state === "stored") && readOnly)
-    return skipped("The tool is read-only, so there is no write to act on.");
-  const own = fault.skip?.(scenario, baseline);
-  if (own) return skipped(own);
-  if (fault.state !== "stored") return undefined;
-  if (baseline.by === "nothing") return { verdict: "inconclusive", reason: blindReason(scenario) };
-  return baseline.durable
-    ? undefined
-    : skipped("The state does not outlast a clean restart, so there is nothing stored to lose.");
+  if ((fault.state === "written" || fault.state === "stored") && baseline.readsOnly)
+    return skipped(
+      `${readOnly ? "The tool is read-only" : "The call is expected to fail"}, so there is no write to act on.`,
+    );
+  const blind: Untested = { verdict: "inconclusive", reason: blindReason(scenario, baseline) };
+  // A fault of the protocol or the process that the plan names is wanted whatever the call does.
+  const isAboutData = (fault.state ?? "seen") !== "seen" || fault.byDefault === "if-isolated";
+  if (isolationUnproved(baseline) && (!isNamed || isAboutData)) return blind;
+  if (fault.state === "stored" && !baseline.visible) return blind;
+  if (fault.state === "stored" && !baseline.durability?.durable)
+    return skipped("The state does not outlast a clean restart, so there is nothing stored to lose.");
+  const own = fault.skip?.(scenario, baseline, variant);
+  return own === undefined ? undefined : skipped(own);
 }
 
-export function blindReason({ call, observe }: Scenario): string {
-  const tool = named(call.tool);
-  if (observe)
-    return `The observer shows no change after ${tool}. Give an "observe" that shows its effect, and put {{token}} in the call.`;
-  return `Nothing shows what ${tool} changes. Add an "observe", such as {"tool": "<a tool that reads it back>"}, or {"files": "<its file>"}.`;
+/** How often a trial is made where its fault misses. On real data an approval covers no second aim. */
+export function aimsOf({ timing }: Fault, isolated: boolean): number {
+  return timing && isolated ? AIMS : 1;
+}
+
+/** The controls that these faults need after the first, and those that are `asked` for. */
+export function laterControlsFor(
+  scenario: Scenario,
+  baseline: Baseline,
+  faults: readonly Fault[],
+  asked: readonly ControlName[],
+): Exclude<ControlName, "once">[] {
+  const { works, visible, isolated, tokens, samples } = baseline;
+  if (!works || isolationUnproved(baseline)) return [];
+  const readOnly = hint(baseline.tool, "readOnlyHint");
+  const modelled = scenario.expect.model !== undefined || asked.includes("series") || asked.includes("reversed");
+  const series = visible && (modelled || faults.some(({ several, state }) => several || (isolated && state)));
+  const movesNumbers = [...(samples?.once.amounts.keys() ?? [])].some(
+    ({ kind }) => kind === "number" || kind === "decrease",
+  );
+  const varied = isolated && series && baseline.numbers.length > 0 && movesNumbers;
+  const callsDiffer = placeholdersIn(scenario.call).some(({ name }) => /^(n$|setup\.n\.)/.test(name));
+  const needed = {
+    // For a read-only tool it tests that claim. For another, it tells an effect from chance and tests the isolation.
+    twice: readOnly ? visible || baseline.touchesDir || faults.length > 0 : series || (visible && faults.length > 0),
+    series,
+    reversed: series && (tokens.length === 0 || callsDiffer || varied),
+    varied,
+  };
+  return (["twice", "series", "reversed", "varied"] as const).filter(
+    (name) => needed[name] || (asked.includes(name) && (isolated || name !== "varied")),
+  );
 }

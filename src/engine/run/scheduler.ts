@@ -1,21 +1,23 @@
 import type { TrialLabel } from "../../../store/trials.js";
 import { inParallel } from "../base/wait.js";
 import type { Fault } from "../faults/fault.js";
-import { eventsOf } from "../model/history.js";
+import { eventsOf, type History } from "../model/history.js";
 import type { ServerInfo } from "../model/mcp.js";
-import { hint } from "../model/mcp.js";
-import type { ControlName, Scenario } from "../model/plan.js";
-import { type Baseline, type Controls, learn } from "../oracle/baseline.js";
+import type { ControlName, PartModel, Scenario } from "../model/plan.js";
+import { type Baseline, learn } from "../oracle/baseline.js";
+import type { Controls } from "../oracle/inference/samples.js";
 import { usesSlot } from "../plan/placeholders.js";
 import type { Scratch } from "../process/scratch.js";
 import type { EventSink } from "../trial/history-writer.js";
 import { CORES, type RunContext } from "../trial/run-context.js";
 import { runTrial, type TrialOrder } from "../trial/run-trial.js";
 import { lacksOf } from "./abilities.js";
+import { blindReason, isolationUnproved } from "./blind.js";
 import { LATER_CONTROLS, onceControl } from "./controls.js";
 import { leakIn } from "./isolation.js";
 import { type Judgement, judge } from "./judge.js";
-import { type FaultTrial, faultTrialsOf, type Lacks, type Obstacle, obstacleTo } from "./schedule.js";
+import { aimsOf, type FaultTrial, faultTrialsOf, type Lacks, laterControlsFor, obstacleTo } from "./schedule.js";
+import type { Untested } from "./verdict.js";
 
 /** Where one trial's events and judgement go. */
 export interface TrialReport {
@@ -36,11 +38,14 @@ export interface TrialSchedulerOptions {
   adapt?(fault: Fault): Fault;
   /** Controls to run even if no fault needs them. */
   controls?: readonly ControlName[];
+  /** What the parts of the state must still do, as for a regression. */
+  models?: readonly PartModel[];
   /** Asked before each trial after the controls. */
   enough?(): boolean;
 }
 
-interface Subject {
+/** One scenario, with what its controls have taught. */
+export interface Subject {
   scenario?: Scenario;
   controls: Controls;
   baseline: Baseline;
@@ -58,16 +63,12 @@ export class TrialScheduler {
 
   constructor(private readonly options: TrialSchedulerOptions) {
     const { scenarios } = options.context.plan;
-    this.subjects = (scenarios.length > 0 ? scenarios : [undefined]).map((scenario) => ({
-      scenario,
-      controls: {},
-      baseline: learn({}),
-    }));
+    this.subjects = (scenarios.length > 0 ? scenarios : [undefined]).map((scenario) => this.newSubject(scenario));
     this.trials = faultTrialsOf(options.context.plan).filter((trial) => options.wanted?.(trial, 1) ?? true);
   }
 
   async run(): Promise<void> {
-    const { context, expect, wanted } = this.options;
+    const { context, expect, wanted, signal, enough } = this.options;
     const { repeat } = context.plan.limits;
     const rounds = Array.from({ length: repeat }, (_, index) => index + 1);
     const faults = rounds.flatMap((round) =>
@@ -75,14 +76,14 @@ export class TrialScheduler {
     );
     expect(this.subjects.length * repeat + faults.length);
 
-    // The first control runs alone: until it has, nothing shows that trials do not share their data.
-    const [first, ...others] = this.subjects;
-    if (first) await this.control(first, "once");
-    await inParallel(others, this.width(), (subject) => this.control(subject, "once"));
-    this.lacks = lacksOf(context, first?.controls.once);
-    const later = this.subjects.flatMap((subject) => this.controlsFor(subject).map((name) => ({ subject, name })));
+    // Controls run one at a time until one of them shows that trials do not share their data.
+    const waiting = [...this.subjects];
+    while (waiting.length > 0 && this.width() === 1) await this.firstControl(waiting.shift() as Subject);
+    await inParallel(waiting, this.width(), (subject) => this.firstControl(subject));
+    this.lacks = lacksOf(context, this.subjects[0]?.controls.once);
+    const later = this.subjects.flatMap((subject) => this.laterOrders(subject).map((order) => ({ subject, order })));
     expect(this.subjects.length * repeat + faults.length + later.length);
-    await inParallel(later, this.width(), ({ subject, name }) => this.control(subject, name));
+    await this.laterControls(later);
 
     const again = rounds
       .slice(1)
@@ -92,9 +93,17 @@ export class TrialScheduler {
       work.sort((a, b) => a.round - b.round),
       this.width(true),
       async ({ run }) => {
-        if (!this.options.signal.aborted && !this.options.enough?.()) await run();
+        if (!signal.aborted && !enough?.()) await run();
       },
     );
+  }
+
+  private newSubject(scenario?: Scenario): Subject {
+    return { scenario, controls: {}, baseline: this.learn({}) };
+  }
+
+  private learn(controls: Controls): Baseline {
+    return learn(controls, { isolated: this.options.context.isolated, models: this.options.models });
   }
 
   /** Trials mostly wait, so more of them run than there are cores. `trusted`: the controls have found no leak. */
@@ -102,89 +111,145 @@ export class TrialScheduler {
     const { context } = this.options;
     const { command, url } = context.plan.target;
     const fixedPort = command !== undefined && url !== undefined && !usesSlot(url, "port");
-    const seenInDir = this.subjects.some(({ baseline }) => baseline.changesDir && baseline.by !== "nothing");
+    const seenInDir = this.subjects.some(({ baseline }) => baseline.touchesDir && baseline.visible);
     return context.isolated && !fixedPort && (trusted || seenInDir) ? 3 * CORES : 1;
   }
 
-  private runnable(subject: Subject): FaultTrial[] {
-    const { plan } = this.options.context;
-    return this.trials.filter(
-      (trial) => trial.scenario === subject.scenario && !obstacleTo(trial, plan, this.lacks, subject.baseline),
-    );
+  private trialsOf({ scenario }: Subject): FaultTrial[] {
+    return this.trials.filter((trial) => trial.scenario === scenario);
   }
 
-  private controlsFor(subject: Subject): Exclude<ControlName, "once">[] {
-    const { scenario, baseline } = subject;
-    if (!scenario || !baseline.works || this.halted) return [];
-    const faults = this.runnable(subject).map(({ fault }) => fault);
-    const readOnly = hint(baseline.tool, "readOnlyHint");
-    const seen = baseline.by !== "nothing";
-    const series = seen && faults.some(({ several }) => several);
-    const needed = {
-      // For a read-only tool it tests that claim. For another, it tells an effect from chance and tests the isolation.
-      twice: readOnly ? seen || faults.length > 0 : seen && faults.length > 0,
-      series,
-      reversed: series && (baseline.by === "amounts" || usesSlot(scenario.call, "n")),
-    };
-    return (["twice", "series", "reversed"] as const).filter(
-      (name) => needed[name] || this.options.controls?.includes(name),
-    );
-  }
-
-  private onceOrder({ scenario }: Subject, round?: number): TrialOrder {
-    const faults = this.trials.filter((trial) => trial.scenario === scenario).map(({ fault }) => fault);
-    // The restart tests the isolation, and shows whether there is anything stored to lose.
-    const restart =
-      round === undefined &&
-      faults.some(({ state }) => this.options.context.isolated || state === "stored" || state === "seen");
-    return { label: { scenario: scenario?.name, control: "once", round }, procedure: onceControl(restart), scenario };
-  }
-
-  private async control(subject: Subject, name: ControlName): Promise<void> {
-    const { context, signal, report } = this.options;
+  private onceOrder(subject: Subject, round?: number): TrialOrder {
     const { scenario } = subject;
-    const order =
-      name === "once"
-        ? this.onceOrder(subject)
-        : { label: { scenario: scenario?.name, control: name }, procedure: LATER_CONTROLS[name], scenario };
+    // The restart tests the isolation, and shows whether there is anything stored to lose.
+    const wanted =
+      this.options.context.isolated ||
+      scenario?.expect.durable ||
+      this.trialsOf(subject).some(({ fault }) => fault.state);
+    return {
+      label: { scenario: scenario?.name, control: "once", round },
+      workload: onceControl(round === undefined && Boolean(wanted)),
+      scenario,
+    };
+  }
+
+  /** Why a tool is not called again: it may be writing to real data, and no other call has shown `{{dir}}` to be in use. */
+  private heldBack({ scenario }: Subject): string | undefined {
+    if (this.subjects.some(({ baseline }) => baseline.touchesDir)) return undefined;
+    const earlier = this.subjects.find(
+      (one) => one.scenario?.call.tool === scenario?.call.tool && isolationUnproved(one.baseline),
+    );
+    return earlier?.scenario && blindReason(earlier.scenario, earlier.baseline);
+  }
+
+  private async firstControl(subject: Subject): Promise<void> {
+    const { context, signal, report } = this.options;
+    const order = this.onceOrder(subject);
+    const reason =
+      this.halted ?? (this.trialsOf(subject).some(({ fault }) => fault.state) ? this.heldBack(subject) : undefined);
     if (signal.aborted) return;
-    if (this.halted) return this.notRun(order.label, { verdict: "inconclusive", reason: this.halted });
+    if (reason) return this.notRun(order.label, { verdict: "inconclusive", reason });
     const { sink, end } = report(order.label);
-    const history = await runTrial(order, { ...this.options, baseline: subject.baseline, sink });
-    this.serverInfo ??= history.serverInfo;
-    // A control that broke off teaches only up to where it did, and a fault must not be held to half a lesson.
-    const controls = { ...subject.controls, [name]: history };
-    if (name === "once" || !history.ended) Object.assign(subject, { controls, baseline: learn(controls) });
-    const leak = context.isolated ? leakIn(subject.controls, subject.baseline) : undefined;
-    if (name === "once" && !this.serverInfo) this.halted = history.ended?.reason;
-    this.halted ??= leak;
-    context.lingers ||= eventsOf(history, "linger").length > 0;
-    const judgement = judge(history, subject.baseline, subject.controls);
-    end(leak ? { violations: [], otherwise: "inconclusive", reason: leak } : judgement);
+    const once = await runTrial(order, { ...this.options, baseline: subject.baseline, sink });
+    Object.assign(subject, { controls: { once }, baseline: this.learn({ once }) });
+    this.serverInfo ??= once.serverInfo;
+    if (!this.serverInfo) this.halted = once.ended?.reason;
+    context.lingers ||= eventsOf(once, "linger").length > 0;
+    end(this.leakIn(once, subject) ?? judge(once, subject.baseline, subject.controls));
+  }
+
+  private leakIn(control: History, { controls, baseline }: Subject): Judgement | undefined {
+    const reason =
+      this.options.context.isolated && controls.once ? leakIn(control, controls.once, baseline) : undefined;
+    this.halted ??= reason;
+    return reason === undefined ? undefined : { violations: [], untested: { verdict: "inconclusive", reason } };
+  }
+
+  private laterOrders(subject: Subject): TrialOrder[] {
+    const { scenario, baseline } = subject;
+    const { context, controls = [], models } = this.options;
+    if (!scenario || this.halted) return [];
+    const faults = this.trialsOf(subject).filter((trial) => !obstacleTo(trial, context.plan, this.lacks, baseline));
+    const asked = models?.length ? [...controls, "series" as const] : controls;
+    return laterControlsFor(
+      scenario,
+      baseline,
+      faults.map(({ fault }) => fault),
+      asked,
+    ).flatMap((control) => {
+      const workload = LATER_CONTROLS[control];
+      const variants = workload.variants?.(baseline) ?? [undefined];
+      return variants.map((variant) => ({ label: { scenario: scenario.name, control, variant }, workload, scenario }));
+    });
+  }
+
+  /** They are judged together, when all of a scenario's have run: it takes all of them to infer the models. */
+  private async laterControls(later: ReadonlyArray<{ subject: Subject; order: TrialOrder }>): Promise<void> {
+    const done: Array<{ subject: Subject; history: History; end: TrialReport["end"] }> = [];
+    await inParallel(later, this.width(), async ({ subject, order }) => {
+      if (this.options.signal.aborted) return;
+      if (this.halted) return this.notRun(order.label, { verdict: "inconclusive", reason: this.halted });
+      const { sink, end } = this.options.report(order.label);
+      const history = await runTrial(order, { ...this.options, baseline: subject.baseline, sink });
+      const leak = this.leakIn(history, subject);
+      if (leak) end(leak);
+      else done.push({ subject, history, end });
+    });
+    for (const subject of new Set(done.map((one) => one.subject))) {
+      const own = done.filter((one) => one.subject === subject);
+      // A control that broke off teaches only up to where it did, and a fault must not be held to half a lesson.
+      const whole = own.flatMap(({ history }) => (history.ended ? [] : history));
+      const named = (name: ControlName): History[] => whole.filter(({ label }) => label.control === name);
+      const [[twice], [series], [reversed]] = [named("twice"), named("series"), named("reversed")];
+      subject.controls = { ...subject.controls, twice, series, reversed: series && reversed, varied: named("varied") };
+      subject.baseline = this.learn(subject.controls);
+      for (const { history, end } of own) end(judge(history, subject.baseline, subject.controls));
+    }
   }
 
   private async repeatControl(subject: Subject, round: number): Promise<void> {
-    if (!this.halted) await this.trial(this.onceOrder(subject, round), subject);
+    const { plan } = this.options.context;
+    // Where faults are held back from a tool that may be on real data, so are further rounds of its control.
+    const isHeld =
+      isolationUnproved(subject.baseline) &&
+      this.trialsOf(subject).some((trial) => obstacleTo(trial, plan, this.lacks, subject.baseline));
+    if (this.halted || isHeld || !subject.controls.once) return;
+    const order = this.onceOrder(subject, round);
+    const { sink, end } = this.options.report(order.label);
+    end(
+      judge(
+        await runTrial(order, { ...this.options, baseline: subject.baseline, sink }),
+        subject.baseline,
+        subject.controls,
+      ),
+    );
   }
 
   private async fault(trial: FaultTrial, round: number): Promise<void> {
-    const { plan } = this.options.context;
+    const { context, signal, report, adapt } = this.options;
     const { fault, variant, scenario } = trial;
     const label = { scenario: scenario?.name, fault: fault.name, variant, round: round > 1 ? round : undefined };
-    const subject = this.subjects.find((one) => one.scenario === scenario) ?? { controls: {}, baseline: learn({}) };
-    const obstacle: Obstacle | undefined = this.halted
+    const { baseline, controls } = this.subjects.find((one) => one.scenario === scenario) ?? this.newSubject();
+    const obstacle: Untested | undefined = this.halted
       ? { verdict: "inconclusive", reason: this.halted }
-      : obstacleTo(trial, plan, this.lacks, subject.baseline);
-    if (!obstacle) await this.trial({ label, procedure: this.options.adapt?.(fault) ?? fault, scenario }, subject);
-    else if (round === 1) this.notRun(label, obstacle);
+      : obstacleTo(trial, context.plan, this.lacks, baseline);
+    if (obstacle) return round === 1 ? this.notRun(label, obstacle) : undefined;
+    for (let aims = aimsOf(fault, context.isolated); aims > 0; aims--) {
+      const { sink, end } = report(label);
+      const history = await runTrial(
+        { label, workload: adapt?.(fault) ?? fault, scenario },
+        { ...this.options, baseline, sink },
+      );
+      const judgement = judge(history, baseline, controls);
+      if (!judgement.missed || aims === 1 || signal.aborted) return end(judgement);
+      end({
+        ...judgement,
+        untested: { verdict: "skipped", reason: `${judgement.untested?.reason} It was aimed again.` },
+      });
+    }
   }
 
-  private async trial(order: TrialOrder, { baseline, controls }: Subject): Promise<void> {
-    const { sink, end } = this.options.report(order.label);
-    end(judge(await runTrial(order, { ...this.options, baseline, sink }), baseline, controls));
-  }
-
-  private notRun(label: TrialLabel, { verdict, reason }: Obstacle): void {
-    this.options.report(label).end({ violations: [], otherwise: verdict, reason });
+  private notRun(label: TrialLabel, untested: Untested): void {
+    this.options.report(label).end({ violations: [], untested });
   }
 }

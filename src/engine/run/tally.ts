@@ -1,133 +1,127 @@
 import { newId } from "../../../store/ids.js";
-import type { TrialLabel, TrialVerdict } from "../../../store/trials.js";
+import type { TrialLabel } from "../../../store/trials.js";
 import type { Check } from "../checks/check.js";
 import { CHECKS } from "../checks/list.js";
 import { FAULTS, faultNamed } from "../faults/list.js";
-import type { Finding, Violation } from "../model/finding.js";
-import { fingerprintOf } from "./accepted.js";
+import { type Finding, UNCLEAR, type Violation, worseOf } from "../model/finding.js";
+import { type Accepted, acceptanceOf, fingerprintOf } from "./accepted.js";
 import type { Judgement } from "./judge.js";
+import { Outcomes, type TrialResult, trialVerdict, type Untested, wasTested } from "./verdict.js";
 
 const MOST_TRIALS_LISTED = 20;
 const MOST_PROOF = 60;
+/** The checks and causes that it takes a series of calls to show. */
+const OF_SERIES = ["lost-write:plain", "lost-write:never-stored", "duplicate-effect:plain"];
 
-/** How the trials of one fault or control went, on one scenario. */
-export interface Outcome {
-  label: TrialLabel;
-  verdicts: Record<TrialVerdict, number>;
+/** The trials of one fault or control on one scenario, whatever their variants. */
+interface Cell {
   /** The rounds in which it came to a verdict. */
   rounds: Set<number>;
-  /** The checks that saw anything in it. */
-  checks: Set<string>;
-  /** Why one of its trials tested nothing. */
-  doubt?: { verdict: TrialVerdict; reason: string };
-  /** The variants that passed. */
-  passed: Set<string | undefined>;
+  seen: Map<string, Pick<Finding, "check" | "cause">>;
 }
 
 interface Entry {
   finding: Finding;
   rank: number;
-  /** For each outcome that showed it, in which rounds. */
-  seen: Map<Outcome, Set<number>>;
-  source: Outcome;
+  /** For each cell that showed it, in which rounds. */
+  seen: Map<Cell, Set<number>>;
+  source: Cell;
 }
 
-/** Adds up a run's judgements as they come. Its size depends on the plan, not on how often that is repeated. */
+/** Merges a run's violations into findings as they come. Its size depends on the plan, not on how often that is repeated. */
 export class Tally {
-  readonly outcomes: Map<string, Outcome> = new Map();
+  readonly outcomes: Outcomes = new Outcomes();
+  private readonly cells = new Map<string, Cell>();
   private readonly entries = new Map<string, Entry>();
 
   constructor(
     private readonly target: () => string,
-    private readonly accepted: ReadonlyMap<string, string>,
+    private readonly accepted: readonly Accepted[],
+    /** Makes the name of a part fit to be stored. */
+    private readonly shown: (part: string) => string,
   ) {}
 
   get findings(): Finding[] {
     return [...this.entries.values()].map(({ finding, seen, source }) => {
       const rounds = seen.get(source) ?? new Set();
-      return { ...finding, rounds: { seen: rounds.size, of: new Set([...rounds, ...source.rounds]).size } };
+      const accepted = acceptanceOf(this.accepted, finding.fingerprint, finding);
+      return { ...finding, accepted, rounds: { seen: rounds.size, of: new Set([...rounds, ...source.rounds]).size } };
     });
   }
 
-  outcomeOf(scenario: string | undefined, procedure: string): Outcome | undefined {
-    return this.outcomes.get(JSON.stringify([scenario, procedure]));
+  /** What the checks saw under one fault or control. */
+  seenIn(scenario: string | undefined, workload: string): Array<Pick<Finding, "check" | "cause">> {
+    return [...(this.cells.get(JSON.stringify([scenario, workload]))?.seen.values() ?? [])];
   }
 
-  /** Returns the trial's verdict. */
-  add(trial: string, label: TrialLabel, { violations, otherwise, reason }: Judgement): TrialVerdict {
+  add(trial: string, label: TrialLabel, judgement: Judgement): TrialResult {
     const key = JSON.stringify([label.scenario, label.fault ?? label.control]);
-    const outcome = this.outcomes.get(key) ?? {
-      label,
-      verdicts: { pass: 0, fail: 0, inconclusive: 0, skipped: 0 },
-      rounds: new Set(),
-      checks: new Set(),
-      passed: new Set(),
+    const cell = this.cells.get(key) ?? { rounds: new Set(), seen: new Map() };
+    this.cells.set(key, cell);
+    const noted = judgement.violations.map(({ check, violation }) => ({
+      ...violation,
+      ...this.note(check, violation, trial, label, cell),
+    }));
+    const open = noted.find(({ blocksPass, accepted }) => blocksPass && accepted === undefined);
+    const blocked: Untested | undefined = open && {
+      verdict: "inconclusive",
+      reason: `A write may have been lost, and the plan does not say whether that part is data. The warning ${open.id} says how to settle it.`,
     };
-    this.outcomes.set(key, outcome);
-    const errors = violations
-      .map(({ check, violation }) => this.note(check, violation, trial, label, outcome))
-      .filter(({ level }) => level === "error");
-    // An accepted error must not hide that the trial tested nothing.
-    const verdict =
-      errors.some(({ accepted }) => accepted === undefined) || (errors.length > 0 && otherwise === "pass")
-        ? "fail"
-        : otherwise;
-    outcome.verdicts[verdict]++;
-    if (verdict === "pass" || verdict === "fail") outcome.rounds.add(label.round ?? 1);
-    if (otherwise === "pass") outcome.passed.add(label.variant);
-    const explained =
-      verdict === "fail" &&
-      violations.some(
-        ({ check }) => !["stdout-noise", "outlives-client", "bad-message", "bad-schema"].includes(check.name),
-      );
-    if (otherwise !== "pass" && !explained && outcome.doubt?.verdict !== "inconclusive")
-      outcome.doubt = { verdict: otherwise, reason: reason ?? "" };
-    return verdict;
+    const untested = judgement.untested ?? blocked;
+    const result = {
+      label,
+      untested,
+      verdict: trialVerdict(
+        noted.filter(({ level }) => level === "error"),
+        untested,
+      ),
+    };
+    this.outcomes.add(result);
+    if (result.verdict === "pass" || result.verdict === "fail") cell.rounds.add(label.round ?? 1);
+    return result;
   }
 
   /** The accepted fingerprints that this run would have found, had they still been there. */
   gone(): string[] {
-    const tested = (outcome: Outcome): boolean => outcome.passed.size > 0 && outcome.doubt?.verdict !== "inconclusive";
-    return [...this.accepted.keys()].filter((fingerprint) => {
+    return [...new Set(this.accepted.map(({ fingerprint }) => fingerprint))].filter((fingerprint) => {
       const [name = "", , scope, cause = ""] = fingerprint.split(":");
-      const faults = faultNamed(cause) ? [cause] : CHECKS.find((check) => check.name === name)?.shownBy;
-      const inScope = [...this.outcomes.values()].filter(
-        ({ label }) =>
-          fingerprintOf(name, this.target(), scope === "*" ? undefined : label.scenario, cause) === fingerprint,
+      const plainCause = cause.replace(UNCLEAR, "");
+      const faults = faultNamed(plainCause) ? [plainCause] : CHECKS.find((check) => check.name === name)?.shownBy;
+      const isOfSeries = OF_SERIES.includes(`${name}:${plainCause}`);
+      const relevant = this.outcomes.where(
+        ({ scenario, fault, control }) =>
+          fingerprintOf(name, this.target(), scope === "*" ? undefined : scenario, cause) === fingerprint &&
+          (isOfSeries ? control === "series" : (faults?.includes(fault ?? "") ?? true)),
       );
-      const relevant = inScope.filter(({ label }) => faults?.includes(label.fault ?? "") ?? true);
-      return (
-        !this.entries.has(fingerprint) &&
-        relevant.some(tested) &&
-        relevant.every((outcome) => outcome.doubt?.verdict !== "inconclusive")
-      );
+      return !this.entries.has(fingerprint) && wasTested(relevant);
     });
   }
 
   private note(
     check: Check,
-    { scope, events, ...violation }: Violation,
+    violation: Violation,
     trial: string,
     label: TrialLabel,
-    outcome: Outcome,
-  ): Pick<Finding, "level" | "accepted"> {
+    cell: Cell,
+  ): Pick<Finding, "id" | "accepted"> {
+    const { scope, events, blocksPass: _, ...rest } = violation;
+    const told = { ...rest, parts: rest.parts?.map(this.shown) };
     const printOf = (cause: string): string =>
       fingerprintOf(check.name, this.target(), scope ? undefined : label.scenario, cause);
     // What a control shows with no fault is the same cause when a fault's trial shows it too.
-    const fingerprint =
-      violation.cause === label.fault && this.entries.has(printOf("plain"))
-        ? printOf("plain")
-        : printOf(violation.cause);
+    const plain = told.cause === label.fault && this.entries.has(printOf("plain"));
+    const fingerprint = printOf(plain ? "plain" : told.cause);
     const earlier = this.entries.get(fingerprint);
     const place = label.fault
       ? 1 + FAULTS.findIndex(({ name }) => name === label.fault)
       : check.namesFault
         ? FAULTS.length + 1
         : 0;
-    const rank = place + (violation.level === "error" ? 0 : 100);
+    const accepted = acceptanceOf(this.accepted, fingerprint, told);
+    // It is told by its gravest and plainest violation.
+    const rank = place + (told.level === "error" ? 0 : 100) + (accepted === undefined ? 0 : 1000);
     const { scenario, fault, variant, control } = label;
     const proof = { trial, events: [...new Set(events)].sort((a, b) => a - b).slice(-MOST_PROOF) };
-    const accepted = this.accepted.get(fingerprint);
     const shared = earlier?.finding ?? {
       id: newId("f"),
       trials: [],
@@ -135,29 +129,19 @@ export class Tally {
       faults: [],
       rounds: { seen: 0, of: 0 },
     };
-    const described = {
-      ...shared,
-      check: check.name,
-      ...violation,
-      scenario,
-      fault,
-      variant,
-      control,
-      fingerprint,
-      accepted,
-      proof,
-    };
+    const described = { ...shared, check: check.name, ...told, scenario, fault, variant, control, fingerprint, proof };
     const entry =
       earlier && earlier.rank <= rank
         ? earlier
-        : { finding: described, rank, seen: earlier?.seen ?? new Map(), source: outcome };
+        : { finding: described, rank, seen: earlier?.seen ?? new Map(), source: cell };
     const { finding, seen } = entry;
+    Object.assign(finding, worseOf(earlier?.finding ?? told, told));
     finding.trialCount++;
     finding.trials = [...new Set([finding.proof.trial, ...finding.trials, trial])].slice(0, MOST_TRIALS_LISTED);
     finding.faults = [...new Set([...finding.faults, ...(fault ? [fault] : [])])];
-    seen.set(outcome, (seen.get(outcome) ?? new Set<number>()).add(label.round ?? 1));
-    outcome.checks.add(check.name);
+    seen.set(cell, (seen.get(cell) ?? new Set<number>()).add(label.round ?? 1));
+    cell.seen.set(fingerprint, { check: check.name, cause: told.cause });
     this.entries.set(fingerprint, entry);
-    return { level: violation.level, accepted };
+    return { id: finding.id, accepted };
   }
 }

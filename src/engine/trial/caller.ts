@@ -74,7 +74,13 @@ export class Caller {
     const { redactor } = this.context;
     const expect = role === "call" ? this.historyWriter.history.scenario?.expect : undefined;
     const filled = (expected?: string): string | undefined => expected && redactor.text(fillText(expected, lookup));
-    const expected = { reply: filled(expect?.replyContains), state: filled(expect?.stateContains) };
+    const error = filled(typeof expect?.fails === "string" ? expect.fails : undefined);
+    const expected = {
+      reply: filled(expect?.replyContains),
+      state: filled(expect?.stateContains),
+      lacks: filled(expect?.stateLacks),
+      error,
+    };
     const raw = this.fill(session, template, lookup);
     const call: Call = {
       role,
@@ -91,9 +97,9 @@ export class Caller {
     return call;
   }
 
-  /** Changes a call's arguments before it is sent, with `how` they are now invalid, if they are. */
-  mutateArguments(call: Call, how: string | undefined, change: (given: JsonObject) => JsonObject): void {
-    call.spoilt = how;
+  /** Changes a call's arguments before it is sent. */
+  mutateArguments(call: Call, mutation: Call["mutation"], change: (given: JsonObject) => JsonObject): void {
+    call.mutation = mutation;
     this.rawArguments.set(call, change(this.rawArguments.get(call) ?? {}));
   }
 

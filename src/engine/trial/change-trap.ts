@@ -1,12 +1,9 @@
 import { existsSync, type FSWatcher, readdirSync, watch } from "node:fs";
-import { join } from "node:path";
-import { roleByName, stampOfFile, walk } from "../observers/files.js";
+import { join, posix } from "node:path";
+import { walk } from "../observers/files.js";
+import { stampOfFile } from "../observers/sqlite.js";
 
 const LONGEST_SPIN_MS = 60;
-
-const isLock = (path: string): boolean => /(^|[./])(lock|lck|pid)(\/|$)|-shm$/.test(path);
-/** A database's journal is where its writes begin. */
-const isLog = (path: string): boolean => roleByName(path) === "log" && !/-(wal|journal)$/.test(path);
 
 /** Acts at the first change in a folder. The gap between truncating a file and filling it is tens of microseconds. */
 export class ChangeTrap {
@@ -14,17 +11,20 @@ export class ChangeTrap {
   private readonly files: string[];
   private readonly folders: string[];
   private readonly start: string;
-  private readonly matters: (path: string) => boolean;
   private readonly sprung: Promise<true>;
   private spring = (): void => {};
 
-  constructor(dir: string, act: () => void) {
-    const all = walk(dir);
-    // Logs and locks change before the data does, and would spring the trap too early, unless a log is all there is.
-    const hasData = all.some(({ path, entry }) => entry.isFile() && !isLock(path) && !isLog(path));
-    const matters = (path: string): boolean => !isLock(path) && !(hasData && isLog(path));
-    const entries = all.filter(({ path }) => matters(path));
-    this.files = entries.filter(({ entry }) => entry.isFile()).map(({ path }) => join(dir, path));
+  /** `matters` picks the paths, from `dir`, whose change springs it. */
+  constructor(
+    private readonly dir: string,
+    private readonly matters: (path: string) => boolean,
+    act: () => void,
+  ) {
+    const entries = walk(dir, dir, () => false);
+    this.files = entries
+      .filter(({ path, entry }) => entry.isFile() && matters(path))
+      .map(({ path }) => join(dir, path));
+    this.folders = ["", ...entries.filter(({ entry }) => entry.isDirectory()).map(({ path }) => path)];
     this.sprung = new Promise((resolve) => {
       this.spring = (): void => {
         this.spring = (): void => {};
@@ -32,12 +32,12 @@ export class ChangeTrap {
         resolve(true);
       };
     });
-    const folders = [dir, ...entries.filter(({ entry }) => entry.isDirectory()).map(({ path }) => join(dir, path))];
-    this.folders = folders;
-    this.matters = matters;
     this.start = this.stamp();
-    this.watchers = folders.map((folder) =>
-      watch(folder, (_, name) => matters(name ?? "") && this.spring()).on("error", () => {}),
+    this.watchers = this.folders.map((folder) =>
+      watch(join(dir, folder), (_, name) => matters(posix.join(folder, name ?? "")) && this.spring()).on(
+        "error",
+        () => {},
+      ),
     );
   }
 
@@ -45,18 +45,18 @@ export class ChangeTrap {
   async wait(callMs: number, over: Promise<unknown>): Promise<boolean> {
     const changed = (): boolean => this.stamp() !== this.start;
     const deadline = performance.now() + Math.min(callMs + 10, LONGEST_SPIN_MS);
-    if (callMs < LONGEST_SPIN_MS) {
-      while (performance.now() < deadline && !changed());
-      if (changed()) this.spring();
-    }
+    let seen = false;
+    while (callMs < LONGEST_SPIN_MS && !seen && performance.now() < deadline) seen = changed();
+    if (seen) this.spring();
     return Promise.race([this.sprung, over.then(() => false)]);
   }
 
   /** A folder's own time is too coarse to show a new file, so its entries are counted. */
   private stamp(): string {
-    const entries = this.folders.map((folder) =>
-      existsSync(folder) ? readdirSync(folder).filter(this.matters).length : 0,
-    );
+    const entries = this.folders.map((folder) => {
+      const path = join(this.dir, folder);
+      return existsSync(path) ? readdirSync(path).filter((name) => this.matters(posix.join(folder, name))).length : 0;
+    });
     return `${this.files.map(stampOfFile)} ${entries}`;
   }
 

@@ -65,6 +65,20 @@ export class HistoryWriter {
     return event.seq;
   }
 
+  /** Writes the last event. Replies are in the frames already, so an attempt only points at its own. */
+  end(): void {
+    const { dir, calls, ended } = this.history;
+    const made = calls.map((call) => ({
+      ...call,
+      attempts: call.attempts.map(({ reply, ...attempt }) => ({
+        ...attempt,
+        reply: reply && { seq: reply.seq, error: reply.error },
+      })),
+    }));
+    const event: TrialEvent = this.redactor.value({ kind: "end", dir, made, ended });
+    if (this.seq > 0) this.append(event, JSON.stringify(event));
+  }
+
   /** What the plan itself put there is test data, which the checks must be able to find again. */
   private learnFrom(event: TrialEvent): void {
     const found = credentialFieldsIn(event).filter(({ value }) => value.search(TOKEN) === -1);

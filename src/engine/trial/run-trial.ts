@@ -1,57 +1,62 @@
-import { mkdirSync } from "node:fs";
-import { join } from "node:path";
 import type { TrialLabel } from "../../../store/trials.js";
 import { quote } from "../base/quote.js";
 import { Inconclusive, Skipped } from "../model/event.js";
-import type { History } from "../model/history.js";
+import { type History, observation } from "../model/history.js";
 import type { Scenario } from "../model/plan.js";
-import { removeFolder } from "../process/remove-folder.js";
 import { NoHandshake } from "../protocol/handshake.js";
-import type { Procedure } from "./procedure.js";
+import { scratchFolder } from "./resources.js";
 import { Trial, type TrialSetting } from "./trial.js";
+import type { Workload } from "./workload.js";
 
 export interface TrialOrder {
   label: TrialLabel;
-  procedure: Procedure;
+  workload: Workload;
   /** Absent where the trial calls no tool. */
   scenario?: Scenario;
 }
 
 /** Runs one trial in a fresh folder and process, and yields its history. Nothing of it outlives the call. */
-export async function runTrial({ label, procedure, scenario }: TrialOrder, setting: TrialSetting): Promise<History> {
-  const folder = setting.scratch.newFolder();
-  const history: History = { label, scenario, dir: join(folder, "data"), events: [], calls: [] };
-  const { scratchHome, ignoreRequests } = procedure;
-  const trial = new Trial(history, { ...setting, scratchHome, ignoreRequests });
+export async function runTrial({ label, workload, scenario }: TrialOrder, setting: TrialSetting): Promise<History> {
+  const folder = scratchFolder(setting.scratch);
+  const resources = [folder];
+  const history: History = { label, scenario, dir: folder.slots.dir, events: [], calls: [] };
+  const { scratchHome, ignoreRequests } = workload;
+  const trial = new Trial(history, { ...setting, scratchHome, ignoreRequests }, resources);
   const destroy = (): Promise<unknown> => Promise.all(trial.sessions.map((session) => session.destroy()));
   // Ending the sessions settles every request, so the steps below unwind at once.
   trial.signal.addEventListener("abort", destroy);
   try {
-    mkdirSync(history.dir);
     // A target may need the plan's files to start at all.
     trial.writeFiles((scenario ?? setting.context.plan.scenarios[0])?.files ?? {});
-    await perform(trial, procedure);
+    await perform(trial, workload);
   } catch (error) {
     history.ended = endingOf(trial.signal.aborted ? trial.signal.reason : error);
   } finally {
     await destroy();
     trial.signal.removeEventListener("abort", destroy);
-    removeFolder(folder);
+    for (const resource of resources.toReversed()) await resource.release();
   }
+  trial.historyWriter.end();
   return history;
 }
 
-async function perform(trial: Trial, procedure: Procedure): Promise<void> {
+async function perform(trial: Trial, workload: Workload): Promise<void> {
   const { serverInfo } = await trial.start().catch((error) => {
-    if (!(error instanceof NoHandshake && procedure.scratchHome)) throw error;
+    if (!(error instanceof NoHandshake && workload.scratchHome && !error.timedOut)) throw error;
     throw new Skipped(`The target does not start with a scratch home folder: ${error.message}`);
   });
   try {
     if (serverInfo?.listProblem)
       throw new Inconclusive(`The target's tools could not be listed: ${quote(serverInfo.listProblem)}`);
     await trial.runSetup();
-    await trial.observe("before");
-    await procedure.run(trial, trial.history.label.variant);
+    const { retries } = trial;
+    await trial.observe(
+      "before",
+      undefined,
+      workload.sends({ retries, isolated: trial.context.isolated }) > 1 + retries,
+    );
+    refuseFalseInvariant(trial.history);
+    await workload.run(trial, trial.history.label.variant);
   } finally {
     // An exit that is already on its way should be seen as the target's own, and not as a reply to our leaving.
     const { peer, tree, over } = trial.session;
@@ -59,6 +64,15 @@ async function perform(trial: Trial, procedure: Procedure): Promise<void> {
     if (!trial.signal.aborted) await trial.leave();
   }
   trial.signal.throwIfAborted();
+}
+
+function refuseFalseInvariant(history: History): void {
+  const { holds = true, detail = "" } = observation(history, "before")?.invariant ?? {};
+  if (holds) return;
+  throw new Inconclusive(
+    `A mistake in the plan: expect.invariant does not hold before the first call. It gives ${quote(detail)}, not true. ` +
+      "In JSONata the $sum of nothing is nothing, and not 0: write $sum([0, items.amount]).",
+  );
 }
 
 function endingOf(error: unknown): History["ended"] {

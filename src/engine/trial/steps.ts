@@ -1,39 +1,76 @@
 // Steps that several faults share.
-
 import { Inconclusive } from "../model/event.js";
-import { type Call, callsOf, observation, succeeded } from "../model/history.js";
-import { assess, isClean } from "../oracle/assess.js";
+import { type Call, callsOf, observation } from "../model/history.js";
+import { type Assessment, assess, assessAll, isSound, mayBeLate } from "../oracle/assess.js";
+import { overlappingCalls } from "../oracle/coverage.js";
 import { problemOf } from "../protocol/peer.js";
+import type { PendingCall } from "./caller.js";
 import type { Trial } from "./trial.js";
 
-/** Reads the state for the checks. One that looks wrong is read again for a while, in case it is only late. Returns whether it came right. */
+/** Reads the state for the checks. One that looks wrong is read again for a while, in case it is only late. Returns whether the trial may go on. */
 export async function settle(trial: Trial, label: string): Promise<boolean> {
-  const assessment = (): ReturnType<typeof assess> | undefined => {
-    const state = observation(trial.history, label);
-    return state && assess(trial.history, state, trial.baseline);
-  };
-  await trial.observe(label, true);
-  for (const ms of trial.context.waits.settleMs) {
-    const seen = assessment();
-    // Waiting does not undo a second effect.
-    if (!seen || isClean(seen) || seen.duplicated) return !seen?.duplicated;
-    await trial.pause(ms);
+  const { history, baseline, context } = trial;
+  const read = async (): Promise<Assessment> => {
     await trial.observe(label, true);
+    const state = observation(history, label);
+    if (!state) return { mismatches: [], applied: [] };
+    const assessment = assess(history, state, baseline);
+    return state.invariant?.holds === false ? { ...assessment, unsure: "The invariant does not hold." } : assessment;
+  };
+  let seen = await read();
+  for (const ms of context.waits.settleMs) {
+    if (!mayBeLate(seen)) break;
+    await trial.pause(ms);
+    seen = await read();
+  }
+  for (const ms of seen.unread && trial.mayBeLocked() ? context.waits.lockMs : []) {
+    if (!seen.unread) break;
+    await trial.pause(ms);
+    seen = await read();
   }
   // On real data a list may simply be full. One more call shows whether new writes still appear in it.
-  if (!trial.context.isolated && assessment()?.lost && !callsOf(trial.history).some((call) => call.witness)) {
-    await trial.call(Object.assign(trial.nextCall(), { witness: true }));
-    await trial.observe(label, true);
+  const lost = seen.mismatches.some(({ kind, twoReadings }) => kind === "lost" && !twoReadings);
+  if (!context.isolated && lost && baseline.tokens.length > 0 && !callsOf(history).some((call) => call.probeCall)) {
+    await trial.call(Object.assign(trial.nextCall(), { probeCall: true }));
+    seen = await read();
   }
-  return isClean(assessment() ?? {});
+  return isSound(seen);
 }
 
-/** Makes up to `most` acknowledged calls, as many as leave the scenario able to make one more. */
-export async function writeFirst(trial: Trial, most: number): Promise<void> {
-  for (let made = 0; made < Math.min(most, trial.baseline.repeatable - 1); made++) {
-    const { attempt } = await trial.call();
-    if (!succeeded(attempt))
+/** After the target has ended, or once it has been left: where its state should have lasted, starts it and reads that. */
+export async function readAfterRestart(trial: Trial): Promise<boolean> {
+  if (!trial.history.scenario || !trial.baseline.durability?.durable) return true;
+  await trial.restart();
+  return settle(trial, "restarted");
+}
+
+/** Reads the state as the target shows it, and again as it has stored it: a cache can be right over a stale disk. */
+export async function readBack(trial: Trial): Promise<void> {
+  if (!(await settle(trial, "after"))) return;
+  await untilStored(trial);
+  await readAfterRestart(trial);
+}
+
+/** Waits as long as the control's write took to reach the files, where that was after its reply. */
+export async function untilStored(trial: Trial): Promise<void> {
+  const lagMs = Math.max(trial.baseline.lagMs, trial.baseline.storeLagMs ?? 0);
+  if (lagMs > 0) await trial.pause(1.5 * lagMs + 50);
+}
+
+/**
+ * Makes up to `most` acknowledged calls, as many as leave the scenario able to make one more. With `storeFirst`, the
+ * first is given every chance to reach the files, so that losing it is told from losing the last moments.
+ */
+export async function writeFirst(trial: Trial, most: number, storeFirst: boolean = false): Promise<void> {
+  const { baseline, history, context } = trial;
+  for (let made = 0; made < Math.min(most, baseline.repeatable - 1); made++) {
+    const { call } = await trial.call();
+    if (baseline.replies.outcomeOf(call, history.dir) === "refused" && !history.scenario?.expect.fails)
       throw new Inconclusive("A call before the fault was refused, though the controls' were not.");
+    if (made > 0 || !storeFirst) continue;
+    // Some servers write only as they leave.
+    await (context.isolated && baseline.storeLagMs === undefined ? trial.restart() : untilStored(trial));
+    trial.historyWriter.record({ kind: "stored", call: call.n });
   }
 }
 
@@ -47,26 +84,9 @@ export async function checkAlive(trial: Trial): Promise<void> {
 export async function retry(trial: Trial, call: Call): Promise<void> {
   if (trial.retries === 0) return;
   await trial.call(call);
-  if (call.attempts.some((attempt) => !attempt.reply)) await trial.pause(trial.baseline.callMs + 20);
-}
-
-/** After the target has ended: where its state should have lasted, reads that. */
-export async function readAfterExit(trial: Trial): Promise<void> {
-  if (!trial.history.scenario || !trial.baseline.durable) return;
-  await readStored(trial);
-}
-
-/** Leaves, and reads what was stored. Files that look right need no process; all else is read after a restart. */
-export async function readStored(trial: Trial): Promise<void> {
-  await trial.leave();
-  if (trial.observer?.files) {
-    await trial.observe("stored", true);
-    const state = observation(trial.history, "stored");
-    if (state && isClean(assess(trial.history, state, trial.baseline))) return;
-  }
-  // The target may repair its files as it starts. The same label makes this reading the one that counts.
-  await trial.restart();
-  await settle(trial, "stored");
+  const session = trial.sessions.length;
+  if (call.attempts.some((attempt) => !attempt.reply && attempt.session === session))
+    await trial.pause(trial.baseline.callMs + 20);
 }
 
 /** The time limit for each of `width` calls sent at once. A sound server may queue them, so each gets as long as all. */
@@ -75,7 +95,19 @@ export function queuedLimit({ context, baseline }: Trial, width: number): number
 }
 
 /** Waits for calls in flight. The checks find a hang or a crash; with either, the state may be past reading. */
-export async function allAnswered(trial: Trial, pending: ReturnType<Trial["send"]>[]): Promise<void> {
+export async function allAnswered(trial: Trial, pending: readonly PendingCall[]): Promise<void> {
   await Promise.all(pending.map(({ answer }) => answer));
   for (const one of pending) await trial.answered(one);
+}
+
+/** On scratch data, sends again, one at a time, the calls that overlap made it refuse. Returns whether there were any. */
+export async function resendRefused(trial: Trial): Promise<boolean> {
+  const { history, baseline, context } = trial;
+  const states = assessAll(history, baseline);
+  const { refused } = overlappingCalls(history, baseline, states);
+  const again = context.isolated
+    ? refused.filter((call) => !states.some(({ assessment }) => assessment.applied.includes(call)))
+    : [];
+  for (const call of again) await trial.call(call);
+  return again.length > 0;
 }

@@ -4,8 +4,9 @@ import { named, quote } from "../base/quote.js";
 import { messageOf } from "../base/user-error.js";
 import { sleep } from "../base/wait.js";
 import { Inconclusive } from "../model/event.js";
-import { type Call, type History, replyText, succeeded } from "../model/history.js";
-import type { Observe, Scenario } from "../model/plan.js";
+import { actionsOf, type Call, type FileChange, type History, replyText, succeeded } from "../model/history.js";
+import type { Observe, Scenario, ToolCall } from "../model/plan.js";
+import { isTornDocument } from "../observers/folder-watch.js";
 import type { Baseline } from "../oracle/baseline.js";
 import { fillText, usesSlot } from "../plan/placeholders.js";
 import { observerOf } from "../plan/plan.js";
@@ -16,8 +17,9 @@ import { NoHandshake, Redial } from "../protocol/handshake.js";
 import { Session } from "../protocol/session.js";
 import { Caller, type CallOptions, type PendingCall } from "./caller.js";
 import { type EventSink, HistoryWriter } from "./history-writer.js";
-import { readState } from "./observer.js";
+import type { Resource } from "./resources.js";
 import type { RunContext } from "./run-context.js";
+import { TrialObserver } from "./trial-observer.js";
 
 /** A start that has not finished by now is waiting, not working, and gives its core to another. */
 const BUSY_START_MS = 1000;
@@ -35,7 +37,7 @@ export interface TrialSetting {
   ignoreRequests?: boolean;
 }
 
-/** What a fault or a control acts through. It owns the trial's folder and sessions; the runner releases them. */
+/** What a workload acts through. It owns the trial's sessions; the runner releases them, and its resources. */
 export class Trial {
   readonly context: RunContext;
   readonly scratch: Scratch;
@@ -47,12 +49,14 @@ export class Trial {
   readonly sessions: Session[] = [];
   /** Aborts when the run is stopped or the trial cannot go on. */
   readonly signal: AbortSignal;
+  readonly reader: TrialObserver;
   private readonly controller = new AbortController();
   private port: number | undefined;
 
   constructor(
     readonly history: History,
     private readonly setting: TrialSetting,
+    resources: readonly Resource[],
   ) {
     ({ context: this.context, scratch: this.scratch, baseline: this.baseline } = setting);
     this.dir = history.dir;
@@ -60,8 +64,11 @@ export class Trial {
     this.historyWriter = new HistoryWriter(history, this.context.redactor, setting.sink, (reason) =>
       this.abort(reason),
     );
-    this.caller = new Caller(this.context, this.historyWriter, () => ({ dir: this.dir, port: this.port }));
+    this.caller = new Caller(this.context, this.historyWriter, () =>
+      Object.assign({ port: this.port }, ...resources.map(({ slots }) => slots)),
+    );
     this.observer = history.scenario && observerOf(this.context.plan, history.scenario);
+    this.reader = new TrialObserver(this, this.observer);
   }
 
   /** The latest session. */
@@ -79,7 +86,7 @@ export class Trial {
     this.controller.abort(new Inconclusive(reason));
   }
 
-  /** Records that the fault reached the target. A fault's trial without this is inconclusive. */
+  /** Marks a fault's step in the timeline. Coverage is derived from what happened, never from this. */
   fired(detail: string): void {
     this.historyWriter.record({ kind: "fired", detail });
   }
@@ -131,13 +138,27 @@ export class Trial {
   /** Leaves the sessions still open and starts the target again on the same `{{dir}}`. */
   async restart(): Promise<void> {
     await this.leave();
-    try {
-      await this.start();
-    } catch (error) {
-      if (!(error instanceof NoHandshake)) throw error;
-      this.historyWriter.record({ kind: "no-start", session: this.sessions.length, reason: error.message });
-      throw new Inconclusive(`The target did not start again: ${error.message}`);
+    for (let tries = 0; ; tries++) {
+      try {
+        await this.start();
+        return;
+      } catch (error) {
+        if (!(error instanceof NoHandshake)) throw error;
+        const ms = !error.timedOut && this.mayBeLocked() ? this.context.waits.lockMs[tries] : undefined;
+        if (ms === undefined) {
+          this.historyWriter.record({ kind: "no-start", session: this.sessions.length, reason: error.message });
+          throw new Inconclusive(`The target did not start again: ${error.message}`);
+        }
+        await this.pause(ms);
+      }
     }
+  }
+
+  /** Whether a failure may be due to a lock that an ended process left: we ended one, and no document is torn. */
+  mayBeLocked(): boolean {
+    if (actionsOf(this.history, "kill", "signal", "limit-files").length === 0) return false;
+    const documents = this.baseline.changedFiles.filter(({ form }) => form === "document");
+    return documents.every(({ name }) => !isTornDocument(this.dir, name));
   }
 
   async leave(): Promise<void> {
@@ -154,10 +175,10 @@ export class Trial {
     }
   }
 
-  /** The scenario's next logical call, not yet sent. */
-  nextCall(options?: CallOptions): Call {
-    if (!this.history.scenario) throw new Error("A survey makes no calls.");
-    return this.caller.prepare(this.session, "call", this.history.scenario.call, options);
+  /** The next logical call, not yet sent: the scenario's, unless the workload has calls of other tools. */
+  nextCall(options?: CallOptions, template: ToolCall | undefined = this.history.scenario?.call): Call {
+    if (!template) throw new Error("A survey makes no calls.");
+    return this.caller.prepare(this.session, "call", template, options);
   }
 
   send(
@@ -179,21 +200,22 @@ export class Trial {
     return pending;
   }
 
-  /** Reads the state into the history, if the scenario has an observer. */
-  async observe(label: string, judged?: boolean): Promise<void> {
-    if (!this.observer) return;
+  /** Reads the state into the history, if the scenario has an observer or an invariant. */
+  async observe(label: string, judged?: boolean, mayAskAhead: boolean = false): Promise<void> {
+    if (!this.observer && !this.history.scenario?.expect.invariant) return;
     const { lagMs } = this.baseline;
     if (lagMs > 0 && this.history.calls.length > 0) await this.pause(lagMs + 50);
     const after = this.historyWriter.seq;
-    const parts = await readState(this, this.observer);
-    this.historyWriter.record({
-      kind: "state",
-      label,
-      by: this.observer.files ? "files" : "query",
-      parts,
-      after,
-      judged,
-    });
+    const reading = await this.reader.read(mayAskAhead);
+    this.historyWriter.record({ kind: "state", label, ...reading, after, judged });
+  }
+
+  /** Notes which files have changed since the first look. With `unless`, only if they differ from that earlier note. */
+  noteFiles(label: string, unless?: readonly FileChange[]): FileChange[] {
+    const changed = this.reader.changedFiles();
+    if (JSON.stringify(changed) !== JSON.stringify(unless))
+      this.historyWriter.record({ kind: "files", label, changed });
+    return changed;
   }
 
   private async newSession(wrap: (command: Command) => Command): Promise<Session> {

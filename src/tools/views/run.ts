@@ -5,9 +5,9 @@ import { visible } from "../../engine/base/quote.js";
 import { UserError } from "../../engine/base/user-error.js";
 import type { ToolInfo } from "../../engine/model/mcp.js";
 import { type Draft, draftScenarios } from "../../engine/plan/draft/draft.js";
-import { storedTools } from "../../engine/query/run.js";
+import { storedTools, summaryOf } from "../../engine/query/run.js";
 import { findingsOf, resultOf, resultReply, showFinding } from "../result.js";
-import { findingLines, toolLine } from "../result-text.js";
+import { findingLines, stateLines, toolLine } from "../result-text.js";
 import { trialRow } from "./trial.js";
 import { type Listing, rowsOf, type Subject } from "./view.js";
 
@@ -46,6 +46,7 @@ export const runSubject: Subject = (id, context) => {
       ),
     }),
     tools: () => ({ rows: rowsOf(storedTools(store, id), toolLine) }),
+    models: () => ({ rows: rowsOf(summaryOf(run).states ?? [], (state) => stateLines(state).map(visible).join("\n")) }),
     scenarios: () => ({
       head: () => ({
         data: { target: objectOf(run.plan).target, next: DRAFT_ADVICE },

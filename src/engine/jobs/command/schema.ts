@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
 import { MOST_TRIALS } from "../../base/statistics.js";
 import { baselineSchema } from "../regression/baseline.js";
-import { REGRESSION_FORMAT, REGRESSION_VERSION } from "../regression/format.js";
+import { REGRESSION_FORMAT } from "../regression/format.js";
 
 const text = z.string().min(1);
 const strings = z.record(z.string());
@@ -57,7 +57,7 @@ export type CommandSpec = CommandInput &
 export const commandRegressionSchema = z
   .object({
     format: z.literal(REGRESSION_FORMAT),
-    version: z.literal(REGRESSION_VERSION),
+    version: z.literal(1),
     summary: z.string().optional(),
     /** `times` is how many clean trials it takes to call it fixed. */
     command: commandSchema,

@@ -3,6 +3,7 @@ import { clip, count } from "../../base/quote.js";
 import { rateOf, rateText } from "../../base/statistics.js";
 import { isAdvice } from "../../base/user-error.js";
 import type { Finding } from "../../model/finding.js";
+import { isSameFailure } from "../../model/finding.js";
 import type { ToolInfo } from "../../model/mcp.js";
 import type { MinimizeVerdict } from "../../model/summary.js";
 import { sourceOf } from "../../project/source.js";
@@ -12,7 +13,7 @@ import type { Job } from "../../run/planned.js";
 import type { RunWriter } from "../../run/writer.js";
 import { type Case, commandCase, type Found, isCommand } from "../case.js";
 import { elsewhere, type Probed, Prober } from "../probe.js";
-import { isSameFailure, planOf, regressionOf } from "../regression/format.js";
+import { planOf, regressionOf } from "../regression/format.js";
 import { partsOf, shrinkCase } from "./parts.js";
 
 /** A larger result would not fit in a reply, which holds it three times. */
@@ -85,7 +86,7 @@ class Search {
     const now = source && { ...source, outputs: recorded?.outputs };
     const result = isCommand(best)
       ? commandCase(best.command, finding, now)
-      : { ...regressionOf(finding, planOf(best), best.scenario, now), width: best.width };
+      : { ...regressionOf(finding, planOf(best), best.scenario, now, best.kept), width: best.width };
     writer.finding(finding.id, finding);
     writer.attach("case", result);
     writer.attach("minimized", partsOf(best));

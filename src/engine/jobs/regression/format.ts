@@ -2,19 +2,32 @@ import { z } from "zod/v3";
 import { REGRESSION_MISS, roundsFor } from "../../base/statistics.js";
 import { faultNamed } from "../../faults/list.js";
 import type { Finding } from "../../model/finding.js";
-import { FAULT_NAMES, type FaultName, WIDTH } from "../../model/plan.js";
+import { CONTROL_NAMES, FAULT_NAMES, type FaultName, MODEL_NAMES, WIDTH } from "../../model/plan.js";
+import type { StateSummary } from "../../model/summary.js";
+import { isPerCall } from "../../plan/placeholders.js";
 import { type PlanInput, planSchema, scenarioSchema } from "../../plan/schema.js";
 import { type Baseline, baselineSchema } from "./baseline.js";
 
 export const REGRESSION_FORMAT = "shakedown-regression";
-export const REGRESSION_VERSION = 1;
+/** Version 2 adds `kept`. A regression that has no use for it is still written as version 1. */
+export const REGRESSION_VERSION = 2;
 
 const { target, limits, seed, evidence } = planSchema.shape;
+
+/** What the state did when the failure was found. A change that gives any of it up is no fix. */
+const keptSchema = z
+  .object({
+    models: z.array(
+      z.object({ part: z.string(), model: z.enum(MODEL_NAMES), keeps: z.number().int().min(1).optional() }).strict(),
+    ),
+    durable: z.boolean().optional(),
+  })
+  .strict();
 
 export const regressionSchema = z
   .object({
     format: z.literal(REGRESSION_FORMAT),
-    version: z.literal(REGRESSION_VERSION),
+    version: z.union([z.literal(1), z.literal(REGRESSION_VERSION)]),
     summary: z.string().optional(),
     check: z.string().min(1),
     /** Tells this finding from others of the same check. Without it, any of them counts. */
@@ -23,7 +36,8 @@ export const regressionSchema = z
     variant: z.string().optional(),
     /** How many calls make the race, where fewer than usual do. */
     width: z.number().int().min(2).max(WIDTH).optional(),
-    control: z.enum(["once", "twice", "series", "reversed"]).optional(),
+    control: z.enum(CONTROL_NAMES).optional(),
+    kept: keptSchema.optional(),
     target,
     scenario: scenarioSchema.optional(),
     /** `repeat` is how many clean rounds it takes to call it fixed. */
@@ -41,23 +55,38 @@ function repeatOf({ fault, rounds: { seen, of } }: Finding): number {
   return roundsFor({ failed: seen, of }, REGRESSION_MISS, dependsOnChance ? 10 : 3);
 }
 
+/** What a regression of this finding keeps of the state's summary. */
+export function keptOf(
+  finding: Finding,
+  scenario: Regression["scenario"],
+  state: StateSummary | undefined,
+): Regression["kept"] {
+  if (!state || !scenario || finding.fingerprint.split(":")[2] === "*") return undefined;
+  // Where every call is the same call, the fix for a repeat is that they no longer add up.
+  const callsAreOne = !isPerCall(scenario.call) && finding.check === "duplicate-effect";
+  const models = callsAreOne ? [] : state.models;
+  return models.length > 0 || state.durable ? { models, durable: state.durable || undefined } : undefined;
+}
+
 /** The one scenario, fault and check of a finding. `scenario` is as the plan's author wrote it. */
 export function regressionOf(
   finding: Finding,
   plan: PlanInput,
   scenario: Regression["scenario"],
-  source?: Baseline["source"],
+  source: Baseline["source"],
+  kept: Regression["kept"],
 ): Regression {
   const { summary, check, cause, variant, rounds } = finding;
   return {
     format: REGRESSION_FORMAT,
-    version: REGRESSION_VERSION,
+    version: kept ? REGRESSION_VERSION : 1,
     summary,
     check,
     cause,
     fault: finding.fault as FaultName | undefined,
     variant,
     control: finding.control as Regression["control"],
+    kept,
     target: plan.target,
     scenario,
     limits: { ...plan.limits, repeat: repeatOf(finding) },
@@ -69,16 +98,4 @@ export function regressionOf(
 
 export function planOf({ target, scenario, fault, limits, seed, evidence }: Regression): PlanInput {
   return { target, scenarios: scenario ? [scenario] : [], faults: fault ? [fault] : [], limits, seed, evidence };
-}
-
-/** A write that is cut short leaves a store empty one time and unreadable the next. */
-const KIN = ["lost-write", "damaged-state"];
-
-export function isSameFailure(
-  wanted: Pick<Regression, "check" | "cause">,
-  { check, cause }: Pick<Finding, "check" | "cause">,
-): boolean {
-  return (
-    (check === wanted.check || (KIN.includes(check) && KIN.includes(wanted.check))) && (wanted.cause ?? cause) === cause
-  );
 }

@@ -4,16 +4,16 @@ import { UserError } from "../../base/user-error.js";
 import { CHECKS } from "../../checks/list.js";
 import { faultNamed } from "../../faults/list.js";
 import { raceOf } from "../../faults/race.js";
-import { type Finding, failsRun } from "../../model/finding.js";
+import { type Finding, failsRun, isSameFailure } from "../../model/finding.js";
 import type { Plan } from "../../model/plan.js";
 import type { Workspace } from "../../project/workspace.js";
 import { planJob } from "../../run/plan-job.js";
 import type { Job } from "../../run/planned.js";
 import type { Tally } from "../../run/tally.js";
+import { runVerdict, wasTested } from "../../run/verdict.js";
+import type { RunWriter } from "../../run/writer.js";
 import { againstBaseline } from "./baseline.js";
-import { isSameFailure, type Regression } from "./format.js";
-
-export { isSameFailure };
+import type { Regression } from "./format.js";
 
 export interface RegressionOptions {
   /** Go on after the failure has shown, to learn its rate. */
@@ -39,15 +39,16 @@ export function regressionJob(
     tally.findings.find((finding) => isSameFailure(regression, finding));
   const job = planJob(plan, workspace, {
     controls: regression.control ? [regression.control] : [],
+    models: regression.kept?.models,
     adapt: (fault) => (width && fault.name === "race" ? raceOf(width) : fault),
     // A fix may only move the window, so the first round tries the fault's other points too.
     wanted: ({ variant }, round) => round === 1 || regression.variant === undefined || variant === regression.variant,
     enough: (tally) => !everyRound && reproduced(tally) !== undefined,
     conclude(tally, writer) {
       const found = reproduced(tally);
-      const doubt = found ? undefined : doubtOf(regression, tally, known, writer.signal.aborted);
-      const clean = `The control passed${regression.fault ? `, ${regression.fault} fired,` : ""} and ${regression.check} did not show in ${count(plan.limits.repeat, "round")}.`;
-      Object.assign(writer.summary, {
+      const doubt = found ? undefined : whyNoProof(regression, tally, known, writer);
+      const clean = `The control passed${regression.fault ? `, ${regression.fault} landed,` : ""} and ${regression.check} did not show in ${count(plan.limits.repeat, "round")}.`;
+      writer.summarize({
         reason: found ? undefined : writer.text(doubt ?? clean),
         notTested: [],
         tools: [],
@@ -65,21 +66,23 @@ export function regressionJob(
 }
 
 /** Why the failure's absence is no proof of a fix. */
-function doubtOf(
-  { fault, control = "once", variant }: Regression,
-  tally: Tally,
+function whyNoProof(
+  { fault, control = "once", variant, kept }: Regression,
+  { findings, outcomes }: Tally,
   known: readonly Finding[],
-  stopped: boolean,
+  { signal, summary }: RunWriter,
 ): string | undefined {
-  const outcomes = [...tally.outcomes.values()];
-  const other = tally.findings.find(
-    (finding) => failsRun(finding) && !known.some((one) => isSameFailure(one, finding)),
-  );
+  const other = findings.find((finding) => failsRun(finding) && !known.some((one) => isSameFailure(one, finding)));
   if (other) return `It fails in another way, which is no fix: ${other.check} (${other.id}). ${other.observed}`;
-  if (stopped) return "The run was stopped before all its rounds.";
-  const doubted = outcomes.find(({ verdicts }) => verdicts.inconclusive > 0);
-  if (doubted) return doubted.doubt?.reason;
-  const own = outcomes.filter(({ label }) => (fault ? label.fault === fault : label.control === control));
-  if (own.some(({ passed }) => (variant === undefined ? passed.size > 0 : passed.has(variant)))) return undefined;
-  return `${fault ?? "The control"} was not tested. ${own.find(({ doubt }) => doubt)?.doubt?.reason ?? ""}`.trim();
+  if (signal.aborted) return "The run was stopped before all its rounds.";
+  if (kept?.durable && summary.states?.[0]?.durable === false)
+    return "The state no longer outlasts a restart, which is no fix.";
+  const run = runVerdict({ outcomes, findings: [], partial: true });
+  if (run.verdict !== "pass") return run.reason ?? "Nothing was tested.";
+  const own = outcomes.where(
+    (label) =>
+      (fault ? label.fault === fault : label.control === control) && (variant ?? label.variant) === label.variant,
+  );
+  if (wasTested(own)) return undefined;
+  return `${fault ?? "The control"} was not tested. ${own.find(({ untested }) => untested)?.untested?.reason ?? ""}`.trim();
 }

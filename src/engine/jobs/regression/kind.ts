@@ -17,11 +17,11 @@ export const regressionKind: Kind = {
     const what = file ? `The regression ${file}` : "The regression";
     const regression = readRegression(document, what);
     const { input, plan, review, ...described } = resolvePlan(planOf(regression), workspace, what);
-    const { check, cause, variant, control, fault, width } = regression;
+    const { check, cause, variant, control, fault, width, kept } = regression;
     return {
       ...described,
       kind: "regression",
-      digest: digestOf(plan, { check, cause, variant, control, width }),
+      digest: digestOf(plan, { check, cause, variant, control, width, kept }),
       record: input,
       review: () =>
         `${review()}\nA regression: it looks for ${named(check)}${fault ? ` under ${fault}` : ""}${width ? ` of ${width} calls` : ""}, and stops when that shows.`,

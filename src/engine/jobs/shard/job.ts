@@ -53,7 +53,7 @@ export function shardJob(plan: Plan, input: PlanInput, workspace: Workspace, { i
     variant: trial.variant,
     shard: shards.get(cellOf(trial)) ?? 1,
   }));
-  const job = planJob(plan, workspace, { wanted: (trial) => shards.get(cellOf(trial)) === index });
+  const job = planJob(plan, workspace, { partial: of > 1, wanted: (trial) => shards.get(cellOf(trial)) === index });
   const own = layout.filter(({ shard }) => shard === index).length;
   const details = [
     `Shard ${index} of ${of}: the controls and ${own} of the plan's ${layout.length} fault trials. This verdict is the shard's; shakedown report gives the whole run's.`,

@@ -56,7 +56,9 @@ function placeOf(kind: string, event: JsonObject): [Channel, string] | undefined
   if (kind === "state") return ["state", stateText(event)];
   if (kind === "test") return whole("test", `${event.status} ${event.message ?? event.reason ?? ""}`.trim());
   if (kind === "exit") return whole("exit", `exit ${event.signal ?? event.code}`);
-  return ["start", "ready", "memory"].includes(kind) ? undefined : whole("frames", frameText(kind, event));
+  return ["start", "ready", "memory", "files", "change", "stored", "end"].includes(kind)
+    ? undefined
+    : whole("frames", frameText(kind, event));
 }
 
 export function transcriptOf(store: Store, trial: string): Transcript {

@@ -1,8 +1,8 @@
 import type { Store } from "../../../../store/store.js";
-import type { TrialRow } from "../../../../store/trials.js";
 import { canonical, objectOf } from "../../base/json.js";
-import { isSameFailure } from "../../jobs/regression/format.js";
-import { COMMAND_CHECK, type Finding } from "../../model/finding.js";
+import { COMMAND_CHECK, type Finding, isSameFailure } from "../../model/finding.js";
+import { wasTested } from "../../run/verdict.js";
+import { storedOutcomes, summaryOf } from "../run.js";
 
 /** `notTested`: the base has it, and the candidate did not try what would show it. */
 export const CHANGES = ["new", "gone", "notTested", "unchanged"] as const;
@@ -22,21 +22,28 @@ export function changesBetween(store: Store, base: string, candidate: string): F
     store.findings.ofRun(run).map(({ body }) => body as Finding),
   );
   const same = (a: Finding, b: Finding): boolean => scopeOf(a) === scopeOf(b) && isSameFailure(a, b);
-  const trials = [...store.trials.each(candidate)];
+  const outcomes = storedOutcomes(store, candidate);
   const [sought, seeking] = [base, candidate].map((run) => {
     const { failure } = objectOf(objectOf(store.runs.get(run)?.plan).command);
     return failure && canonical({ ...objectOf(failure), report: undefined });
   });
   const tested = (finding: Finding): boolean => {
-    const tries = ({ label }: TrialRow): boolean =>
-      (label.scenario === finding.scenario || scopeOf(finding) === "*") &&
-      (finding.fault ? label.fault === finding.fault : label.control === finding.control);
-    const own = trials.filter(tries);
     if (finding.check === COMMAND_CHECK && sought !== seeking) return false;
-    // A trial that fails for another reason may never have reached this one.
-    const reached = ({ verdict, reason }: TrialRow): boolean =>
-      verdict === "pass" || (verdict === "fail" && !/crash|hang/.test(reason ?? ""));
-    return own.some(reached) && own.every((trial) => reached(trial) || trial.verdict === "skipped");
+    const own = outcomes.where(
+      ({ scenario, fault, control }) =>
+        (scenario === finding.scenario || scopeOf(finding) === "*") &&
+        (finding.fault ? fault === finding.fault : control === finding.control),
+    );
+    return wasTested(own) && keepsItsModels(finding);
+  };
+  /** A race does not lose writes once the server keeps only the newest, and that is no fix. */
+  const keepsItsModels = ({ scenario, check }: Finding): boolean => {
+    const [was, is] = [base, candidate].map((run) =>
+      summaryOf(store.runs.get(run)).states?.find((one) => one.scenario === scenario),
+    );
+    const addsUp = (state: typeof was): boolean =>
+      state?.models.some(({ model }) => ["set", "log", "counter"].includes(model)) ?? false;
+    return check !== "lost-write" || !addsUp(was) || addsUp(is);
   };
   const changes: FindingChange[] = [
     ...after.map((finding): FindingChange => {

@@ -1,0 +1,90 @@
+import { named, quote } from "../base/quote.js";
+import { SchemaNode } from "../base/schema-walk.js";
+import { type Call, callsOf, eventsOf, framesOf } from "../model/history.js";
+import type { Change, Leaf } from "../oracle/diff.js";
+import { namesOf } from "../oracle/path.js";
+import { afterOneCall } from "../oracle/reader.js";
+import { valuesIn } from "../oracle/words.js";
+import { defineCheck } from "./check.js";
+import type { Evidence } from "./evidence.js";
+
+type Edit = Extract<Change, { kind: "value" }>;
+
+const isBlank = (leaf: unknown): boolean => !leaf;
+
+export const collateralChange = defineCheck({
+  name: "collateral-change",
+  summary: "An update changes or clears a value that setup gave and that the call did not name. A warning.",
+  find(evidence) {
+    const { history, baseline, controls } = evidence;
+    const [call] = callsOf(history);
+    const state = afterOneCall(history);
+    if (history !== controls.once || !baseline.works || !baseline.samples || !call || !state) return [];
+    const changes = baseline.samples.reader.changes(history, state).flatMap((source) => source.changes);
+    const edits = changes.filter((change) => change.kind === "value");
+    const given = new Set(valuesIn(call.arguments).map(String));
+    // An update puts one of its values in place of another, or into a record that was there. A delete does neither.
+    const updates = edits.filter(({ to }) => !isBlank(to) && given.has(String(to)));
+    const cameOrWent = changes.some((change) => change.kind === "record" && typeof change.record === "object");
+    const inPlace = updates.filter(({ from }) => from !== undefined || !cameOrWent);
+    const observed =
+      inPlace.length > 0 && (unnamedField(evidence, call, edits, given) ?? otherRecord(evidence, inPlace));
+    if (!observed) return [];
+    return [
+      {
+        level: "warning",
+        cause: "plain",
+        summary: `${named(call.tool)} changes values that it was not given.`,
+        expected: "An update leaves alone what it does not name.",
+        observed,
+        basis: "Practice: an agent sends only the fields that it means to change.",
+        fix: "Merge the given fields into the stored record, and match that record alone. If the tool is meant to replace all of it, make its fields required.",
+        events: [
+          ...framesOf(history.calls),
+          ...eventsOf(history, "state")
+            .filter((one) => one === state)
+            .map(({ seq }) => seq),
+        ],
+      },
+    ];
+  },
+});
+
+/** A value from setup has gone, though the call left its argument out: it is blank now, or the call could have set it. */
+function unnamedField(
+  { history, baseline }: Evidence,
+  call: Call,
+  edits: readonly Edit[],
+  given: ReadonlySet<string>,
+): string | undefined {
+  const schema = SchemaNode.of(baseline.tool?.inputSchema);
+  const keysIn = (value: unknown): Array<[string, unknown]> =>
+    typeof value === "object" && value !== null && !Array.isArray(value)
+      ? Object.entries(value).flatMap(([key, item]) => [[key, item] as [string, unknown], ...keysIn(item)])
+      : [];
+  const sent = new Set(keysIn(call.arguments).map(([key]) => key));
+  const fromSetup = history.calls.filter(({ role }) => role === "setup").flatMap((setup) => keysIn(setup.arguments));
+  const isValue = (leaf: Leaf | undefined, value: unknown): boolean =>
+    !isBlank(leaf) && valuesIn(value).map(String).includes(String(leaf));
+  for (const [key, value] of fromSetup.filter(([name, item]) => !sent.has(name) && keysIn(item).length === 0)) {
+    const edit = edits.find(
+      ({ from, to }) => isValue(from, value) && !given.has(String(from)) && (isBlank(to) || !given.has(String(to))),
+    );
+    const moved = edit && edits.some(({ to }) => to === edit.from);
+    const isCleared = edit && isBlank(edit.to) && typeof edit.from !== "number";
+    if (!edit || moved || !(isCleared || Object.keys(schema.property(key).rules).length > 0)) continue;
+    const now = edit.to === undefined ? "is gone" : `is now ${quote(String(edit.to))}`;
+    return `The call did not name ${quote(key)}. ${quote(namesOf(edit.path).field)} was ${quote(String(edit.from))}, and ${now}.`;
+  }
+  return undefined;
+}
+
+/** The call names one of setup's records, and its value has replaced those of several. */
+function otherRecord({ history }: Evidence, updates: readonly Edit[]): string | undefined {
+  const setup = history.calls.filter(({ role }) => role === "setup");
+  const hit = setup.filter(({ token }) => updates.some(({ from }) => String(from).includes(token)));
+  const references = new Set(JSON.stringify(history.scenario?.call.arguments).match(/\{\{\s*setup\.(\d+|n)\./g));
+  return references.size === 1 && hit.length > 1
+    ? `The call names one record, and ${hit.length} took its value.`
+    : undefined;
+}

@@ -1,0 +1,35 @@
+/** What can be shown to have happened in a trial, each with what a user reads where it is required and did not. */
+export const FACTS = {
+  "reply-dropped": "No reply came that could be dropped.",
+  retried: "No retry was sent and answered. Set limits.retries to 1 or more.",
+  "sent-while-frozen": "No call was sent while the target was frozen.",
+  "cancelled-in-flight": "The call was over before the cancel was sent.",
+  overlapped:
+    "No two overlapping calls were both acknowledged, or refused as they are in series, so the race shows nothing.",
+  "overlapped-across-processes":
+    "No two overlapping calls of different processes were both acknowledged, so the race shows nothing.",
+  "killed-in-flight": "The call was over before the kill.",
+  "killed-in-write": "No kill fell inside the write: each came before its first change, or after the reply.",
+  "killed-after-reply": "The call was not acknowledged before the kill.",
+  "write-failed": "The call succeeded under the limit, so it wrote to no file. Make each call write something new.",
+  "input-closed": "The target had gone before its input was closed.",
+  "pipes-closed": "The target had gone before its pipes were closed.",
+  signalled: "The target had gone before the signal.",
+  "garbage-sent": "No garbage was sent.",
+  "writes-split": "No frame was sent in pieces.",
+  "reading-paused": "Its output was never left unread.",
+  "request-ignored": "No request of the target's was left unanswered.",
+  "mutated-call-answered": "The changed call got no answer.",
+  "awkward-call-answered": "The call with awkward text got no answer.",
+  "memory-sampled": "Its memory was not sampled.",
+  "stream-cut": "No response began, so none was cut.",
+  probed: "No probe was answered.",
+  "served-afterwards": "The target answered nothing after the fault.",
+  "state-read": "The state was not read after the fault.",
+  "state-read-after-restart": "The state was not read again after a restart.",
+} as const;
+
+export type Fact = keyof typeof FACTS;
+
+/** What really happened in one trial. It is derived from the history; no fault can add to it. */
+export type Coverage = ReadonlySet<Fact>;

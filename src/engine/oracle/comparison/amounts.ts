@@ -1,0 +1,225 @@
+// Looks for a set of applied calls that explains every amount, and says what is wrong with those that it does not.
+import { count, quote } from "../../base/quote.js";
+import { type Call, lastReply } from "../../model/history.js";
+import type { Amount } from "../inference/amounts.js";
+import { accumulates, expectedAmount } from "../inference/growth.js";
+import { amountIn, describeFeature, sameAmount } from "../measure.js";
+import { type Mismatch, precedes, type Situation } from "./situation.js";
+import type { TokenView } from "./tokens.js";
+
+/** One account of what happened: these calls were applied, and `last` after the others. */
+interface Account {
+  calls: Call[];
+  last?: Call;
+}
+
+type Deviation = "repeated" | "short" | "half" | "odd";
+
+export interface AmountComparison {
+  mismatches: Mismatch[];
+  unsure?: string;
+  /** The calls that were applied, by the best account. */
+  applied: Call[];
+}
+
+const signed = (value: number): string => `${value > 0 ? "+" : ""}${Math.round(value * 1e6) / 1e6}`;
+const sourceOf = ({ feature }: Amount): string => feature.place.source;
+
+/** Every account in which `certain` and any of `open` were applied, the fewest calls first. */
+function accountsOf(certain: readonly Call[], open: readonly Call[], ordered: boolean): Account[] {
+  const sets = open.reduce<Call[][]>((all, call) => all.flatMap((set) => [set, [...set, call]]), [[...certain]]);
+  return sets
+    .sort((a, b) => a.length - b.length)
+    .flatMap((calls) => {
+      const lasts = ordered ? calls.filter((call) => !calls.some((other) => precedes(call, other))) : [];
+      return lasts.length > 0 ? lasts.map((last) => ({ calls, last })) : [{ calls }];
+    });
+}
+
+function due({ growth }: Amount, { calls, last }: Account): number | undefined {
+  return expectedAmount(
+    growth,
+    calls.map(({ n }) => n),
+    last?.n,
+  );
+}
+
+export function compareAmounts(situation: Situation, tokens: TokenView): AmountComparison {
+  const { baseline, measure, acknowledged, unknown, refused, restarted } = situation;
+  const amounts = baseline.amounts.filter(({ durable }) => durable || !restarted);
+  const ordered = amounts.some(({ growth }) => growth.by === "last");
+  const fits = (amount: Amount, account: Account): boolean =>
+    sameAmount(amountIn(measure, amount.feature), due(amount, account) ?? amountIn(measure, amount.feature));
+
+  // Tokens say what became of an unacknowledged call, unless all that shows it may be a log.
+  const keeping = tokens.parts.filter(({ keeps }) => keeps >= situation.calls.length);
+  const telling = keeping.some(({ appendOnly }) => !appendOnly)
+    ? keeping.filter(({ appendOnly }) => !appendOnly)
+    : keeping;
+  const holders = (call: Call): number => telling.filter((part) => tokens.shows(part, call) > 0).length;
+  const isShown = (call: Call): boolean => telling.length > 0 && holders(call) === telling.length;
+  const shown = [
+    ...unknown,
+    ...refused.filter(
+      () => telling.some(({ appendOnly }) => !appendOnly) || amounts.every(({ appendOnly }) => appendOnly),
+    ),
+  ].filter(isShown);
+  const open = unknown.filter((call) => !isShown(call) && (telling.length === 0 || holders(call) > 0));
+  const wrongIn = (account: Account): number =>
+    amounts.reduce((sum, one) => sum + (fits(one, account) ? 0 : one.standing === "unclear" ? 1 : amounts.length), 0);
+  const [best = { calls: [] }] = accountsOf([...acknowledged, ...shown], open, ordered)
+    .map((account) => ({ ...account, wrong: wrongIn(account) }))
+    .sort((a, b) => a.wrong - b.wrong);
+  const applied = best.calls;
+  const strong = amounts.filter(({ standing }) => standing !== "unclear");
+  if (tokens.parts.length === 0 && strong.length > 0 && strong.every((amount) => due(amount, best) === undefined))
+    return {
+      mismatches: [],
+      applied,
+      unsure: "The controls do not show what these calls should add up to. Put {{token}} in the call.",
+    };
+  const wrong = amounts.filter((amount) => !fits(amount, best));
+  if (wrong.length === 0) return { mismatches: [], applied };
+
+  const others = accountsOf(acknowledged, [...unknown, ...refused], ordered);
+  const withRefused = others.find(
+    (account) => account.calls.some((call) => refused.includes(call)) && strong.every((one) => fits(one, account)),
+  );
+  if (withRefused && tokens.parts.length === 0 && wrong.some((amount) => strong.includes(amount))) {
+    const calls = refused.filter((call) => withRefused.calls.includes(call));
+    const observed = `The reply was ${quote(calls.map(lastReply)[0] ?? "")}, and the state changed as if the call had succeeded.`;
+    const expected = "A call that is answered with an error changes nothing.";
+    return {
+      mismatches: [{ kind: "appliedThoughRefused", expected, observed, calls, parts: [] }],
+      applied: withRefused.calls,
+    };
+  }
+
+  const deviations = new Map(wrong.map((amount) => [amount, deviationOf(amount, best, others, situation)]));
+  const context = { situation, tokens, amounts, deviations, best };
+  const judged = wrong.map((amount) => mismatchOf(amount, context));
+  return {
+    mismatches: judged.filter((one) => typeof one === "object"),
+    unsure: judged.find((one) => typeof one === "string"),
+    applied,
+  };
+}
+
+function deviationOf(amount: Amount, best: Account, others: readonly Account[], situation: Situation): Deviation {
+  const seen = amountIn(situation.measure, amount.feature);
+  const wanted = due(amount, best) ?? 0;
+  const isRepeat = situation.calls.some((call) => {
+    const next = due(amount, { calls: [...best.calls, call], last: call });
+    const steps = [due(amount, { calls: [call], last: call }), amount.again, next === undefined ? next : next - wanted];
+    const extras = Array.from({ length: situation.attemptsOf(call) - 1 }, (_, index) => index + 1);
+    return steps.some((step) => step && extras.some((extra) => sameAmount(seen, wanted + extra * step)));
+  });
+  if (isRepeat) return "repeated";
+  if (others.some((account) => sameAmount(seen, due(amount, account) ?? Number.NaN))) return "half";
+  const { acknowledged } = situation;
+  const fewer = acknowledged.map((last, index) =>
+    due(amount, { calls: acknowledged.slice(0, index), last: acknowledged[index - 1] ?? last }),
+  );
+  const lies = (start: number): boolean => (seen - start) * (wanted - seen) > 0;
+  const wentBack = acknowledged.length > 0 && amount.growth.by !== "last" && seen * wanted < 0;
+  return wentBack || fewer.some((total) => total !== undefined && (sameAmount(seen, total) || lies(total)))
+    ? "short"
+    : "odd";
+}
+
+interface Context {
+  situation: Situation;
+  tokens: TokenView;
+  amounts: readonly Amount[];
+  deviations: ReadonlyMap<Amount, Deviation>;
+  best: Account;
+}
+
+/** What one wrong amount comes to: a mismatch, a reason to doubt, or nothing. */
+function mismatchOf(amount: Amount, context: Context): Mismatch | string | undefined {
+  const { situation, tokens, amounts, deviations, best } = context;
+  const { baseline, acknowledged } = situation;
+  const { feature, standing, inPlace, appendOnly } = amount;
+  const deviation = deviations.get(amount);
+  const [name, seen, wanted] = [describeFeature(feature), amountIn(situation.measure, feature), due(amount, best) ?? 0];
+  const byFiles = baseline.samples?.reader.byFiles ?? false;
+  const leads = amounts.filter((one) => one.standing === "lead" && sourceOf(one) === sourceOf(amount));
+  const certain = standing === "data" || (standing === "lead" && leads.every((one) => deviations.has(one)));
+  // The data that is right, and so says that the calls were applied as the account has it.
+  const right = [
+    ...tokens.parts.map(({ source, appendOnly: isLog, name: part }) => ({
+      source,
+      isLog,
+      name: quote(part),
+      isData: false,
+    })),
+    ...amounts
+      .filter((one) => one.standing !== "unclear" && !deviations.has(one))
+      .map((one) => ({
+        source: sourceOf(one),
+        isLog: one.appendOnly,
+        name: describeFeature(one.feature),
+        isData: one.standing === "data",
+      })),
+  ];
+  const inOtherFile = byFiles ? right.filter(({ source }) => source !== sourceOf(amount)) : [];
+  const parts = [feature.place.name];
+
+  if (deviation === "repeated") {
+    // Beside a value that the call sets, a number that counts along may be its revision.
+    const countsAlong = standing === "lead" && right.some(({ isData }) => isData);
+    const mayBeLog = byFiles && (inOtherFile.length > 0 || (!inPlace && right.length > 0 && tokens.parts.length > 0));
+    return {
+      kind: "duplicated",
+      expected: `The call and its retry take effect once: ${name} changes by ${signed(wanted)}.`,
+      observed: `It changed by ${signed(seen)}, as if the call had been made again.`,
+      calls: situation.calls.filter((call) => situation.attemptsOf(call) > 1),
+      parts,
+      twoReadings: !certain || countsAlong || mayBeLog,
+      blocksPass: standing === "data" && inPlace && mayBeLog,
+    };
+  }
+  // What also counts a repeat that stored nothing is a count of requests, not of the data.
+  const countsRequests = Boolean(amount.again) && tokens.parts.some(({ repeats }) => repeats === false);
+  if (deviation === "short") {
+    const ofStored = due(amount, { calls: situation.stored, last: situation.stored.at(-1) }) ?? 0;
+    const twoReadings = !certain || (appendOnly && situation.forced && inOtherFile.length > 0);
+    return {
+      kind: "lost",
+      expected: `It changes by ${signed(wanted)}, as in the controls.`,
+      observed: `${count(acknowledged.length, "call")} ${acknowledged.length === 1 ? "was" : "were"} acknowledged; ${name} changed by ${signed(seen)}.`,
+      calls: acknowledged,
+      parts,
+      extent:
+        seen * ofStored < ofStored ** 2 - 1e-6
+          ? "stored-data"
+          : sameAmount(seen, 0) && acknowledged.length > 1 && accumulates(amount.growth)
+            ? "all-writes"
+            : "recent-writes",
+      twoReadings,
+      blocksPass: twoReadings && !countsRequests,
+    };
+  }
+  const damaged = { kind: "damaged", calls: situation.calls, parts, extent: "recent-writes" } as const;
+  if (deviation === "half") {
+    const inSameFile = right.some(
+      ({ source, isLog }) => source === sourceOf(amount) && !isLog && !feature.place.ownFile,
+    );
+    const isWhole = !byFiles || (inSameFile && (inPlace || !countsRequests));
+    const twoReadings = !certain || !isWhole;
+    return {
+      ...damaged,
+      expected: "Each call is applied whole, or not at all.",
+      observed: `A call is half applied: ${name} changed by ${signed(seen)}, where ${right[0]?.name ?? "the rest"} calls for ${signed(wanted)}.`,
+      twoReadings,
+      blocksPass: twoReadings && standing === "data" && inPlace && right.some(({ isLog }) => !isLog),
+    };
+  }
+  const observed = `${name.replace(/^t/, "T")} changed by ${signed(seen)}, which no order of the calls gives.`;
+  // On real data, others write too.
+  if (!baseline.isolated && tokens.parts.length > 0) return undefined;
+  if (certain && (standing === "lead" || !baseline.isolated))
+    return `The state matches no control. ${observed} Put {{token}} in the call.`;
+  const twoReadings = !certain || (appendOnly && inOtherFile.length > 0);
+  return { ...damaged, expected: `It changes by ${signed(wanted)}, as in the controls.`, observed, twoReadings };
+}

@@ -1,0 +1,106 @@
+// What is wrong with a state whatever the calls were: it cannot be read, or what was there before them has gone.
+import { quote } from "../../base/quote.js";
+import { type History, isPlain, type Observation } from "../../model/history.js";
+import type { Baseline } from "../baseline.js";
+import { seededWords } from "../inference/parts.js";
+import type { Samples } from "../inference/samples.js";
+import { describeFeature, type Feature } from "../measure.js";
+import { marksOfText } from "../replies.js";
+import { plannedWords, valuesIn } from "../words.js";
+import type { Mismatch, Situation } from "./situation.js";
+
+const expected = "The state can be read, as in the controls.";
+
+/** The error that the observer gave, unless the controls show it to be a normal state. */
+export function observerError(history: History, state: Observation, { normalErrors }: Baseline): string | undefined {
+  const isNormal = (text: string): boolean =>
+    normalErrors.some((errors) => errors.matches(marksOfText(text, history.dir)));
+  return state.parts.find(({ failed, text }) => failed && !isNormal(text))?.text;
+}
+
+export function unreadable(error: string, { calls }: Situation): Mismatch {
+  return {
+    kind: "damaged",
+    expected,
+    observed: `Reading it fails: ${quote(error)}`,
+    calls,
+    parts: [],
+    extent: "stored-data",
+  };
+}
+
+function dataSources({ tokens, amounts }: Baseline): Set<string> {
+  const places = [
+    ...tokens.flatMap((part) => part.places),
+    ...amounts.flatMap(({ feature, standing }) => (standing === "unclear" ? [] : feature.place)),
+  ];
+  return new Set(places.flatMap(({ source, ownFile }) => (ownFile ? [] : source)));
+}
+
+/** A document of the data that is no longer JSON. An empty one is a loss, and shows as that. */
+export function brokenDocument(
+  history: History,
+  state: Observation,
+  situation: Situation,
+  samples: Samples,
+): Mismatch | undefined {
+  const { reader, sources } = samples;
+  if (!reader.byFiles && !situation.calls.every(isPlain)) return undefined;
+  const held = dataSources(situation.baseline);
+  for (const { name, n, format } of reader.changes(history, state)) {
+    const source = format === "text" ? reader.sourceOf(history, name) : undefined;
+    if (source === undefined || n !== undefined || !held.has(source) || !sources.documents.has(source)) continue;
+    const { text = "", failed } = state.parts.find((part) => part.name === name) ?? {};
+    if (failed || text.trim() === "") continue;
+    const observed = `${quote(name)} is no longer JSON: ${quote(text, 120)}`;
+    return { kind: "damaged", expected, observed, calls: situation.calls, parts: [], extent: "stored-data" };
+  }
+  return undefined;
+}
+
+/** What setup wrote and what the plan's files held, where no control's call takes any of it away. */
+export function earlierDataLost(
+  history: History,
+  { measure, baseline }: Situation,
+  samples: Samples,
+): Mismatch | undefined {
+  const gone = [...measure.amounts].flatMap(([feature, value]) =>
+    feature.kind === "word" && value < 0 ? feature : [],
+  );
+  if (gone.length === 0) return undefined;
+  const setup = history.calls.filter(({ role }) => role === "setup").map((call) => call.arguments);
+  const fromSetup = plannedWords(valuesIn(setup), history.dir);
+  const isPlanned = ({ label }: Feature): boolean => fromSetup.has(label) || seededWords(history).has(label);
+  const shrinking = new Set(
+    samples.all.flatMap(({ amounts }) =>
+      [...amounts].flatMap(([{ place, kind }, value]) => (kind === "word" && value < 0 ? place : [])),
+    ),
+  );
+  const held = new Set(
+    [...baseline.tokens, ...baseline.amounts.map(({ feature }) => feature.place)].map(({ source }) => source),
+  );
+  // A word that has only moved, as when awkward text changes the layout, is not gone.
+  const moved = new Set(
+    [...measure.amounts].flatMap(([{ label, kind, place }, value]) =>
+      kind === "word" && value > 0 && held.has(place.source) ? label : [],
+    ),
+  );
+  const lost = gone.filter(
+    (feature) =>
+      isPlanned(feature) &&
+      !moved.has(feature.label) &&
+      !shrinking.has(feature.place) &&
+      (held.has(feature.place.source) || !samples.sources.changed.has(feature.place.source)),
+  );
+  const feature = lost.find(({ label }) => fromSetup.has(label)) ?? lost[0];
+  if (!feature) return undefined;
+  const what = fromSetup.has(feature.label) ? "What the setup calls wrote" : "What the plan's files held";
+  return {
+    kind: fromSetup.has(feature.label) ? "lost" : "damaged",
+    expected: `${what} is still there, as in every control.`,
+    observed: `Some of it is gone: ${describeFeature(feature)} has fallen.`,
+    calls: history.calls,
+    parts: [],
+    extent: "stored-data",
+  };
+}

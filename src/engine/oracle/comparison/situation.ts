@@ -1,0 +1,62 @@
+import type { Extent } from "../../model/finding.js";
+import { actionsOf, type Call, callsOf, eventsOf, type History, type Observation } from "../../model/history.js";
+import type { Baseline } from "../baseline.js";
+import type { Measure } from "../measure.js";
+import type { CallOutcome } from "../replies.js";
+
+/** One way in which a state differs from what the calls should have made. */
+export interface Mismatch {
+  kind: "lost" | "duplicated" | "damaged" | "appliedThoughRefused";
+  expected: string;
+  observed: string;
+  /** The calls whose frames show it. */
+  calls: Call[];
+  parts: string[];
+  extent?: Extent;
+  /** The evidence also allows that the parts are a log, a cache or bookkeeping, and nothing is wrong. */
+  twoReadings?: boolean;
+  /** Of two readings, the other is that an acknowledged write was lost. No pass is earned until the plan says which. */
+  blocksPass?: boolean;
+}
+
+/** A state and the calls that led to it. */
+export interface Situation extends Record<Exclude<CallOutcome, "unsent">, Call[]> {
+  baseline: Baseline;
+  measure: Measure;
+  /** In the order of sending. */
+  calls: Call[];
+  /** The acknowledged calls that had reached the files before the fault. */
+  stored: Call[];
+  /** How often a call had been sent. */
+  attemptsOf(call: Call): number;
+  /** A process has ended since the first call. */
+  restarted: boolean;
+  /** One was killed, or its files were limited. */
+  forced: boolean;
+}
+
+/** Whether `a` was answered before `b` was sent, so that no legal order has them the other way round. */
+export function precedes(a: Call, b: Call): boolean {
+  return a.attempts.every(({ reply }) => reply && reply.seq < (b.attempts[0]?.seq ?? 0));
+}
+
+export function situationOf(history: History, state: Observation, baseline: Baseline, measure: Measure): Situation {
+  const outcome = (call: Call, after: number = state.after): CallOutcome =>
+    baseline.replies.outcomeOf(call, history.dir, after);
+  const calls = callsOf(history).filter((call) => outcome(call) !== "unsent");
+  const having = (wanted: CallOutcome): Call[] => calls.filter((call) => outcome(call) === wanted);
+  const storedAt = eventsOf(history, "stored")[0]?.seq ?? 0;
+  const began = calls[0]?.attempts[0]?.seq ?? 0;
+  return {
+    baseline,
+    measure,
+    calls,
+    acknowledged: having("acknowledged"),
+    refused: having("refused"),
+    unknown: having("unknown"),
+    stored: calls.filter((call) => outcome(call, storedAt) === "acknowledged"),
+    attemptsOf: ({ attempts }) => attempts.filter(({ seq }) => seq <= state.after).length,
+    restarted: eventsOf(history, "exit").some(({ seq }) => seq > began && seq <= state.after),
+    forced: actionsOf(history, "kill", "signal", "limit-files").some(({ seq }) => seq <= state.after),
+  };
+}

@@ -1,0 +1,178 @@
+// Holds each part that shows tokens to its model.
+import { count, quote } from "../../base/quote.js";
+import { type Call, lastReply } from "../../model/history.js";
+import { countIn, type TokenPart } from "../inference/token-parts.js";
+import { type Mismatch, precedes, type Situation } from "./situation.js";
+
+/** The parts that can be judged in this situation, and how often each shows a call. */
+export interface TokenView {
+  parts: TokenPart[];
+  shows(part: TokenPart, call: Call): number;
+}
+
+export function tokenViewOf({ baseline, measure, restarted }: Situation): TokenView {
+  const { samples } = baseline;
+  const places = [...measure.tokens.keys()];
+  const known = new Set(samples?.all.flatMap(({ tokens }) => [...tokens.keys()]));
+  // The target may show a record under a heading that no control had. In the files, such a place is a stray copy.
+  const unseen = samples?.reader.byFiles ? [] : places.filter((place) => !known.has(place));
+  return {
+    parts: baseline.tokens.filter(({ durable }) => durable || !restarted),
+    shows(part, call) {
+      const own = countIn(measure, part.places, call.n);
+      if (call.text === call.token) return own || Math.min(part.least, countIn(measure, unseen, call.n) * part.least);
+      // Awkward text may be cut, split or laid out in another way.
+      const near = places.filter(({ source }) => source === part.source || part.ownFile);
+      return own > 0 || countIn(measure, near, call.n) > 0 ? part.least : 0;
+    },
+  };
+}
+
+const were = (amount: number): string => `${count(amount, "call")} ${amount === 1 ? "was" : "were"} acknowledged`;
+
+export function compareTokens(situation: Situation, view: TokenView): Mismatch[] {
+  const repeated = view.parts.flatMap((part) => repeatIn(part, situation, view) ?? []);
+  // In a part of bounded size, the extra copies of a duplicate rightly push earlier calls out.
+  const crowded = (part: TokenPart): boolean =>
+    part.keeps < Number.POSITIVE_INFINITY && repeated.some(({ parts }) => parts.includes(part.name));
+  return [
+    ...view.parts.flatMap((part) => (crowded(part) ? [] : (lossIn(part, situation, view) ?? []))),
+    ...repeated,
+    ...view.parts.flatMap((part) => excessIn(part, situation, view) ?? []),
+    ...[...situation.unknown, ...situation.refused].flatMap((call) => unacknowledged(call, situation, view) ?? []),
+  ];
+}
+
+/** The acknowledged calls that a part should hold and does not. */
+function missingFrom(part: TokenPart, situation: Situation, { shows }: TokenView): Call[] {
+  const { calls, acknowledged } = situation;
+  const absent = acknowledged.filter((call) => !call.probeCall && shows(part, call) < part.least);
+  if (part.keeps >= calls.length) return absent;
+  const present = calls.filter((call) => shows(part, call) > 0);
+  // Calls may share their slots, so where some were not applied, fewer slots may be filled.
+  const needed = acknowledged.length < calls.length && part.retention !== "newest" ? 1 : part.keeps;
+  if (present.length < Math.min(needed, acknowledged.length)) return absent;
+  if (part.retention !== "newest") return [];
+  const applied = [...new Set([...acknowledged, ...present])];
+  return absent.filter(
+    (call) => applied.filter((other) => other !== call && !precedes(other, call)).length < part.keeps,
+  );
+}
+
+function lossIn(part: TokenPart, situation: Situation, view: TokenView): Mismatch | undefined {
+  const missing = missingFrom(part, situation, view);
+  if (missing.length === 0) return undefined;
+  const { stored, forced } = situation;
+  const acknowledged = situation.acknowledged.filter((call) => !call.probeCall);
+  const kept = acknowledged.filter((call) => view.shows(part, call) >= part.least).length;
+  const where = view.parts.length > 1 ? quote(part.name) : "the state";
+  const keepsAll = part.keeps >= acknowledged.length;
+  const heldElsewhere = view.parts.some(
+    (other) => other.source !== part.source && missing.every((call) => view.shows(other, call) >= other.least),
+  );
+  // A log may be written a moment after the reply, or not at all on a full disk.
+  const mayBeLog =
+    part.appendOnly && forced && heldElsewhere && missing.length === 1 && missing[0] === acknowledged.at(-1);
+  return {
+    kind: "lost",
+    expected: !keepsAll
+      ? `${part.keeps === 1 ? "The last one is" : `${part.keeps} of them are`} in ${where}, as in series.`
+      : acknowledged.length === 1
+        ? `The acknowledged call is in ${where}, as in the control.`
+        : `All ${acknowledged.length} are in ${where}${part.retention === "all" ? ", as in series" : ""}.`,
+    observed:
+      keepsAll || kept < part.keeps
+        ? `${were(acknowledged.length)}; ${kept} ${kept === 1 ? "is" : "are"} in ${where}.`
+        : "It holds an earlier call's write in place of the last acknowledged one.",
+    calls: acknowledged,
+    parts: [part.name],
+    extent:
+      missing.some((call) => stored.includes(call)) && (keepsAll || kept === 0)
+        ? "stored-data"
+        : kept === 0 && acknowledged.length > 1
+          ? "all-writes"
+          : "recent-writes",
+    twoReadings: mayBeLog,
+    blocksPass: mayBeLog && !(part.repeats && situation.baseline.repeats !== true),
+  };
+}
+
+function repeatIn(part: TokenPart, situation: Situation, view: TokenView): Mismatch | undefined {
+  const call = situation.calls.find((one) => view.shows(part, one) > part.most);
+  if (!call) return undefined;
+  const times = `Its token shows ${count(view.shows(part, call), "time")}${view.parts.length > 1 ? ` in ${quote(part.name)}` : ""}; after one call it shows ${count(part.most, "time")}.`;
+  // In the files, a part that repeats beside one that does not may be a log of requests or a leftover copy.
+  const onceElsewhere = view.parts.some((other) => {
+    const couldRepeat = other.source !== part.source || other.keeps > 1 || other.retention === "unknown";
+    return couldRepeat && view.shows(other, call) > 0 && view.shows(other, call) <= other.most;
+  });
+  const besideData =
+    part.appendOnly &&
+    situation.baseline.amounts.some((one) => one.standing === "data" && !one.appendOnly && one.again === 0);
+  const shared = {
+    calls: [call],
+    parts: [part.name],
+    twoReadings: situation.baseline.samples?.reader.byFiles && (onceElsewhere || besideData),
+  };
+  return situation.attemptsOf(call) > 1
+    ? { ...shared, kind: "duplicated", expected: "The call and its retry take effect once.", observed: times }
+    : {
+        ...shared,
+        kind: "damaged",
+        extent: "recent-writes",
+        expected: "Each call is applied whole and once, or not at all.",
+        observed: `Call ${call.n} is not. ${times}`,
+      };
+}
+
+/** Two records where each call replaces the one before: both calls found none, and both made one. */
+function excessIn(part: TokenPart, { acknowledged, baseline }: Situation, { shows }: TokenView): Mismatch | undefined {
+  const present = acknowledged.filter((call) => shows(part, call) > 0);
+  if (part.keeps !== 1 || !["newest", "oldest"].includes(part.retention) || present.length < 2) return undefined;
+  return {
+    kind: "damaged",
+    expected: `${quote(part.name)} holds one call's write, as it does after any number in series.`,
+    observed: `It holds those of ${count(present.length, "call")}.`,
+    calls: present,
+    parts: [part.name],
+    extent: "recent-writes",
+    twoReadings: baseline.samples?.reader.byFiles && part.ownFile,
+  };
+}
+
+/** A call that was refused, or never answered, may be absent; the unanswered one may also be whole. */
+function unacknowledged(call: Call, situation: Situation, { parts, shows }: TokenView): Mismatch | undefined {
+  const holding = parts.filter((part) => shows(part, call) > 0);
+  const lacking = parts.filter((part) => part.keeps >= situation.calls.length && shows(part, call) < part.least);
+  const isRefused = situation.refused.includes(call);
+  const byFiles = situation.baseline.samples?.reader.byFiles ?? false;
+  const [held] = holding;
+  if (!held || (isRefused && holding.every(({ appendOnly }) => appendOnly) && holding.length < parts.length))
+    return undefined;
+  const names = holding.map(({ name }) => name);
+  const [absent] = lacking;
+  if (!absent) {
+    if (!isRefused) return undefined;
+    const observed = `The reply was ${quote(lastReply(call))}, and the call's token is in the state.`;
+    const expected = "A call that is answered with an error changes nothing.";
+    return { kind: "appliedThoughRefused", expected, observed, calls: [call], parts: names };
+  }
+  // Across files, the target may pass over what an unfinished call left. Within one, a part that logs repeats is a log.
+  const isTorn = (part: TokenPart): boolean =>
+    !part.ownFile &&
+    !part.appendOnly &&
+    lacking.some((other) => other.source === part.source && Boolean(other.repeats) === Boolean(part.repeats));
+  return {
+    kind: "damaged",
+    expected: "Each call is applied whole, or not at all.",
+    observed:
+      held === absent
+        ? `Call ${call.n} is half applied: its token shows ${count(shows(held, call), "time")}, and after a whole call ${held.least}.`
+        : `Call ${call.n} is half applied: ${quote(held.name)} shows it, and ${quote(absent.name)} does not.`,
+    calls: [call],
+    parts: names,
+    extent: "recent-writes",
+    // An observer may list a failed job as such.
+    twoReadings: isRefused || (byFiles && !holding.some(isTorn)),
+  };
+}

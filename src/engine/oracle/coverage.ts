@@ -1,0 +1,122 @@
+// What really happened in a trial, from its history alone.
+import type { Coverage, Fact } from "../model/coverage.js";
+import { type Attempt, actionsOf, type Call, callsOf, eventsOf, type History, succeeded } from "../model/history.js";
+import { isResponse } from "../model/mcp.js";
+import type { AssessedState } from "./assess.js";
+import type { Baseline } from "./baseline.js";
+import { marksOf } from "./replies.js";
+
+const PROBES = ["foreign-origin", "terminated-session", "restarted-session"];
+const END = Number.POSITIVE_INFINITY;
+
+/** The first attempts of different calls, each sent before the other was answered. */
+function overlap(a: Attempt | undefined, b: Attempt | undefined): boolean {
+  return (
+    a !== undefined && b !== undefined && a !== b && a.seq < (b.reply?.seq ?? END) && b.seq < (a.reply?.seq ?? END)
+  );
+}
+
+/** The calls that overlapped another, by how that ended for them. */
+export function overlappingCalls(
+  history: History,
+  baseline: Baseline,
+  states: readonly AssessedState[],
+): { served: Call[]; refused: Call[] } {
+  const calls = callsOf(history).filter(({ attempts: [first] }) => first?.reply && !first.cancelled);
+  const overlapping = calls.filter((call) => calls.some((other) => overlap(call.attempts[0], other.attempts[0])));
+  const isServed = (call: Call): boolean => {
+    const [first] = call.attempts;
+    if (!first) return false;
+    if (baseline.replies.acknowledges(call, first, history.dir)) return true;
+    if (succeeded(first) && states[0]?.assessment.applied.includes(call)) return true;
+    const expected = Boolean(history.scenario?.expect.fails) && !succeeded(first);
+    return expected || baseline.refusals.matches(marksOf(first, history.dir));
+  };
+  return { served: overlapping.filter(isServed), refused: overlapping.filter((call) => !isServed(call)) };
+}
+
+/** Whether the files had begun to change when the kill came, and the call was never answered. */
+function killedInWrite(history: History, baseline: Baseline): boolean {
+  // A write that is one append has no inside, and one that follows the reply has no reply to wait for.
+  const [only, ...others] = baseline.changedFiles;
+  const hasInside = !(only?.appended && others.length === 0) && baseline.storeLagMs === 0;
+  return actionsOf(history, "kill").some((kill) => {
+    const attempt = callsOf(history)
+      .flatMap(({ attempts }) => attempts)
+      .findLast(({ session, seq }) => session === kill.session && seq < kill.seq);
+    const changed = eventsOf(history, "change").some(({ session }) => session === kill.session);
+    return changed && (!hasInside || !attempt?.reply);
+  });
+}
+
+export function coverageOf(history: History, baseline: Baseline, states: readonly AssessedState[]): Coverage {
+  const calls = callsOf(history);
+  const attempts = calls.flatMap((call) => call.attempts.map((attempt) => ({ ...attempt, call, attempt })));
+  const acknowledged = ({ call, attempt }: (typeof attempts)[number]): boolean =>
+    baseline.replies.acknowledges(call, attempt, history.dir);
+  const received = eventsOf(history, "received");
+  const responses = received.filter(({ message }) => isResponse(message));
+  const wasAlive = (act: { session: number; seq: number }): boolean =>
+    !eventsOf(history, "exit").some(({ session, seq }) => session === act.session && seq < act.seq);
+  const inFlightAt = (act: { session: number; seq: number }): boolean =>
+    attempts.some(
+      ({ session, seq, reply }) => session === act.session && seq < act.seq && (reply?.seq ?? END) > act.seq,
+    );
+  const left = (detail: string): boolean =>
+    actionsOf(history, "leave").some((act) => act.detail === detail && wasAlive(act));
+  const { served } = overlappingCalls(history, baseline, states);
+  const together = (apart: (a: Attempt, b: Attempt) => boolean): boolean =>
+    served.some(({ attempts: [a] }) => served.some(({ attempts: [b] }) => a && b && overlap(a, b) && apart(a, b)));
+
+  const [freeze, thaw] = [actionsOf(history, "freeze")[0], actionsOf(history, "thaw")[0]];
+  const [limit] = actionsOf(history, "limit-files");
+  const limited = attempts.find(({ seq }) => seq > (limit?.seq ?? END));
+  const acts = [
+    ...actionsOf(history, "cancel", "thaw", "cut-stream", "resume-reading"),
+    ...eventsOf(history, "garbage"),
+  ];
+  const lastAct = Math.max(0, ...acts.map(({ seq }) => seq), ...attempts.map(({ seq }) => seq));
+  const readings = states.filter(({ assessment }) => !assessment.unsure).map(({ state }) => state.after);
+  // A retry may follow the restart, and is read in its turn.
+  const lastNewCall = Math.max(0, ...calls.map((call) => call.attempts[0]?.seq ?? 0));
+  const starts = eventsOf(history, "ready").filter(({ seq }) => seq > lastNewCall);
+  const asked = received.filter(
+    ({ message }) => !isResponse(message) && message.id !== undefined && message.method !== "ping",
+  );
+
+  const facts: Record<Fact, boolean> = {
+    "reply-dropped": received.some(({ dropped }) => dropped),
+    retried: calls.some((call) => call.attempts.slice(1).some(({ reply }) => reply)),
+    "sent-while-frozen": attempts.some(({ seq }) => seq > (freeze?.seq ?? END) && seq < (thaw?.seq ?? 0)),
+    "cancelled-in-flight": actionsOf(history, "cancel").some(inFlightAt),
+    overlapped: together(() => true),
+    "overlapped-across-processes": together((a, b) => a.session !== b.session),
+    "killed-in-flight": actionsOf(history, "kill").some(inFlightAt),
+    "killed-in-write": killedInWrite(history, baseline),
+    "killed-after-reply": actionsOf(history, "kill").some(({ seq }) => {
+      const last = attempts.findLast((one) => one.seq < seq);
+      return last !== undefined && (last.reply?.seq ?? END) < seq && acknowledged(last);
+    }),
+    // One that was acknowledged all the same shows as a loss.
+    "write-failed":
+      limited !== undefined &&
+      (!acknowledged(limited) ||
+        states.some(({ assessment }) => assessment.mismatches.some(({ kind }) => kind === "lost"))),
+    "input-closed": left("closed stdin"),
+    "pipes-closed": left("closed all three pipes"),
+    signalled: actionsOf(history, "signal").some(wasAlive),
+    "garbage-sent": eventsOf(history, "garbage").length > 0,
+    "writes-split": actionsOf(history, "split-writes").length > 0,
+    "reading-paused": actionsOf(history, "stop-reading").length > 0,
+    "request-ignored": asked.length > 0 || attempts.some(({ reply }) => reply?.result?.resultType === "input_required"),
+    "mutated-call-answered": attempts.some(({ call, reply }) => call.mutation && reply),
+    "awkward-call-answered": attempts.some(({ call, reply }) => call.text !== call.token && reply),
+    "memory-sampled": eventsOf(history, "memory").length > 0,
+    "stream-cut": actionsOf(history, "cut-stream").length > 0,
+    probed: eventsOf(history, "http").some(({ purpose }) => PROBES.includes(purpose)),
+    "served-afterwards": responses.some(({ seq }) => seq > lastAct),
+    "state-read": baseline.visible && readings.some((after) => after >= lastAct),
+    "state-read-after-restart": baseline.visible && readings.some((after) => starts.some(({ seq }) => seq <= after)),
+  };
+  return new Set((Object.keys(facts) as Fact[]).filter((fact) => facts[fact]));
+}

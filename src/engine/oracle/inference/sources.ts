@@ -1,0 +1,60 @@
+// What each file or reply is like, by how it behaved in the controls. Its name says nothing.
+import { callsOf, type History, type Source } from "../../model/history.js";
+import { afterOneCall, type StateReader, settledReadings } from "../reader.js";
+
+/** Each holds the `source` of places. */
+export interface SourceTraits {
+  /** Files that only ever had lines added. Such a file is a journal of the data, or a log beside it. */
+  appendOnly: Set<string>;
+  /** Of those, the ones that a request which writes nothing adds to; and the ones that a restart does. */
+  growsWhenIdle: Set<string>;
+  growsAtRestart: Set<string>;
+  /** Always one whole JSON value, or a database. */
+  documents: Set<string>;
+  /** Files that a call changes and that cannot be decoded, each with its name. */
+  opaque: Map<string, string>;
+  /** All that a control changed. */
+  changed: Set<string>;
+}
+
+/** Where no second call was made, such a file is taken as one that the next would add to. Indented JSON is not one. */
+export const isWholeLines = (text: string): boolean => text.endsWith("\n") && !/^[{[]\r?\n/.test(text);
+
+export function traitsOfSources(controls: readonly History[], reader: StateReader): SourceTraits {
+  const [grew, rewritten, undecoded] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const traits: SourceTraits = {
+    appendOnly: new Set(),
+    growsWhenIdle: new Set(),
+    growsAtRestart: new Set(),
+    documents: new Set(),
+    opaque: new Map(),
+    changed: new Set(),
+  };
+  const oneCall = controls.every((history) => callsOf(history).length === 1);
+  for (const history of controls) {
+    let previous: Map<string, Source> | undefined;
+    for (const state of settledReadings(history)) {
+      for (const { name, format } of reader.changes(history, state).filter((one) => one.changes.length > 0)) {
+        const source = reader.sourceOf(history, name);
+        traits.changed.add(source);
+        if (format) (format === "json" ? traits.documents : undecoded).add(source);
+      }
+      for (const { name, text, role } of previous && state.by === "files" ? state.parts : []) {
+        const was = previous?.get(name)?.text ?? "";
+        if (text === was) continue;
+        const source = reader.sourceOf(history, name);
+        if (role === "opaque" && state === afterOneCall(history)) traits.opaque.set(source, name);
+        const appended = role !== "opaque" && text.startsWith(was);
+        if (state.label === "restarted") {
+          if (appended) traits.growsAtRestart.add(source);
+        } else if (!appended) rewritten.add(source);
+        else if (was !== "" || (oneCall && isWholeLines(text) && !source.includes("§"))) grew.add(source);
+        if (appended && state.label === "before-again") traits.growsWhenIdle.add(source);
+      }
+      previous = new Map(state.parts.map((source) => [source.name, source]));
+    }
+  }
+  traits.appendOnly = new Set([...grew].filter((source) => !rewritten.has(source)));
+  for (const source of [...undecoded, ...traits.appendOnly]) traits.documents.delete(source);
+  return traits;
+}

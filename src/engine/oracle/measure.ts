@@ -1,0 +1,124 @@
+// A reading's changes, added up so that order and layout play no part.
+import { TOKEN } from "../base/tokens.js";
+import type { Change, Leaf } from "./diff.js";
+import { normalizeStep, type Place, type Places } from "./places.js";
+import { isNumeral, wordsOf } from "./words.js";
+
+/**
+ * One thing to count at one place. `number` is the sum of its numbers, except what existing ones went down by: that is
+ * `decrease`, so that a transfer between two records does not cancel out. `numbers` is how many there are.
+ */
+export interface Feature {
+  place: Place;
+  kind: "number" | "decrease" | "numbers" | "records" | "word";
+  /** The word; or, for a number in a text, the word before it. */
+  label: string;
+}
+
+/** How a reading differs from its trial's first. */
+export interface Measure {
+  /** How often each call's token shows at each place, by the call's number. */
+  tokens: Map<Place, Map<number, number>>;
+  amounts: Map<Feature, number>;
+}
+
+/** The changes in one source. `n`: a per-call observer's answer speaks of that call alone. */
+export interface SourceChanges {
+  changes: readonly Change[];
+  n?: number;
+}
+
+/** Sums of decimals pick up rounding errors. */
+export const sameAmount = (a: number, b: number): boolean => Math.abs(a - b) < 1e-6;
+
+export const amountIn = (measure: Measure | undefined, feature: Feature): number => measure?.amounts.get(feature) ?? 0;
+
+/** The time since 1970 in seconds, or in any thousandth of one. Two quick trials can agree on it by chance. */
+const isClock = (value: number): boolean =>
+  [1, 1e3, 1e6, 1e9].some((unit) => value > 1.5e9 * unit && value < 4e9 * unit);
+
+export class Measurer {
+  private readonly features = new Map<Place, Map<string, Feature>>();
+
+  /** `vocabulary`: the words that every control shows, and that can therefore label a number. */
+  constructor(
+    readonly places: Places,
+    private readonly vocabulary: ReadonlySet<string>,
+  ) {}
+
+  feature(place: Place, kind: Feature["kind"], label: string = ""): Feature {
+    const own = this.features.get(place) ?? new Map<string, Feature>();
+    this.features.set(place, own);
+    const feature = own.get(`${kind} ${label}`) ?? { place, kind, label };
+    own.set(`${kind} ${label}`, feature);
+    return feature;
+  }
+
+  placeOf({ path, kind }: Change, dir: string): Place {
+    const steps = path.map((step) => normalizeStep(step, dir));
+    return this.places.of(steps, kind === "key");
+  }
+
+  /** `calls` gives each of the trial's tokens its call's number. */
+  measure(sources: readonly SourceChanges[], calls: ReadonlyMap<string, number>, dir: string): Measure {
+    const measure: Measure = { tokens: new Map(), amounts: new Map() };
+    const add = (feature: Feature, amount: number): void => {
+      const sum = amountIn(measure, feature) + amount;
+      if (sameAmount(sum, 0)) measure.amounts.delete(feature);
+      else measure.amounts.set(feature, sum);
+    };
+    for (const { changes, n: only } of sources) {
+      for (const change of changes) {
+        const place = this.placeOf(change, dir);
+        /** Counts a leaf's tokens and words, and returns its numbers by label. */
+        const take = (leaf: Leaf | undefined, sign: number): Map<string, number> => {
+          for (const token of typeof leaf === "string" ? (leaf.match(TOKEN) ?? []) : []) {
+            const n = calls.get(token.toLowerCase());
+            if (n === undefined || n !== (only ?? n)) continue;
+            const counts = measure.tokens.get(place) ?? new Map<number, number>();
+            measure.tokens.set(place, counts.set(n, (counts.get(n) ?? 0) + sign));
+          }
+          const { words, numbers } = this.split(leaf, dir);
+          for (const word of words) add(this.feature(place, "word", word), sign);
+          return numbers;
+        };
+        if (change.kind !== "value") {
+          add(this.feature(place, "records"), change.sign);
+          if (change.kind === "key") take(change.path.at(-1)?.slice(1).replace(/[./]/g, " "), change.sign);
+          continue;
+        }
+        const [from, to] = [take(change.from, -1), take(change.to, 1)];
+        for (const label of new Set([...from.keys(), ...to.keys()])) {
+          const moved = (to.get(label) ?? 0) - (from.get(label) ?? 0);
+          const inPlace = from.has(label) && to.has(label);
+          add(this.feature(place, inPlace && moved < 0 ? "decrease" : "number", label), moved);
+          if (!inPlace) add(this.feature(place, "numbers", label), to.has(label) ? 1 : -1);
+        }
+      }
+    }
+    return measure;
+  }
+
+  private split(leaf: Leaf | undefined, dir: string): { words: string[]; numbers: Map<string, number> } {
+    const numbers = new Map<string, number>();
+    if (typeof leaf === "number" && !isClock(leaf)) numbers.set("", leaf);
+    if (leaf === undefined || typeof leaf === "number") return { words: [], numbers };
+    const all = wordsOf(String(leaf), dir);
+    for (const [index, word] of all.entries()) {
+      if (!isNumeral(word)) continue;
+      const previous = all[index - 1] ?? "";
+      const label = this.vocabulary.has(previous) ? previous : index === 0 ? "" : `word ${index + 1}`;
+      numbers.set(label, (numbers.get(label) ?? 0) + Number(word));
+    }
+    return { words: all.filter((word) => !isNumeral(word) && word !== "§call§"), numbers };
+  }
+}
+
+/** A feature as a user would name it. */
+export function describeFeature({ place, kind, label }: Feature): string {
+  const word = JSON.stringify(label.replace(/§setup(\d+)§/, "{{setup.$1.token}}").replace("§failed§", "an error"));
+  const where = JSON.stringify(place.name);
+  if (kind === "word") return `the count of ${word} in ${where}`;
+  if (kind === "records" || kind === "numbers") return `the number of records in ${where}`;
+  return label === "" || place.name.endsWith(label) ? where : `the number at ${word} in ${where}`;
+}

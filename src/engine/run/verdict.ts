@@ -1,0 +1,117 @@
+// The one place that says what was tested. Verdicts, claims, `gone`, `verify`, `compare` and merged shards all ask here.
+import type { TrialLabel, TrialVerdict } from "../../../store/trials.js";
+import { type Finding, failsRun } from "../model/finding.js";
+import type { Seen, TestVerdict } from "../model/summary.js";
+
+/** Why a trial was not the test that it was meant to be. A trial without one has the coverage that it requires. */
+export interface Untested {
+  verdict: "skipped" | "inconclusive";
+  reason: string;
+}
+
+export interface TrialResult {
+  label: TrialLabel;
+  verdict: TrialVerdict;
+  untested?: Untested;
+}
+
+/** An error fails a trial whatever it covered. An accepted one must not hide that it tested nothing. */
+export function trialVerdict(
+  errors: ReadonlyArray<Pick<Finding, "accepted">>,
+  untested: Untested | undefined,
+): TrialVerdict {
+  if (errors.some(({ accepted }) => accepted === undefined)) return "fail";
+  return untested?.verdict ?? (errors.length > 0 ? "fail" : "pass");
+}
+
+/** A stored trial's result. `hadGap`: it failed, and besides lacked some of its coverage. */
+export function resultOfRow(
+  label: TrialLabel,
+  verdict: TrialVerdict,
+  reason: string = "",
+  hadGap: boolean = false,
+): TrialResult {
+  if (verdict === "pass" || (verdict === "fail" && !hadGap)) return { label, verdict };
+  return { label, verdict, untested: { verdict: verdict === "skipped" ? verdict : "inconclusive", reason } };
+}
+
+/** How the trials of one case of a fault, or of one control, went on one scenario. */
+export interface Outcome {
+  label: Omit<TrialLabel, "round">;
+  /** One of them had all the coverage that it requires. */
+  covered: boolean;
+  /** The first that should have tested something and did not; failing that, the first that was skipped. */
+  untested?: Untested;
+  /** One of them ended as `inconclusive`, and not as a failure that explains it. */
+  inconclusive: boolean;
+}
+
+/** Adds up trials. Its size depends on the plan, not on how often that is repeated. */
+export class Outcomes {
+  private readonly byCase = new Map<string, Outcome>();
+
+  constructor(results: Iterable<TrialResult> = []) {
+    for (const result of results) this.add(result);
+  }
+
+  add({ label: { scenario, fault, control, variant }, verdict, untested }: TrialResult): void {
+    const key = JSON.stringify([scenario, fault, control, variant]);
+    const outcome = this.byCase.get(key) ?? {
+      label: { scenario, fault, control, variant },
+      covered: false,
+      inconclusive: false,
+    };
+    this.byCase.set(key, outcome);
+    outcome.covered ||= !untested;
+    outcome.inconclusive ||= verdict === "inconclusive";
+    if (untested && outcome.untested?.verdict !== "inconclusive") outcome.untested = untested;
+  }
+
+  where(test: (label: Outcome["label"]) => boolean = () => true): Outcome[] {
+    return [...this.byCase.values()].filter(({ label }) => test(label));
+  }
+}
+
+/** A trial that missed and was aimed again with success is no gap, and neither is one that was skipped in some rounds. */
+export function gapOf({ covered, untested }: Outcome): Untested | undefined {
+  return covered && untested?.verdict === "skipped" ? undefined : untested;
+}
+
+/** Whether these cases were put to the test: one at least was covered, and none that should have been was not. */
+export function wasTested(outcomes: readonly Outcome[]): boolean {
+  return (
+    outcomes.some(({ covered }) => covered) && outcomes.every(({ untested }) => untested?.verdict !== "inconclusive")
+  );
+}
+
+/** `no` needs only to have been seen. `yes` must have been put to the test, and in a way that could have shown a no. */
+export function claimOf(outcomes: readonly Outcome[], broken: boolean, couldShow: boolean): Seen {
+  return broken ? "no" : couldShow && wasTested(outcomes) ? "yes" : "not tested";
+}
+
+export interface RunFacts {
+  outcomes: Outcomes;
+  findings: ReadonlyArray<Pick<Finding, "level" | "accepted">>;
+  /** It ended before all its trials had run. */
+  stopped?: boolean;
+  /** It is one shard, whose faults may all be skipped where another shard's are not. */
+  partial?: boolean;
+}
+
+export function runVerdict({ outcomes, findings, stopped, partial }: RunFacts): {
+  verdict: TestVerdict;
+  reason?: string;
+} {
+  const all = outcomes.where();
+  const faults = outcomes.where(({ fault }) => fault !== undefined);
+  const doubt = all.find(({ inconclusive }) => inconclusive);
+  if (findings.some(failsRun)) return { verdict: "fail", reason: doubt?.untested?.reason };
+  if (doubt || stopped || !all.some(({ covered }) => covered))
+    return { verdict: "inconclusive", reason: doubt?.untested?.reason };
+  const [skipped] = faults;
+  if (!skipped || partial || faults.some(({ covered }) => covered)) return { verdict: "pass" };
+  return {
+    verdict: "inconclusive",
+    reason: `No fault was tested: each was skipped, and only the controls ran. ${skipped.label.fault}: ${skipped.untested?.reason}`,
+  };
+}

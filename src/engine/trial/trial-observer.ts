@@ -1,0 +1,97 @@
+import { type Call, callsOf, type FileChange, type History, type Observation, type Source } from "../model/history.js";
+import { type Observe, WIDTH } from "../model/plan.js";
+import type { IsIgnored } from "../observers/files.js";
+import { FolderWatch } from "../observers/folder-watch.js";
+import { evaluateInvariant } from "../observers/invariant.js";
+import { readOnce } from "../observers/list.js";
+import type { ObserverHost } from "../observers/observer.js";
+import { ignoreMatcher } from "../oracle/ignore.js";
+import { fillText, isPerCall, type Lookup, placeholdersIn } from "../plan/placeholders.js";
+import { safeEnvironment } from "../process/environment.js";
+import { runCommand } from "../process/run-command.js";
+import type { Scratch } from "../process/scratch.js";
+import { MAX_FRAME_BYTES } from "../protocol/framing.js";
+import type { Session } from "../protocol/session.js";
+import { type Caller, complete } from "./caller.js";
+import type { RunContext } from "./run-context.js";
+
+/** What reading needs of a trial. */
+export interface Observed {
+  history: History;
+  context: RunContext;
+  scratch: Scratch;
+  caller: Caller;
+  session: Session;
+  signal: AbortSignal;
+}
+
+/** Takes one trial's readings, and watches its folder. */
+export class TrialObserver {
+  readonly isIgnored: IsIgnored;
+  private watch: FolderWatch | undefined;
+
+  constructor(
+    private readonly trial: Observed,
+    private readonly observe: Observe | undefined,
+  ) {
+    this.isIgnored = ignoreMatcher(observe?.ignore);
+  }
+
+  /** `mayAskAhead`: the trial may make several calls, so its first reading asks about them all. */
+  async read(mayAskAhead: boolean): Promise<Pick<Observation, "by" | "parts" | "invariant">> {
+    const { observe, trial } = this;
+    const invariant = trial.history.scenario?.expect.invariant;
+    const parts: Source[] = [];
+    let result: Observation["invariant"];
+    for (const call of isPerCall(observe) ? this.callsToAskAbout(mayAskAhead) : [undefined]) {
+      const host = this.hostWith(trial.caller.lookup(call && { token: call.text, n: call.n }));
+      const reading = observe && (await readOnce(observe, host, this.isIgnored));
+      parts.push(...(reading?.sources ?? []).map((source) => (call ? { ...source, n: call.n } : source)));
+      if (invariant && result?.holds !== false) result = await evaluateInvariant(invariant, reading, host);
+    }
+    return { by: observe?.files ? "files" : "query", parts, invariant: result };
+  }
+
+  /** The first look only notes how the files are. */
+  changedFiles(): FileChange[] {
+    const { history } = this.trial;
+    if (this.watch) return this.watch.changes(callsOf(history));
+    this.watch = new FolderWatch(history.dir, this.isIgnored);
+    return [];
+  }
+
+  /** Before any call, a per-call observer is asked what absence looks like: once, unless each call has its own record. */
+  private callsToAskAbout(mayAskAhead: boolean): Array<Pick<Call, "text" | "n">> {
+    const sent = callsOf(this.trial.history).filter(({ attempts }) => attempts.length > 0);
+    if (sent.length > 0) return sent;
+    const byNumber = placeholdersIn(this.observe).some(({ name }) => /^(n$|setup\.n\.)/.test(name));
+    const length = byNumber && mayAskAhead ? WIDTH : 1;
+    return Array.from({ length }, (_, index) => ({ text: this.trial.caller.token("call", index + 1), n: index + 1 }));
+  }
+
+  private hostWith(lookup: Lookup): ObserverHost {
+    const { trial } = this;
+    const { context } = trial;
+    return {
+      dir: trial.history.dir,
+      fill: (text) => fillText(text, lookup),
+      argumentsOf: (call) => trial.caller.fill(trial.session, call, lookup),
+      ask(method, params) {
+        const { peer } = trial.session;
+        return complete(peer.request(method, params), (extra) => peer.request(method, { ...params, ...extra }));
+      },
+      async run(words) {
+        const [command = "", ...args] = words.map((word) => fillText(word, lookup));
+        const env = context.command(lookup)?.env ?? safeEnvironment(context.place.environment);
+        const bounds = { timeoutMs: context.plan.limits.startMs, maxOutputBytes: MAX_FRAME_BYTES };
+        const { scratch, signal } = trial;
+        const result = await runCommand(
+          { command, args, cwd: context.place.root, env },
+          { ...bounds, scratch, signal },
+        );
+        signal.throwIfAborted();
+        return result;
+      },
+    };
+  }
+}

@@ -1,0 +1,20 @@
+import type { Baseline } from "../oracle/baseline.js";
+import type { Trial, TrialSetting } from "./trial.js";
+
+/** No trial on real data reads the state more often than this, and none on scratch data four times as often. */
+export const MAX_READINGS = 30;
+
+/** What a trial may do depends on whose data it is. */
+export interface Allowance {
+  retries: number;
+  isolated: boolean;
+}
+
+/** The calls of a trial, and what is done between them, from just after setup and the first reading. It acts and never judges. */
+export interface Workload extends Pick<TrialSetting, "scratchHome" | "ignoreRequests"> {
+  /** The most times that one trial sends the scenario's call, retries included. The review counts on it. */
+  sends(allowance: Allowance): number;
+  /** One trial for each of these, where what there is to try depends on the controls. */
+  variants?(baseline: Baseline): string[];
+  run(trial: Trial, variant: string | undefined): Promise<void>;
+}

@@ -1,0 +1,50 @@
+// A run as its reader sees it. `--json` prints this, so fields are only ever added.
+import type { RunRow } from "../../store/runs.js";
+import type { Rate } from "../engine/base/statistics.js";
+import type { Finding } from "../engine/model/finding.js";
+import type { NotTested, StateSummary, ToolSummary } from "../engine/model/summary.js";
+
+export type ShownFinding = Pick<Finding, "id" | "check" | "level" | "scenario" | "fault" | "summary" | "accepted"> &
+  Partial<
+    Pick<Finding, "variant" | "expected" | "observed" | "basis" | "fix" | "fingerprint" | "trials" | "extent" | "parts">
+  > & {
+    rate?: string;
+    flaky?: boolean;
+  };
+
+export interface Result {
+  run: string;
+  kind: string;
+  digest: string;
+  target: string;
+  status: RunRow["status"];
+  /** Absent while it runs. */
+  verdict?: string;
+  reason?: string;
+  trials: Record<"pass" | "fail" | "inconclusive" | "skipped", number>;
+  errors: number;
+  warnings: number;
+  findings: ShownFinding[];
+  notTested: NotTested[];
+  tools: ToolSummary[];
+  /** For each scenario: the models that its state was held to, and what was ignored. */
+  states?: StateSummary[];
+  /** Accepted findings that no longer show. */
+  gone: string[];
+  server?: string;
+  protocol?: string;
+  transport?: string;
+  /** The regression that was run. */
+  file?: string;
+  /** For a command: how often its failure showed. */
+  rate?: Rate;
+  /** For a search: the finding or file that it began from. */
+  from?: string;
+  /** Lines under the verdict. */
+  details?: string[];
+  ms: number;
+  evidence?: string;
+  /** What was left out to keep the reply small, and how to get it. */
+  cut?: string;
+  next?: string;
+}
