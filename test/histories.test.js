@@ -1,135 +1,153 @@
 // Judging, on histories that are written out: orders and timings that a real server cannot be made to show on demand.
 import { describe, expect, test } from "vitest";
-import { Tokens } from "../dist/src/engine/base/tokens.js";
-import { learn } from "../dist/src/engine/oracle/baseline.js";
-import { judge } from "../dist/src/engine/run/judge.js";
+import { FACTS } from "../dist/src/engine/model/coverage.js";
+import { Simulation, verdictOf, violationsIn } from "./support/histories.js";
 
-const tokens = new Tokens();
-const scenario = {
-  name: "s",
-  files: {},
-  setup: [],
-  call: { tool: "t", arguments: {} },
-  observe: { tool: "o" },
-  expect: {},
-};
-const OK = { result: { content: [{ type: "text", text: "ok" }] } };
-const REPLIES = { ok: OK, error: { error: { code: 1, message: "no" } }, none: undefined };
-
-/** `show` renders the calls that have been applied, in that order. `script` sends calls and reads states. */
-function historyOf(label, show, script) {
-  const by = show.fromFile ? "files" : "query";
-  const history = { label, scenario, dir: "/d", events: [], calls: [], serverInfo: { tools: [], capabilities: {} } };
-  const token = tokens.forTrial();
-  const add = (event) => history.events.push({ ...event, seq: history.events.length + 1, at: 0 });
-  const callOf = (n) => history.calls.find((call) => call.n === n);
-  const read = (label, applied, judged) => {
-    const text = JSON.stringify(show(applied.map((n) => ({ n, token: token("call", n) }))));
-    add({
-      kind: "state",
-      label,
-      by,
-      judged,
-      after: history.events.length,
-      parts: [{ name: "o", role: "data", text }],
-    });
-  };
-  const send = (outcomes) => {
-    const sent = Object.entries(outcomes).map(([key, outcome]) => {
-      const n = Number(key);
-      if (!callOf(n))
-        history.calls.push({
-          role: "call",
-          n,
-          token: token("call", n),
-          text: token("call", n),
-          arguments: {},
-          expected: {},
-          attempts: [],
-        });
-      const attempt = { seq: add({ kind: "fired" }) };
-      callOf(n).attempts.push(attempt);
-      return [attempt, REPLIES[outcome]];
-    });
-    for (const [attempt, reply] of sent) attempt.reply = reply && { ...reply, seq: add({ kind: "fired" }) };
-  };
-  read("before", []);
-  script(send, read);
-  return history;
-}
-
-function judged(show, fault, rounds, applied) {
-  const inSeries = (control, order) =>
-    historyOf({ control }, show, (send, read) => {
-      for (const [index, n] of order.entries()) {
-        send({ [n]: "ok" });
-        read(control === "once" ? "after" : `step-${index + 1}`, order.slice(0, index + 1));
-      }
-    });
-  const controls = {
-    once: inSeries("once", [1]),
-    twice: inSeries("twice", [1, 1]),
-    series: inSeries("series", [1, 2, 3]),
-    reversed: inSeries("reversed", [3, 2, 1]),
-  };
-  const history = historyOf({ fault }, show, (send, read) => {
-    for (const round of rounds) send(round);
-    read("after", applied, true);
-  });
-  const { violations, otherwise } = judge(history, learn(controls), controls);
-  return violations[0]?.check.name ?? otherwise;
-}
+/** A target whose state is `show` of the calls that have been applied, in that order. */
+const showing = (show, rest = {}) => ({
+  ...rest,
+  open() {
+    const applied = [];
+    const text = () => {
+      const state = show(applied);
+      return typeof state === "string" ? state : JSON.stringify(state);
+    };
+    let stored = text();
+    return {
+      apply({ token, arguments: given }, effect) {
+        applied.push({ token, ...given, ...effect });
+        stored = text();
+      },
+      files: () => ({ "state.json": stored }),
+      show: () => [text()],
+    };
+  },
+});
 
 const noise = () => ({ id: Math.random().toString(36).slice(2), at: new Date().toISOString(), score: Math.random() });
+const dollars = (amount) => amount.toLocaleString("en-US", { style: "currency", currency: "USD" });
+const transfer = (calls) => ({
+  alice: 100 - calls.reduce((total, { amount }) => total + amount, 0),
+  bob: 50 + calls.reduce((total, { amount, debitOnly }) => total + (debitOnly ? 0 : amount), 0),
+});
+const PLAIN = { arguments: {} };
+const NUMBERED = { arguments: { amount: "{{n}}" } };
 const STORES = {
-  list: (calls) => calls.map(({ token }) => ({ ...noise(), token })),
-  last: (calls) => ({ ...noise(), token: calls.at(-1)?.token }),
-  counter: (calls) => ({ ...noise(), count: calls.length }),
-  sum: (calls) => `Total: ${calls.reduce((total, { n }) => total + n, 0)} at ${Date.now()}`,
-  toggle: (calls) => ({ ...noise(), done: calls.length % 2 === 1 }),
-  setting: (calls) => ({ ...noise(), volume: calls.at(-1)?.n ?? 0 }),
+  list: showing((calls) => calls.map(({ token }) => ({ ...noise(), token }))),
+  set: showing((calls) => [...new Set(calls.map(({ token }) => token))]),
+  last: showing((calls) => ({ ...noise(), token: calls.at(-1)?.token })),
+  counter: showing((calls) => ({ ...noise(), count: calls.length }), PLAIN),
+  sum: showing(
+    (calls) => `Total: ${calls.reduce((total, { amount }) => total + amount, 0)} at ${Date.now()}`,
+    NUMBERED,
+  ),
+  toggle: showing((calls) => ({ ...noise(), done: calls.length % 2 === 1 }), PLAIN),
+  setting: showing((calls) => ({ ...noise(), volume: calls.at(-1)?.amount ?? 0 }), NUMBERED),
+  money: showing((calls) => `bob: ${dollars(700 + 200 * calls.length)}`, PLAIN),
+  transfer: showing(transfer, { arguments: { amount: 10 } }),
+  "transfer file": showing(transfer, { arguments: { amount: 10 }, byFiles: true }),
 };
-STORES.money = (calls) =>
-  `bob: ${(700 + 200 * calls.length).toLocaleString("en-US", { style: "currency", currency: "USD" })}`;
-// A 0 among the applied calls stands for a transfer of which only the debit was saved.
-STORES.transfer = (calls) => ({ alice: 100 - 10 * calls.length, bob: 50 + 10 * calls.filter(({ n }) => n > 0).length });
-STORES["transfer file"] = Object.assign((calls) => STORES.transfer(calls), { fromFile: true });
-const ALL = [{ 1: "ok", 2: "ok", 3: "ok" }];
-const KILLED = [{ 1: "ok" }, { 2: "ok" }, { 3: "none" }];
-const RETRIED = [{ 1: "ok" }, { 1: "ok" }];
+
+const ALL = { answers: ["ok", "ok", "ok"] };
+const MIXED = { answers: ["ok", "error", "none"] };
+const KILLED = { variant: "after-request", answers: ["ok", "ok", "none"] };
+const DEBIT = { n: 3, debitOnly: true };
+
+function judged(store, fault, schedule) {
+  const simulation = new Simulation(STORES[store]);
+  return simulation.judge(simulation.under(fault, schedule));
+}
 
 describe("a state is held against the controls", () => {
   test.for([
     ["list", "race", ALL, [3, 1, 2], "pass"],
-    ["list", "race", ALL, [3, 1], "lost-write"],
-    ["list", "race", ALL, [1, 2, 2, 3], "damaged-state"],
-    ["list", "race", [{ 1: "ok", 2: "error", 3: "none" }], [1], "pass"],
-    ["list", "race", [{ 1: "ok", 2: "error", 3: "none" }], [3, 1], "pass"],
-    ["list", "race", [{ 1: "ok", 2: "error", 3: "none" }], [1, 2], "failed-but-applied"],
+    ["list", "race", ALL, [3, 1], "error lost-write"],
+    ["list", "race", ALL, [1, 2, 2, 3], "error damaged-state"],
+    // These states are legal, and a race with one acknowledged call proves nothing.
+    ["list", "race", MIXED, [1], "inconclusive"],
+    ["list", "race", MIXED, [3, 1], "inconclusive"],
+    ["list", "race", MIXED, [1, 2], "warning failed-but-applied"],
+    ["list", "race", { answers: ["ok", "error", "none", "ok"] }, [4, 1], "pass"],
+    ["list", "race", { answers: ["ok", "error", "none", "ok"] }, [3, 4, 1], "pass"],
+    ["list", "two-processes", ALL, [2, 3, 1], "pass"],
+    ["list", "two-processes", ALL, [1, 3], "error lost-write"],
     ["list", "kill", KILLED, [1, 2], "pass"],
-    ["list", "kill", KILLED, [2, 3], "lost-write"],
+    ["list", "kill", KILLED, [2, 3], "error lost-write"],
     ["last", "race", ALL, [3, 2, 1], "pass"],
-    ["last", "race", ALL, [], "lost-write"],
+    ["last", "race", ALL, [], "error lost-write"],
     ["last", "kill", KILLED, [1, 2], "pass"],
-    ["last", "kill", KILLED, [1], "lost-write"],
+    ["last", "kill", KILLED, [1], "error lost-write"],
     ["counter", "race", ALL, [1, 2, 3], "pass"],
-    ["counter", "race", ALL, [1, 2], "lost-write"],
+    ["counter", "race", ALL, [1, 2], "error lost-write"],
     ["counter", "race", ALL, [1, 2, 3, 3], "inconclusive"],
     ["counter", "kill", KILLED, [1, 2, 3], "pass"],
-    ["counter", "lost-reply", RETRIED, [1], "pass"],
-    ["counter", "lost-reply", RETRIED, [1, 1], "duplicate-effect"],
+    ["counter", "lost-reply", { retried: [] }, [1], "pass"],
+    ["counter", "lost-reply", { retried: [1] }, [1], "warning duplicate-effect"],
     ["sum", "race", ALL, [2, 3, 1], "pass"],
-    ["sum", "race", ALL, [3], "lost-write"],
-    ["sum", "race", [{ 1: "ok", 2: "error", 3: "ok" }], [1, 3], "inconclusive"],
+    ["sum", "race", ALL, [3], "error lost-write"],
+    // Each call's own amount is known, so the sum of any two is.
+    ["sum", "race", { answers: ["ok", "error", "ok"] }, [1, 3], "pass"],
     ["money", "race", ALL, [1, 2, 3], "pass"],
-    ["money", "race", ALL, [1], "lost-write"],
-    ["transfer", "kill", KILLED, [1, 2, 0], "damaged-state"],
-    ["transfer file", "kill", KILLED, [1, 2, 0], "damaged-state"],
+    ["money", "race", ALL, [1], "error lost-write"],
+    ["transfer", "kill", KILLED, [1, 2, DEBIT], "error damaged-state"],
+    ["transfer file", "kill", KILLED, [1, 2, DEBIT], "error damaged-state"],
     ["transfer file", "kill", KILLED, [1, 2], "pass"],
-    ["toggle", "lost-reply", RETRIED, [1, 1], "duplicate-effect"],
+    ["toggle", "lost-reply", { retried: [1] }, [1], "warning duplicate-effect"],
     ["setting", "race", ALL, [3, 1, 2], "pass"],
-    ["setting", "lost-reply", RETRIED, [1, 1], "pass"],
-  ])("%s under %s, answered %j, with %j applied: %s", ([store, fault, rounds, applied, verdict]) => {
-    expect(judged(STORES[store], fault, rounds, applied)).toBe(verdict);
+    ["setting", "lost-reply", { retried: [1] }, [1], "pass"],
+  ])("%s under %s, %j, with %j applied: %s", ([store, fault, schedule, applied, result]) => {
+    const judgement = judged(store, fault, { ...schedule, applied });
+    // That is about the replies, and these rows are about the state.
+    const [first] = violationsIn(judgement).filter((one) => one !== "warning refuses-overlap");
+    expect(first ?? verdictOf(judgement)).toBe(result);
+  });
+
+  test.for(Object.keys(STORES))("the controls of %s pass", (store) => {
+    for (const judgement of new Simulation(STORES[store]).judgeControls())
+      expect(judgement).toEqual({ violations: [] });
+  });
+});
+
+describe("a pass is earned from coverage", () => {
+  const whole = { ...ALL, applied: [1, 2, 3] };
+  const inFlight = { ...KILLED, applied: [1, 2, 3] };
+
+  test.for([
+    ["race", { answers: ["ok", "error", "error"], applied: [1] }, "overlapped", true],
+    ["two-processes", { answers: ["ok", "error", "ok"], applied: [1, 3] }, "overlapped-across-processes", true],
+    ["kill", { ...whole, variant: "after-request" }, "killed-in-flight", true],
+    ["kill", { ...whole, variant: "first-change" }, "killed-in-write", true],
+    ["kill", { ...inFlight, variant: "after-reply" }, "killed-after-reply", false],
+    ["lost-reply", { applied: [1] }, "retried", false],
+    ["lost-reply", { applied: [1], retried: [1], restarts: false }, "state-read-after-restart", false],
+    ["race", { ...whole, restarts: false }, "state-read-after-restart", false],
+    ["kill", { ...inFlight, restarts: false }, "state-read", false],
+  ])("%s, %j, lacks %s", ([fault, schedule, fact, missed]) => {
+    expect(judged("set", fault, schedule)).toMatchObject({
+      untested: { verdict: "inconclusive", reason: FACTS[fact] },
+      missed,
+    });
+  });
+
+  test.for([
+    ["race", whole],
+    ["two-processes", whole],
+    ["lost-reply", { applied: [1], retried: [1] }],
+    ["kill", inFlight],
+    ["kill", { ...inFlight, variant: "first-change", retried: [3] }],
+    ["kill", { ...whole, variant: "after-reply" }],
+  ])("%s, %j, passes, and with only its own word that it fired does not", ([fault, schedule]) => {
+    expect(judged("set", fault, schedule)).toEqual({ violations: [] });
+
+    const simulation = new Simulation(STORES.set);
+    const history = simulation.write({ fault, variant: schedule.variant }, (trial) => {
+      for (const _ of ALL.answers) {
+        trial.call();
+        trial.record({ kind: "fired", detail: "The fault landed." });
+      }
+      trial.settle("after");
+      trial.readAfterRestart();
+    });
+    expect(simulation.judge(history)).toMatchObject({ violations: [], untested: { verdict: "inconclusive" } });
   });
 });
