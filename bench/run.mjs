@@ -150,6 +150,26 @@ const LINES = {
       "≤ 1.5×",
     );
   },
+  async state() {
+    const run = (megabytes, flags = []) => {
+      const file = writePlan(`state-${megabytes}.json`, {
+        target: {
+          command: process.execPath,
+          args: [join(ROOT, "bench/large-state.mjs"), "{{dir}}", String(megabytes)],
+        },
+        scenarios: [{ call: { tool: "add", arguments: { text: "{{token}}" } }, observe: { tool: "list" } }],
+        faults: ["lost-reply"],
+      });
+      return node(...flags, CLI, "run", file, "--yes", "--json").then((output) => {
+        if (JSON.parse(output).verdict !== "pass") throw new Error(output);
+      });
+    };
+    const [empty, one, ten] = await medians(3, ...[0, 1, 10].map((megabytes) => () => timed(() => run(megabytes))));
+    row("`lost-reply` on a 1 MB state, against an empty one", one, empty, "≤ 4×");
+    row("The same on 10 MB, against 1 MB", ten, one, "≤ 10×");
+    const peak = (megabytes) => peakMemory((flags) => run(megabytes, flags));
+    row("Its peak memory on 10 MB, against 1 MB", await peak(10), await peak(1), "≤ 10×", "MiB");
+  },
   async memory() {
     const demo = JSON.parse(readFileSync(join(ROOT, "demo/plan.json"), "utf8"));
     const file = writePlan("demo.json", { ...demo, target: { ...demo.target, args: [join(ROOT, "demo/server.mjs")] } });

@@ -1,7 +1,8 @@
 import { named, quote } from "../base/quote.js";
 import { UNCLEAR, type Violation } from "../model/finding.js";
-import { callsOf, eventsOf, filesAt, framesOf, lastReply } from "../model/history.js";
+import { type Call, callsOf, eventsOf, filesAt, framesOf, lastReply } from "../model/history.js";
 import { sendsToken } from "../oracle/baseline.js";
+import { countIn } from "../oracle/inference/token-parts.js";
 import { defineCheck } from "./check.js";
 import type { Evidence } from "./evidence.js";
 import { ignoreAdvice, stateCause, stateFix, violationsOfKind } from "./mismatches.js";
@@ -101,27 +102,31 @@ function neverShown({ history, baseline }: Evidence): Found | undefined {
   };
 }
 
-/** The first calls of a series are kept, and the rest are answered alike and never show. */
+/** The series keeps a fixed number of its calls, and not the newest, as a bounded list would. */
 function neverStored({ history, baseline }: Evidence): Found | undefined {
-  const part = baseline.tokens.find(({ retention }) => retention === "oldest");
-  const calls = baseline.samples?.series[0]?.at(-1)?.calls ?? [];
-  const dropped = part && calls[part.keeps];
-  if (!part || !dropped || baseline.tokens.some(({ keeps, appendOnly }) => keeps > part.keeps && !appendOnly))
+  const part = baseline.tokens.find(({ retention }) => ["oldest", "last-slot", "some"].includes(retention));
+  const { calls = [], measure } = baseline.samples?.series[0]?.at(-1) ?? {};
+  const isShown = ({ n }: Call): boolean => countIn(measure, part?.places ?? [], n) > 0;
+  const [kept, dropped] = [calls.find(isShown), calls.find((call) => !isShown(call))];
+  if (!part || !kept || !dropped || baseline.tokens.some(({ keeps, appendOnly }) => keeps > part.keeps && !appendOnly))
     return undefined;
   const holders = (filesAt(history, "after") ?? []).filter(
     (file) => !file.appended || file.calls.length < calls.length,
   );
-  const inFiles = (n: number | undefined): boolean => holders.some((file) => file.calls.includes(n ?? 0));
-  // One that is kept may be a "first wins"; a reader may show one page of what the files hold.
-  const isLoss = part.keeps > 1 && inFiles(calls[0]?.n) && !inFiles(dropped.n);
+  const inFiles = ({ n }: Call): boolean => holders.some((file) => file.calls.includes(n));
+  // One that is kept may be a "first wins"; a reader may show one page of what the files hold; a cache may evict any.
+  const isLoss = part.keeps > 1 && part.retention !== "some" && inFiles(kept) && !inFiles(dropped);
   return {
     level: isLoss ? "error" : "warning",
     cause: "never-stored",
-    blocksPass: part.keeps > 1 && !inFiles(dropped.n),
+    blocksPass: part.keeps > 1 && !inFiles(dropped),
     parts: [part.name],
-    summary: `After the first ${part.keeps === 1 ? "write" : `${part.keeps} writes`}, further ones are acknowledged and change nothing.`,
+    summary:
+      part.retention === "oldest"
+        ? `After the first ${part.keeps === 1 ? "write" : `${part.keeps} writes`}, further ones are acknowledged and change nothing.`
+        : `Of ${calls.length} writes in series ${part.keeps} stay, and they are not the newest.`,
     expected: "A write is stored, or its reply says that it was not.",
-    observed: `Call ${dropped.n} was answered like the first, with ${quote(lastReply(dropped))}, and it does not show.`,
-    fix: 'Answer with an error where the write is ignored. If the observer shows only the first entries, choose another, or set expect.model to "bounded".',
+    observed: `Call ${dropped.n} was answered like the others, with ${quote(lastReply(dropped))}, and it does not show.`,
+    fix: 'Look for a key that repeats, or a limit that is not reported. If the observer shows only some entries, choose another, or set expect.model to "bounded".',
   };
 }

@@ -24,7 +24,7 @@ export interface Violation<EventId = number> extends Harm {
   /** What it rests on. Begins with "Specification", "The tool's promise", "The plan" or "Practice". */
   basis: string;
   fix: string;
-  /** A warning whose other reading is a lost write: the trial cannot pass until the plan says which it is. */
+  /** A warning whose other reading is an error in the data: the trial cannot pass until the plan says which it is. */
   blocksPass?: boolean;
   /** The events that prove it: in a trial, their numbers. */
   events: EventId[];

@@ -114,19 +114,26 @@ const inSeries = (reversed: boolean): Workload => ({
   },
 });
 
-/** The arguments with their number at `index` changed by `by`, as text where it was text. */
-function withNumberChanged(given: JsonObject, index: number, by: number): JsonObject {
+/** The arguments with their number at `index` changed, as text where it was text. */
+function withNumberChanged(given: JsonObject, index: number, change: (number: number) => number): JsonObject {
   let seen = 0;
   const walk = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(walk);
     if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, walk(item)]));
     const number = numberIn(value);
     if (number === undefined || seen++ !== index) return value;
-    const changed = Math.round((number + by) * 1e6) / 1e6;
+    const changed = Math.round(change(number) * 1e6) / 1e6;
     return typeof value === "string" ? changed.toFixed(value.split(".")[1]?.length ?? 0) : changed;
   };
   return objectOf(walk(given));
 }
+
+/** The first that the tool's schema allows is tried. A small change can vanish in rounding. */
+const CHANGES: ReadonlyArray<(number: number) => number> = [
+  (number) => 2 * number || 1,
+  (number) => number + 1,
+  (number) => number - 1,
+];
 
 /** What follows a number in the arguments is data. */
 const varied: Workload = {
@@ -136,9 +143,9 @@ const varied: Workload = {
     const call = trial.nextCall();
     const index = Number(variant?.split(" ")[1]) - 1;
     const schema = objectOf(trial.baseline.tool?.inputSchema);
-    trial.caller.mutateArguments(call, { kind: "varied", detail: `its ${variant} is changed by one` }, (given) => {
-      const [more, less] = [withNumberChanged(given, index, 1), withNumberChanged(given, index, -1)];
-      return mismatch(schema, more) && !mismatch(schema, less) ? less : more;
+    trial.caller.mutateArguments(call, { kind: "varied", detail: `its ${variant} is changed` }, (given) => {
+      const options = CHANGES.map((change) => withNumberChanged(given, index, change));
+      return options.find((option) => !mismatch(schema, option)) ?? options[0] ?? given;
     });
     await trial.call(call);
     await trial.observe("after");

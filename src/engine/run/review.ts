@@ -114,7 +114,7 @@ function scenarioLines(plan: Plan, scenario: Scenario): string[] {
     ...scenario.setup.map((step) => `  setup, once a trial (at most ${count(trials, "time")}): ${callText(step)}`),
     `  calls ${callText(scenario.call)}`,
     `    at most ${count(inFaults + inControls, "time")}: ${inControls} in controls and ${inFaults} under faults, with up to ${retries} ${retries === 1 ? "retry" : "retries"} of a call`,
-    ...(isolated ? [`    in up to ${varied} of the controls, one of its numbers is changed by one`] : []),
+    ...(isolated ? [`    in up to ${varied} of the controls, one of its numbers is doubled, or changed by one`] : []),
     observer
       ? `  ${observerText(observer)}${observer.files ? "" : `, at most ${readings} times`}`
       : "  reads no state: add an observe to judge what the call does",

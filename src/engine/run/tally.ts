@@ -65,7 +65,7 @@ export class Tally {
     const open = noted.find(({ blocksPass, accepted }) => blocksPass && accepted === undefined);
     const blocked: Untested | undefined = open && {
       verdict: "inconclusive",
-      reason: `A write may have been lost, and the plan does not say whether that part is data. The warning ${open.id} says how to settle it.`,
+      reason: `Part of the state is not as in the controls, and the plan does not say whether that part is data. The warning ${open.id} says how to settle it.`,
     };
     const untested = judgement.untested ?? blocked;
     const result = {

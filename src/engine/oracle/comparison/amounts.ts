@@ -176,7 +176,8 @@ function mismatchOf(amount: Amount, context: Context): Mismatch | string | undef
       calls: situation.calls.filter((call) => situation.attemptsOf(call) > 1),
       parts,
       twoReadings: !certain || countsAlong || mayBeLog,
-      blocksPass: standing === "data" && inPlace && mayBeLog,
+      // A revision, or a count of requests, goes up by one.
+      blocksPass: inPlace && (standing === "data" || !sameAmount(amountIn(baseline.samples?.once, feature), 1)),
     };
   }
   // What also counts a repeat that stored nothing is a count of requests, not of the data.

@@ -15,7 +15,7 @@ export interface Mismatch {
   extent?: Extent;
   /** The evidence also allows that the parts are a log, a cache or bookkeeping, and nothing is wrong. */
   twoReadings?: boolean;
-  /** Of two readings, the other is that an acknowledged write was lost. No pass is earned until the plan says which. */
+  /** Of two readings, the other is the likelier, and grave. No pass is earned until the plan says which. */
   blocksPass?: boolean;
 }
 

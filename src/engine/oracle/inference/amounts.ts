@@ -52,7 +52,10 @@ function followsArgument(feature: Feature, growth: Growth, { once, varied }: Sam
   const first = amountIn(once, feature);
   if (growth.by !== "count") return true;
   const moved = varied.map((measure) => amountIn(measure, feature));
-  if (moved.some((other) => other !== 0 && !sameAmount(other, first))) return true;
+  // A size in bytes grows a little with the number's digits.
+  const follows = (by: number): boolean =>
+    by > Math.abs(first) / 10 || given.numbers.some((number) => number > 1 && sameAmount(by, number));
+  if (moved.some((other) => other !== 0 && follows(Math.abs(other - first)))) return true;
   // Where the experiment could not be made. Anything may go up by one.
   const matches = given.numbers.some(
     (number) => Math.abs(number) !== 1 && sameAmount(Math.abs(number), Math.abs(first)),

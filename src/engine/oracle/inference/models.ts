@@ -48,7 +48,7 @@ function raise({ tokens, amounts }: Parts, wanted: Omit<PartModel, "part">, samp
     const keeps = keepsOf(wanted);
     const main = mainParts(tokens);
     for (const part of main.some((one) => one.keeps >= keeps) ? [] : main)
-      Object.assign(part, { keeps, retention: keeps === ALL ? "all" : "some" });
+      Object.assign(part, { keeps, retention: keeps === ALL ? "all" : "given" });
     return true;
   }
   if (model === "register" || model === "bounded") return amounts.length > 0;
@@ -69,7 +69,7 @@ export function applyModel(parts: Parts, model: ModelName, samples: Samples): bo
   for (const part of mainParts(parts.tokens)) {
     const held = last?.calls.filter(({ n }) => countIn(last.measure, part.places, n) > 0).length ?? 1;
     const keeps = model === "register" ? 1 : Math.max(1, held);
-    if (part.keeps !== keeps || part.retention === "oldest") Object.assign(part, { keeps, retention: "some" });
+    if (part.keeps !== keeps || part.retention !== "newest") Object.assign(part, { keeps, retention: "given" });
   }
   return parts.tokens.length + parts.amounts.length > 0;
 }

@@ -4,10 +4,11 @@ import type { Place } from "../places.js";
 import { type Samples, type Step, tokenCount } from "./samples.js";
 
 /**
- * What the series showed. `all`: every call stays. `newest`, `oldest` and `some`: a fixed number does. `gaps`: calls
- * stay, but some never show. `irregular`: none of these. `unknown`: there was no series.
+ * What the series showed. `all`: every call stays. `newest`, `oldest`, `last-slot` (the oldest, and the newest in the
+ * last place) and `some`: a fixed number does. `gaps`: calls stay, but some never show. `irregular`: none of these.
+ * `unknown`: there was no series. `given`: a plan or a regression says how many stay.
  */
-export type Retention = "all" | "newest" | "oldest" | "some" | "gaps" | "irregular" | "unknown";
+export type Retention = "all" | "newest" | "oldest" | "last-slot" | "some" | "given" | "gaps" | "irregular" | "unknown";
 
 export interface TokenPart {
   name: string;
@@ -39,7 +40,8 @@ function retentionIn(steps: readonly Step[], places: readonly Place[]): { retent
   if (keeps === steps.length) return { retention: "all", keeps: Number.POSITIVE_INFINITY };
   if (keeps > 0 && sizes.every((size, index) => size === Math.min(index + 1, keeps))) {
     const holds = (from: number, to?: number): boolean => shown.every((flags) => flags.slice(from, to).every(Boolean));
-    return { retention: holds(-keeps) ? "newest" : holds(0, keeps) ? "oldest" : "some", keeps };
+    if (holds(-keeps)) return { retention: "newest", keeps };
+    return { retention: holds(0, keeps) ? "oldest" : holds(0, keeps - 1) && holds(-1) ? "last-slot" : "some", keeps };
   }
   const stays = shown.every((flags, index) => flags.every((flag, call) => !flag || (shown[index + 1]?.[call] ?? true)));
   // One that has only fallen behind at the end, like a snapshot that is taken now and then, has no gap.
