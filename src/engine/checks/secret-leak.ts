@@ -1,3 +1,4 @@
+import { stringsIn } from "../base/json.js";
 import { named } from "../base/quote.js";
 import type { Violation } from "../model/finding.js";
 import { eventsOf, exchangesOf } from "../model/history.js";
@@ -8,7 +9,10 @@ import { defineCheck } from "./check.js";
 
 /** A credential known only by its field's name is one that the server means to hand out. */
 const secretsIn = (value: unknown): string[] =>
-  [...JSON.stringify(value).matchAll(REDACTED)].map((match) => match[1] ?? "").filter((name) => !isFieldLabel(name));
+  stringsIn(value)
+    .flatMap((text) => [...text.matchAll(REDACTED)])
+    .map((match) => match[1] ?? "")
+    .filter((name) => !isFieldLabel(name));
 
 export const secretLeak = defineCheck({
   name: "secret-leak",

@@ -82,17 +82,23 @@ function itemsOf(value: unknown): unknown[] | undefined {
 
 /** What each list has that the other lacks, in any order. */
 function unmatched(a: readonly unknown[], b: readonly unknown[]): [unknown[], unknown[]] {
-  const texts = printed.get(a) ?? a.map((item) => JSON.stringify(item));
-  printed.set(a, texts);
+  const before = printed.get(a) ?? a.map((item) => JSON.stringify(item));
+  printed.set(a, before);
+  const after = b.map((item) => JSON.stringify(item));
+  // Most of a large list is as it was, and where it was.
+  const most = Math.min(a.length, b.length);
+  let [head, tail] = [0, 0];
+  while (head < most && before[head] === after[head]) head++;
+  while (head + tail < most && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
   const left = new Map<string, number>();
-  for (const text of texts) left.set(text, (left.get(text) ?? 0) + 1);
-  const take = (text: string): boolean => {
+  for (const text of before.slice(head, a.length - tail)) left.set(text, (left.get(text) ?? 0) + 1);
+  const take = (text: string = ""): boolean => {
     const count = left.get(text) ?? 0;
     if (count > 0) left.set(text, count - 1);
     return count > 0;
   };
-  const added = b.filter((item) => !take(JSON.stringify(item)));
-  return [a.filter((_, index) => take(texts[index] ?? "")), added];
+  const added = b.slice(head, b.length - tail).filter((_, index) => !take(after[head + index]));
+  return [a.slice(head, a.length - tail).filter((_, index) => take(before[head + index])), added];
 }
 
 /** What a record can be recognised by after a change. Text identifies better than numbers, and early fields than late. */

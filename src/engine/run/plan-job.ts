@@ -64,7 +64,7 @@ export function planJob(plan: Plan, workspace: Workspace, options: PlanJobOption
         report(label) {
           const trial = writer.trial(label);
           return {
-            sink: (event, json) => trial.event(event.at, event.kind, json),
+            sink: (event, json) => trial.event(event.at, event.kind, json, event),
             end(judgement) {
               const result = tally.add(trial.id, label, judgement);
               const checks = [...new Set(judgement.violations.map(({ check }) => check.name))].join(", ");

@@ -15,8 +15,8 @@ const BATCH_CHARACTERS = 1024 * 1024;
 
 export interface TrialWriter {
   id: string;
-  /** `json` is an object's text, already redacted. */
-  event(at: number, kind: string, json: string): void;
+  /** `json` is an object's text, already redacted. With that object as `fields`, a large one need not be parsed again. */
+  event(at: number, kind: string, json: string, fields?: object): void;
   end(verdict: TrialVerdict, reason?: string): void;
 }
 
@@ -48,12 +48,12 @@ export class RunWriter {
     this.writes.push(() => this.store.trials.create(id, this.id, label));
     return {
       id,
-      event: (at, kind, json) => {
+      event: (at, kind, json, fields) => {
         const hashed = this.job.hashesOnly || stored > MAX_TRIAL_CHARACTERS;
         const body = hashed
-          ? withoutBody(kind, json, 0)
+          ? withoutBody(kind, json, 0, fields)
           : json.length > MAX_EVENT_CHARACTERS
-            ? withoutBody(kind, json, MAX_EVENT_CHARACTERS)
+            ? withoutBody(kind, json, MAX_EVENT_CHARACTERS, fields)
             : json;
         stored += body.length;
         stream.append(at, kind, body);
@@ -129,8 +129,8 @@ const PLAIN = [
   "calls",
 ];
 
-function withoutBody(kind: string, json: string, keep: number): string {
-  const event = objectOf(parseJson(json));
+function withoutBody(kind: string, json: string, keep: number, fields: object | undefined): string {
+  const event = objectOf(fields ?? parseJson(json));
   const { id, method } = objectOf(event.message);
   const plain = Object.fromEntries(PLAIN.map((field) => [field, event[field]]));
   const frame = event.message

@@ -2,10 +2,11 @@ import { isObject } from "../base/json.js";
 import { escapeRegExp } from "../base/quote.js";
 import { credentialFieldsIn, heldIn } from "./fields.js";
 import type { Secret } from "./names.js";
-import { findShapes, SHAPES } from "./shapes.js";
+import { findShapes, shapesIn } from "./shapes.js";
 
 /** A secret below this length could be part of any word, or a field of the protocol. */
 const SHORT = 8;
+const LARGE = 10_000;
 
 const MOST_LEARNED = 256;
 const LONGEST_LEARNED = 4096;
@@ -30,6 +31,8 @@ export class Redactor {
   private readonly names = new Map<string, string>();
   private readonly learned = new Map<string, Secret>();
   private known: RegExp | undefined;
+  /** A large state comes twice in a row: in the observer's reply, and as the reading. */
+  private last: { text: string; known: RegExp | undefined; result: string } | undefined;
 
   constructor(readonly secrets: readonly Secret[] = []) {
     this.compile();
@@ -75,9 +78,11 @@ export class Redactor {
   }
 
   text(text: string): string {
+    if (this.last?.text === text && this.last.known === this.known) return this.last.result;
     const named = (found: string): string => (this.names.has(found) ? `[redacted:${this.names.get(found)}]` : found);
     let result = this.known ? text.replace(this.known, named) : text;
-    for (const { name, pattern } of SHAPES) result = result.replace(pattern, `[redacted:${name}]`);
+    for (const { name, pattern } of shapesIn(result)) result = result.replace(pattern, `[redacted:${name}]`);
+    if (text.length > LARGE) this.last = { text, known: this.known, result };
     return result;
   }
 

@@ -2,6 +2,8 @@
 export interface Shape {
   name: string;
   pattern: RegExp;
+  /** Matches wherever `pattern` does, and is many times quicker on a large text: it looks behind at nothing. */
+  sign?: RegExp;
   /** Ordinary text can look like this too, so it is redacted but never reported as a leak. */
   loose?: boolean;
 }
@@ -9,7 +11,11 @@ export interface Shape {
 /** Not after a letter or digit, unless that ends an escape such as `\n` or a terminal colour. */
 const START = String.raw`(?:(?<![A-Za-z0-9])|(?<=\\[nrt]|\[[0-9;]{1,12}m))`;
 
-const prefixed = (name: string, source: string): Shape => ({ name, pattern: new RegExp(`${START}(?:${source})`, "g") });
+const prefixed = (name: string, source: string): Shape => ({
+  name,
+  pattern: new RegExp(`${START}(?:${source})`, "g"),
+  sign: new RegExp(source),
+});
 
 export const PEM_BEGIN: RegExp = /-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----/;
 export const PEM_END: RegExp = /-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----/;
@@ -28,12 +34,23 @@ export const SHAPES: readonly Shape[] = [
   {
     name: "URL password",
     pattern: /(?<=:\/\/[^\s:/@"'\\]{0,128}:)(?!\[redacted)[^\s/"'\\]{1,256}(?=@[\w[])/g,
+    sign: /:\/\/[^\s/@]{0,128}:/,
     loose: true,
   },
-  { name: "bearer token", pattern: /(?<=\bBearer )(?=[\w.~+/-]{0,64}\d)[\w.~+/-]{16,}=*/g, loose: true },
+  {
+    name: "bearer token",
+    pattern: /(?<=\bBearer )(?=[\w.~+/-]{0,64}\d)[\w.~+/-]{16,}=*/g,
+    sign: /Bearer /,
+    loose: true,
+  },
 ];
+
+/** The shapes that a text may hold. */
+export function shapesIn(text: string): Shape[] {
+  return SHAPES.filter(({ sign }) => sign?.test(text) ?? true);
+}
 
 /** The credentials in a text, by shape. */
 export function findShapes(text: string): Array<{ shape: Shape; value: string }> {
-  return SHAPES.flatMap((shape) => [...text.matchAll(shape.pattern)].map(([value]) => ({ shape, value })));
+  return shapesIn(text).flatMap((shape) => [...text.matchAll(shape.pattern)].map(([value]) => ({ shape, value })));
 }

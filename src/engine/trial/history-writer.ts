@@ -21,6 +21,8 @@ export type EventSink = (event: Event, json: string) => void;
 export class HistoryWriter {
   private readonly began = performance.now();
   private readonly awaited = new Map<string, Attempt>();
+  /** The largest message since the last reading. */
+  private largest = { seq: 0, size: 0 };
   private readonly used = {
     received: { count: 0, size: 0 },
     stderr: { count: 0, size: 0 },
@@ -49,7 +51,15 @@ export class HistoryWriter {
     const body = { ...this.redactor.value(raw), kind: raw.kind } as TrialEvent;
     const json = JSON.stringify(body);
     const event = this.append(body, json);
-    if (event.kind === "received") this.noteReply(event);
+    if (event.kind === "received") {
+      this.noteReply(event);
+      this.largest = json.length > this.largest.size ? { seq: event.seq, size: json.length } : this.largest;
+    }
+    // A large state that we asked for is no flood, however often we ask.
+    if (event.kind === "state") {
+      if (this.largest.seq > event.after) this.used.received.size -= this.largest.size;
+      this.largest = { seq: 0, size: 0 };
+    }
     if (raw.kind === "received" || raw.kind === "stderr" || raw.kind === "noise") {
       this.used[raw.kind].count++;
       this.used[raw.kind].size += json.length;
