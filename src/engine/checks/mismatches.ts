@@ -36,8 +36,15 @@ export function violationFrom(mismatches: readonly Mismatch[], wording: Wording,
 
 /** The mismatches of one kind among a trial's readings, told by the first reading that is sure of one. */
 export function violationsOfKind({ states, history }: Evidence, kind: Mismatch["kind"], wording: Wording): Violation[] {
+  // Beside what is certain, a doubt about some other part of the same state is noise.
+  const isCertain = (one: Mismatch): boolean =>
+    !one.twoReadings && (one.kind === kind || one.kind === "lost" || one.kind === "damaged");
+  const hasCertain = states.some(({ assessment }) => assessment.mismatches.some(isCertain));
   const found = states
-    .map(({ state, assessment }) => ({ state, own: assessment.mismatches.filter((one) => one.kind === kind) }))
+    .map(({ state, assessment }) => ({
+      state,
+      own: assessment.mismatches.filter((one) => one.kind === kind && !(hasCertain && one.twoReadings)),
+    }))
     .filter(({ own }) => own.length > 0);
   const { state } = found.find(({ own }) => own.some(({ twoReadings }) => !twoReadings)) ?? found[0] ?? {};
   if (!state) return [];

@@ -16,6 +16,8 @@ export interface Case {
   tool: "needed" | "used" | "unused";
   /** Beside the fault's own. */
   requires?: readonly Fact[];
+  /** What the target may be too quick for. Where this alone is missing after every aim, the case is skipped. */
+  ifPossible?: Fact;
 }
 
 export interface Fault extends Workload {

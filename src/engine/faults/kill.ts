@@ -29,7 +29,12 @@ export const kill = defineFault({
   needs: ["process"],
   cases: [
     { variant: "after-request", tool: "needed", requires: ["killed-in-flight"] },
-    { variant: "first-change", tool: "needed", requires: ["killed-in-write"] },
+    {
+      variant: "first-change",
+      tool: "needed",
+      requires: ["killed-at-change", "killed-in-write"],
+      ifPossible: "killed-in-write",
+    },
     { variant: "after-reply", tool: "needed", requires: ["killed-after-reply"] },
   ],
   byDefault: "if-isolated",
@@ -72,7 +77,7 @@ async function killInsideWrites(trial: Trial): Promise<void> {
     // A kill that came after the whole write shows little, so the last shots go for the earliest change of all.
     const aim = (shot < room || landed() ? planned[shot - 1] : undefined) ?? anyChange;
     const call = trial.nextCall();
-    await context.withStartsPaused(() => shoot(trial, call, aim));
+    await context.withStartsPaused(() => shoot(trial, call, aim, shot));
     if (!(await killAndRead(trial, "first-change"))) return;
     const isLast = shot >= room || (shot >= planned.length && landed());
     // A retry that applies twice would spoil the state for the next shot.
@@ -105,18 +110,21 @@ function aimsOf({ baseline, history }: Trial): { planned: Aim[]; anyChange: Aim 
   return { planned: [...ordered.slice(0, MOST_FILES).map(aimAt), ...midway], anyChange };
 }
 
-async function shoot(trial: Trial, call: Call, { at, share }: Aim): Promise<void> {
+async function shoot(trial: Trial, call: Call, { at, share }: Aim, shot: number): Promise<void> {
   const { callMs, lagMs, storeLagMs = 0 } = trial.baseline;
   const { session } = trial;
   // An earlier write that is still on its way must not spring the trap.
   await untilStored(trial);
+  // On a busy machine, whoever is quicker decides whether the kill lands. The process is about to end anyway.
+  session.tree?.deprioritize();
   const trap = new ChangeTrap(trial.dir, at, () => share ?? session.killNow("first-change"));
   try {
     const began = performance.now();
     const pending = trial.send(call, { optional: true });
     await pending.sent;
     const over = pending.answer.then(() => trial.pause(1.5 * Math.max(lagMs, storeLagMs) + 50)).catch(() => {});
-    if (!(await trap.wait(callMs, over))) return;
+    // Polling is quicker where a core is free. Where none is, a sleeper is woken sooner than a spinner gets its turn.
+    if (!(await trap.wait(over, shot <= 2 || shot % 2 === 0 ? callMs : undefined))) return;
     trial.historyWriter.record({ kind: "change", session: trial.sessions.length });
     if (share) await trial.pause(share * Math.max(0, callMs - (performance.now() - began)));
     session.killNow("first-change");

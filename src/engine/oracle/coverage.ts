@@ -92,6 +92,7 @@ export function coverageOf(history: History, baseline: Baseline, states: readonl
     overlapped: together(() => true),
     "overlapped-across-processes": together((a, b) => a.session !== b.session),
     "killed-in-flight": actionsOf(history, "kill").some(inFlightAt),
+    "killed-at-change": eventsOf(history, "change").length > 0,
     "killed-in-write": killedInWrite(history, baseline),
     "killed-after-reply": actionsOf(history, "kill").some(({ seq }) => {
       const last = attempts.findLast((one) => one.seq < seq);

@@ -96,6 +96,9 @@ export class Measurer {
         }
       }
     }
+    // A token that an observer only repeats from its query, before and after, does not show a call.
+    for (const [place, counts] of measure.tokens)
+      if ([...counts.values()].every((one) => one <= 0)) measure.tokens.delete(place);
     return measure;
   }
 

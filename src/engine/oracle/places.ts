@@ -10,6 +10,8 @@ export interface Place {
   source: string;
   /** Each record has a file of its own. */
   ownFile: boolean;
+  /** It stands for the last step itself, a key or a file's name, and not for the values below it. */
+  isName: boolean;
   /** Its last step is a key that holds a call's token. */
   keyedByToken: boolean;
 }
@@ -92,11 +94,11 @@ export class Places {
       node = known ?? node.fixed.get(step) ?? node;
     }
     const index = ofName ? 1 : 0;
-    node.places[index] ??= this.describe(node.path);
+    node.places[index] ??= { ...this.describe(node.path), isName: ofName };
     return node.places[index];
   }
 
-  private describe(path: Path): Place {
+  private describe(path: Path): Omit<Place, "isName"> {
     const shown = (text: string): string => text.replace(/\**(?:§\w+§|~)\**/g, "*");
     const { file, field } = namesOf(path.filter((step) => !/^:.*[*§~]/.test(step)));
     const name = this.byFiles ? [file, field].filter(Boolean).join(":") : field || file;

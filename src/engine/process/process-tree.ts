@@ -1,4 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { constants, setPriority } from "node:os";
 import spawn from "cross-spawn";
 import { until, within } from "../base/wait.js";
 import { family, MARKER, type ProcessInfo, sendSignal } from "./process-table.js";
@@ -69,6 +70,17 @@ export class ProcessTree {
     // From here on its id may be given to a stranger.
     this.gone = members.length === 0 && this.exit !== undefined;
     return members;
+  }
+
+  /** Gives its processes the lowest priority, for good. */
+  deprioritize(): void {
+    for (const { pid } of this.members()) {
+      try {
+        setPriority(pid, constants.priority.PRIORITY_LOW);
+      } catch {
+        // It has ended meanwhile, or is another user's.
+      }
+    }
   }
 
   /** Signals the first process only, as hosts do. */

@@ -2,7 +2,7 @@ import { quote } from "../base/quote.js";
 import type { Check } from "../checks/check.js";
 import type { Evidence } from "../checks/evidence.js";
 import { CHECKS } from "../checks/list.js";
-import { type Fault, requiredFacts } from "../faults/fault.js";
+import { casesOf, type Fault, requiredFacts } from "../faults/fault.js";
 import { faultNamed } from "../faults/list.js";
 import { FACTS, type Fact } from "../model/coverage.js";
 import type { Violation } from "../model/finding.js";
@@ -29,6 +29,7 @@ const AIMED: readonly Fact[] = [
   "overlapped",
   "overlapped-across-processes",
   "killed-in-flight",
+  "killed-at-change",
   "killed-in-write",
 ];
 
@@ -61,7 +62,12 @@ function missingFacts(fault: Fault, { history, baseline, states, coverage }: Evi
   if (!first) return {};
   if (scenario && !baseline.visible && missing.includes("state-read"))
     return inconclusive(blindReason(scenario, baseline));
-  return { ...inconclusive(FACTS[first]), missed: missing.every((fact) => AIMED.includes(fact)) };
+  const outran =
+    missing.length === 1 && casesOf(fault).some((one) => one.variant === label.variant && one.ifPossible === first);
+  return {
+    untested: { verdict: outran ? "skipped" : "inconclusive", reason: FACTS[first] },
+    missed: missing.every((fact) => AIMED.includes(fact)),
+  };
 }
 
 /** What a control was to show and did not. */

@@ -41,8 +41,8 @@ export class ChangeTrap {
     );
   }
 
-  /** Whether a change came before `over`. A call of about `callMs` is watched by polling, which is quicker than an event. */
-  async wait(callMs: number, over: Promise<unknown>): Promise<boolean> {
+  /** Whether a change came before `over`. With `callMs`, a call of about that length is watched by polling. */
+  async wait(over: Promise<unknown>, callMs: number = LONGEST_SPIN_MS): Promise<boolean> {
     const changed = (): boolean => this.stamp() !== this.start;
     const deadline = performance.now() + Math.min(callMs + 10, LONGEST_SPIN_MS);
     let seen = false;

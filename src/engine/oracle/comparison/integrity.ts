@@ -37,7 +37,7 @@ function dataSources({ tokens, amounts }: Baseline): Set<string> {
   return new Set(places.flatMap(({ source, ownFile }) => (ownFile ? [] : source)));
 }
 
-/** A document of the data that is no longer JSON. An empty one is a loss, and shows as that. */
+/** A document of the data that is no longer JSON. Before any write is acknowledged, it may be empty. */
 export function brokenDocument(
   history: History,
   state: Observation,
@@ -51,7 +51,7 @@ export function brokenDocument(
     const source = format === "text" ? reader.sourceOf(history, name) : undefined;
     if (source === undefined || n !== undefined || !held.has(source) || !sources.documents.has(source)) continue;
     const { text = "", failed } = state.parts.find((part) => part.name === name) ?? {};
-    if (failed || text.trim() === "") continue;
+    if (failed || (text.trim() === "" && situation.acknowledged.length === 0)) continue;
     const observed = `${quote(name)} is no longer JSON: ${quote(text, 120)}`;
     return { kind: "damaged", expected, observed, calls: situation.calls, parts: [], extent: "stored-data" };
   }

@@ -112,6 +112,14 @@ export function inferAmounts(
     return amount;
   });
 
+  // What gains just what the data loses is the other side of a transfer.
+  const losses = all.filter(({ standing, feature }) => standing === "data" && feature.kind === "decrease");
+  for (const amount of all.filter(({ feature, inPlace }) => feature.kind === "number" && inPlace)) {
+    const gain = amountIn(once, amount.feature);
+    const mirrors = ({ feature }: Amount): boolean =>
+      sameAmount(gain, -amountIn(once, feature)) && (gain !== 1 || feature.place === amount.feature.place);
+    if (losses.some(mirrors)) amount.standing = "data";
+  }
   const sound = all.filter((amount) => !skipping.has(amount) || isDropping(amount, all, skipping, tokens));
   const useful = sound.filter((amount) => isWorthHolding(amount, sound, tokens, given));
   if (tokens.length === 0) markLeads(useful);
@@ -149,6 +157,8 @@ function isWorthHolding(amount: Amount, all: readonly Amount[], tokens: readonly
   // On real data a list may be one page of many, so what its records add up to says nothing.
   if (!given.isolated && tokens.length > 0) return inPlace;
   if (standing === "data") return true;
+  // The names of fields are layout.
+  if (feature.kind === "word" && feature.place.isName) return false;
   // Ids and times in new records. The count of those records says all that they could.
   if (isNumber(feature) && !inPlace && (tokens.length > 0 || accumulates(amount.growth))) return false;
   const shownElsewhere = tokens.length > 0 || all.some((other) => !other.appendOnly);

@@ -76,7 +76,7 @@ export function inferParts(
 
   const tokens = found.parts;
   // A backup holds the records' other fields too, and a call late.
-  const copies = new Set(found.passedOver.map(({ place }) => place.source));
+  const copies = new Set(reader.byFiles ? found.passedOver.map(({ place }) => place.source) : []);
   for (const { source } of tokens) copies.delete(source);
   const amounts = found.amounts.filter(({ feature, inPlace }) => inPlace || !copies.has(feature.place.source));
   const whole = (source: string): string => source.replace(/§\w+§|~/g, "*");
