@@ -1,3 +1,4 @@
+import { type JsonObject, objectOf } from "../base/json.js";
 import { named, quote } from "../base/quote.js";
 import { TOKEN } from "../base/tokens.js";
 import type { Violation } from "../model/finding.js";
@@ -72,12 +73,19 @@ function inFiles(history: History): Seen | undefined {
   return { level: "warning", cause: "state", observed, fix: orIgnore(glob, "a log or a cache") };
 }
 
+/** Text and structured content often say the same. Each keeps a place of its own, so that no number is summed twice. */
+function recordsOf({ structuredContent, ...rest }: JsonObject): unknown[] {
+  return [
+    { text: textsOf(rest).flatMap((text) => decodeText(text).records), structuredContent: structuredContent ?? null },
+  ];
+}
+
 /** A first reply that is the same in two fresh processes, and a second that has counted on from it by one. */
 function inReplies(twice: History, once: History | undefined): Seen | undefined {
   const [[alone] = [], [first, second] = []] = [once, twice].map((history) =>
     (history ? (callsOf(history)[0]?.attempts ?? []) : [])
       .filter(succeeded)
-      .map(({ reply }) => textsOf(reply?.result).flatMap((text) => decodeText(text).records)),
+      .map(({ reply }) => recordsOf(objectOf(reply?.result))),
   );
   if (!alone || !first || !second) return undefined;
   const measurer = new Measurer(new Places([], false), new Set());
