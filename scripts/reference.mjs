@@ -30,12 +30,21 @@ const rules = (list) =>
     list.map((rule) => [code(rule.id), rule.says, rule.level, revisions(rule)]),
   );
 
+/** A fact that only one case requires is followed by that case. */
+const required = (fault) =>
+  [
+    ...fault.requires.map(code),
+    ...casesOf(fault).flatMap(({ variant, requires = [] }) => requires.map((fact) => `${code(fact)} (${variant})`)),
+    ...(fault.state ? ["the state"] : []),
+  ].join(", ");
+
 const faults = FAULTS.map((fault) => [
   code(fault.name),
   fault.summary,
   (fault.needs ?? []).map((need) => NEEDS[need]).join(", "),
   BY_DEFAULT[fault.byDefault],
   casesOf(fault).some(({ tool }) => tool !== "needed") ? "Yes" : "",
+  required(fault),
 ]);
 
 const page = `# Faults and checks
@@ -46,7 +55,10 @@ Made from their definitions by \`npm run reference\`.
 
 Any fault runs when it is named in \`faults\`. One whose needs are not met is \`skipped\`, with the reason.
 
-${table(["Fault", "What the target goes through", "Needs", "Runs by default", "In a survey"], faults)}
+A trial passes only where its history shows the facts under "Requires"; without one it is \`inconclusive\`. "The state" means
+that, where the call writes, the state was read after the fault, and again after a restart if it is durable.
+
+${table(["Fault", "What the target goes through", "Needs", "Runs by default", "In a survey", "Requires"], faults)}
 
 ## Checks
 
