@@ -1,4 +1,5 @@
-// Runs every default fault on each sound fixture with 20 seeds, and fails on any error or doubt.
+// Runs every default fault on each sound fixture with 20 seeds, and fails on any error. It fails on an inconclusive run
+// too, unless the kind gives that run's reason as expected.
 // Usage: npm run sound -- [--busy] [--seeds N] [NAME...]
 import { execFile, spawn } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -21,7 +22,7 @@ const hogs = Array.from({ length: values.busy ? availableParallelism() : 0 }, ()
 );
 
 let failed = 0;
-for (const [name, plan] of Object.entries(SOUND).filter(
+for (const [name, { plan, inconclusive }] of Object.entries(SOUND).filter(
   ([name]) => positionals.length === 0 || positionals.some((part) => name.includes(part)),
 )) {
   let [trials, passed] = [0, 0];
@@ -33,11 +34,14 @@ for (const [name, plan] of Object.entries(SOUND).filter(
       ),
     );
     trials += result.trials?.pass ?? 0;
-    if (result.verdict === "pass") passed++;
+    const isExpected = result.verdict === "inconclusive" && inconclusive?.test(result.reason);
+    if (result.verdict === "pass" || isExpected) passed++;
     else console.log(`${name}, seed ${seed}: ${JSON.stringify(result, null, 2)}`);
   }
   failed += Number(values.seeds) - passed;
-  console.log(`${name}: ${passed} of ${values.seeds} runs passed, with ${trials} passing trials`);
+  console.log(
+    `${name}: ${passed} of ${values.seeds} runs ${inconclusive ? "ended as expected" : "passed"}, with ${trials} passing trials`,
+  );
 }
 for (const hog of hogs) hog.kill();
 if (failed === 0) rmSync(cwd, { recursive: true });

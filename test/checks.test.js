@@ -1,19 +1,28 @@
 import { describe, expect as expectNow } from "vitest";
 import { CHECKS } from "../dist/src/engine/checks/list.js";
-import { ADD, found, notes, peer, planOf } from "./support/plans.js";
+import { ADD, found, ledger, notes, POST, peer, planOf } from "./support/plans.js";
 import { test } from "./support/project.js";
 
 const TICK = { ...ADD, call: { tool: "add_note", arguments: { text: "tick" } } };
 const FILES = { ...ADD, observe: undefined };
 const calling = (tool) => ({ call: { tool } });
 const expecting = (expect) => ({ ...ADD, expect });
+const AMEND = {
+  setup: [{ tool: "post", arguments: { text: "rent", amount: 7, memo: "for {{token}}" } }],
+  call: { tool: "amend", arguments: { text: "rent", amount: 9 } },
+  observe: POST.observe,
+};
+// A number that merely counts along may be bookkeeping, so the plan says which numbers are.
+const VERSIONED = { ...ADD, observe: { ...ADD.observe, ignore: ["version"] } };
+const COUNTED = { ...ADD, call: { tool: "add_note", arguments: { text: "tick {{n}}" } }, expect: { model: "counter" } };
 
 /** The finding, what breaks the server, the faults, the scenario, and how the sound twin differs from the default. */
 const BROKEN = [
   ["error duplicate-effect lost-reply", { STORE: "duplicating" }, ["lost-reply", "stall"]],
   ["error duplicate-effect lost-reply", { STORE: "duplicating" }, ["lost-reply"], FILES],
-  ["error duplicate-effect lost-reply", { STORE: "tally" }, ["lost-reply"], ADD, { STORE: "upsert" }],
-  ["error duplicate-effect lost-reply", { STORE: "counter" }, ["lost-reply"], TICK, { STORE: "upsert" }],
+  ["error duplicate-effect lost-reply", { STORE: "tally" }, ["lost-reply"], VERSIONED, { STORE: "upsert" }],
+  ["error duplicate-effect lost-reply", { STORE: "counter" }, ["lost-reply"], COUNTED, { STORE: "distinct" }],
+  ["warning duplicate-effect lost-reply", { STORE: "counter" }, ["lost-reply"], TICK, { STORE: "distinct" }],
   ["warning duplicate-effect lost-reply", { STORE: "duplicating", IDEMPOTENT: "no" }, ["lost-reply"]],
   [
     "error duplicate-effect lost-reply",
@@ -25,8 +34,8 @@ const BROKEN = [
     "error duplicate-effect lost-reply",
     { STORE: "sequence" },
     ["lost-reply"],
-    { ...TICK, observe: undefined },
-    { STORE: "upsert" },
+    { ...COUNTED, observe: undefined },
+    { STORE: "distinct" },
   ],
   [
     "error duplicate-effect lost-reply",
@@ -47,6 +56,8 @@ const BROKEN = [
   ["error damaged-state kill", { STORE: "in-place" }, ["kill"]],
   ["error damaged-state disk-full", { STORE: "in-place" }, ["disk-full"], FILES],
   ["error damaged-state kill", { STORE: "torn-transfer" }, ["kill"], TICK, { STORE: "counter" }, { retries: 0 }],
+  ["warning refuses-overlap race", { STORE: "refusing" }, ["race"]],
+  ["warning collateral-change", { BOOK: "amend-replaces" }, [], AMEND, { BOOK: "plain" }],
   ["warning failed-but-applied", { STORE: "failing-late" }, []],
   ["error false-annotation", { BUG: "false-read-only" }, []],
   ["warning false-annotation", { BUG: "remembers" }, ["race"], calling("peek")],
@@ -90,7 +101,13 @@ const BROKEN = [
     calling("peek"),
     { API_KEY: "${PLANTED}" },
   ],
-  ["warning memory-growth soak", { BUG: "leaky", STORE: "memory" }, ["soak"], ADD, { STORE: "memory" }],
+  [
+    "warning memory-growth soak",
+    { BUG: "leaky", STORE: "memory" },
+    ["soak"],
+    expecting({ durable: false }),
+    { STORE: "memory" },
+  ],
   ["warning slow-start", { BUG: "slow-start" }, []],
 ].map(([finding, env, faults, scenario = ADD, twin = {}, limits = {}]) => ({
   finding,
@@ -110,7 +127,10 @@ test("every check has a broken server", () => {
 describe.concurrent("a check catches a broken server and leaves its twin alone", () => {
   test.for(BROKEN)("$finding: $env", async ({ finding, env, faults, scenario, twin, limits }, { project, expect }) => {
     project.env.PLANTED = "correct horse battery";
-    const target = (settings) => (finding.includes("http-rule") ? peer("1", "http", settings) : notes(settings));
+    const target = (settings) => {
+      if (settings.BOOK) return ledger(settings.BOOK);
+      return finding.includes("http-rule") ? peer("1", "http", settings) : notes(settings);
+    };
     const broken = await project.run(planOf(target(env), faults, scenario, { limits }));
     expect(found(broken, finding.includes("slow-start"))).toEqual([finding]);
     expect(broken.code === 1).toBe(finding.startsWith("error"));

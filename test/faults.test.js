@@ -1,7 +1,7 @@
 import { describe, expect as expectNow } from "vitest";
 import { FAULT_NAMES } from "../dist/src/engine/model/plan.js";
 import { Store } from "../dist/store/store.js";
-import { ADD, entries, found, notes, peer, planOf } from "./support/plans.js";
+import { ADD, entries, found, IN_MEMORY, notes, peer, planOf } from "./support/plans.js";
 import { alive, test } from "./support/project.js";
 
 const adds = (log) => log.filter(({ line }) => line?.includes('"name":"add_note"'));
@@ -36,7 +36,8 @@ const REACHED = {
   oversized: (log) => log.some(({ size }) => size > 11 * 1024 * 1024),
   soak: (log) => adds(log).length > 100,
   "stream-cut": (log) => log.some(({ cut }) => cut === "POST"),
-  "session-expiry": (log) => byProcess(log).length === 4,
+  // Two processes for the control, which restarts; one for the terminated session; two for the restarted one.
+  "session-expiry": (log) => byProcess(log).length === 5,
   "bad-headers": (log) => log.some(({ origin }) => origin),
 };
 function fired(project, trial) {
@@ -56,8 +57,9 @@ describe.concurrent("a fault reaches a sound server, which passes, and leaves no
     const env = { LOG: project.path("log"), ASKS: "1", STORE: STORE[fault] ?? "atomic" };
     // A server that is not scheduled between the pieces reads them as one.
     const limits = fault === "split-bytes" ? { repeat: 4 } : {};
+    const scenario = env.STORE === "memory" ? IN_MEMORY : ADD;
     const result = await project.run(
-      planOf(HTTP.includes(fault) ? peer("1", "http", env) : notes(env), [fault], ADD, { limits }),
+      planOf(HTTP.includes(fault) ? peer("1", "http", env) : notes(env), [fault], scenario, { limits }),
     );
     expect(found(result)).toEqual([]);
     expect(result).toMatchObject({ verdict: "pass", trials: { skipped: 0, inconclusive: 0 } });

@@ -2,7 +2,7 @@
 import { describe } from "vitest";
 import { Peer } from "../dist/src/engine/protocol/peer.js";
 import { Redactor } from "../dist/src/engine/secrets/redactor.js";
-import { ADD, fixture, found, notes, planOf } from "./support/plans.js";
+import { ADD, fixture, found, ledger, notes, POST_BY_FILES, planOf } from "./support/plans.js";
 import { launch, test } from "./support/project.js";
 
 const script = (code) => ({ command: process.execPath, args: ["-e", code] });
@@ -35,7 +35,7 @@ describe.concurrent("inconclusive, with the cause", () => {
     ["a failing setup", planOf(notes(), ["race"], { ...ADD, setup: [{ tool: "add_note" }] }), /Setup call 0/],
     [
       "a binary store and no observer",
-      planOf(notes({ STORE: "sqlite" }), ["lost-reply", "kill"], observing(undefined)),
+      planOf(ledger("opaque"), ["lost-reply", "kill"], POST_BY_FILES),
       /Add an "observe"/,
     ],
     ["a blind observer", planOf(notes(), ["race"], observing({ tool: "peek" })), /shows no change/],
@@ -98,7 +98,11 @@ describe.concurrent("inconclusive, with the cause", () => {
   });
 
   test("a run in which every fault was skipped says so first", async ({ project, expect }) => {
-    expect((await project.run(planOf(notes(), ["unanswered-request"]))).reason).toContain("No fault was tested");
+    expect(await project.run(planOf(notes(), ["unanswered-request"]))).toMatchObject({
+      code: 3,
+      verdict: "inconclusive",
+      reason: expect.stringContaining("No fault was tested"),
+    });
   });
 
   test("a fault with nothing to act on is skipped, and listed", async ({ project, expect }) => {
@@ -157,6 +161,7 @@ describe.concurrent("findings over time", () => {
       code: 0,
       stdout: expect.stringMatching(/^PASS.*4 of 4 tools.*--view scenarios/s),
     });
+    expect(stdout).toMatch(/called no tool/);
     expect(project.read("log")).not.toContain("tools/call");
   });
 

@@ -61,6 +61,25 @@ describe.concurrent("shards", () => {
     expect(merged.findings[1].timeline.moments.some(({ fault }) => fault)).toBe(true);
   });
 
+  test("a shard with only skipped faults passes, and the whole only if another tested one", async ({
+    project,
+    expect,
+  }) => {
+    async function merged(faults) {
+      const shards = [];
+      for (const part of ["1/2", "2/2"]) shards.push(await project.run(planOf(notes(), faults), "--shard", part));
+      const tested = await Promise.all(
+        shards.map(async ({ run }) =>
+          (await project.items(run, "trials")).some(({ fault, verdict }) => fault && verdict !== "skipped"),
+        ),
+      );
+      expect(shards.map(({ code }) => code)).toEqual([0, 0]);
+      return { tested: tested.sort(), code: (await project.cli("report", shards[1].run, "--json")).code };
+    }
+    expect(await merged(["garbage", "bad-headers"])).toEqual({ tested: [false, true], code: 0 });
+    expect(await merged(["stream-cut", "bad-headers"])).toEqual({ tested: [false, false], code: 3 });
+  });
+
   test("a shard of other code does not count", async ({ project, expect }) => {
     for (const name of ["notes.mjs", "stores.mjs"]) cpSync(fixture(name), project.path(name));
     const plan = { target: { ...notes(), args: ["notes.mjs"] }, faults: ["garbage"] };

@@ -10,11 +10,33 @@ export const ADD = {
   observe: { tool: "list_notes" },
 };
 
+export const IN_MEMORY = { ...ADD, expect: { durable: false } };
+
 export const notes = (env = {}) => ({
   command: process.execPath,
   args: [fixture("notes.mjs")],
   env: { DATA: "{{dir}}", ...env },
 });
+
+export const POST = {
+  name: "post",
+  call: { tool: "post", arguments: { text: "{{token}}", amount: 7 } },
+  observe: { tool: "list" },
+};
+
+export const POST_BY_FILES = { ...POST, observe: undefined };
+
+export const ledger = (BOOK, env = {}) => ({ ...notes({ BOOK, ...env }), args: [fixture("ledger.mjs")] });
+
+/** A ledger whose code a test can change, as a fix does: `become` picks its book. */
+export function changingLedger(project) {
+  const become = (BOOK) =>
+    project.write(
+      "server.mjs",
+      `process.env.BOOK = ${JSON.stringify(BOOK)}; await import(${JSON.stringify(fixture("ledger.mjs"))});`,
+    );
+  return { target: { ...notes(), args: ["server.mjs"] }, become };
+}
 
 export function peer(sdk, transport, env = {}) {
   const target = { ...notes(env), args: [fixture("peer.mjs"), sdk, transport] };
@@ -35,32 +57,60 @@ const python = spawnSync("python3", ["-c", "import sys; print(sys.executable, en
 const inPython = { command: python, args: [fixture("notes.py")], env: { DATA: "{{dir}}" } };
 const counting = { STORE: "counter", IDEMPOTENT: "no" };
 
-/** Each is a plan with all default faults, in which no error may be found. */
+const RETRY_COUNTS = "warning duplicate-effect lost-reply";
+
+/**
+ * A plan with all default faults, in which no error may be found. `warnings` are always given, and `perhaps` only where a
+ * kill happens to fall. `inconclusive` is the reason of a run that cannot pass.
+ */
+const sound = (target, scenario = ADD, { warnings = [], perhaps = [], inconclusive } = {}) => ({
+  plan: planOf(target, undefined, scenario),
+  warnings,
+  perhaps,
+  inconclusive,
+});
+
+const ignoring = ({ observe, ...scenario }, ...ignore) => ({ ...scenario, observe: { ...observe, ignore } });
+
 export const SOUND = {
-  "in memory only": planOf(notes({ STORE: "memory" })),
-  SQLite: planOf(notes({ STORE: "sqlite" })),
-  "one JSON file replaced by rename, read as files": planOf(notes(), undefined, byFiles),
-  "last writer wins": planOf(notes({ STORE: "last-wins" })),
-  "only the newest three kept": planOf(notes({ STORE: "newest" })),
-  "a counter with no token": planOf(notes(counting), undefined, {
-    ...ADD,
-    call: { tool: "add_note", arguments: { text: "tick" } },
+  "in memory only": sound(notes({ STORE: "memory" }), IN_MEMORY),
+  SQLite: sound(notes({ STORE: "sqlite" })),
+  "SQLite, by its files": sound(ledger("sqlite"), POST_BY_FILES),
+  "one JSON file replaced by rename, read as files": sound(notes(), byFiles),
+  "an append-only journal": sound(ledger("journal"), POST_BY_FILES),
+  "a file for each record, and an index": sound(ledger("index"), POST_BY_FILES, {
+    perhaps: ["warning damaged-state kill"],
   }),
-  "an upsert that counts versions": planOf(notes({ STORE: "upsert" })),
-  slow: planOf(notes({ STORE: "slow" })),
-  "writes that show late": planOf(notes({ STORE: "late" })),
-  "refusals with no isError": planOf(notes({ STORE: "refusing" })),
-  "a log and a backup beside the data": planOf(notes({ STORE: "logging" }), undefined, byFiles),
-  "times, random ids and changing order": planOf(notes({ STORE: "shuffled" })),
-  "behind a shell wrapper": planOf({
+  "a ledger with a balance": sound(ledger("balance"), POST),
+  "last writer wins": sound(notes({ STORE: "last-wins" })),
+  "only the newest three kept": sound(notes({ STORE: "newest" })),
+  // A counter that does not claim to be idempotent does count a retry.
+  "a counter with no token": sound(
+    notes(counting),
+    { ...ADD, call: { tool: "add_note", arguments: { text: "tick" } } },
+    { warnings: [RETRY_COUNTS] },
+  ),
+  "an upsert that counts versions": sound(notes({ STORE: "upsert" }), ADD, { warnings: [RETRY_COUNTS] }),
+  "an upsert whose versions are ignored": sound(notes({ STORE: "upsert" }), ignoring(ADD, "version")),
+  slow: sound(notes({ STORE: "slow" })),
+  "writes that show late": sound(notes({ STORE: "late" }), IN_MEMORY),
+  "refusals with no isError": sound(notes({ STORE: "refusing" }), ADD, {
+    warnings: ["warning refuses-overlap race"],
+    inconclusive: /No two overlapping calls/,
+  }),
+  "a log and a backup beside the data": sound(notes({ STORE: "logging" }), byFiles, {
+    warnings: [RETRY_COUNTS],
+    perhaps: ["warning damaged-state kill"],
+  }),
+  "a log and a backup that are ignored": sound(notes({ STORE: "logging" }), ignoring(byFiles, "*.log", "*.bak")),
+  "times, random ids and changing order": sound(notes({ STORE: "shuffled" })),
+  "behind a shell wrapper": sound({
     ...notes(),
     command: "sh",
     args: ["-c", '"$0" "$1"; exit', process.execPath, fixture("notes.mjs")],
   }),
-  "the 1.x SDK": planOf(peer("1", "stdio")),
-  ...(python
-    ? { "Python, by its tool": planOf(inPython), "Python, by its CSV file": planOf(inPython, undefined, byFiles) }
-    : {}),
+  "the 1.x SDK": sound(peer("1", "stdio")),
+  ...(python ? { "Python, by its tool": sound(inPython), "Python, by its CSV file": sound(inPython, byFiles) } : {}),
 };
 
 /** A result's findings, as `level check fault`. Whether a start is slow depends on the machine, so that is left out. */
