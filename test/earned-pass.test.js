@@ -1,0 +1,154 @@
+// Servers that answer every call with "Done." and get their data wrong. Each has a sound twin, which must pass.
+import { describe } from "vitest";
+import { found, ledger, POST, POST_BY_FILES, planOf } from "./support/plans.js";
+import { NO_LATE_WRITES, test } from "./support/project.js";
+
+const PASS = { code: 0, verdict: "pass" };
+
+/** What is wrong, the finding, the broken book and its twin, the faults, the scenario and more of the environment. */
+const BROKEN = [
+  ["a balance that races beside safe entries", "error lost-write race", "racy-balance", "balance", ["race"]],
+  ["every third write dropped with no fault", "error lost-write", "drops-third", "plain", ["race"]],
+  ["a store wiped at the start", "error lost-write", "wipes-at-start", "plain", ["kill"]],
+  ["an index that races beside safe files", "error lost-write race", "racy-index", "index", ["race"], POST_BY_FILES],
+  ["a stale disk behind a right cache", "error lost-write race", "stale-flush", "write-through", ["race"]],
+  ...["position", "shares"].map((FIELD) => [
+    `a retry that doubles a field named ${FIELD}`,
+    "error duplicate-effect lost-reply",
+    "adds-to-field",
+    "sets-field",
+    ["lost-reply"],
+    POST,
+    { FIELD },
+  ]),
+  ["one call that makes two records", "error duplicate-effect", "two-records", "one-record", []],
+  ...["sqlite", "csv"].map((book) => [
+    `a repeated row in ${book}, with no observer`,
+    "error duplicate-effect lost-reply",
+    `repeating-${book}`,
+    book,
+    ["lost-reply"],
+    POST_BY_FILES,
+  ]),
+].map(([name, finding, broken, twin, faults, scenario = POST, env = {}]) => ({
+  name,
+  finding,
+  plans: [broken, twin].map((book) => planOf(ledger(book, env), faults, scenario)),
+}));
+
+describe.concurrent("wrong data is found, and the twin passes", () => {
+  test.for(BROKEN)("$name", async ({ finding, plans }, { project, expect }) => {
+    const sound = await project.run(plans[1]);
+    expect(found(sound)).toEqual([]);
+    expect(sound).toMatchObject(PASS);
+
+    const broken = await project.run(plans[0]);
+    expect(found(broken)).toEqual([finding]);
+    expect(broken.code).toBe(finding.startsWith("error") ? 1 : 0);
+  });
+
+  test("a read-only tool that changes a binary file", async ({ project, expect }) => {
+    const run = (book) =>
+      project.run(planOf(ledger(book, { READ_ONLY: "yes" }), ["race", "lost-reply"], POST_BY_FILES));
+    const broken = await run("repeating-opaque");
+    expect(broken.findings.map(({ check }) => check)).toContain("false-annotation");
+    expect(broken.tools[0].seen).toMatchObject({ readOnly: "no", parallelSafe: "not tested" });
+    const sound = await run("no-op");
+    expect(found(sound)).toEqual([]);
+    expect(sound).toMatchObject(PASS);
+  });
+
+  test("a reply given as text and as structuredContent counts once", async ({ project, expect }) => {
+    const run = (book) => project.run(planOf(ledger(book, { STRUCTURED: "yes" }), ["lost-reply"], POST));
+    const sound = await run("one-record");
+    expect(found(sound)).toEqual([]);
+    expect(sound).toMatchObject({ ...PASS, states: [{ models: [{ model: "set" }] }] });
+    expect(found(await run("repeating"))).toEqual(["error duplicate-effect lost-reply"]);
+  });
+});
+
+describe.concurrent("what was not put to the test does not pass, and the twin does", () => {
+  test("a lost reply with no retry", async ({ project, expect }) => {
+    const run = (book, retries) => project.run(planOf(ledger(book), ["lost-reply"], POST, { limits: { retries } }));
+    expect(await run("repeating", 0)).toMatchObject({
+      code: 3,
+      reason: expect.stringContaining("limits.retries"),
+      tools: [{ seen: { retrySafe: "not tested" } }],
+    });
+    expect(await run("plain", 1)).toMatchObject({ ...PASS, tools: [{ seen: { retrySafe: "yes" } }] });
+  });
+
+  test("a race that the server refuses", async ({ project, expect }) => {
+    const run = (book) => project.run(planOf(ledger(book), ["race"], POST));
+    const refusing = await run("one-at-a-time");
+    expect(found(refusing)).toEqual(["warning refuses-overlap race"]);
+    expect(refusing).toMatchObject({ code: 3, tools: [{ seen: { parallelSafe: "no" } }] });
+    expect(await run("plain")).toMatchObject({ ...PASS, tools: [{ seen: { parallelSafe: "yes" } }] });
+  });
+
+  test("faults after which the state cannot be read", async ({ project, expect }) => {
+    const run = (scenario) => project.run(planOf(ledger("opaque"), ["signal", "cancel", "pipes-close"], scenario));
+    expect(await run(POST_BY_FILES)).toMatchObject({
+      code: 3,
+      reason: expect.stringMatching(/book\.bin.*cannot be decoded.*Add an "observe"/),
+    });
+    expect(await run(POST)).toMatchObject(PASS);
+  });
+
+  test("a kill of a server that never saves", async ({ project, expect }) => {
+    const run = (book) => project.run(planOf(ledger(book), ["kill"], POST));
+    expect(await run("write-through")).toMatchObject({ ...PASS, tools: [{ seen: { survivesKill: "yes" } }] });
+    project.waits = NO_LATE_WRITES;
+    const forgetful = await run("never-saves");
+    expect(found(forgetful)).toEqual(["warning lost-write"]);
+    expect(forgetful).toMatchObject({ code: 3, tools: [{ seen: { survivesKill: "not tested" } }] });
+  });
+
+  test("a second process whose start times out is not skipped, as one that refuses is", async ({ project, expect }) => {
+    const run = async (book, limits) => {
+      const result = await project.run(planOf(ledger(book), ["two-processes", "lost-reply"], POST, { limits }));
+      const trials = (await project.items(result.run, "trials")).filter(({ fault }) => fault === "two-processes");
+      return [result.verdict, ...new Set(trials.map(({ verdict }) => verdict))];
+    };
+    expect(await run("second-waits", { startMs: 3000 })).toEqual(["inconclusive", "inconclusive"]);
+    expect(await run("second-exits")).toEqual(["pass", "skipped"]);
+  });
+});
+
+describe.concurrent("bookkeeping beside the data is no error, and harm to the data still is", () => {
+  const errors = (result) => found(result).filter((finding) => finding.startsWith("error"));
+
+  test("a draft that a kill leaves behind", async ({ project, expect }) => {
+    const run = (book) => project.run(planOf(ledger(book), ["kill"], POST_BY_FILES));
+    expect(await run("draft")).toMatchObject(PASS);
+    expect(errors(await run("unlinks-first"))).toEqual(["error lost-write kill"]);
+  });
+
+  test("a trail of requests", async ({ project, expect }) => {
+    const run = (book) => project.run(planOf(ledger(book), ["lost-reply"], POST_BY_FILES));
+    expect(await run("trail")).toMatchObject(PASS);
+    expect(errors(await run("repeating-trail"))).toEqual(["error duplicate-effect lost-reply"]);
+  });
+
+  test.for([
+    ["trail", "trail.jsonl:asked", POST_BY_FILES],
+    ["revision", "revision", POST],
+  ])("observe.ignore settles the warning about a %s", async ([book, part, scenario], { project, expect }) => {
+    const run = (observe) => project.run(planOf(ledger(book), ["lost-reply"], { ...scenario, observe }));
+    const unclear = await run(scenario.observe);
+    expect(found(unclear)).toEqual(["warning duplicate-effect lost-reply"]);
+    expect(unclear.findings.find(({ check }) => check === "duplicate-effect")).toMatchObject({
+      fingerprint: expect.stringMatching(/\.unclear$/),
+      fix: expect.stringContaining(`"${part}"`),
+    });
+    expect(unclear).toMatchObject({ ...PASS, tools: [{ seen: { retrySafe: "not tested" } }] });
+
+    const settled = await run({ ...scenario.observe, ignore: [part] });
+    expect(found(settled)).toEqual([]);
+    expect(settled).toMatchObject({
+      ...PASS,
+      tools: [{ seen: { retrySafe: "yes" } }],
+      states: [{ ignored: [{ part, reason: "The plan ignores it." }] }],
+    });
+  });
+});
