@@ -2,12 +2,12 @@ import { type JsonObject, objectOf } from "../base/json.js";
 import { named, quote } from "../base/quote.js";
 import { TOKEN } from "../base/tokens.js";
 import type { Violation } from "../model/finding.js";
-import { callsOf, eventsOf, filesAt, framesOf, type History, succeeded } from "../model/history.js";
+import { callsOf, eventsOf, type FileChange, filesAt, framesOf, type History, succeeded } from "../model/history.js";
 import { hint, textsOf } from "../model/mcp.js";
 import { decodeText } from "../oracle/decoders/text.js";
 import { diffRecords } from "../oracle/diff.js";
 import { agreedFeatures } from "../oracle/inference/samples.js";
-import { describeFeature, Measurer } from "../oracle/measure.js";
+import { amountIn, describeFeature, Measurer } from "../oracle/measure.js";
 import { Places } from "../oracle/places.js";
 import { defineCheck } from "./check.js";
 import type { Evidence } from "./evidence.js";
@@ -24,7 +24,7 @@ export const falseAnnotation = defineCheck({
     const { history, baseline, controls } = evidence;
     // It takes two controls to tell a change from chance, so it is judged when the second has run.
     if (history !== controls.twice || !hint(baseline.tool, "readOnlyHint")) return [];
-    const seen = inState(evidence) ?? inFiles(history) ?? inReplies(history, controls.once);
+    const seen = inState(evidence) ?? inFiles(history, controls.once) ?? inReplies(history, controls.once);
     if (!seen) return [];
     return [
       {
@@ -48,7 +48,17 @@ const orIgnore = (part: string, what: string): string =>
 function inState({ baseline: { tokens, amounts, samples } }: Evidence): Seen | undefined {
   if (tokens.length > 0)
     return { level: "error", cause: "state", observed: "After the call, its token is in the state." };
-  if (!samples || samples.reader.byFiles) return undefined;
+  if (!samples) return undefined;
+  const taken = agreedFeatures(samples).find(
+    (one) => one.label.startsWith("§setup") && amountIn(samples.once, one) < 0,
+  );
+  if (taken)
+    return {
+      level: "error",
+      cause: "state",
+      observed: `The call takes away what setup wrote: ${describeFeature(taken)} falls.`,
+    };
+  if (samples.reader.byFiles) return undefined;
   const feature = amounts[0]?.feature ?? agreedFeatures(samples).find(({ kind }) => kind === "number");
   if (!feature) return undefined;
   const observed = `The call changes ${describeFeature(feature)}.`;
@@ -56,12 +66,17 @@ function inState({ baseline: { tokens, amounts, samples } }: Evidence): Seen | u
   return { level: "warning", cause: "state", observed, fix: orIgnore(feature.place.name, "a count of its uses") };
 }
 
-function inFiles(history: History): Seen | undefined {
+function inFiles(history: History, once: History | undefined): Seen | undefined {
   const [first = [], second = []] = [filesAt(history, "step-1"), filesAt(history, "step-2")];
-  // Making an empty store on first use changes the files once, and takes nothing away.
-  const changed = second.filter(
-    (file) => file.existed || file.calls.length > 0 || first.find(({ name }) => name === file.name)?.hash !== file.hash,
-  );
+  const hashIn = (files: readonly FileChange[] | undefined, { name }: FileChange): string | undefined =>
+    files?.find((file) => file.name === name)?.hash;
+  // Making an empty store on first use changes the files once, takes nothing away, and is the same for any call.
+  const isOnlyPrepared = (file: FileChange): boolean =>
+    !file.existed &&
+    file.calls.length === 0 &&
+    hashIn(first, file) === file.hash &&
+    (file.form !== "opaque" || hashIn(filesAt(once, "after"), file) === file.hash);
+  const changed = second.filter((file) => !isOnlyPrepared(file));
   const seeded = changed.find(
     ({ name, appended, calls }) => name in (history.scenario?.files ?? {}) && !(appended && calls.length === 0),
   );

@@ -29,7 +29,7 @@ export function violationFrom(mismatches: readonly Mismatch[], wording: Wording,
       cause: `${wording.cause}${UNCLEAR}`,
       blocksPass: wording.level === "error" && mismatches.some(({ blocksPass }) => blocksPass),
       summary: `${wording.summary.slice(0, -1)}, unless that part is a log, a cache or bookkeeping.`,
-      fix: `If it is one, add ${ignoreAdvice(parts)} to observe. If it is data, say what must hold in expect.invariant. ${wording.fix}`,
+      fix: `If it is one, add ${ignoreAdvice(parts)} to observe. If it is data, say so with expect.invariant, or for a number with expect.model "counter". ${wording.fix}`,
     },
   ];
 }

@@ -29,7 +29,7 @@ export const diskFull = defineFault({
     trial.fired("The call was made under the file-size limit.");
     await untilStored(trial);
     const failed = trial.baseline.replies.outcomeOf(call, trial.dir) !== "acknowledged";
-    if (!(await readAfterRestart(trial)) || !failed || trial.retries === 0) return;
+    if ((await readAfterRestart(trial)) !== "sound" || !failed || trial.retries === 0) return;
     // What the failed write left behind may be taken for the finished thing.
     await retry(trial, call);
     await settle(trial, "retried");

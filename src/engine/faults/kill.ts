@@ -59,13 +59,13 @@ export const kill = defineFault({
 async function killAndRead(trial: Trial, variant: string): Promise<boolean> {
   await trial.session.kill(variant);
   trial.fired(`The process tree was killed (${variant}).`);
-  return readAfterRestart(trial);
+  return (await readAfterRestart(trial)) === "sound";
 }
 
 async function retryAndRead(trial: Trial, call: Call): Promise<boolean> {
   if (trial.retries === 0) return true;
   await retry(trial, call);
-  return settle(trial, "retried");
+  return (await settle(trial, "retried")) === "sound";
 }
 
 async function killInsideWrites(trial: Trial): Promise<void> {

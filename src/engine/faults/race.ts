@@ -19,8 +19,8 @@ export const raceOf = (width: number): Fault =>
       const pending = trial.session.together(() => calls.map((call) => trial.send(call, { timeoutMs })));
       trial.fired(`${width} calls were sent before any reply was read.`);
       await allAnswered(trial, pending);
-      if (!(await settle(trial, "after"))) return;
-      if ((await resendRefused(trial)) && !(await settle(trial, "resent"))) return;
+      if ((await settle(trial, "after")) === "wrong") return;
+      if ((await resendRefused(trial)) && (await settle(trial, "resent")) === "wrong") return;
       await untilStored(trial);
       await readAfterRestart(trial);
     },

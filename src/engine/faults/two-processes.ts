@@ -41,6 +41,6 @@ export const twoProcesses = defineFault({
     await allAnswered(trial, pending);
     // Either process may answer from its own cache, so neither is asked.
     await untilStored(trial);
-    if ((await readAfterRestart(trial)) && (await resendRefused(trial))) await settle(trial, "resent");
+    if ((await readAfterRestart(trial)) !== "wrong" && (await resendRefused(trial))) await settle(trial, "resent");
   },
 });

@@ -30,11 +30,6 @@ export function mayBeLate({ mismatches, unsure }: Assessment): boolean {
   return unsure !== undefined || mismatches.some(isOpen);
 }
 
-/** Whether the trial may go on from it. What has two readings does not stop it. */
-export function isSound(assessment: Assessment): boolean {
-  return !mayBeLate(assessment) && assessment.mismatches.every(({ twoReadings }) => twoReadings);
-}
-
 /** The readings that a trial offers for judgement, each held against the models. */
 export function assessAll(history: History, baseline: Baseline): AssessedState[] {
   const judged = settledReadings(history).filter((state) => state.judged);

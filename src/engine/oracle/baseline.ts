@@ -61,7 +61,7 @@ export function learn(controls: Controls, premises: Premises): Baseline {
   const expect = once?.scenario?.expect ?? {};
   const samples = samplesOf(controls);
   const parts: InferredParts = samples
-    ? inferParts(samples, controls, premises.isolated, tool)
+    ? inferParts(samples, controls, premises.isolated, hint(tool, "readOnlyHint"))
     : { tokens: [], amounts: [], ignored: [] };
   const visible = parts.tokens.length + parts.amounts.length > 0;
   // One call cannot show what a part keeps.

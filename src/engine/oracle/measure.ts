@@ -28,6 +28,8 @@ export interface SourceChanges {
   n?: number;
 }
 
+export const isNumber = ({ kind }: Feature): boolean => kind === "number" || kind === "decrease";
+
 /** Sums of decimals pick up rounding errors. */
 export const sameAmount = (a: number, b: number): boolean => Math.abs(a - b) < 1e-6;
 

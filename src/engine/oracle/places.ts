@@ -39,6 +39,9 @@ export function normalizeStep(step: string, dir: string): string {
   return normalize(step, dir).replace(/§setup\d+§/g, "§setup§");
 }
 
+/** A normalized name as users read it, with `*` for all that varies. */
+export const asGlob = (text: string): string => text.replace(/\**(?:§\w+§|~)\**/g, "*");
+
 /** What the generated names in one folder or map have in common. A temporary copy is rarely of the same family. */
 function familyOf(step: string): string {
   const stem = step.includes("§call§") ? "*§call§*" : "*";
@@ -99,11 +102,10 @@ export class Places {
   }
 
   private describe(path: Path): Omit<Place, "isName"> {
-    const shown = (text: string): string => text.replace(/\**(?:§\w+§|~)\**/g, "*");
     const { file, field } = namesOf(path.filter((step) => !/^:.*[*§~]/.test(step)));
     const name = this.byFiles ? [file, field].filter(Boolean).join(":") : field || file;
     return {
-      name: shown(name),
+      name: asGlob(name),
       source: file,
       ownFile: this.byFiles && path.some((step) => isFileStep(step) && /\*|§call§|^\/~(\.|$)/.test(step)),
       keyedByToken: /^\..*§call§/.test(path.at(-1) ?? ""),

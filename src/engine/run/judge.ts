@@ -7,7 +7,7 @@ import { faultNamed } from "../faults/list.js";
 import { FACTS, type Fact } from "../model/coverage.js";
 import type { Violation } from "../model/finding.js";
 import { eventsOf, type History } from "../model/history.js";
-import { assessAll, isSound } from "../oracle/assess.js";
+import { assessAll, mayBeLate } from "../oracle/assess.js";
 import type { Baseline } from "../oracle/baseline.js";
 import { observerError } from "../oracle/comparison/integrity.js";
 import { coverageOf } from "../oracle/coverage.js";
@@ -55,7 +55,7 @@ export function judge(history: History, baseline: Baseline, controls: Controls):
 
 function missingFacts(fault: Fault, { history, baseline, states, coverage }: Evidence): Omit<Judgement, "violations"> {
   // A workload ends at the first state that is wrong, which itself shows that the fault landed.
-  if (states.some(({ assessment, state }) => !isSound(assessment) || state.invariant?.holds === false)) return {};
+  if (states.some(({ assessment, state }) => mayBeLate(assessment) || state.invariant?.holds === false)) return {};
   const { scenario, label } = history;
   const missing = requiredFacts(fault, label.variant, scenario && baseline).filter((fact) => !coverage.has(fact));
   const [first] = missing;

@@ -1,14 +1,17 @@
 // Steps that several faults share.
 import { Inconclusive } from "../model/event.js";
 import { type Call, callsOf, observation } from "../model/history.js";
-import { type Assessment, assess, assessAll, isSound, mayBeLate } from "../oracle/assess.js";
+import { type Assessment, assess, assessAll, mayBeLate } from "../oracle/assess.js";
 import { overlappingCalls } from "../oracle/coverage.js";
 import { problemOf } from "../protocol/peer.js";
 import type { PendingCall } from "./caller.js";
 import type { Trial } from "./trial.js";
 
-/** Reads the state for the checks. One that looks wrong is read again for a while, in case it is only late. Returns whether the trial may go on. */
-export async function settle(trial: Trial, label: string): Promise<boolean> {
+/** `repeated`: nothing is lost, but a call was applied twice or though it was refused, so no retry should follow. */
+export type Settled = "sound" | "repeated" | "wrong";
+
+/** Reads the state for the checks. One that looks wrong is read again for a while, in case it is only late. */
+export async function settle(trial: Trial, label: string): Promise<Settled> {
   const { history, baseline, context } = trial;
   const read = async (): Promise<Assessment> => {
     await trial.observe(label, true);
@@ -34,19 +37,20 @@ export async function settle(trial: Trial, label: string): Promise<boolean> {
     await trial.call(Object.assign(trial.nextCall(), { probeCall: true }));
     seen = await read();
   }
-  return isSound(seen);
+  if (mayBeLate(seen)) return "wrong";
+  return seen.mismatches.every(({ twoReadings }) => twoReadings) ? "sound" : "repeated";
 }
 
 /** After the target has ended, or once it has been left: where its state should have lasted, starts it and reads that. */
-export async function readAfterRestart(trial: Trial): Promise<boolean> {
-  if (!trial.history.scenario || !trial.baseline.durability?.durable) return true;
+export async function readAfterRestart(trial: Trial): Promise<Settled> {
+  if (!trial.history.scenario || !trial.baseline.durability?.durable) return "sound";
   await trial.restart();
   return settle(trial, "restarted");
 }
 
 /** Reads the state as the target shows it, and again as it has stored it: a cache can be right over a stale disk. */
 export async function readBack(trial: Trial): Promise<void> {
-  if (!(await settle(trial, "after"))) return;
+  if ((await settle(trial, "after")) === "wrong") return;
   await untilStored(trial);
   await readAfterRestart(trial);
 }

@@ -1,5 +1,5 @@
 // The numbers, words and counts of records that calls move, and which of them are data.
-import { amountIn, type Feature, sameAmount } from "../measure.js";
+import { amountIn, type Feature, isNumber, sameAmount } from "../measure.js";
 import { FAILED } from "../reading.js";
 import { accumulates, type Growth, movementOf, steadyGrowth } from "./growth.js";
 import { agreedFeatures, type Samples } from "./samples.js";
@@ -35,8 +35,6 @@ export interface Amounts {
   amounts: Amount[];
   passedOver: Array<{ feature: Feature; reason: string }>;
 }
-
-const isNumber = ({ kind }: Feature): boolean => kind === "number" || kind === "decrease";
 
 function isInPlace(feature: Feature, { reader, once, twice, series: [steps = []] }: Samples): boolean {
   if (feature.kind !== "number") return feature.kind === "decrease";
@@ -78,7 +76,7 @@ export function inferAmounts(
   samples: Samples,
   given: Given,
   tokens: readonly TokenPart[],
-  isLog: (source: string) => boolean,
+  logs: ReadonlySet<string>,
 ): Amounts {
   const { once, idle, twice, series, restarted, sources } = samples;
   const agreed = new Set(agreedFeatures(samples));
@@ -86,7 +84,7 @@ export function inferAmounts(
   const passedOver: Amounts["passedOver"] = [];
   const skipping = new Map<Amount, number[]>();
   const all = [...new Set([...once.amounts.keys(), ...(given.callsDiffer ? inSeries : [])])].flatMap((feature) => {
-    if (feature.kind === "numbers" || isLog(feature.place.source)) return [];
+    if (feature.kind === "numbers" || logs.has(feature.place.source)) return [];
     const first = amountIn(once, feature);
     const movement = series[0]?.length
       ? movementOf(feature, series, given.callsDiffer)

@@ -1,9 +1,11 @@
 // Sorts all that calls change into the parts that are judged and those that are not.
+
 import { callsOf, type History } from "../../model/history.js";
-import { hint } from "../../model/mcp.js";
 import type { StateSummary } from "../../model/summary.js";
+import { isNumber } from "../measure.js";
+import { asGlob } from "../places.js";
 import { numberIn, plannedWords, valuesIn } from "../words.js";
-import { type Given, inferAmounts } from "./amounts.js";
+import { type Amount, type Given, inferAmounts } from "./amounts.js";
 import type { Parts } from "./models.js";
 import type { Controls, Samples } from "./samples.js";
 import { inferTokenParts } from "./token-parts.js";
@@ -45,73 +47,51 @@ export function seededWords(history: History | undefined): ReadonlySet<string> {
   return words;
 }
 
-export function inferParts(
-  samples: Samples,
-  controls: Controls,
-  isolated: boolean,
-  tool: Parameters<typeof hint>[0],
-): InferredParts {
+/** A file of lines that grows with a start, or with a request that writes nothing, unless the plan names it as the state. */
+function logsIn({ sources }: Samples, once: History | undefined): Set<string> {
+  const named = once?.scenario?.observe?.files?.replace(/^(\{\{dir\}\}|\.)\//, "");
+  const growing = [...sources.growsWhenIdle, ...sources.growsAtRestart];
+  return new Set(growing.filter((source) => sources.appendOnly.has(source) && source !== named));
+}
+
+/** A read-only tool may write a log or a cache, and may count its own uses. */
+function withoutSideEffects({ tokens, amounts }: Parts, byFiles: boolean): Parts {
+  const isState = ({ standing, feature }: Amount): boolean => standing === "data" || !isNumber(feature);
+  return byFiles ? { tokens: [], amounts: [] } : { tokens, amounts: amounts.filter(isState) };
+}
+
+export function inferParts(samples: Samples, controls: Controls, isolated: boolean, readOnly: boolean): InferredParts {
   const { sources, reader } = samples;
-  const given = givenIn(controls, isolated);
-  const infer = (
-    logs: ReadonlySet<string>,
-  ): ReturnType<typeof inferTokenParts> & Pick<Parts, "amounts"> & { noise: InferredParts["ignored"] } => {
-    const isLog = (source: string): boolean => logs.has(source);
-    const found = inferTokenParts(samples, isLog);
-    const { amounts, passedOver } = inferAmounts(samples, given, found.parts, isLog);
-    return {
-      ...found,
-      amounts,
-      noise: passedOver.map(({ feature, reason }) => ({ part: feature.place.name, reason })),
-    };
-  };
-
-  // What grows with a request that writes nothing is a log. So is what grows at a start, if the data is elsewhere.
-  const logs = new Set([...sources.growsWhenIdle].filter((source) => sources.appendOnly.has(source)));
-  const likely = new Set([...logs, ...[...sources.growsAtRestart].filter((source) => sources.appendOnly.has(source))]);
-  let found = infer(likely);
-  const hasData = found.parts.length > 0 || found.amounts.some(({ standing }) => standing === "data");
-  if (hasData) for (const source of likely) logs.add(source);
-  else if (likely.size > logs.size) found = infer(logs);
-
-  const tokens = found.parts;
+  const logs = logsIn(samples, controls.once);
+  const { parts: tokens, passedOver } = inferTokenParts(samples, logs);
+  const counted = inferAmounts(samples, givenIn(controls, isolated), tokens, logs);
   // A backup holds the records' other fields too, and a call late.
-  const copies = new Set(reader.byFiles ? found.passedOver.map(({ place }) => place.source) : []);
+  const copies = new Set(reader.byFiles ? passedOver.map(({ place }) => place.source) : []);
   for (const { source } of tokens) copies.delete(source);
-  const amounts = found.amounts.filter(({ feature, inPlace }) => inPlace || !copies.has(feature.place.source));
-  const whole = (source: string): string => source.replace(/§\w+§|~/g, "*");
+  const amounts = counted.amounts.filter(({ feature, inPlace }) => inPlace || !copies.has(feature.place.source));
+
+  const held = new Set([...tokens, ...amounts.map(({ feature }) => feature.place)].map(({ name }) => name));
+  const unclear = amounts.filter(({ standing, inPlace }) => standing === "unclear" && inPlace);
   const ignored = [
-    ...[...logs].map((source) => ({ part: whole(source), reason: "A log: it grows with no write." })),
+    ...[...logs].map((source) => ({ part: asGlob(source), reason: "A log: it grows with no write." })),
     ...[...sources.opaque.values()].map((part) => ({ part, reason: "It cannot be decoded." })),
-    ...found.passedOver.map(({ place, reason }) => ({
-      part: reader.byFiles && copies.has(place.source) ? whole(place.source) : place.name,
+    ...passedOver.map(({ place: { source, name }, reason }) => ({
+      part: copies.has(source) ? asGlob(source) : name,
       reason,
     })),
-    ...amounts
-      .filter(({ standing, inPlace }) => standing === "unclear" && inPlace)
-      .map(({ feature }) => ({
-        part: feature.place.name,
-        reason: "It may be bookkeeping, so a difference in it is a warning.",
-      })),
-    ...found.noise.filter(
-      ({ part }) =>
-        ![...tokens.map(({ name }) => name), ...amounts.map(({ feature }) => feature.place.name)].includes(part),
+    ...unclear.map(({ feature }) => ({
+      part: feature.place.name,
+      reason: "It may be bookkeeping, so a difference in it is a warning.",
+    })),
+    ...counted.passedOver.flatMap(({ feature: { place }, reason }) =>
+      held.has(place.name) ? [] : { part: place.name, reason },
     ),
   ];
 
-  const [opaque] = sources.opaque.values();
-  const onlyLogs = [...tokens, ...amounts.filter(({ standing }) => standing === "data")].every(
-    (part) => part.appendOnly,
-  );
-  if (opaque !== undefined && onlyLogs) return { tokens: [], amounts: [], ignored, undecodable: opaque };
-  // What a read-only tool changes in the files may be a log or a cache, and what it counts may be its own uses.
-  if (!hint(tool, "readOnlyHint")) return { tokens, amounts, ignored };
-  if (reader.byFiles) return { tokens: [], amounts: [], ignored };
-  return {
-    tokens,
-    amounts: amounts.filter(
-      ({ standing, feature }) => standing === "data" || feature.kind === "word" || feature.kind === "records",
-    ),
-    ignored,
-  };
+  // Beside a file that cannot be decoded, lines that are only added to may be all that is not the data.
+  const [undecodable] = sources.opaque.values();
+  const data = [...tokens, ...amounts.filter(({ standing }) => standing === "data")];
+  if (undecodable !== undefined && data.every(({ appendOnly }) => appendOnly))
+    return { tokens: [], amounts: [], ignored, undecodable };
+  return { ...(readOnly ? withoutSideEffects({ tokens, amounts }, reader.byFiles) : { tokens, amounts }), ignored };
 }

@@ -77,10 +77,10 @@ export interface TokenParts {
   passedOver: Array<{ place: Place; reason: string }>;
 }
 
-/** `isLog`: the source is known to hold no state. */
-export function inferTokenParts(samples: Samples, isLog: (source: string) => boolean): TokenParts {
+/** `logs` are the sources that are known to hold no state. */
+export function inferTokenParts(samples: Samples, logs: ReadonlySet<string>): TokenParts {
   const places = [...new Set(samples.all.flatMap(({ tokens }) => [...tokens.keys()]))].filter(
-    ({ source }) => !isLog(source),
+    ({ source }) => !logs.has(source),
   );
   const isFresh = (place: Place): boolean => tokenCount(samples.once, place, 1) > 0;
   let parts = places.filter(isFresh).map((place) => partOf([place], samples));
