@@ -60,9 +60,14 @@ export function twinRecordsIn(history: History, { samples, tokens }: Baseline): 
       const part = tokens.find(({ source, most }) => source === place.source && most > 1);
       if (!part || others.length === 0 || asksForCopies(call, others.length + 1)) continue;
       if (!others.every((other) => areTwins(first, other, history.dir, isChance))) continue;
+      // A line that is the token alone may be in two lists. Twins follow each other, or each is a block.
+      const isBare = (text: string): boolean => text.trim() === call.token;
+      const areNeighbours =
+        state.parts.filter(({ text }) => isBare(text)).length > 1 ||
+        state.parts.some(({ text }) => new RegExp(`${call.token}\\s+${call.token}`).test(text));
       const isProse =
         typeof first === "string" &&
-        first.trim() !== call.token &&
+        !(isBare(first) && areNeighbours) &&
         !reader.changes(history, state).every(({ format }) => format !== "text");
       return {
         kind: "duplicated",

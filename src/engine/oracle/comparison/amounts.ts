@@ -3,9 +3,10 @@ import { count, quote } from "../../base/quote.js";
 import { type Call, lastReply } from "../../model/history.js";
 import type { Amount } from "../inference/amounts.js";
 import { accumulates, expectedAmount } from "../inference/growth.js";
+import type { TokenPart } from "../inference/token-parts.js";
 import { amountIn, describeFeature, sameAmount } from "../measure.js";
 import { type Mismatch, precedes, type Situation } from "./situation.js";
-import type { TokenView } from "./tokens.js";
+import { logsRequests, type TokenView, wouldHold } from "./tokens.js";
 
 /** One account of what happened: these calls were applied, and `last` after the others. */
 interface Account {
@@ -52,19 +53,16 @@ export function compareAmounts(situation: Situation, tokens: TokenView): AmountC
     sameAmount(amountIn(measure, amount.feature), due(amount, account) ?? amountIn(measure, amount.feature));
 
   // Tokens say what became of an unacknowledged call, unless all that shows it may be a log.
-  const keeping = tokens.parts.filter(({ keeps }) => keeps >= situation.calls.length);
-  const telling = keeping.some(({ appendOnly }) => !appendOnly)
-    ? keeping.filter(({ appendOnly }) => !appendOnly)
-    : keeping;
-  const holders = (call: Call): number => telling.filter((part) => tokens.shows(part, call) > 0).length;
-  const isShown = (call: Call): boolean => telling.length > 0 && holders(call) === telling.length;
+  const rewritten = tokens.parts.filter(({ appendOnly }) => !appendOnly);
+  const telling = (call: Call): TokenPart[] =>
+    (rewritten.length > 0 ? rewritten : tokens.parts).filter((part) => wouldHold(part, call, situation));
+  const holders = (call: Call): number => telling(call).filter((part) => tokens.shows(part, call) > 0).length;
+  const isShown = (call: Call): boolean => holders(call) > 0 && holders(call) === telling(call).length;
   const shown = [
     ...unknown,
-    ...refused.filter(
-      () => telling.some(({ appendOnly }) => !appendOnly) || amounts.every(({ appendOnly }) => appendOnly),
-    ),
+    ...refused.filter(() => rewritten.length > 0 || amounts.every(({ appendOnly }) => appendOnly)),
   ].filter(isShown);
-  const open = unknown.filter((call) => !isShown(call) && (telling.length === 0 || holders(call) > 0));
+  const open = unknown.filter((call) => !isShown(call) && (telling(call).length === 0 || holders(call) > 0));
   const wrongIn = (account: Account): number =>
     amounts.reduce((sum, one) => sum + (fits(one, account) ? 0 : one.standing === "unclear" ? 1 : amounts.length), 0);
   const [best = { calls: [] }] = accountsOf([...acknowledged, ...shown], open, ordered)
@@ -164,11 +162,20 @@ function mismatchOf(amount: Amount, context: Context): Mismatch | string | undef
   ];
   const inOtherFile = byFiles ? right.filter(({ source }) => source !== sourceOf(amount)) : [];
   const parts = [feature.place.name];
+  // What also counts a repeat that stored nothing is a count of requests, not of the data.
+  const countsRequests = Boolean(amount.again) && tokens.parts.some(({ repeats }) => repeats === false);
 
   if (deviation === "repeated") {
     // Beside a value that the call sets, a number that counts along may be its revision.
     const countsAlong = standing === "lead" && right.some(({ isData }) => isData);
     const mayBeLog = byFiles && (inOtherFile.length > 0 || (!inPlace && right.length > 0 && tokens.parts.length > 0));
+    // The controls show it counting a repeat that left data as it was: beside it, or in a file with nothing wrong.
+    const isWitness = (one: Amount): boolean =>
+      one.standing === "data" &&
+      one.again === 0 &&
+      (sourceOf(one) === sourceOf(amount) || ![...deviations.keys()].map(sourceOf).includes(sourceOf(one)));
+    const mayBeRevision =
+      countsRequests || (amount.again !== 0 && amounts.some(isWitness)) || amount.again === undefined;
     return {
       kind: "duplicated",
       expected: `The call and its retry take effect once: ${name} changes by ${signed(wanted)}.`,
@@ -177,11 +184,10 @@ function mismatchOf(amount: Amount, context: Context): Mismatch | string | undef
       parts,
       twoReadings: !certain || countsAlong || mayBeLog,
       // A revision, or a count of requests, goes up by one.
-      blocksPass: inPlace && (standing === "data" || !sameAmount(amountIn(baseline.samples?.once, feature), 1)),
+      blocksPass:
+        inPlace && (standing === "data" || !mayBeRevision || !sameAmount(amountIn(baseline.samples?.once, feature), 1)),
     };
   }
-  // What also counts a repeat that stored nothing is a count of requests, not of the data.
-  const countsRequests = Boolean(amount.again) && tokens.parts.some(({ repeats }) => repeats === false);
   if (deviation === "short") {
     const ofStored = due(amount, { calls: situation.stored, last: situation.stored.at(-1) }) ?? 0;
     const twoReadings = !certain || (appendOnly && situation.forced && inOtherFile.length > 0);
@@ -208,12 +214,19 @@ function mismatchOf(amount: Amount, context: Context): Mismatch | string | undef
     );
     const isWhole = !byFiles || (inSameFile && (inPlace || !countsRequests));
     const twoReadings = !certain || !isWhole;
+    const isElsewhere =
+      right.some(({ isLog }) => !isLog) ||
+      tokens.parts.some((part) => !logsRequests(part, baseline)) ||
+      amounts.some((one) => one.inPlace && !deviations.has(one));
+    // Where no record shows the calls, a count of them is all that could.
+    const isCount =
+      !countsRequests && tokens.parts.every(({ appendOnly }) => appendOnly) && right.some(({ isData }) => isData);
     return {
       ...damaged,
       expected: "Each call is applied whole, or not at all.",
       observed: `A call is half applied: ${name} changed by ${signed(seen)}, where ${right[0]?.name ?? "the rest"} calls for ${signed(wanted)}.`,
       twoReadings,
-      blocksPass: twoReadings && standing === "data" && inPlace && right.some(({ isLog }) => !isLog),
+      blocksPass: twoReadings && inPlace && (standing === "data" ? isElsewhere : isCount),
     };
   }
   const observed = `${name.replace(/^t/, "T")} changed by ${signed(seen)}, which no order of the calls gives.`;

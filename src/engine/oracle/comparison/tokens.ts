@@ -1,7 +1,10 @@
 // Holds each part that shows tokens to its model.
 import { count, quote } from "../../base/quote.js";
 import { type Call, lastReply } from "../../model/history.js";
+import type { Baseline } from "../baseline.js";
+import { accumulates, expectedAmount } from "../inference/growth.js";
 import { countIn, type TokenPart } from "../inference/token-parts.js";
+import { amountIn, sameAmount } from "../measure.js";
 import { type Mismatch, precedes, type Situation } from "./situation.js";
 
 /** The parts that can be judged in this situation, and how often each shows a call. */
@@ -28,6 +31,20 @@ export function tokenViewOf({ baseline, measure, restarted }: Situation): TokenV
   };
 }
 
+/** Whether a part shows this call if it was applied: it keeps them all, or too few came later to push it out. */
+export function wouldHold({ keeps, retention }: TokenPart, call: Call, { calls }: Situation): boolean {
+  if (keeps >= calls.length) return true;
+  return retention === "newest" && calls.filter((other) => other !== call && !precedes(other, call)).length < keeps;
+}
+
+/** A file that is only added to, and that took a repeat which the data did not, is a log of requests. */
+export function logsRequests({ appendOnly, repeats }: TokenPart, { tokens, amounts }: Baseline): boolean {
+  const heldOnce =
+    tokens.some((other) => other.repeats === false) ||
+    amounts.some((one) => !one.appendOnly && one.again === 0 && (one.standing === "data" || accumulates(one.growth)));
+  return appendOnly && repeats !== false && heldOnce;
+}
+
 const were = (amount: number): string => `${count(amount, "call")} ${amount === 1 ? "was" : "were"} acknowledged`;
 
 export function compareTokens(situation: Situation, view: TokenView): Mismatch[] {
@@ -51,7 +68,8 @@ function missingFrom(part: TokenPart, situation: Situation, { shows }: TokenView
   const present = calls.filter((call) => shows(part, call) > 0);
   // Calls may share their slots, so where some were not applied, fewer slots may be filled.
   const needed = acknowledged.length < calls.length && part.retention !== "newest" ? 1 : part.keeps;
-  if (present.length < Math.min(needed, acknowledged.length)) return absent;
+  const whole = present.filter((call) => shows(part, call) >= part.least);
+  if (whole.length < Math.min(needed, acknowledged.length)) return absent;
   if (part.retention !== "newest") return [];
   const applied = [...new Set([...acknowledged, ...present])];
   return absent.filter(
@@ -93,7 +111,7 @@ function lossIn(part: TokenPart, situation: Situation, view: TokenView): Mismatc
           ? "all-writes"
           : "recent-writes",
     twoReadings: mayBeLog,
-    blocksPass: mayBeLog && !(part.repeats && situation.baseline.repeats !== true),
+    blocksPass: mayBeLog && !logsRequests(part, situation.baseline),
   };
 }
 
@@ -102,17 +120,19 @@ function repeatIn(part: TokenPart, situation: Situation, view: TokenView): Misma
   if (!call) return undefined;
   const times = `Its token shows ${count(view.shows(part, call), "time")}${view.parts.length > 1 ? ` in ${quote(part.name)}` : ""}; after one call it shows ${count(part.most, "time")}.`;
   // In the files, a part that repeats beside one that does not may be a log of requests or a leftover copy.
-  const onceElsewhere = view.parts.some((other) => {
+  const holdingOnce = view.parts.filter((other) => {
     const couldRepeat = other.source !== part.source || other.keeps > 1 || other.retention === "unknown";
     return couldRepeat && view.shows(other, call) > 0 && view.shows(other, call) <= other.most;
   });
-  const besideData =
-    part.appendOnly &&
-    situation.baseline.amounts.some((one) => one.standing === "data" && !one.appendOnly && one.again === 0);
+  const hasRepeat = (source: string): boolean =>
+    view.parts.some((other) => other.source === source && view.shows(other, call) > other.most);
+  const isLog = logsRequests(part, situation.baseline);
   const shared = {
     calls: [call],
     parts: [part.name],
-    twoReadings: situation.baseline.samples?.reader.byFiles && (onceElsewhere || besideData),
+    twoReadings: situation.baseline.samples?.reader.byFiles && (holdingOnce.length > 0 || isLog),
+    // Within one file, only a part that the controls show to take repeats which another does not is likely a log.
+    blocksPass: !isLog && holdingOnce.every(({ source, repeats }) => hasRepeat(source) && repeats === part.repeats),
   };
   return situation.attemptsOf(call) > 1
     ? { ...shared, kind: "duplicated", expected: "The call and its retry take effect once.", observed: times }
@@ -140,10 +160,19 @@ function excessIn(part: TokenPart, { acknowledged, baseline }: Situation, { show
   };
 }
 
+/** Whether the totals that are data show these calls and no more. */
+function addsUpTo(calls: readonly Call[], { baseline, measure }: Situation): boolean {
+  const numbers = calls.map(({ n }) => n);
+  return baseline.amounts.every(({ feature, growth, standing, inPlace }) => {
+    const due = standing === "data" && inPlace ? expectedAmount(growth, numbers, undefined) : undefined;
+    return due === undefined || sameAmount(amountIn(measure, feature), due);
+  });
+}
+
 /** A call that was refused, or never answered, may be absent; the unanswered one may also be whole. */
 function unacknowledged(call: Call, situation: Situation, { parts, shows }: TokenView): Mismatch | undefined {
   const holding = parts.filter((part) => shows(part, call) > 0);
-  const lacking = parts.filter((part) => part.keeps >= situation.calls.length && shows(part, call) < part.least);
+  const lacking = parts.filter((part) => wouldHold(part, call, situation) && shows(part, call) < part.least);
   const isRefused = situation.refused.includes(call);
   const byFiles = situation.baseline.samples?.reader.byFiles ?? false;
   const [held] = holding;
@@ -162,6 +191,11 @@ function unacknowledged(call: Call, situation: Situation, { parts, shows }: Toke
     !part.ownFile &&
     !part.appendOnly &&
     lacking.some((other) => other.source === part.source && Boolean(other.repeats) === Boolean(part.repeats));
+  const others = situation.calls.filter((other) => shows(absent, other) > 0 || situation.acknowledged.includes(other));
+  const isStray =
+    holding.every((part) => part.ownFile || logsRequests(part, situation.baseline)) && addsUpTo(others, situation);
+  // What keeps only the newest calls may be a note of the latest, made once the write is done.
+  const isRecent = lacking.every(({ keeps }) => keeps < Number.POSITIVE_INFINITY);
   return {
     kind: "damaged",
     expected: "Each call is applied whole, or not at all.",
@@ -173,6 +207,7 @@ function unacknowledged(call: Call, situation: Situation, { parts, shows }: Toke
     parts: names,
     extent: "recent-writes",
     // An observer may list a failed job as such.
-    twoReadings: isRefused || (byFiles && !holding.some(isTorn)),
+    twoReadings: isRefused || isRecent || (byFiles && !holding.some(isTorn)),
+    blocksPass: !isRefused && !isStray,
   };
 }
