@@ -112,7 +112,8 @@ export class Measurer {
     for (const [index, word] of all.entries()) {
       if (!isNumeral(word)) continue;
       const previous = all[index - 1] ?? "";
-      const label = this.vocabulary.has(previous) ? previous : index === 0 ? "" : `word ${index + 1}`;
+      // A number on a line of its own is not of a kind with the ids that begin other lines.
+      const label = this.vocabulary.has(previous) ? previous : all.length === 1 ? "" : `word ${index + 1}`;
       numbers.set(label, (numbers.get(label) ?? 0) + Number(word));
     }
     return { words: all.filter((word) => !isNumeral(word) && word !== "§call§"), numbers };
@@ -125,5 +126,5 @@ export function describeFeature({ place, kind, label }: Feature): string {
   const where = JSON.stringify(place.name);
   if (kind === "word") return `the count of ${word} in ${where}`;
   if (kind === "records" || kind === "numbers") return `the number of records in ${where}`;
-  return label === "" || place.name.endsWith(label) ? where : `the number at ${word} in ${where}`;
+  return label === "" || label === "word 1" || place.name.endsWith(label) ? where : `the number at ${word} in ${where}`;
 }

@@ -1,4 +1,12 @@
-import { callsOf, eventsOf, type History, type Observation, observation, succeeded } from "../model/history.js";
+import {
+  callsOf,
+  eventsOf,
+  type History,
+  type Observation,
+  observation,
+  type Source,
+  succeeded,
+} from "../model/history.js";
 import { csvDelimiterOf } from "./decoders/csv.js";
 import { type Measure, Measurer } from "./measure.js";
 import { pathOfSource } from "./path.js";
@@ -27,11 +35,22 @@ export function settledReadings(history: History): Array<Observation & { seq: nu
   return [...new Map(eventsOf(history, "state").map((state) => [state.label, state])).values()];
 }
 
+interface KnownDelimiters {
+  whole?: string;
+  byHeader: Map<string, string | undefined>;
+}
+
+/** Of a reply's blocks, how many kinds are tried as CSV. The others are read as lines. */
+const MOST_TABLES = 16;
+
+const kindOf = (name: string, dir: string): string => normalizeStep(name, dir).replace(/\d+/g, "#");
+const headerOf = (text: string): string => /^.{0,200}/.exec(text)?.[0] ?? "";
+
 /** Reads one scenario's states in the layout that its controls show. */
 export class StateReader {
   readonly measurer: Measurer;
   readonly byFiles: boolean;
-  private readonly delimiters = new Map<string, string | undefined>();
+  private readonly delimiters = new Map<string, KnownDelimiters>();
   private readonly measures = new WeakMap<Observation, Measure>();
 
   constructor(private readonly controls: readonly History[]) {
@@ -55,7 +74,7 @@ export class StateReader {
   }
 
   changes(history: History, state: Observation): SourceReading[] {
-    return readChanges(history, state, (name) => this.delimiterOf(name, history.dir));
+    return readChanges(history, state, (source) => this.delimiterOf(source, history.dir));
   }
 
   measure(history: History, state: Observation): Measure {
@@ -71,19 +90,33 @@ export class StateReader {
     return this.measurer.places.of(path.map((step) => normalizeStep(step, history.dir))).source;
   }
 
-  /** A source is CSV if every control has it, and has it as that. Files that differ by a number are one source here. */
-  private delimiterOf(name: string, dir: string): string | undefined {
-    const kindOf = (own: string, where: string): string => normalizeStep(own, where).replace(/\d+/g, "#");
+  /**
+   * A source is CSV if every control has it, and has it as that. Files that differ by a number are one source here.
+   * In a reply of unlike blocks, so are those that begin with the same line.
+   */
+  private delimiterOf({ name, text }: Source, dir: string): string | undefined {
     const kind = kindOf(name, dir);
-    if (!this.delimiters.has(kind)) {
-      const versions = this.controls.map((history) =>
-        settledReadings(history)
-          .flatMap(({ parts }) => parts)
-          .flatMap((one) => (!one.failed && kindOf(one.name, history.dir) === kind ? one.text : [])),
+    const found = this.delimiters.get(kind) ?? this.delimitersIn(kind);
+    this.delimiters.set(kind, found);
+    return found.whole ?? found.byHeader.get(headerOf(text));
+  }
+
+  private delimitersIn(kind: string): KnownDelimiters {
+    const versions = this.controls.map((history) =>
+      settledReadings(history)
+        .flatMap(({ parts }) => parts)
+        .flatMap((one) => (!one.failed && kindOf(one.name, history.dir) === kind ? one.text : [])),
+    );
+    const delimiterIn = (all: readonly string[][]): string | undefined =>
+      all.every((texts) => texts.length > 0) ? csvDelimiterOf(all.flat()) : undefined;
+    const whole = delimiterIn(versions);
+    const tables = whole || this.byFiles ? [] : (versions[0] ?? []).filter((text) => csvDelimiterOf([text]));
+    const byHeader = [...new Set(tables.map(headerOf))]
+      .slice(0, MOST_TABLES)
+      .map(
+        (header) =>
+          [header, delimiterIn(versions.map((texts) => texts.filter((text) => headerOf(text) === header)))] as const,
       );
-      const inAll = versions.every((texts) => texts.length > 0);
-      this.delimiters.set(kind, inAll ? csvDelimiterOf(versions.flat()) : undefined);
-    }
-    return this.delimiters.get(kind);
+    return { whole, byHeader: new Map(byHeader) };
   }
 }

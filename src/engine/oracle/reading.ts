@@ -16,8 +16,8 @@ export interface SourceReading extends SourceChanges {
   format?: Format;
 }
 
-/** The delimiter of each source that is CSV. */
-export type Delimiters = (name: string) => string | undefined;
+/** The delimiter of each file, or block of a reply, that is CSV. */
+export type Delimiters = (source: Source) => string | undefined;
 
 /** The texts of one name: one for a file, one for each block of a reply. */
 type Texts = readonly Source[];
@@ -66,16 +66,16 @@ export function readChanges(history: History, state: Observation, delimiters: De
   const compare = (name: string, n: number | undefined, was: Texts, is: Texts): SourceReading => {
     const same = was.length === is.length && was.every(({ text }, index) => text === is[index]?.text);
     if (same) return { name, n, changes: [] };
-    const delimiter = delimiters(name);
+    const delimiter = [...was, ...is].map(delimiters).join("|");
     const kept = is[0] && known.get(is[0]);
     if (kept && kept.delimiter === delimiter) return kept.reading;
     const path = state.by === "files" ? pathOfSource(name) : [`/${name}`];
-    const decoded = is.map((source) => decode(source, delimiter));
+    const decoded = is.map((source) => decode(source, delimiters(source)));
     const cameOrWent: Change[] =
       state.by === "files" && was.length !== is.length ? [{ kind: "key", path, sign: is.length > 0 ? 1 : -1 }] : [];
     const inside = diffRecords(
       path,
-      recordsOf(was.map((source) => decodeFirst(source, delimiter))),
+      recordsOf(was.map((source) => decodeFirst(source, delimiters(source)))),
       recordsOf(decoded),
     );
     const changes = [...cameOrWent, ...inside].filter((change) => !isIgnored(change.path));

@@ -1,7 +1,7 @@
 import { stringsIn } from "../base/json.js";
 import { normalize } from "../base/mask.js";
 
-const WORD = /§\w+§|[\p{L}\p{N}_]+(?:[-.'][\p{L}\p{N}_]+)*|-\d+(?:\.\d+)?/gu;
+const WORD = /§\w+§|[\p{L}\p{N}_]+(?:[-.'][\p{L}\p{N}_]+)*|-\d+(?:\.\d+)?(?![\p{L}\p{N}_])/gu;
 const NUMBER = /^-?\d+(\.\d+)?$/;
 /** 1,300.00 and $1,300 are one number. A bare 1,300 may be two fields. */
 const GROUPED = /(?<=[$€£])\d{1,3}(?:,\d{3})+|\b\d{1,3}(?:,\d{3})+(?=\.\d)/g;
