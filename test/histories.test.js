@@ -116,15 +116,16 @@ describe("a pass is earned from coverage", () => {
     ["race", { answers: ["ok", "error", "error"], applied: [1] }, "overlapped", true],
     ["two-processes", { answers: ["ok", "error", "ok"], applied: [1, 3] }, "overlapped-across-processes", true],
     ["kill", { ...whole, variant: "after-request" }, "killed-in-flight", true],
-    ["kill", { ...whole, variant: "first-change" }, "killed-in-write", true],
+    // A write may be too quick for any kill to fall inside it.
+    ["kill", { ...whole, variant: "first-change" }, "killed-in-write", true, "skipped"],
     ["kill", { ...inFlight, variant: "after-reply" }, "killed-after-reply", false],
     ["lost-reply", { applied: [1] }, "retried", false],
     ["lost-reply", { applied: [1], retried: [1], restarts: false }, "state-read-after-restart", false],
     ["race", { ...whole, restarts: false }, "state-read-after-restart", false],
     ["kill", { ...inFlight, restarts: false }, "state-read", false],
-  ])("%s, %j, lacks %s", ([fault, schedule, fact, missed]) => {
+  ])("%s, %j, lacks %s", ([fault, schedule, fact, missed, verdict = "inconclusive"]) => {
     expect(judged("set", fault, schedule)).toMatchObject({
-      untested: { verdict: "inconclusive", reason: FACTS[fact] },
+      untested: { verdict, reason: FACTS[fact] },
       missed,
     });
   });

@@ -8,7 +8,7 @@
 import { sha256 } from "../../dist/src/engine/base/json.js";
 import { faultNamed } from "../../dist/src/engine/faults/list.js";
 import { WIDTH } from "../../dist/src/engine/model/plan.js";
-import { assess, isSound } from "../../dist/src/engine/oracle/assess.js";
+import { assess, assessAll, mayBeLate } from "../../dist/src/engine/oracle/assess.js";
 import { learn } from "../../dist/src/engine/oracle/baseline.js";
 import { decodeJson } from "../../dist/src/engine/oracle/decoders/json.js";
 import { isWholeLines } from "../../dist/src/engine/oracle/inference/sources.js";
@@ -150,14 +150,16 @@ class WrittenTrial {
     this.record({ kind: "state", label, by: byFiles ? "files" : "query", parts, after, judged });
   }
 
-  /** Reads the state for the checks. Returns whether a real trial would go on from it. */
+  /** Reads the state for the checks. Returns `sound`, `repeated` or `wrong`, on which a real trial goes on or ends. */
   settle(label) {
     this.observe(label, true);
-    return isSound(assess(this.history, this.history.events.at(-1), this.baseline));
+    const seen = assess(this.history, this.history.events.at(-1), this.baseline);
+    if (mayBeLate(seen)) return "wrong";
+    return seen.mismatches.every(({ twoReadings }) => twoReadings) ? "sound" : "repeated";
   }
 
   readAfterRestart() {
-    if (!this.baseline.durability?.durable) return true;
+    if (!this.baseline.durability?.durable) return "sound";
     this.restart();
     return this.settle("restarted");
   }
@@ -214,8 +216,8 @@ const CONTROLS = {
   varied(trial) {
     const call = trial.nextCall();
     const [key] = Object.entries(call.arguments).find(([, value]) => typeof value === "number");
-    call.arguments[key]++;
-    call.mutation = { kind: "varied", detail: "its number 1 is changed by one" };
+    call.arguments[key] *= 2;
+    call.mutation = { kind: "varied", detail: "its number 1 is changed" };
     trial.call(call);
     trial.observe("after");
   },
@@ -231,8 +233,10 @@ function overlap(trial, { answers, applied }, sessionOf = () => undefined) {
 }
 
 function resend(trial, refused) {
-  for (const call of refused) trial.call(call);
-  return refused.length === 0 || trial.settle("resent");
+  const applied = assessAll(trial.history, trial.baseline).flatMap(({ assessment }) => assessment.applied);
+  const again = refused.filter((call) => !applied.includes(call));
+  for (const call of again) trial.call(call);
+  return again.length === 0 || trial.settle("resent") !== "wrong";
 }
 
 /**
@@ -243,12 +247,12 @@ function resend(trial, refused) {
 const FAULTS = {
   race(trial, { restarts = true, ...schedule }) {
     const refused = overlap(trial, schedule);
-    if (trial.settle("after") && resend(trial, refused) && restarts) trial.readAfterRestart();
+    if (trial.settle("after") !== "wrong" && resend(trial, refused) && restarts) trial.readAfterRestart();
   },
   "two-processes"(trial, { restarts = true, ...schedule }) {
     trial.start();
     const refused = overlap(trial, schedule, ({ n }) => 1 + (n % 2));
-    if (restarts && trial.readAfterRestart()) resend(trial, refused);
+    if (restarts && trial.readAfterRestart() !== "wrong") resend(trial, refused);
   },
   "lost-reply"(trial, { applied, retried, restarts = true }) {
     const call = trial.nextCall();
@@ -258,7 +262,7 @@ const FAULTS = {
     trial.cancel(call);
     if (retried) trial.call(call, retried);
     trial.ping();
-    if (trial.settle("after") && restarts) trial.readAfterRestart();
+    if (trial.settle("after") !== "wrong" && restarts) trial.readAfterRestart();
   },
   /** The calls are made in series, and the kill follows the last. */
   kill(trial, { variant, answers, applied, retried, restarts = true }) {
@@ -274,7 +278,7 @@ const FAULTS = {
     }
     if (!call.attempts[0].reply) trial.store.killed?.(call);
     trial.kill(variant);
-    if (!restarts || !trial.readAfterRestart() || !retried) return;
+    if (!restarts || trial.readAfterRestart() !== "sound" || !retried) return;
     trial.call(call, retried);
     trial.settle("retried");
   },
