@@ -105,7 +105,7 @@ function inReplies(twice: History, once: History | undefined): Seen | undefined 
   if (!alone || !first || !second) return undefined;
   const measurer = new Measurer(new Places([], false), new Set());
   const [chance, again] = [alone, second].map(
-    (other) => measurer.measure([{ changes: diffRecords(["/reply"], first, other) }], new Map(), "").amounts,
+    (other) => measurer.measure([{ changes: diffRecords(["/reply"], first, other) }], new Map(), twice).amounts,
   );
   const counted = [...(again ?? [])].find(
     ([feature, value]) => feature.kind !== "word" && value === 1 && !chance?.has(feature),

@@ -58,6 +58,18 @@ function atRestart({ history, baseline }: Evidence): Found | undefined {
       ? { ...told, level: "error" }
       : { ...told, level: "warning", cause: `restart${UNCLEAR}`, blocksPass };
   }
+  if (loss?.how === "unread" && !promised) {
+    return {
+      ...shared,
+      level: "warning",
+      cause: `restart${UNCLEAR}`,
+      blocksPass: true,
+      parts: [loss.file],
+      summary: "A restart forgets a write that reached a file, unless that file is only a log.",
+      observed: `The call wrote to ${quote(loss.file)}, which is still there, and the target no longer shows the write.`,
+      fix: "If the state is in memory on purpose, set expect.durable to false. If not, load the store at the start.",
+    };
+  }
   if (loss) {
     const wiped = loss.how === "wiped";
     return {
@@ -75,7 +87,7 @@ function atRestart({ history, baseline }: Evidence): Found | undefined {
     ...byPlan,
     level: promised ? "error" : "warning",
     summary: "The server stores nothing: a restart forgets its writes.",
-    observed: "It is gone, and no file had it.",
+    observed: "It is gone, and no file but a log had it.",
     fix: "Write it to disk before the reply. If the state is in memory on purpose, set expect.durable to false; true makes this an error.",
   };
 }

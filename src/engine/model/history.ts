@@ -65,7 +65,7 @@ export type TrialEvent =
   | { kind: "no-start"; session: number; reason: string }
   | { kind: "memory"; calls: number; bytes: number }
   /** The last event: with it, the stored events are the whole history. */
-  | ({ kind: "end"; made: Call[] } & Pick<History, "dir" | "ended">);
+  | ({ kind: "end"; made: Call[] } & Pick<History, "dir" | "began" | "ended">);
 
 export type Event = TrialEvent & { seq: number; at: number };
 export type EventOf<Kind extends Event["kind"]> = Extract<Event, { kind: Kind }>;
@@ -104,6 +104,8 @@ export interface History {
   label: TrialLabel;
   scenario?: Scenario;
   dir: string;
+  /** In milliseconds since 1970. */
+  began: number;
   events: Event[];
   calls: Call[];
   /** From the first session. */

@@ -1,5 +1,7 @@
 // A reading's changes, added up so that order and layout play no part.
+
 import { TOKEN } from "../base/tokens.js";
+import type { History } from "../model/history.js";
 import type { Change, Leaf } from "./diff.js";
 import { normalizeStep, type Place, type Places } from "./places.js";
 import { isNumeral, wordsOf } from "./words.js";
@@ -35,9 +37,13 @@ export const sameAmount = (a: number, b: number): boolean => Math.abs(a - b) < 1
 
 export const amountIn = (measure: Measure | undefined, feature: Feature): number => measure?.amounts.get(feature) ?? 0;
 
-/** The time since 1970 in seconds, or in any thousandth of one. Two quick trials can agree on it by chance. */
-const isClock = (value: number): boolean =>
-  [1, 1e3, 1e6, 1e9].some((unit) => value > 1.5e9 * unit && value < 4e9 * unit);
+const DAY_S = 86_400;
+
+/** The time since 1970, in seconds or any thousandth of one, from yesterday to an expiry a year on. Two quick trials can agree on it. */
+function isClock(value: number, nowMs: number): boolean {
+  const ahead = [1, 1e3, 1e6, 1e9].map((unit) => value / unit - nowMs / 1000);
+  return ahead.some((seconds) => seconds > -DAY_S && seconds < 400 * DAY_S);
+}
 
 export class Measurer {
   private readonly features = new Map<Place, Map<string, Feature>>();
@@ -62,7 +68,12 @@ export class Measurer {
   }
 
   /** `calls` gives each of the trial's tokens its call's number. */
-  measure(sources: readonly SourceChanges[], calls: ReadonlyMap<string, number>, dir: string): Measure {
+  measure(
+    sources: readonly SourceChanges[],
+    calls: ReadonlyMap<string, number>,
+    trial: Pick<History, "dir" | "began">,
+  ): Measure {
+    const { dir } = trial;
     const measure: Measure = { tokens: new Map(), amounts: new Map() };
     const add = (feature: Feature, amount: number): void => {
       const sum = amountIn(measure, feature) + amount;
@@ -80,7 +91,7 @@ export class Measurer {
             const counts = measure.tokens.get(place) ?? new Map<number, number>();
             measure.tokens.set(place, counts.set(n, (counts.get(n) ?? 0) + sign));
           }
-          const { words, numbers } = this.split(leaf, dir);
+          const { words, numbers } = this.split(leaf, trial);
           for (const word of words) add(this.feature(place, "word", word), sign);
           return numbers;
         };
@@ -104,9 +115,12 @@ export class Measurer {
     return measure;
   }
 
-  private split(leaf: Leaf | undefined, dir: string): { words: string[]; numbers: Map<string, number> } {
+  private split(
+    leaf: Leaf | undefined,
+    { dir, began }: Pick<History, "dir" | "began">,
+  ): { words: string[]; numbers: Map<string, number> } {
     const numbers = new Map<string, number>();
-    if (typeof leaf === "number" && !isClock(leaf)) numbers.set("", leaf);
+    if (typeof leaf === "number" && !isClock(leaf, began)) numbers.set("", leaf);
     if (leaf === undefined || typeof leaf === "number") return { words: [], numbers };
     const all = wordsOf(String(leaf), dir);
     for (const [index, word] of all.entries()) {

@@ -79,7 +79,7 @@ export class StateReader {
 
   measure(history: History, state: Observation): Measure {
     const calls = new Map(callsOf(history).map(({ token, n }) => [token, n]));
-    const measure = this.measures.get(state) ?? this.measurer.measure(this.changes(history, state), calls, history.dir);
+    const measure = this.measures.get(state) ?? this.measurer.measure(this.changes(history, state), calls, history);
     this.measures.set(state, measure);
     return measure;
   }

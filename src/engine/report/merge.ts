@@ -4,7 +4,7 @@ import { canonical, sha256 } from "../base/json.js";
 import { count } from "../base/quote.js";
 import { FAULTS } from "../faults/list.js";
 import { type Group, type Member, missingText } from "../jobs/shard/group.js";
-import { failsRun } from "../model/finding.js";
+import { failsRun, UNCLEAR } from "../model/finding.js";
 import type { NotTested, ToolSummary } from "../model/summary.js";
 import { CLAIMS } from "../run/claims.js";
 import { claimOf, Outcomes, resultOfRow, runVerdict, wasTested } from "../run/verdict.js";
@@ -32,14 +32,27 @@ function mergeFindings(all: readonly ReportedFinding[]): ReportedFinding[] {
 }
 
 /** The controls ran in every shard. What the faults showed is a yes only if the whole run tested it. */
-function mergeTools(all: readonly ToolSummary[], outcomes: Outcomes): ToolSummary[] {
+function mergeTools(
+  all: readonly ToolSummary[],
+  outcomes: Outcomes,
+  findings: readonly ReportedFinding[],
+): ToolSummary[] {
   return groupsBy(all, ({ tool }) => tool).map((same) => {
     const seen = { ...same[0].seen };
     for (const key of Object.keys(seen) as Array<keyof typeof seen>) {
-      const faults: string[] | undefined = key === "readOnly" || key === "idempotent" ? undefined : CLAIMS[key].faults;
-      const own = outcomes.where(({ fault, control }) => (faults ? faults.includes(fault ?? "") : control === "twice"));
+      const claim: { faults: string[]; checks: string[] } | undefined =
+        key === "readOnly" || key === "idempotent" ? undefined : CLAIMS[key];
+      const own = outcomes.where(({ fault, control }) =>
+        claim ? claim.faults.includes(fault ?? "") : control === "twice",
+      );
+      const isDoubted = findings.some(
+        ({ check, fingerprint, faults = [] }) =>
+          fingerprint.endsWith(UNCLEAR) &&
+          claim?.checks.includes(check) &&
+          faults.some((fault) => claim.faults.includes(fault)),
+      );
       const answers = same.map((one) => one.seen[key]);
-      seen[key] = claimOf(own, answers.includes("no"), answers.includes("yes"));
+      seen[key] = claimOf(own, answers.includes("no"), answers.includes("yes") && !isDoubted);
     }
     return { ...same[0], seen };
   });
@@ -113,6 +126,7 @@ export function mergeShards(named: Section, group: Group, sectionOf: (member: Me
     tools: mergeTools(
       sections.flatMap(({ tools }) => tools),
       outcomes,
+      findings,
     ),
     notTested: groupsBy(untested, canonical).map(([first]) => first),
     gone: [...new Set(gone)],

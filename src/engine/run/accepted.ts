@@ -17,6 +17,8 @@ const entrySchema = z
   .object({
     fingerprint: z.string().min(1),
     reason: z.string().trim().min(1, "needs a reason"),
+    /** The faults that showed it, where no control did. A run without them cannot call it gone. */
+    faults: z.array(z.string()).optional(),
     /** The worst that the entry covers. One without it covers every finding with its fingerprint. */
     upTo: z
       .object({
@@ -70,6 +72,7 @@ export function addAccepted(
     ...earlier,
     fingerprint: finding.fingerprint,
     reason,
+    faults: finding.fault === undefined || finding.fault === finding.cause ? undefined : finding.faults,
     upTo: worseOf(earlier?.upTo ?? finding, finding),
   };
   const text = exists ? readText(path, file) : `${JSON.stringify({ version: VERSION, accepted: [] }, null, 2)}\n`;

@@ -77,7 +77,10 @@ export function summarizeTool(tool: ToolInfo, all: readonly Tested[], tally: Tal
       ),
       retrySafe: under("retrySafe", () => !repeats),
       parallelSafe: under("parallelSafe", ({ baseline }) => readOnly || showsLostUpdates(baseline)),
-      survivesKill: under("survivesKill", (_, own) => !own.some(gapOf)),
+      survivesKill: under(
+        "survivesKill",
+        ({ baseline }, own) => !own.some(gapOf) && baseline.durability?.forgotten.length === 0,
+      ),
     },
   };
 }

@@ -25,6 +25,9 @@ export interface PlanJobOptions extends Pick<TrialSchedulerOptions, "wanted" | "
 
 const SURVEY = "A survey: it called no tool, so this says nothing about the server's data.";
 
+/** Our advice quotes the target only where it names parts to ignore. */
+const withoutNames = (fix: string): string => fix.replace(/(?<="ignore": )\[.*?"\]/g, "[…]");
+
 /** The job of running a plan's trials and storing what they show. */
 export function planJob(plan: Plan, workspace: Workspace, options: PlanJobOptions = {}): Job {
   const context = new RunContext(plan, workspace);
@@ -46,7 +49,7 @@ export function planJob(plan: Plan, workspace: Workspace, options: PlanJobOption
             ...finding,
             expected,
             observed,
-            fix: finding.parts?.length ? writer.text(finding.fix) : finding.fix,
+            fix: hashesOnly ? withoutNames(finding.fix) : finding.fix,
           };
           if (saved.get(body.id) !== JSON.stringify(body)) writer.finding(body.id, body);
           saved.set(body.id, JSON.stringify(body));
@@ -85,12 +88,13 @@ export function planJob(plan: Plan, workspace: Workspace, options: PlanJobOption
         partial: options.partial,
       });
       const reason = scheduler.halted ?? judged.reason ?? (plan.scenarios.length === 0 ? SURVEY : undefined);
+      const states = statesOf(scheduler.subjects, shown);
       writer.attach("untested", untested);
       writer.summarize({
         reason: reason && writer.text(reason),
         notTested: notTestedIn(outcomes, plan).map((entry) => ({ ...entry, reason: writer.text(entry.reason) })),
-        states: statesOf(scheduler.subjects, shown),
-        gone: tally.gone(),
+        states,
+        gone: tally.gone(states),
       });
       describeServer(scheduler, context, tally, writer);
       return options.conclude?.(tally, writer) ?? verdict;

@@ -46,7 +46,15 @@ export function notTestedIn(outcomes: Outcomes, plan: Plan): NotTested[] {
 export function statesOf(subjects: readonly Subject[], shown: (part: string) => string): StateSummary[] {
   return subjects.flatMap(({ scenario, baseline: { models, ignored, durability, works } }) => {
     const byPlan = (scenario?.observe?.ignore ?? []).map((part) => ({ part, reason: "The plan ignores it." }));
-    const all = [...byPlan, ...ignored.map(({ part, reason }) => ({ part: shown(part), reason }))];
+    const forgotten = (durability?.forgotten ?? []).map((part) => ({
+      part,
+      reason: "After a restart only: that forgets it.",
+    }));
+    const all = [
+      ...byPlan,
+      ...forgotten.map(({ part, reason }) => ({ part: shown(part), reason })),
+      ...ignored.map(({ part, reason }) => ({ part: shown(part), reason })),
+    ];
     const distinct = all.filter(({ part }, index) => all.findIndex((other) => other.part === part) === index);
     const more = distinct.length - MOST_LISTED;
     if (!scenario || !works || (models.length + distinct.length === 0 && !durability)) return [];

@@ -3,10 +3,11 @@ import type { TrialLabel } from "../../../store/trials.js";
 import type { Check } from "../checks/check.js";
 import { CHECKS } from "../checks/list.js";
 import { FAULTS, faultNamed } from "../faults/list.js";
-import { type Finding, UNCLEAR, type Violation, worseOf } from "../model/finding.js";
+import { type Finding, isSameFailure, UNCLEAR, type Violation, worseOf } from "../model/finding.js";
+import type { StateSummary } from "../model/summary.js";
 import { type Accepted, acceptanceOf, fingerprintOf } from "./accepted.js";
 import type { Judgement } from "./judge.js";
-import { Outcomes, type TrialResult, trialVerdict, type Untested, wasTested } from "./verdict.js";
+import { gapOf, isGone, Outcomes, type TrialResult, trialVerdict, type Untested } from "./verdict.js";
 
 const MOST_TRIALS_LISTED = 20;
 const MOST_PROOF = 60;
@@ -82,19 +83,29 @@ export class Tally {
   }
 
   /** The accepted fingerprints that this run would have found, had they still been there. */
-  gone(): string[] {
-    return [...new Set(this.accepted.map(({ fingerprint }) => fingerprint))].filter((fingerprint) => {
+  gone(states: readonly StateSummary[]): string[] {
+    const isFixed = ({ fingerprint, faults: seenUnder }: Accepted): boolean => {
       const [name = "", , scope, cause = ""] = fingerprint.split(":");
       const plainCause = cause.replace(UNCLEAR, "");
-      const faults = faultNamed(plainCause) ? [plainCause] : CHECKS.find((check) => check.name === name)?.shownBy;
+      const faults = faultNamed(plainCause)
+        ? [plainCause]
+        : (seenUnder ?? CHECKS.find((check) => check.name === name)?.shownBy);
       const isOfSeries = OF_SERIES.includes(`${name}:${plainCause}`);
       const relevant = this.outcomes.where(
         ({ scenario, fault, control }) =>
           fingerprintOf(name, this.target(), scope === "*" ? undefined : scenario, cause) === fingerprint &&
           (isOfSeries ? control === "series" : (faults?.includes(fault ?? "") ?? true)),
       );
-      return !this.entries.has(fingerprint) && wasTested(relevant);
-    });
+      // It may have been told as part of what the controls showed.
+      const shown = relevant.some(({ label }) =>
+        this.seenIn(label.scenario, label.fault ?? "").some((one) => isSameFailure({ check: name, cause }, one)),
+      );
+      // Where any of several faults could show it, one that does not apply leaves no gap.
+      const needed = faultNamed(plainCause) ? relevant : relevant.filter((one) => gapOf(one)?.verdict !== "skipped");
+      const state = states.find(({ scenario }) => scenario === relevant[0]?.label.scenario);
+      return !this.entries.has(fingerprint) && !shown && isGone(name, needed, state);
+    };
+    return [...new Set(this.accepted.filter(isFixed).map(({ fingerprint }) => fingerprint))];
   }
 
   private note(
@@ -108,8 +119,11 @@ export class Tally {
     const told = { ...rest, parts: rest.parts?.map(this.shown) };
     const printOf = (cause: string): string =>
       fingerprintOf(check.name, this.target(), scope ? undefined : label.scenario, cause);
-    // What a control shows with no fault is the same cause when a fault's trial shows it too.
-    const plain = told.cause === label.fault && this.entries.has(printOf("plain"));
+    // What a control shows with no fault is the same cause when a fault's trial shows it too. Accepting it must not hide that.
+    const plain =
+      told.cause === label.fault &&
+      this.entries.has(printOf("plain")) &&
+      !this.accepted.some(({ fingerprint }) => fingerprint === printOf("plain"));
     const fingerprint = printOf(plain ? "plain" : told.cause);
     const earlier = this.entries.get(fingerprint);
     const place = label.fault

@@ -1,7 +1,9 @@
 // The one place that says what was tested. Verdicts, claims, `gone`, `verify`, `compare` and merged shards all ask here.
+
 import type { TrialLabel, TrialVerdict } from "../../../store/trials.js";
+import { faultNamed } from "../faults/list.js";
 import { type Finding, failsRun } from "../model/finding.js";
-import type { Seen, TestVerdict } from "../model/summary.js";
+import type { Seen, StateSummary, TestVerdict } from "../model/summary.js";
 
 /** Why a trial was not the test that it was meant to be. A trial without one has the coverage that it requires. */
 export interface Untested {
@@ -82,6 +84,19 @@ export function wasTested(outcomes: readonly Outcome[]): boolean {
   return (
     outcomes.some(({ covered }) => covered) && outcomes.every(({ untested }) => untested?.verdict !== "inconclusive")
   );
+}
+
+/**
+ * Whether a failure that these cases did not show is gone: every one of them landed, on a state that could still have
+ * shown it. No race loses a write once only the newest is kept, and no exit does once nothing is stored.
+ */
+export function isGone(check: string, outcomes: readonly Outcome[], state: StateSummary | undefined): boolean {
+  if (!wasTested(outcomes) || outcomes.some(gapOf)) return false;
+  if (check !== "lost-write" || !state) return true;
+  const faults = outcomes.flatMap(({ label }) => faultNamed(label.fault) ?? []);
+  const overlaps = faults.some(({ requires }) => requires.some((fact) => fact.startsWith("overlapped")));
+  const addsUp = state.models.some(({ model }) => model !== "register");
+  return (addsUp || !overlaps) && (state.durable !== false || !faults.some(({ endsProcess }) => endsProcess));
 }
 
 /** `no` needs only to have been seen. `yes` must have been put to the test, and in a way that could have shown a no. */

@@ -77,7 +77,7 @@ export class HistoryWriter {
 
   /** Writes the last event. Replies are in the frames already, so an attempt only points at its own. */
   end(): void {
-    const { dir, calls, ended } = this.history;
+    const { dir, began, calls, ended } = this.history;
     const made = calls.map((call) => ({
       ...call,
       attempts: call.attempts.map(({ reply, ...attempt }) => ({
@@ -85,7 +85,7 @@ export class HistoryWriter {
         reply: reply && { seq: reply.seq, error: reply.error },
       })),
     }));
-    const event: TrialEvent = this.redactor.value({ kind: "end", dir, made, ended });
+    const event: TrialEvent = this.redactor.value({ kind: "end", dir, began, made, ended });
     if (this.seq > 0) this.append(event, JSON.stringify(event));
   }
 

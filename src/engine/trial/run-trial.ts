@@ -19,7 +19,7 @@ export interface TrialOrder {
 export async function runTrial({ label, workload, scenario }: TrialOrder, setting: TrialSetting): Promise<History> {
   const folder = scratchFolder(setting.scratch);
   const resources = [folder];
-  const history: History = { label, scenario, dir: folder.slots.dir, events: [], calls: [] };
+  const history: History = { label, scenario, dir: folder.slots.dir, began: Date.now(), events: [], calls: [] };
   const { scratchHome, ignoreRequests } = workload;
   const trial = new Trial(history, { ...setting, scratchHome, ignoreRequests }, resources);
   const destroy = (): Promise<unknown> => Promise.all(trial.sessions.map((session) => session.destroy()));

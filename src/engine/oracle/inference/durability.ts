@@ -7,8 +7,11 @@ import type { Samples } from "./samples.js";
 
 export interface Durability {
   durable: boolean;
-  /** `wiped`: it was in `file`, and the start took it out. `not-loaded`: it is still there, and the target does not show it. */
-  loss?: { how: "wiped" | "not-loaded"; file: string };
+  /**
+   * `wiped`: it was in `file`, and the start took it out. `not-loaded`: it is still there, and the target does not show
+   * it. `unread`: the same, where the file may be a log or a count of requests.
+   */
+  loss?: { how: "wiped" | "not-loaded" | "unread"; file: string };
   /** The parts that a restart forgot while others lasted. */
   forgotten: string[];
 }
@@ -38,9 +41,11 @@ function lossIn(once: History, byToken: boolean): Durability["loss"] {
   const written = stored.filter((file) => file.hash && (!byToken || holds(file) || file.form === "opaque"));
   const wiped = written.find((file) => (holds(file) ? !holds(now(file)) : (now(file)?.size ?? 0) < file.size));
   if (wiped) return { how: "wiped", file: wiped.name };
-  // Lines that hold the token may be a log.
-  const unread = written.find((file) => file.form === "document" && holds(file));
-  return unread && { how: "not-loaded", file: unread.name };
+  const document = written.find((file) => file.form === "document" && holds(file));
+  if (document) return { how: "not-loaded", file: document.name };
+  // A file that the next start adds to is a log.
+  const unread = written.find((file) => file.form !== "folder" && now(file)?.hash === file.hash);
+  return unread && { how: "unread", file: unread.name };
 }
 
 /** Absent where no restart was tried, or nothing shows the write. */

@@ -1,7 +1,7 @@
 import type { Store } from "../../../../store/store.js";
 import { canonical, objectOf } from "../../base/json.js";
 import { COMMAND_CHECK, type Finding, isSameFailure } from "../../model/finding.js";
-import { wasTested } from "../../run/verdict.js";
+import { isGone } from "../../run/verdict.js";
 import { storedOutcomes, summaryOf } from "../run.js";
 
 /** `notTested`: the base has it, and the candidate did not try what would show it. */
@@ -30,20 +30,21 @@ export function changesBetween(store: Store, base: string, candidate: string): F
   const tested = (finding: Finding): boolean => {
     if (finding.check === COMMAND_CHECK && sought !== seeking) return false;
     const own = outcomes.where(
-      ({ scenario, fault, control }) =>
+      ({ scenario, fault, control, variant }) =>
+        (finding.variant ?? variant) === variant &&
         (scenario === finding.scenario || scopeOf(finding) === "*") &&
         (finding.fault ? fault === finding.fault : control === finding.control),
     );
-    return wasTested(own) && keepsItsModels(finding);
-  };
-  /** A race does not lose writes once the server keeps only the newest, and that is no fix. */
-  const keepsItsModels = ({ scenario, check }: Finding): boolean => {
-    const [was, is] = [base, candidate].map((run) =>
-      summaryOf(store.runs.get(run)).states?.find((one) => one.scenario === scenario),
+    const state = summaryOf(store.runs.get(candidate)).states?.find(({ scenario }) => scenario === finding.scenario);
+    // It may have been told as part of what the controls showed.
+    const shown = after.some(
+      (one) =>
+        one.check === finding.check &&
+        one.cause === "plain" &&
+        one.scenario === finding.scenario &&
+        one.faults.includes(finding.fault ?? ""),
     );
-    const addsUp = (state: typeof was): boolean =>
-      state?.models.some(({ model }) => ["set", "log", "counter"].includes(model)) ?? false;
-    return check !== "lost-write" || !addsUp(was) || addsUp(is);
+    return !shown && isGone(finding.check, own, state);
   };
   const changes: FindingChange[] = [
     ...after.map((finding): FindingChange => {
