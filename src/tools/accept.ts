@@ -3,7 +3,7 @@ import { quote, visible } from "../engine/base/quote.js";
 import { UserError } from "../engine/base/user-error.js";
 import type { Extent } from "../engine/model/finding.js";
 import { insideProject } from "../engine/project/files.js";
-import { storedFinding } from "../engine/query/run.js";
+import { storedFinding, summaryOf } from "../engine/query/run.js";
 import { type Accepted, acceptedFileOf, addAccepted } from "../engine/run/accepted.js";
 import { unknownId } from "./follow.js";
 import { callText } from "./reply.js";
@@ -31,13 +31,17 @@ export function accept(
     throw new UserError(`${id} comes from a ${run.kind}. Only a finding of a plan can be accepted.`);
   if (run.status === "running")
     throw new UserError(`${run.id} is still running, and the finding may yet get worse. Wait for it.`);
+  if (!summaryOf(run).states && ["lost-write", "damaged-state"].includes(stored.finding.check))
+    throw new UserError(
+      `${run.id} does not record how far the harm reached. Run its plan again, and accept that finding.`,
+    );
   if (reason.trim() === "") throw new UserError("--reason is empty. Say why the failure is acceptable.");
   const { accepted } = objectOf(run.plan);
   const named = typeof accepted === "string" ? accepted : undefined;
   // The run may have been imported, and its plan then is somebody else's.
   insideProject(workspace, acceptedFileOf(named));
   const { file, entry } = addAccepted(workspace.root, named, stored.finding, reason.trim());
-  const { level, extent, parts = [] } = entry.upTo ?? stored.finding;
+  const { level, extent, parts = [] } = entry.upTo ?? { level: "error" };
   const limits = [
     level === "warning" && "as a warning",
     extent && `where it reaches ${REACH[extent]}`,

@@ -36,12 +36,12 @@ export function toolLine({ tool, claims, seen }: ToolSummary): string {
   return `${tool} claims ${claimed}. Seen: ${answers.join(", ")}.`;
 }
 
-export function stateLines({ scenario, durable, models, ignored }: StateSummary): string[] {
+export function stateLines({ scenario, durable, models, ignored, more }: StateSummary): string[] {
   const parts = models.map(
     ({ part, model, keeps }) => `${part} is a ${model === "bounded" ? `bounded list of ${keeps}` : model}`,
   );
   const lasting = durable === undefined ? [] : [durable ? "it outlasts a restart" : "a restart forgets it"];
-  const told = [...parts, ...lasting].join("; ");
+  const told = [...parts, ...(more ? [`${more} more parts are not listed`] : []), ...lasting].join("; ");
   return [
     `${named(scenario)}${told ? `: ${told}.` : ":"}`,
     ...ignored.map(({ part, reason }) => `  ignored ${part}. ${reason}`),

@@ -35,7 +35,15 @@ class WrittenTrial {
     ];
     const opening = { protocolVersion: PROTOCOL, capabilities: { tools: {} }, serverInfo: SERVER };
     const serverInfo = { protocol: PROTOCOL, server: SERVER, capabilities: opening.capabilities, opening, tools };
-    this.history = { label, scenario, dir: `/scratch/${number}/dir`, events: [], calls: [], serverInfo };
+    this.history = {
+      label,
+      scenario,
+      dir: `/scratch/${number}/dir`,
+      began: Date.now(),
+      events: [],
+      calls: [],
+      serverInfo,
+    };
     Object.assign(this, { target, baseline, number, store: target.open(number) });
     this.start();
     this.#firstFiles = this.store.files();

@@ -5,11 +5,11 @@ import { Store, storePath } from "../../dist/store/store.js";
 /** The `end` event has the calls, whose attempts only point at the frames that hold their replies. */
 function historyOf(label, rows, { scenarios }, serverInfo) {
   const events = rows.map(({ seq, at, body }) => ({ ...JSON.parse(body), seq, at }));
-  const { dir, made, ended } = events.at(-1);
+  const { dir, began, made, ended } = events.at(-1);
   for (const { reply } of made.flatMap(({ attempts }) => attempts))
     if (reply && !reply.error) reply.result = events[reply.seq - 1].message.result;
   const scenario = scenarios.find(({ name }) => name === label.scenario);
-  return { label, scenario, dir, events, calls: made, serverInfo, ended };
+  return { label, scenario, dir, began, events, calls: made, serverInfo, ended };
 }
 
 /** Each trial of a run that was started, as its row and its `history`. */

@@ -22,6 +22,9 @@ export function asMeant(schema: z.ZodTypeAny, value: unknown): unknown {
   if (schema instanceof z.ZodOptional)
     return value === null || value === undefined ? undefined : asMeant(schema.unwrap(), value);
   if (schema instanceof z.ZodEffects) return asMeant(schema.innerType(), value);
+  // Where text is one of the choices, "404" is that text.
+  if (schema instanceof z.ZodUnion && typeof value === "string")
+    return isObject(parseJson(value)) ? parseJson(value) : value;
   const isText = schema instanceof z.ZodString || schema instanceof z.ZodEnum;
   const parsed = typeof value === "string" && !isText ? (parseJson(value) ?? value) : value;
   if (schema instanceof z.ZodArray && Array.isArray(parsed)) return parsed.map((item) => asMeant(schema.element, item));

@@ -33,9 +33,9 @@ function inFailedControl({
   // A log of the request is no effect, and neither is an empty store that the call made before it failed.
   const { tokens, amounts, samples } = baseline;
   const telling = amounts.filter(
-    ({ feature, standing, inPlace }) =>
+    ({ feature, role, inPlace }) =>
       feature.label !== FAILED &&
-      ((standing === "data" && feature.kind !== "word") || inPlace || amountIn(samples?.once, feature) < 0),
+      ((role === "data" && feature.kind !== "word") || inPlace || amountIn(samples?.once, feature) < 0),
   );
   if ([...tokens, ...telling].every(({ appendOnly }) => appendOnly)) return undefined;
   return {

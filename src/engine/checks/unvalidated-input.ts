@@ -15,8 +15,8 @@ export const unvalidatedInput = defineCheck({
     const measure = state && baseline.samples?.reader.measure(history, state);
     const parts = [
       ...baseline.tokens,
-      ...baseline.amounts.flatMap(({ feature, standing, appendOnly }) =>
-        standing === "unclear" ? [] : { source: feature.place.source, appendOnly },
+      ...baseline.amounts.flatMap(({ feature, role, appendOnly }) =>
+        role === "unclear" ? [] : { source: feature.place.source, appendOnly },
       ),
     ];
     const data = new Set(

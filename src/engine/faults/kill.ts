@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { type Call, callsOf, type FileChange } from "../model/history.js";
 import { SIDECARS } from "../observers/sqlite.js";
+import { assessAll } from "../oracle/assess.js";
 import { coverageOf } from "../oracle/coverage.js";
 import { ChangeTrap } from "../trial/change-trap.js";
 import { readAfterRestart, retry, settle, untilStored, writeFirst } from "../trial/steps.js";
@@ -78,12 +79,19 @@ async function killInsideWrites(trial: Trial): Promise<void> {
     const aim = (shot < room || landed() ? planned[shot - 1] : undefined) ?? anyChange;
     const call = trial.nextCall();
     await context.withStartsPaused(() => shoot(trial, call, aim, shot));
-    if (!(await killAndRead(trial, "first-change"))) return;
+    const sound = await killAndRead(trial, "first-change");
+    if (!sound && !(context.isolated && lostOnlyRecentWrites(trial))) return;
     const isLast = shot >= room || (shot >= planned.length && landed());
     // A retry that applies twice would spoil the state for the next shot.
-    const retries = isLast || (context.isolated && baseline.repeats === false);
+    const retries = sound && (isLast || (context.isolated && baseline.repeats === false));
     if ((retries && !(await retryAndRead(trial, call))) || isLast) return;
   }
+}
+
+/** That may be a known failure, and a later shot may yet do worse. */
+function lostOnlyRecentWrites({ history, baseline }: Trial): boolean {
+  const mismatches = assessAll(history, baseline).flatMap(({ assessment }) => assessment.mismatches);
+  return mismatches.length > 0 && mismatches.every(({ kind, extent }) => kind === "lost" && extent === "recent-writes");
 }
 
 /** From the files that the control's call changed. A lock or a log changes first, and would spring every trap too early. */

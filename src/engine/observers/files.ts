@@ -109,8 +109,11 @@ function readSource(dir: string, name: string): Source {
     try {
       return { name, role: "data", text: readSqlite(path, dirname(dir)) };
     } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      const stamp = [path, `${path}-wal`].map(stampOfFile).join();
+      if (code?.startsWith("SQLITE_ERROR")) return { name, role: "opaque", text: `${stats.size} bytes, ${stamp}` };
       // Any other error is ours, such as a full disk.
-      if (!/^SQLITE_(CORRUPT|NOTADB)/.test(String((error as NodeJS.ErrnoException).code))) throw error;
+      if (!/^SQLITE_(CORRUPT|NOTADB)/.test(String(code))) throw error;
       return { name, role: "data", failed: true, text: `${name}: ${messageOf(error)}` };
     }
   }

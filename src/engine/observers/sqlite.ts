@@ -34,11 +34,15 @@ function dump(path: string): string {
       ({ schema, name, type }) =>
         schema === "main" && !name.startsWith("sqlite_") && ["table", "virtual"].includes(type),
     );
+    const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
     const entries = tables.flatMap(({ name, type }) => {
       try {
-        return [[name, db.prepare(`SELECT * FROM "${name.replaceAll('"', '""')}"`).all()] as const];
+        // A generated column may need a function that only the target has.
+        const columns = db.pragma(`table_info(${quoted(name)})`) as Array<{ name: string }>;
+        const rows = db.prepare(`SELECT ${columns.map((column) => quoted(column.name))} FROM ${quoted(name)}`).all();
+        return [[name, rows] as const];
       } catch (error) {
-        // A virtual table may need an extension that only the target has.
+        // So may a virtual table.
         if (type === "virtual") return [];
         throw error;
       }

@@ -52,13 +52,14 @@ export function assess(history: History, state: Observation, baseline: Baseline)
     return { mismatches: [unreadable(error, situation)], applied, unread: true };
   }
   const broken = brokenDocument(history, state, situation, samples);
-  if (broken) return { mismatches: [broken], applied };
+  const { mirrors } = samples.sources;
+  if (broken && !mirrors.flat().includes(broken.parts[0] ?? "")) return { mismatches: [broken], applied };
 
   const view = tokenViewOf(situation);
   const byTokens = compareTokens(situation, view);
   const lost = byTokens.some(({ kind }) => kind === "lost");
-  const doubt = lost ? doubtOfLoss(situation, view, asksAwkwardly) : undefined;
-  if (doubt) return { mismatches: [], applied, unsure: doubt };
+  const unsure = lost ? whyLossIsUnsure(situation, view, asksAwkwardly) : undefined;
+  if (unsure) return { mismatches: [], applied, unsure };
 
   // Where tokens already show what is wrong, the amounts of the same records would only say it again.
   const certain = byTokens.filter(({ twoReadings, kind }) => !twoReadings && kind !== "appliedThoughRefused");
@@ -72,13 +73,29 @@ export function assess(history: History, state: Observation, baseline: Baseline)
     ? undefined
     : earlierDataLost(history, situation, samples);
   return {
-    mismatches: earlier ? [...mismatches, earlier] : mismatches,
+    mismatches: excuseCopies(
+      [...mismatches, ...[broken, earlier].filter((one) => one !== undefined)],
+      situation.forced ? mirrors : [],
+    ),
     unsure: certain.length > 0 ? undefined : (amounts.unsure ?? moreThanInSeries(situation, history)),
     applied: amounts.applied,
   };
 }
 
-function doubtOfLoss(
+/** Of two equal files, one may be a backup, which a kill can leave behind or cut short while the other is right. */
+function excuseCopies(mismatches: Mismatch[], mirrors: ReadonlyArray<readonly string[]>): Mismatch[] {
+  const isIn = ({ parts }: Mismatch, file: string): boolean =>
+    parts.some((part) => part === file || part.startsWith(`${file}:`));
+  const spoilt = mirrors.flatMap((files) => {
+    const wrong = files.filter((file) => mismatches.some((one) => isIn(one, file)));
+    return wrong.length < files.length ? wrong : [];
+  });
+  return mismatches.map((one) =>
+    spoilt.some((file) => isIn(one, file)) ? { ...one, twoReadings: true, blocksPass: false } : one,
+  );
+}
+
+function whyLossIsUnsure(
   { acknowledged, calls, baseline }: Situation,
   view: TokenView,
   asksAwkwardly: boolean,
@@ -100,7 +117,8 @@ function doubtOfLoss(
 function moreThanInSeries({ acknowledged, baseline }: Situation, history: History): string | undefined {
   const series = baseline.samples?.series ?? [];
   const most = Math.max(...series.map(({ length }) => length));
-  const isScarce = series.length > 0 && baseline.repeatable < Number.POSITIVE_INFINITY && history.label.fault;
+  const isScarce =
+    series.length > 0 && baseline.repeatable < Number.POSITIVE_INFINITY && history.label.fault !== undefined;
   if (!isScarce || acknowledged.length <= most || eventsOf(history, "exit").length > 1) return undefined;
   return `${acknowledged.length} calls were acknowledged, and in series only ${most}. Check that the target may accept them all, and make each call in series succeed.`;
 }

@@ -134,9 +134,9 @@ function timesOf(once: History | undefined, visible: boolean): Pick<Baseline, "c
 function repeatsIn({ tokens, amounts }: InferredParts): boolean | undefined {
   const all = [
     ...tokens.map(({ repeats, appendOnly }) => ({ repeats, certain: !appendOnly || tokens.length === 1 })),
-    ...amounts.map(({ again, standing }) => ({
+    ...amounts.map(({ again, role }) => ({
       repeats: again === undefined ? again : again !== 0,
-      certain: standing !== "unclear",
+      certain: role !== "unclear",
     })),
   ];
   if (all.some(({ repeats, certain }) => repeats && certain)) return true;

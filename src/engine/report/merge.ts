@@ -45,14 +45,14 @@ function mergeTools(
       const own = outcomes.where(({ fault, control }) =>
         claim ? claim.faults.includes(fault ?? "") : control === "twice",
       );
-      const isDoubted = findings.some(
+      const hasTwoReadings = findings.some(
         ({ check, fingerprint, faults = [] }) =>
           fingerprint.endsWith(UNCLEAR) &&
           claim?.checks.includes(check) &&
           faults.some((fault) => claim.faults.includes(fault)),
       );
       const answers = same.map((one) => one.seen[key]);
-      seen[key] = claimOf(own, answers.includes("no"), answers.includes("yes") && !isDoubted);
+      seen[key] = claimOf(own, answers.includes("no"), answers.includes("yes") && !hasTwoReadings);
     }
     return { ...same[0], seen };
   });
@@ -97,12 +97,18 @@ export function mergeShards(named: Section, group: Group, sectionOf: (member: Me
   );
   const absent = absentFrom(ran, group);
   const missing = missingText(group);
-  const doubted = parts.find(({ section }) => section.standing === "inconclusive");
+  const inconclusiveShard = parts.find(({ section }) => section.standing === "inconclusive");
   const whole = !missing && absent.length === 0;
   const outcomes = new Outcomes([...ran, ...absent].map((trial) => resultOfRow(trial, trial.verdict, trial.reason)));
-  const { verdict: standing, reason } = runVerdict({ outcomes, findings, stopped: !whole || doubted !== undefined });
-  const certain = whole && !doubted && wasTested(outcomes.where());
-  const doubt = doubted && `Shard ${doubted.index}: ${doubted.section.reason ?? "it is inconclusive."}`;
+  const { verdict: standing, reason } = runVerdict({
+    outcomes,
+    findings,
+    stopped: !whole || inconclusiveShard !== undefined,
+  });
+  const certain = whole && !inconclusiveShard && wasTested(outcomes.where());
+  const inconclusiveReason =
+    inconclusiveShard &&
+    `Shard ${inconclusiveShard.index}: ${inconclusiveShard.section.reason ?? "it is inconclusive."}`;
   const runs = parts.map(({ index, section }) => ({ index, run: section.id, verdict: section.verdict }));
   const gone = parts.flatMap((part) => part.gone).filter((fingerprint) => certain && !kept.has(fingerprint));
   const untested = [...notTestedOf(absent), ...sections.flatMap(({ notTested }) => notTested)];
@@ -112,7 +118,7 @@ export function mergeShards(named: Section, group: Group, sectionOf: (member: Me
     standing,
     reason: missing
       ? `${missing} Import every shard's bundle, and report again.`
-      : (doubt ?? absent[0]?.reason ?? (standing === "pass" ? named.reason : reason)),
+      : (inconclusiveReason ?? absent[0]?.reason ?? (standing === "pass" ? named.reason : reason)),
     details: [
       `${runs.length} of ${count(group.of, "shard")}: ${runs.map(({ index, verdict }) => `shard ${index} (${verdict})`).join(", ")}. Each ran its own controls.`,
       ...group.passedOver,

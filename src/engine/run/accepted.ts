@@ -73,7 +73,7 @@ export function addAccepted(
     fingerprint: finding.fingerprint,
     reason,
     faults: finding.fault === undefined || finding.fault === finding.cause ? undefined : finding.faults,
-    upTo: worseOf(earlier?.upTo ?? finding, finding),
+    upTo: earlier && !earlier.upTo ? undefined : worseOf(earlier?.upTo ?? finding, finding),
   };
   const text = exists ? readText(path, file) : `${JSON.stringify({ version: VERSION, accepted: [] }, null, 2)}\n`;
   const formattingOptions = {

@@ -25,7 +25,7 @@ export const CLAIMS = {
 /** Where each call replaces the one before, a lost update looks like any other, so a clean race shows nothing. */
 function showsLostUpdates({ tokens, amounts, samples }: Baseline): boolean {
   const inSeries = samples?.series[0]?.length ?? 0;
-  const adding = amounts.filter(({ standing, growth }) => standing !== "unclear" && accumulates(growth));
+  const adding = amounts.filter(({ role, growth }) => role !== "unclear" && accumulates(growth));
   return inSeries > 1 && (tokens.some(({ keeps }) => keeps > 1) || adding.length > 0);
 }
 

@@ -1,5 +1,5 @@
 import { sameRun, sameTrial, TOKEN } from "../base/tokens.js";
-import { eventsOf, type History, observation } from "../model/history.js";
+import { eventsOf, type History, lastReply, observation } from "../model/history.js";
 import type { Baseline } from "../oracle/baseline.js";
 import { amountIn, sameAmount } from "../oracle/measure.js";
 
@@ -14,20 +14,20 @@ export function leakIn(control: History, once: History, baseline: Baseline): str
   return undefined;
 }
 
+/** In a reading, or in the reply of a call that reads what setup wrote. */
 function seesOthers(history: History): boolean {
   const own = history.calls[0]?.token;
-  const [first] = eventsOf(history, "state");
-  const states = [first, eventsOf(history, "state").at(-1)].filter((state) => state !== undefined);
-  const seen = states.flatMap(({ parts }) =>
-    parts.flatMap(({ name, text }) => [name, text].flatMap((one) => one.match(TOKEN) ?? [])),
-  );
+  const states = eventsOf(history, "state");
+  const sources = [states[0], states.at(-1)].flatMap((state) => state?.parts ?? []);
+  const texts = [...sources.flatMap(({ name, text }) => [name, text]), ...history.calls.map(lastReply)];
+  const seen = texts.flatMap((text) => text.match(TOKEN) ?? []);
   return own !== undefined && seen.some((token) => sameRun(token, own) && !sameTrial(token, own));
 }
 
 /** With no token to go by: a later control begins where the first one ended. */
 function startsAhead(later: History, once: History, { samples, tokens, amounts }: Baseline): boolean {
   const before = observation(later, "before");
-  const moved = amounts.filter(({ standing }) => standing !== "unclear").map(({ feature }) => feature);
+  const moved = amounts.filter(({ role }) => role !== "unclear").map(({ feature }) => feature);
   if (!samples || !before || tokens.length > 0 || moved.length === 0) return false;
   // As a reading of `once`, it is held against that trial's first.
   const ahead = samples.reader.measure(once, { ...before, parts: before.parts.map((source) => ({ ...source })) });

@@ -4,6 +4,7 @@ import { type Ability, type Case, casesOf, type Fault } from "../faults/fault.js
 import { FAULTS } from "../faults/list.js";
 import { hint } from "../model/mcp.js";
 import type { ControlName, Plan, Scenario } from "../model/plan.js";
+import { WIDTH } from "../model/plan.js";
 import type { Baseline } from "../oracle/baseline.js";
 import { placeholdersIn } from "../plan/placeholders.js";
 import { isIsolated } from "../plan/plan.js";
@@ -83,7 +84,10 @@ export function obstacleTo(
     );
   const blind: Untested = { verdict: "inconclusive", reason: blindReason(scenario, baseline) };
   // A fault of the protocol or the process that the plan names is wanted whatever the call does.
-  const isAboutData = (fault.state ?? "seen") !== "seen" || fault.byDefault === "if-isolated";
+  const isAboutData =
+    (fault.state ?? "seen") !== "seen" ||
+    fault.byDefault === "if-isolated" ||
+    fault.sends({ retries: 0, isolated: true }) > WIDTH;
   if (isolationUnproved(baseline) && (!isNamed || isAboutData)) return blind;
   if (fault.state === "stored" && !baseline.visible) return blind;
   if (fault.state === "stored" && !baseline.durability?.durable)

@@ -1,7 +1,9 @@
 // What a plan's run says of itself beside its findings.
+
 import { named } from "../base/quote.js";
 import type { Plan } from "../model/plan.js";
 import type { NotTested, StateSummary } from "../model/summary.js";
+import { firstOfEachPart } from "../oracle/inference/models.js";
 import { observerOf } from "../plan/plan.js";
 import { withheldFrom } from "./schedule.js";
 import type { Subject } from "./scheduler.js";
@@ -55,17 +57,15 @@ export function statesOf(subjects: readonly Subject[], shown: (part: string) => 
       ...forgotten.map(({ part, reason }) => ({ part: shown(part), reason })),
       ...ignored.map(({ part, reason }) => ({ part: shown(part), reason })),
     ];
-    const distinct = all.filter(({ part }, index) => all.findIndex((other) => other.part === part) === index);
-    const more = distinct.length - MOST_LISTED;
+    const distinct = firstOfEachPart(all);
+    const more = Math.max(0, distinct.length - MOST_LISTED) + Math.max(0, models.length - MOST_LISTED);
     if (!scenario || !works || (models.length + distinct.length === 0 && !durability)) return [];
     return {
       scenario: scenario.name,
       durable: durability?.durable,
-      models: models.map((one) => ({ ...one, part: shown(one.part) })),
-      ignored:
-        more > 1
-          ? [...distinct.slice(0, MOST_LISTED), { part: `${more} more`, reason: "For the same reasons." }]
-          : distinct,
+      models: models.slice(0, MOST_LISTED).map((one) => ({ ...one, part: shown(one.part) })),
+      ignored: distinct.slice(0, MOST_LISTED),
+      more: more || undefined,
     };
   });
 }

@@ -119,10 +119,10 @@ export function runVerdict({ outcomes, findings, stopped, partial }: RunFacts): 
 } {
   const all = outcomes.where();
   const faults = outcomes.where(({ fault }) => fault !== undefined);
-  const doubt = all.find(({ inconclusive }) => inconclusive);
-  if (findings.some(failsRun)) return { verdict: "fail", reason: doubt?.untested?.reason };
-  if (doubt || stopped || !all.some(({ covered }) => covered))
-    return { verdict: "inconclusive", reason: doubt?.untested?.reason };
+  const gap = all.find(({ inconclusive }) => inconclusive);
+  if (findings.some(failsRun)) return { verdict: "fail", reason: gap?.untested?.reason };
+  if (gap || stopped || !all.some(({ covered }) => covered))
+    return { verdict: "inconclusive", reason: gap?.untested?.reason };
   const [skipped] = faults;
   if (!skipped || partial || faults.some(({ covered }) => covered)) return { verdict: "pass" };
   return {

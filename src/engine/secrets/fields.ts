@@ -32,6 +32,19 @@ function looksLikeCredential({ name, value }: Secret): boolean {
   return CREDENTIAL_VALUE.test(value) || (name.toLowerCase() === "cookie" && /=\S{6}/.test(value));
 }
 
+/** A row of a table of settings, such as `{"name": "api_key", "value": "…"}`: a name, and next to it its value. */
+function inSetting(cells: readonly unknown[]): Secret[] {
+  return cells.flatMap((name, index) => {
+    const next = cells[index + 1];
+    if (cells.length > 4 || typeof name !== "string" || typeof next !== "string" || !/^[\w.-]{1,64}$/.test(name))
+      return [];
+    const value = heldIn(name, next);
+    return value !== undefined && maskVolatile(value) !== "~" && looksLikeCredential({ name, value })
+      ? { name, value }
+      : [];
+  });
+}
+
 /**
  * The credentials in the fields of a value, JSON inside its texts included. `byNameAlone` picks further ones: those
  * whose value could be ordinary text, and the examples in a schema.
@@ -41,10 +54,11 @@ export function credentialFieldsIn(value: unknown, byNameAlone?: (field: Secret)
   const visit = (item: unknown, name: string, picks: (field: Secret) => boolean): Secret[] => {
     if (Array.isArray(item)) return item.flatMap((inner) => visit(inner, name, picks));
     if (isObject(item)) {
-      return Object.entries(item).flatMap(([key, inner]) => {
+      const inFields = Object.entries(item).flatMap(([key, inner]) => {
         const within = SCHEMA.test(key) ? byNameAlone : picks;
         return within ? visit(inner, key, within) : [];
       });
+      return [...inFields, ...inSetting(Object.values(item))];
     }
     if (typeof item !== "string") return [];
     const held = heldIn(name, item);

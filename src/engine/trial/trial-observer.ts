@@ -47,7 +47,9 @@ export class TrialObserver {
       const host = this.hostWith(trial.caller.lookup(call && { token: call.text, n: call.n }));
       const reading = observe && (await readOnce(observe, host, this.isIgnored));
       parts.push(...(reading?.sources ?? []).map((source) => (call ? { ...source, n: call.n } : source)));
-      if (invariant && result?.holds !== false) result = await evaluateInvariant(invariant, reading, host);
+      // A reader that fails gives no state for an expression to be true of.
+      const isUnread = typeof invariant === "string" && reading?.sources.some(({ failed }) => failed);
+      if (invariant && !isUnread && result?.holds !== false) result = await evaluateInvariant(invariant, reading, host);
     }
     return { by: observe?.files ? "files" : "query", parts, invariant: result };
   }

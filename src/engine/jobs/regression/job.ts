@@ -4,7 +4,7 @@ import { UserError } from "../../base/user-error.js";
 import { CHECKS } from "../../checks/list.js";
 import { faultNamed } from "../../faults/list.js";
 import { raceOf } from "../../faults/race.js";
-import { type Finding, failsRun, isSameFailure } from "../../model/finding.js";
+import { type Finding, failsRun, isSameFailure, UNCLEAR } from "../../model/finding.js";
 import type { Plan } from "../../model/plan.js";
 import type { Workspace } from "../../project/workspace.js";
 import { planJob } from "../../run/plan-job.js";
@@ -46,14 +46,14 @@ export function regressionJob(
     enough: (tally) => !everyRound && reproduced(tally) !== undefined,
     conclude(tally, writer) {
       const found = reproduced(tally);
-      const doubt = found ? undefined : whyNoProof(regression, tally, known, writer);
+      const inconclusiveReason = found ? undefined : whyNoProof(regression, tally, known, writer);
       const clean = `The control passed${regression.fault ? `, ${regression.fault} landed,` : ""} and ${regression.check} did not show in ${count(plan.limits.repeat, "round")}.`;
       writer.summarize({
-        reason: found ? undefined : writer.text(doubt ?? clean),
+        reason: found ? undefined : writer.text(inconclusiveReason ?? clean),
         notTested: [],
         tools: [],
       });
-      return found ? "reproduced" : doubt ? "inconclusive" : "not-reproduced";
+      return found ? "reproduced" : inconclusiveReason ? "inconclusive" : "not-reproduced";
     },
   });
   const execute: Job["execute"] = (writer) => {
@@ -67,7 +67,7 @@ export function regressionJob(
 
 /** Why the failure's absence is no proof of a fix. */
 function whyNoProof(
-  { fault, control = "once", variant, kept }: Regression,
+  { check, cause, fault, control = "once", variant, kept }: Regression,
   { findings, outcomes }: Tally,
   known: readonly Finding[],
   { signal, summary }: RunWriter,
@@ -77,6 +77,9 @@ function whyNoProof(
   if (signal.aborted) return "The run was stopped before all its rounds.";
   if (kept?.durable && summary.states?.[0]?.durable === false)
     return "The state no longer outlasts a restart, which is no fix.";
+  const forgetful =
+    check === "lost-write" && cause === "restart" && findings.find((one) => one.cause === `restart${UNCLEAR}`);
+  if (forgetful) return `A restart still forgets some of it: ${forgetful.observed}`;
   const run = runVerdict({ outcomes, findings: [], partial: true });
   if (run.verdict !== "pass") return run.reason ?? "Nothing was tested.";
   const own = outcomes.where(

@@ -14,7 +14,7 @@ interface Account {
   last?: Call;
 }
 
-type Deviation = "repeated" | "short" | "half" | "odd";
+type Discrepancy = "repeated" | "short" | "half" | "odd";
 
 export interface AmountComparison {
   mismatches: Mismatch[];
@@ -64,12 +64,12 @@ export function compareAmounts(situation: Situation, tokens: TokenView): AmountC
   ].filter(isShown);
   const open = unknown.filter((call) => !isShown(call) && (telling(call).length === 0 || holders(call) > 0));
   const wrongIn = (account: Account): number =>
-    amounts.reduce((sum, one) => sum + (fits(one, account) ? 0 : one.standing === "unclear" ? 1 : amounts.length), 0);
+    amounts.reduce((sum, one) => sum + (fits(one, account) ? 0 : one.role === "unclear" ? 1 : amounts.length), 0);
   const [best = { calls: [] }] = accountsOf([...acknowledged, ...shown], open, ordered)
     .map((account) => ({ ...account, wrong: wrongIn(account) }))
     .sort((a, b) => a.wrong - b.wrong);
   const applied = best.calls;
-  const strong = amounts.filter(({ standing }) => standing !== "unclear");
+  const strong = amounts.filter(({ role }) => role !== "unclear");
   if (tokens.parts.length === 0 && strong.length > 0 && strong.every((amount) => due(amount, best) === undefined))
     return {
       mismatches: [],
@@ -93,8 +93,8 @@ export function compareAmounts(situation: Situation, tokens: TokenView): AmountC
     };
   }
 
-  const deviations = new Map(wrong.map((amount) => [amount, deviationOf(amount, best, others, situation)]));
-  const context = { situation, tokens, amounts, deviations, best };
+  const discrepancies = new Map(wrong.map((amount) => [amount, discrepancyOf(amount, best, others, situation)]));
+  const context = { situation, tokens, amounts, discrepancies, best };
   const judged = wrong.map((amount) => mismatchOf(amount, context));
   return {
     mismatches: judged.filter((one) => typeof one === "object"),
@@ -103,7 +103,7 @@ export function compareAmounts(situation: Situation, tokens: TokenView): AmountC
   };
 }
 
-function deviationOf(amount: Amount, best: Account, others: readonly Account[], situation: Situation): Deviation {
+function discrepancyOf(amount: Amount, best: Account, others: readonly Account[], situation: Situation): Discrepancy {
   const seen = amountIn(situation.measure, amount.feature);
   const wanted = due(amount, best) ?? 0;
   const isRepeat = situation.calls.some((call) => {
@@ -129,20 +129,20 @@ interface Context {
   situation: Situation;
   tokens: TokenView;
   amounts: readonly Amount[];
-  deviations: ReadonlyMap<Amount, Deviation>;
+  discrepancies: ReadonlyMap<Amount, Discrepancy>;
   best: Account;
 }
 
 /** What one wrong amount comes to: a mismatch, a reason to doubt, or nothing. */
 function mismatchOf(amount: Amount, context: Context): Mismatch | string | undefined {
-  const { situation, tokens, amounts, deviations, best } = context;
+  const { situation, tokens, amounts, discrepancies, best } = context;
   const { baseline, acknowledged } = situation;
-  const { feature, standing, inPlace, appendOnly } = amount;
-  const deviation = deviations.get(amount);
+  const { feature, role, inPlace, appendOnly } = amount;
+  const discrepancy = discrepancies.get(amount);
   const [name, seen, wanted] = [describeFeature(feature), amountIn(situation.measure, feature), due(amount, best) ?? 0];
   const byFiles = baseline.samples?.reader.byFiles ?? false;
-  const leads = amounts.filter((one) => one.standing === "lead" && sourceOf(one) === sourceOf(amount));
-  const certain = standing === "data" || (standing === "lead" && leads.every((one) => deviations.has(one)));
+  const leads = amounts.filter((one) => one.role === "lead" && sourceOf(one) === sourceOf(amount));
+  const certain = role === "data" || (role === "lead" && leads.every((one) => discrepancies.has(one)));
   // The data that is right, and so says that the calls were applied as the account has it.
   const right = [
     ...tokens.parts.map(({ source, appendOnly: isLog, name: part }) => ({
@@ -152,12 +152,12 @@ function mismatchOf(amount: Amount, context: Context): Mismatch | string | undef
       isData: false,
     })),
     ...amounts
-      .filter((one) => one.standing !== "unclear" && !deviations.has(one))
+      .filter((one) => one.role !== "unclear" && !discrepancies.has(one))
       .map((one) => ({
         source: sourceOf(one),
         isLog: one.appendOnly,
         name: describeFeature(one.feature),
-        isData: one.standing === "data",
+        isData: one.role === "data",
       })),
   ];
   const inOtherFile = byFiles ? right.filter(({ source }) => source !== sourceOf(amount)) : [];
@@ -165,15 +165,15 @@ function mismatchOf(amount: Amount, context: Context): Mismatch | string | undef
   // What also counts a repeat that stored nothing is a count of requests, not of the data.
   const countsRequests = Boolean(amount.again) && tokens.parts.some(({ repeats }) => repeats === false);
 
-  if (deviation === "repeated") {
+  if (discrepancy === "repeated") {
     // Beside a value that the call sets, a number that counts along may be its revision.
-    const countsAlong = standing === "lead" && right.some(({ isData }) => isData);
+    const countsAlong = role === "lead" && right.some(({ isData }) => isData);
     const mayBeLog = byFiles && (inOtherFile.length > 0 || (!inPlace && right.length > 0 && tokens.parts.length > 0));
     // The controls show it counting a repeat that left data as it was: beside it, or in a file with nothing wrong.
     const isWitness = (one: Amount): boolean =>
-      one.standing === "data" &&
+      one.role === "data" &&
       one.again === 0 &&
-      (sourceOf(one) === sourceOf(amount) || ![...deviations.keys()].map(sourceOf).includes(sourceOf(one)));
+      (sourceOf(one) === sourceOf(amount) || ![...discrepancies.keys()].map(sourceOf).includes(sourceOf(one)));
     const mayBeRevision =
       countsRequests || (amount.again !== 0 && amounts.some(isWitness)) || amount.again === undefined;
     return {
@@ -185,10 +185,10 @@ function mismatchOf(amount: Amount, context: Context): Mismatch | string | undef
       twoReadings: !certain || countsAlong || mayBeLog,
       // A revision, or a count of requests, goes up by one.
       blocksPass:
-        inPlace && (standing === "data" || !mayBeRevision || !sameAmount(amountIn(baseline.samples?.once, feature), 1)),
+        inPlace && (role === "data" || !mayBeRevision || !sameAmount(amountIn(baseline.samples?.once, feature), 1)),
     };
   }
-  if (deviation === "short") {
+  if (discrepancy === "short") {
     const ofStored = due(amount, { calls: situation.stored, last: situation.stored.at(-1) }) ?? 0;
     const twoReadings = !certain || (appendOnly && situation.forced && inOtherFile.length > 0);
     return {
@@ -208,7 +208,7 @@ function mismatchOf(amount: Amount, context: Context): Mismatch | string | undef
     };
   }
   const damaged = { kind: "damaged", calls: situation.calls, parts, extent: "recent-writes" } as const;
-  if (deviation === "half") {
+  if (discrepancy === "half") {
     const inSameFile = right.some(
       ({ source, isLog }) => source === sourceOf(amount) && !isLog && !feature.place.ownFile,
     );
@@ -217,7 +217,7 @@ function mismatchOf(amount: Amount, context: Context): Mismatch | string | undef
     const isElsewhere =
       right.some(({ isLog }) => !isLog) ||
       tokens.parts.some((part) => !logsRequests(part, baseline)) ||
-      amounts.some((one) => one.inPlace && !deviations.has(one));
+      amounts.some((one) => one.inPlace && !discrepancies.has(one));
     // Where no record shows the calls, a count of them is all that could.
     const isCount =
       !countsRequests && tokens.parts.every(({ appendOnly }) => appendOnly) && right.some(({ isData }) => isData);
@@ -226,13 +226,13 @@ function mismatchOf(amount: Amount, context: Context): Mismatch | string | undef
       expected: "Each call is applied whole, or not at all.",
       observed: `A call is half applied: ${name} changed by ${signed(seen)}, where ${right[0]?.name ?? "the rest"} calls for ${signed(wanted)}.`,
       twoReadings,
-      blocksPass: twoReadings && inPlace && (standing === "data" ? isElsewhere : isCount),
+      blocksPass: twoReadings && inPlace && (role === "data" ? isElsewhere : isCount),
     };
   }
   const observed = `${name.replace(/^t/, "T")} changed by ${signed(seen)}, which no order of the calls gives.`;
   // On real data, others write too.
   if (!baseline.isolated && tokens.parts.length > 0) return undefined;
-  if (certain && (standing === "lead" || !baseline.isolated))
+  if (certain && (role === "lead" || !baseline.isolated))
     return `The state matches no control. ${observed} Put {{token}} in the call.`;
   const twoReadings = !certain || (appendOnly && inOtherFile.length > 0);
   return { ...damaged, expected: `It changes by ${signed(wanted)}, as in the controls.`, observed, twoReadings };

@@ -32,7 +32,7 @@ export function unreadable(error: string, { calls }: Situation): Mismatch {
 function dataSources({ tokens, amounts }: Baseline): Set<string> {
   const places = [
     ...tokens.flatMap((part) => part.places),
-    ...amounts.flatMap(({ feature, standing }) => (standing === "unclear" ? [] : feature.place)),
+    ...amounts.flatMap(({ feature, role }) => (role === "unclear" ? [] : feature.place)),
   ];
   return new Set(places.flatMap(({ source, ownFile }) => (ownFile ? [] : source)));
 }
@@ -53,7 +53,14 @@ export function brokenDocument(
     const { text = "", failed } = state.parts.find((part) => part.name === name) ?? {};
     if (failed || (text.trim() === "" && situation.acknowledged.length === 0)) continue;
     const observed = `${quote(name)} is no longer JSON: ${quote(text, 120)}`;
-    return { kind: "damaged", expected, observed, calls: situation.calls, parts: [], extent: "stored-data" };
+    return {
+      kind: "damaged",
+      expected,
+      observed,
+      calls: situation.calls,
+      parts: reader.byFiles ? [name] : [],
+      extent: "stored-data",
+    };
   }
   return undefined;
 }

@@ -41,7 +41,7 @@ export function wouldHold({ keeps, retention }: TokenPart, call: Call, { calls }
 export function logsRequests({ appendOnly, repeats }: TokenPart, { tokens, amounts }: Baseline): boolean {
   const heldOnce =
     tokens.some((other) => other.repeats === false) ||
-    amounts.some((one) => !one.appendOnly && one.again === 0 && (one.standing === "data" || accumulates(one.growth)));
+    amounts.some((one) => !one.appendOnly && one.again === 0 && (one.role === "data" || accumulates(one.growth)));
   return appendOnly && repeats !== false && heldOnce;
 }
 
@@ -163,8 +163,8 @@ function excessIn(part: TokenPart, { acknowledged, baseline }: Situation, { show
 /** Whether the totals that are data show these calls and no more. */
 function addsUpTo(calls: readonly Call[], { baseline, measure }: Situation): boolean {
   const numbers = calls.map(({ n }) => n);
-  return baseline.amounts.every(({ feature, growth, standing, inPlace }) => {
-    const due = standing === "data" && inPlace ? expectedAmount(growth, numbers, undefined) : undefined;
+  return baseline.amounts.every(({ feature, growth, role, inPlace }) => {
+    const due = role === "data" && inPlace ? expectedAmount(growth, numbers, undefined) : undefined;
     return due === undefined || sameAmount(amountIn(measure, feature), due);
   });
 }
@@ -192,8 +192,10 @@ function unacknowledged(call: Call, situation: Situation, { parts, shows }: Toke
     !part.appendOnly &&
     lacking.some((other) => other.source === part.source && Boolean(other.repeats) === Boolean(part.repeats));
   const others = situation.calls.filter((other) => shows(absent, other) > 0 || situation.acknowledged.includes(other));
+  // A file of its own, or a line in what may be a log. If the target takes it for the finished call, the retry shows that.
   const isStray =
-    holding.every((part) => part.ownFile || logsRequests(part, situation.baseline)) && addsUpTo(others, situation);
+    holding.every((part) => part.ownFile || (part.appendOnly && !lacking.includes(part))) &&
+    addsUpTo(others, situation);
   // What keeps only the newest calls may be a note of the latest, made once the write is done.
   const isRecent = lacking.every(({ keeps }) => keeps < Number.POSITIVE_INFINITY);
   return {

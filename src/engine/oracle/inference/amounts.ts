@@ -12,7 +12,7 @@ export interface Amount {
    * `data`: an experiment ties it to what the call was given. `lead`: nothing better shows the call in its source, so
    * the leads of a source are the effect, together. `unclear`: a count of the data, or bookkeeping such as a revision.
    */
-  standing: "data" | "lead" | "unclear";
+  role: "data" | "lead" | "unclear";
   /** What the same call adds when it is made again. Absent without that control. */
   again?: number;
   /** Calls change a number that is there, and do not just add records with numbers in them. */
@@ -99,39 +99,38 @@ export function inferAmounts(
     const amount: Amount = {
       feature,
       growth: movement.growth,
-      standing: "unclear",
+      role: "unclear",
       again: twice && amountIn(twice[1], feature) - amountIn(twice[0], feature),
       inPlace: isInPlace(feature, samples),
       durable: !restarted || sameAmount(amountIn(restarted, feature), first),
       appendOnly: sources.appendOnly.has(feature.place.source),
     };
-    if (isData(amount, samples, given, tokens)) amount.standing = "data";
+    if (isData(amount, samples, given, tokens)) amount.role = "data";
     if ("skips" in movement && movement.skips) skipping.set(amount, movement.skips);
     return amount;
   });
 
   // What gains just what the data loses is the other side of a transfer.
-  const losses = all.filter(({ standing, feature }) => standing === "data" && feature.kind === "decrease");
+  const losses = all.filter(({ role, feature }) => role === "data" && feature.kind === "decrease");
   for (const amount of all.filter(({ feature, inPlace }) => feature.kind === "number" && inPlace)) {
     const gain = amountIn(once, amount.feature);
     const mirrors = ({ feature }: Amount): boolean =>
       sameAmount(gain, -amountIn(once, feature)) && (gain !== 1 || feature.place === amount.feature.place);
-    if (losses.some(mirrors)) amount.standing = "data";
+    if (losses.some(mirrors)) amount.role = "data";
   }
   const sound = all.filter((amount) => !skipping.has(amount) || isDropping(amount, all, skipping, tokens));
   const useful = sound.filter((amount) => isWorthHolding(amount, sound, tokens, given));
   if (tokens.length === 0) markLeads(useful);
-  const survives =
-    tokens.some(({ durable }) => durable) || useful.some((one) => one.durable && one.standing !== "unclear");
+  const survives = tokens.some(({ durable }) => durable) || useful.some((one) => one.durable && one.role !== "unclear");
   const amounts = useful.filter((amount) => {
-    const { feature, standing, durable } = amount;
+    const { feature, role, durable } = amount;
     if (durable || !survives) return true;
-    if (standing !== "data" && isNumber(feature)) passedOver.push({ feature, reason: "A restart changes it." });
+    if (role !== "data" && isNumber(feature)) passedOver.push({ feature, reason: "A restart changes it." });
     // Data that a restart takes further, as by replaying a journal, is not forgotten: it is wrong.
     amount.durable = amountIn(restarted, feature) / amountIn(once, feature) > 1;
-    return standing === "data";
+    return role === "data";
   });
-  return { amounts: amounts.filter(({ standing, growth }) => standing !== "unclear" || mayRepeat(growth)), passedOver };
+  return { amounts: amounts.filter(({ role, growth }) => role !== "unclear" || mayRepeat(growth)), passedOver };
 }
 
 /** An unclear amount is held only to the plainest rule, that each call moves it alike. */
@@ -145,16 +144,16 @@ function isDropping(
   skipping: ReadonlyMap<Amount, number[]>,
   tokens: readonly TokenPart[],
 ): boolean {
-  if (amount.standing === "data") return tokens.every(({ retention }) => retention === "all" || retention === "gaps");
+  if (amount.role === "data") return tokens.every(({ retention }) => retention === "all" || retention === "gaps");
   const others = all.filter((other) => !other.appendOnly && other.feature.place.source === amount.feature.place.source);
   return tokens.length === 0 && others.every((other) => skipping.has(other) || !accumulates(other.growth));
 }
 
 function isWorthHolding(amount: Amount, all: readonly Amount[], tokens: readonly TokenPart[], given: Given): boolean {
-  const { feature, standing, inPlace, appendOnly } = amount;
+  const { feature, role, inPlace, appendOnly } = amount;
   // On real data a list may be one page of many, so what its records add up to says nothing.
   if (!given.isolated && tokens.length > 0) return inPlace;
-  if (standing === "data") return true;
+  if (role === "data") return true;
   // The names of fields are layout.
   if (feature.kind === "word" && feature.place.isName) return false;
   // Ids and times in new records. The count of those records says all that they could.
@@ -165,17 +164,17 @@ function isWorthHolding(amount: Amount, all: readonly Amount[], tokens: readonly
 
 /** With no token to go by, the best evidence in each source stands for the call: what adds up, or else what is set. */
 function markLeads(amounts: readonly Amount[]): void {
-  const hasData = amounts.some(({ standing }) => standing === "data");
+  const hasData = amounts.some(({ role }) => role === "data");
   for (const source of new Set(amounts.map(({ feature }) => feature.place.source))) {
     const own = amounts.filter(({ feature }) => feature.place.source === source);
     const moving = own.filter(({ growth, again }) => accumulates(growth) || Boolean(again));
-    if (moving.some(({ standing }) => standing === "data")) continue;
+    if (moving.some(({ role }) => role === "data")) continue;
     const values = own.filter(({ feature }) => feature.kind !== "records");
     const leads = moving.length > 0 ? moving : hasData ? [] : values.length > 0 ? values : own;
-    for (const lead of leads) lead.standing = "lead";
+    for (const lead of leads) lead.role = "lead";
     // What the call sets shows that it was applied at all, whatever else counts along.
-    for (const set of values.filter((one) => one.feature.kind === "word" && one.standing === "unclear"))
-      if (!hasData && !moving.includes(set)) set.standing = "data";
+    for (const set of values.filter((one) => one.feature.kind === "word" && one.role === "unclear"))
+      if (!hasData && !moving.includes(set)) set.role = "data";
   }
 }
 
@@ -183,5 +182,5 @@ function markLeads(amounts: readonly Amount[]): void {
 export function requireGrowth(amount: Amount, first: number): void {
   if (!accumulates(amount.growth) || (amount.growth.by === "count" && amount.growth.step === undefined))
     amount.growth = steadyGrowth(first, first);
-  amount.standing = "data";
+  amount.role = "data";
 }

@@ -18,7 +18,7 @@ export interface Durability {
 
 function lasted({ tokens, amounts }: Parts, samples: Samples, once: History): boolean {
   if (tokens.length > 0) return tokens.some(({ durable }) => durable);
-  const moved = amounts.filter(({ feature, standing }) => standing !== "unclear" && samples.once.amounts.has(feature));
+  const moved = amounts.filter(({ feature, role }) => role !== "unclear" && samples.once.amounts.has(feature));
   const kept = moved.filter(({ durable }) => durable);
   if (kept.some(({ feature }) => feature.label !== FAILED && amountIn(samples.once, feature) > 0)) return true;
   // A delete looks the same after a restart that forgot everything, so there must be some other sign of a store.

@@ -19,11 +19,16 @@ function modelOfAmount({ feature, growth, inPlace, again }: Amount): PartModel {
   return { part: feature.place.name, model: accumulates(growth) && isSteady ? adding : "register" };
 }
 
+export function firstOfEachPart<Entry extends { part: string }>(all: readonly Entry[]): Entry[] {
+  const seen = new Set<string>();
+  return all.filter(({ part }) => seen.size < seen.add(part).size);
+}
+
 /** One for each part. Beside tokens, the other fields of the same records are not listed. */
 export function modelsOf(tokens: readonly TokenPart[], amounts: readonly Amount[]): PartModel[] {
-  const held = amounts.filter(({ standing, inPlace }) => standing !== "unclear" && (inPlace || tokens.length === 0));
+  const held = amounts.filter(({ role, inPlace }) => role !== "unclear" && (inPlace || tokens.length === 0));
   const all = [...tokens.map(modelOfPart), ...held.map(modelOfAmount).sort((a, b) => rank(b) - rank(a))];
-  return all.filter(({ part }, index) => all.findIndex((other) => other.part === part) === index);
+  return firstOfEachPart(all);
 }
 
 const rank = ({ model }: PartModel): number => ({ register: 0, bounded: 1, counter: 2, log: 3, set: 3 })[model];

@@ -56,7 +56,7 @@ function logsIn({ sources }: Samples, once: History | undefined): Set<string> {
 
 /** A read-only tool may write a log or a cache, and may count its own uses. */
 function withoutSideEffects({ tokens, amounts }: Parts, byFiles: boolean): Parts {
-  const isState = ({ standing, feature }: Amount): boolean => standing === "data" || !isNumber(feature);
+  const isState = ({ role, feature }: Amount): boolean => role === "data" || !isNumber(feature);
   return byFiles ? { tokens: [], amounts: [] } : { tokens, amounts: amounts.filter(isState) };
 }
 
@@ -71,7 +71,7 @@ export function inferParts(samples: Samples, controls: Controls, isolated: boole
   const amounts = counted.amounts.filter(({ feature, inPlace }) => inPlace || !copies.has(feature.place.source));
 
   const held = new Set([...tokens, ...amounts.map(({ feature }) => feature.place)].map(({ name }) => name));
-  const unclear = amounts.filter(({ standing, inPlace }) => standing === "unclear" && inPlace);
+  const unclear = amounts.filter(({ role, inPlace }) => role === "unclear" && inPlace);
   const ignored = [
     ...[...logs].map((source) => ({ part: asGlob(source), reason: "A log: it grows with no write." })),
     ...[...sources.opaque.values()].map((part) => ({ part, reason: "It cannot be decoded." })),
@@ -90,7 +90,7 @@ export function inferParts(samples: Samples, controls: Controls, isolated: boole
 
   // Beside a file that cannot be decoded, lines that are only added to may be all that is not the data.
   const [undecodable] = sources.opaque.values();
-  const data = [...tokens, ...amounts.filter(({ standing }) => standing === "data")];
+  const data = [...tokens, ...amounts.filter(({ role }) => role === "data")];
   if (undecodable !== undefined && data.every(({ appendOnly }) => appendOnly))
     return { tokens: [], amounts: [], ignored, undecodable };
   return { ...(readOnly ? withoutSideEffects({ tokens, amounts }, reader.byFiles) : { tokens, amounts }), ignored };

@@ -13,6 +13,8 @@ export interface SourceTraits {
   documents: Set<string>;
   /** Files that a call changes and that cannot be decoded, each with its name. */
   opaque: Map<string, string>;
+  /** Pairs of files that were equal at the end of every control: one is a copy of the other. */
+  mirrors: Array<[string, string]>;
   /** All that a control changed. */
   changed: Set<string>;
 }
@@ -28,6 +30,7 @@ export function traitsOfSources(controls: readonly History[], reader: StateReade
     growsAtRestart: new Set(),
     documents: new Set(),
     opaque: new Map(),
+    mirrors: [],
     changed: new Set(),
   };
   const oneCall = controls.every((history) => callsOf(history).length === 1);
@@ -56,5 +59,22 @@ export function traitsOfSources(controls: readonly History[], reader: StateReade
   }
   traits.appendOnly = new Set([...grew].filter((source) => !rewritten.has(source)));
   for (const source of [...undecoded, ...traits.appendOnly]) traits.documents.delete(source);
-  return traits;
+  return { ...traits, mirrors: reader.byFiles ? mirrorsIn(controls, reader) : [] };
+}
+
+function mirrorsIn(controls: readonly History[], reader: StateReader): SourceTraits["mirrors"] {
+  const [first = [], ...others] = controls.map((history) => {
+    const state = settledReadings(history).at(-1);
+    const changed = new Set(
+      state && reader.changes(history, state).flatMap(({ name, format }) => (format ? name : [])),
+    );
+    const byText = new Map<string, string>();
+    return (state?.parts ?? []).flatMap(({ name, text }): SourceTraits["mirrors"] => {
+      if (!changed.has(name) || text === "") return [];
+      const twin = byText.get(text);
+      byText.set(text, twin ?? name);
+      return twin === undefined ? [] : [[twin, name]];
+    });
+  });
+  return first.filter((pair) => others.every((pairs) => pairs.some((other) => other.join() === pair.join())));
 }
