@@ -108,6 +108,34 @@ describe("a state is held against the controls", () => {
   });
 });
 
+describe("a log of requests beside the data", () => {
+  /** A total that knows a repeat by its key, and a file with a line for each request. */
+  const target = {
+    byFiles: true,
+    annotations: { idempotentHint: true },
+    arguments: { key: "{{token}}", amount: 7 },
+    open() {
+      const [amounts, requests] = [new Map(), []];
+      const total = () => [...amounts.values()].reduce((sum, amount) => sum + amount, 0);
+      return {
+        request: (call) => requests.push(`${JSON.stringify(call.arguments)}\n`),
+        apply: ({ token, arguments: given }) => amounts.set(token, given.amount),
+        files: () => ({ total: JSON.stringify({ total: total() }), requests: requests.join("") }),
+      };
+    },
+  };
+
+  test.for([
+    ["race", { answers: ["ok", "error", "ok", "none"], applied: [3, 1] }, "pass"],
+    ["race", { ...ALL, applied: [3, 1] }, "fail"],
+    ["kill", { ...KILLED, applied: [1, 2], retried: [3] }, "pass"],
+    ["lost-reply", { applied: [1], retried: [1] }, "pass"],
+  ])("does not speak for it under %s, %j: %s", ([fault, schedule, verdict]) => {
+    const simulation = new Simulation(target);
+    expect(verdictOf(simulation.judge(simulation.under(fault, schedule)))).toBe(verdict);
+  });
+});
+
 describe("a pass is earned from coverage", () => {
   const whole = { ...ALL, applied: [1, 2, 3] };
   const inFlight = { ...KILLED, applied: [1, 2, 3] };

@@ -1,6 +1,6 @@
 // Generated stores under generated schedules: sound ones, and ones with a flaw that the state really shows.
 import fc from "fast-check";
-import { capacityOf, hasFilePerRecord, partsOf, stores } from "./generated-stores.js";
+import { capacityOf, hasFilePerRecord, isIdempotent, partsOf, stores } from "./generated-stores.js";
 
 const numbersOf = (answers, wanted) => answers.flatMap((answer, index) => (answer === wanted ? index + 1 : []));
 
@@ -123,8 +123,9 @@ function tear(store, sound, _, where) {
   const { schedule } = sound;
   const only = pick(subsetsOf(partsOf(store)).slice(1), where);
   if (!only || schedule.variant === "after-reply") return undefined;
-  // A stray file left by an unacknowledged call.
-  const isStray = store.byFiles && hasFilePerRecord(store) && only.join() === "records" && !schedule.retried;
+  // A stray file left by an unacknowledged call. It is more than that if a retry takes it for the whole write.
+  const misleads = schedule.retried && isIdempotent(store);
+  const isStray = store.byFiles && hasFilePerRecord(store) && only.join() === "records" && !misleads;
   return changed(sound, { applied: [1, 2, { n: 3, only }] }, { warningAtMost: isStray && "damaged-state" });
 }
 

@@ -47,7 +47,11 @@ function due({ growth }: Amount, { calls, last }: Account): number | undefined {
 
 export function compareAmounts(situation: Situation, tokens: TokenView): AmountComparison {
   const { baseline, measure, acknowledged, unknown, refused, restarted } = situation;
-  const amounts = baseline.amounts.filter(({ durable }) => durable || !restarted);
+  // A log of requests also has the calls that were refused, or never carried out.
+  const logs = tokens.parts.filter((part) => logsRequests(part, baseline));
+  const amounts = baseline.amounts.filter(
+    (amount) => (amount.durable || !restarted) && !logs.some(({ source }) => source === sourceOf(amount)),
+  );
   const ordered = amounts.some(({ growth }) => growth.by === "last");
   const fits = (amount: Amount, account: Account): boolean =>
     sameAmount(amountIn(measure, amount.feature), due(amount, account) ?? amountIn(measure, amount.feature));
@@ -55,7 +59,9 @@ export function compareAmounts(situation: Situation, tokens: TokenView): AmountC
   // Tokens say what became of an unacknowledged call, unless all that shows it may be a log.
   const rewritten = tokens.parts.filter(({ appendOnly }) => !appendOnly);
   const telling = (call: Call): TokenPart[] =>
-    (rewritten.length > 0 ? rewritten : tokens.parts).filter((part) => wouldHold(part, call, situation));
+    (rewritten.length > 0 ? rewritten : tokens.parts).filter(
+      (part) => !logs.includes(part) && wouldHold(part, call, situation),
+    );
   const holders = (call: Call): number => telling(call).filter((part) => tokens.shows(part, call) > 0).length;
   const isShown = (call: Call): boolean => holders(call) > 0 && holders(call) === telling(call).length;
   const shown = [
