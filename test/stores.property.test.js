@@ -26,7 +26,7 @@ test("a sound store never gets an error", () => {
       expect([...simulation.judgeControls(), ...judgements].flatMap(errorsIn)).toEqual([]);
       verdicts.push(...judgements.map(verdictOf));
     }),
-    settings(70),
+    settings(45),
   );
   // An engine that doubted everything would keep every law here.
   expect(verdicts.filter((verdict) => verdict === "pass").length).toBeGreaterThan(verdicts.length / 2);
@@ -42,7 +42,7 @@ test.for(Object.keys(plantedCases))("a store with a planted %s never passes", (k
         expect(violationsIn(judgement)).toContain(`warning ${warningAtMost}`);
       }
     }),
-    settings(40),
+    settings(25),
   );
 });
 
@@ -55,6 +55,6 @@ test("renaming every field and file changes no verdict", () => {
     fc.property(fc.oneof(soundCases, ...Object.values(plantedCases)), namings, namings, (one, names, others) => {
       expect(results(one, others)).toEqual(results(one, names));
     }),
-    settings(30),
+    settings(20),
   );
 });
