@@ -1,7 +1,7 @@
 // The build's last step: writes what is derived from the zod schemas, so that nothing has to load them to read it.
 import { writeFileSync } from "node:fs";
 import { z } from "zod/v3";
-import { jsonSchemaOf } from "../dist/src/tools/json-schema.js";
+import { jsonSchemaOf, portableSchemaOf } from "../dist/src/tools/json-schema.js";
 import { loadTools } from "../dist/src/tools/list.js";
 import { plan } from "../dist/src/tools/plan.js";
 
@@ -12,8 +12,8 @@ write(
   "tools.json",
   (await loadTools()).map(({ name, title, description, annotations, input, output }) => ({
     ...{ name, title, description, annotations },
-    inputSchema: jsonSchemaOf(input),
-    outputSchema: jsonSchemaOf(output),
+    inputSchema: portableSchemaOf(input),
+    outputSchema: portableSchemaOf(output),
   })),
 );
 

@@ -12,6 +12,7 @@ describe.concurrent("the MCP server", () => {
     const { client, tools } = await project.connect();
     expect(bytes({ tools })).toBeLessThan(20_000);
     expect(JSON.stringify(tools)).not.toMatch(/"\$ref"|"\$schema"|"anyOf"|"oneOf"|"null"|"additionalProperties":\{\}/);
+    expect(JSON.stringify(tools)).not.toContain('"type":[');
     for (const { name, annotations, inputSchema, outputSchema } of tools) {
       expect(Object.keys(annotations).sort()).toEqual([
         "destructiveHint",
@@ -26,6 +27,12 @@ describe.concurrent("the MCP server", () => {
     }
     for (const name of ["plan", "approve", "run", "inspect", "regress", "verify"])
       expect(client.getInstructions()).toContain(`${name} {`);
+  });
+
+  test("a field that is listed with one type takes its other too", async ({ project, expect }) => {
+    const { call } = await project.connect();
+    const scenario = { ...ADD, expect: { fails: "No room", invariant: { command: ["check-notes"] } } };
+    expect((await call("plan", planOf(notes(), [], scenario))).review).toContain("by running check-notes");
   });
 
   test("nested objects may come as JSON text", async ({ project, expect }) => {

@@ -1,21 +1,27 @@
 import type { z } from "zod/v3";
-import { type JsonSchema7Type, zodToJsonSchema } from "zod-to-json-schema";
-import { type JsonObject, objectOf } from "../engine/base/json.js";
+import { type PostProcessCallback, zodToJsonSchema } from "zod-to-json-schema";
+import type { JsonObject } from "../engine/base/json.js";
 
-/** A choice between different types is one schema with a list of types: each keyword binds only its own type. */
-function mergeChoices(schema: JsonSchema7Type | undefined): JsonSchema7Type | undefined {
-  if (!schema || !("anyOf" in schema) || !schema.anyOf) return schema;
-  const { anyOf, ...rest } = schema;
-  const type = anyOf.map((choice) => objectOf(choice).type);
-  return new Set(type).size === anyOf.length ? Object.assign({}, ...anyOf, rest, { type }) : schema;
-}
+type ObjectSchema = JsonObject & { type: "object" };
 
-/** A JSON Schema in the form that every host takes: no references, no `anyOf`, no dialect marker. */
-export function jsonSchemaOf(schema: z.AnyZodObject): JsonObject & { type: "object" } {
+/** A JSON Schema with no references and no dialect marker. */
+export function jsonSchemaOf(schema: z.AnyZodObject, postProcess?: PostProcessCallback): ObjectSchema {
   const { $schema: _, ...converted } = zodToJsonSchema(schema, {
     $refStrategy: "none",
     effectStrategy: "input",
-    postProcess: mergeChoices,
+    postProcess,
   }) as JsonObject;
   return { ...converted, type: "object" };
+}
+
+/**
+ * The same in the form that every host takes. Some refuse `anyOf` and others a list of types, so a choice is shown as
+ * its first type. Its description names the others, and the tool takes them all.
+ */
+export function portableSchemaOf(schema: z.AnyZodObject): ObjectSchema {
+  return jsonSchemaOf(schema, (part) => {
+    if (!part || !("anyOf" in part)) return part;
+    const { anyOf, ...rest } = part;
+    return { ...anyOf?.[0], ...rest };
+  });
 }

@@ -64,7 +64,7 @@ const expect = z
     durable: z.boolean().describe("false: it keeps its state in memory on purpose"),
     invariant: z
       .union([text, z.object({ command: z.array(z.string()).min(1) }).strict()])
-      .describe("JSONata that is true of every state, or a command that exits 0"),
+      .describe("JSONata that is true of every state, or {command: [...]} that exits 0"),
     model: z.enum(MODEL_NAMES).describe("What a call does to the state. Default: inferred"),
   })
   .partial()
