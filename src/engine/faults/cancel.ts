@@ -1,4 +1,5 @@
 import { checkAlive, readBack } from "../trial/steps.js";
+import type { Trial } from "../trial/trial.js";
 import { defineFault } from "./fault.js";
 
 /** From this length on, a call is given time to begin before it is cancelled, and is watched afterwards. */
@@ -17,10 +18,7 @@ export const cancel = defineFault({
   async run(trial) {
     const { session } = trial;
     const { callMs } = trial.baseline;
-    const early = trial.send();
-    await early.sent;
-    if (callMs >= LONG_CALL_MS) await trial.pause(Math.min(callMs / 4, 50));
-    await session.cancel(early);
+    const early = await session.together(() => sendAndCancel(trial));
     await checkAlive(trial);
     trial.fired(`Request ${early.id} was cancelled, and the target has read past the cancel.`);
     if (callMs >= LONG_CALL_MS) await trial.observe("cancelled");
@@ -33,3 +31,14 @@ export const cancel = defineFault({
     await readBack(trial);
   },
 });
+
+async function sendAndCancel(trial: Trial): Promise<ReturnType<Trial["send"]>> {
+  const { session, baseline } = trial;
+  const isLong = baseline.callMs >= LONG_CALL_MS;
+  const pending = trial.send();
+  // A pipe keeps the order, so the cancel of a quick call shares its write, and no reply can come between the two.
+  if (isLong || !session.pipes) await pending.sent;
+  if (isLong) await trial.pause(Math.min(baseline.callMs / 4, 50));
+  await session.cancel(pending);
+  return pending;
+}
