@@ -21,8 +21,8 @@ const BROKEN = [
   ["error duplicate-effect lost-reply", { STORE: "duplicating" }, ["lost-reply", "stall"]],
   ["error duplicate-effect lost-reply", { STORE: "duplicating" }, ["lost-reply"], FILES],
   ["error duplicate-effect lost-reply", { STORE: "tally" }, ["lost-reply"], VERSIONED, { STORE: "upsert" }],
+  ["error duplicate-effect lost-reply", { STORE: "counter" }, ["lost-reply"], TICK, { STORE: "distinct" }],
   ["error duplicate-effect lost-reply", { STORE: "counter" }, ["lost-reply"], COUNTED, { STORE: "distinct" }],
-  ["warning duplicate-effect lost-reply", { STORE: "counter" }, ["lost-reply"], TICK, { STORE: "distinct" }],
   ["warning duplicate-effect lost-reply", { STORE: "duplicating", IDEMPOTENT: "no" }, ["lost-reply"]],
   [
     "error duplicate-effect lost-reply",
@@ -34,7 +34,7 @@ const BROKEN = [
     "error duplicate-effect lost-reply",
     { STORE: "sequence" },
     ["lost-reply"],
-    { ...COUNTED, observe: undefined },
+    { ...TICK, observe: undefined },
     { STORE: "distinct" },
   ],
   [

@@ -42,6 +42,7 @@ describe.concurrent("wrong data is found, and the twin passes", () => {
     expect(found(sound)).toEqual([]);
     expect(sound).toMatchObject(PASS);
 
+    project.waits = NO_LATE_WRITES;
     const broken = await project.run(plans[0]);
     expect(found(broken)).toEqual([finding]);
     expect(broken.code).toBe(finding.startsWith("error") ? 1 : 0);

@@ -23,6 +23,7 @@ describe.concurrent("expect.invariant", () => {
   ])("%s", ([, invariant]) => {
     test("holds for a sound server, and is broken under a fault", async ({ project, expect }) => {
       expect(outcome(await project.run(expecting("balance", ["race"], { invariant })))).toMatchObject(CLEAN);
+      project.waits = NO_LATE_WRITES;
       const result = await project.run(expecting("racy-balance", ["race"], { invariant }));
       expect(found(result)).toContain("error expectation race");
       expect([result.code, causeOf(result, "expectation")]).toEqual([1, "invariant"]);

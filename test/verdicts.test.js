@@ -3,7 +3,7 @@ import { describe } from "vitest";
 import { Peer } from "../dist/src/engine/protocol/peer.js";
 import { Redactor } from "../dist/src/engine/secrets/redactor.js";
 import { ADD, fixture, found, ledger, notes, POST_BY_FILES, planOf } from "./support/plans.js";
-import { launch, test } from "./support/project.js";
+import { launch, NO_LATE_WRITES, test } from "./support/project.js";
 
 const script = (code) => ({ command: process.execPath, args: ["-e", code] });
 const observing = (observe) => ({ ...ADD, observe });
@@ -139,10 +139,11 @@ describe.concurrent("every kind of observer sees a lost write, and no loss in th
       command("console.log(t.includes(process.argv[2]) ? 'Found' : 'No results for', process.argv[2])", "{{token}}"),
     ],
   ])("%s", async ([, observe], { project, expect }) => {
+    expect((await project.run(planOf(notes(), ["race"], observing(observe)))).verdict).toBe("pass");
+    project.waits = NO_LATE_WRITES;
     expect(found(await project.run(planOf(notes({ STORE: "racy" }), ["race"], observing(observe))))).toEqual([
       "error lost-write race",
     ]);
-    expect((await project.run(planOf(notes(), ["race"], observing(observe)))).verdict).toBe("pass");
   });
 });
 

@@ -58,10 +58,11 @@ const inPython = { command: python, args: [fixture("notes.py")], env: { DATA: "{
 const counting = { STORE: "counter", IDEMPOTENT: "no" };
 
 const RETRY_COUNTS = "warning duplicate-effect lost-reply";
+const STRAY_FILE = ["kill", "signal", "disk-full"].map((fault) => `warning damaged-state ${fault}`);
 
 /**
  * A plan with all default faults, in which no error may be found. `warnings` are always given, and `perhaps` only where a
- * kill happens to fall. `inconclusive` is the reason of a run that cannot pass.
+ * fault happens to fall between two files. `inconclusive` is the reason of a run that cannot pass.
  */
 const sound = (target, scenario = ADD, { warnings = [], perhaps = [], inconclusive } = {}) => ({
   plan: planOf(target, undefined, scenario),
@@ -79,7 +80,7 @@ export const SOUND = {
   "one JSON file replaced by rename, read as files": sound(notes(), byFiles),
   "an append-only journal": sound(ledger("journal"), POST_BY_FILES),
   "a file for each record, and an index": sound(ledger("index"), POST_BY_FILES, {
-    perhaps: ["warning damaged-state kill"],
+    perhaps: STRAY_FILE,
   }),
   "a ledger with a balance": sound(ledger("balance"), POST),
   "last writer wins": sound(notes({ STORE: "last-wins" })),
@@ -95,12 +96,12 @@ export const SOUND = {
   slow: sound(notes({ STORE: "slow" })),
   "writes that show late": sound(notes({ STORE: "late" }), IN_MEMORY),
   "refusals with no isError": sound(notes({ STORE: "refusing" }), ADD, {
-    warnings: ["warning refuses-overlap race"],
+    warnings: ["warning refuses-overlap race", "warning refuses-overlap two-processes"],
     inconclusive: /No two overlapping calls/,
   }),
   "a log and a backup beside the data": sound(notes({ STORE: "logging" }), byFiles, {
     warnings: [RETRY_COUNTS],
-    perhaps: ["warning damaged-state kill"],
+    perhaps: STRAY_FILE,
   }),
   "a log and a backup that are ignored": sound(notes({ STORE: "logging" }), ignoring(byFiles, "*.log", "*.bak")),
   "times, random ids and changing order": sound(notes({ STORE: "shuffled" })),
