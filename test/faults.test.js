@@ -62,12 +62,16 @@ describe.concurrent("a fault reaches a sound server, which passes, and leaves no
       planOf(HTTP.includes(fault) ? peer("1", "http", env) : notes(env), [fault], scenario, { limits }),
     );
     expect(found(result)).toEqual([]);
-    expect(result).toMatchObject({ verdict: "pass", trials: { skipped: 0, inconclusive: 0 } });
+    expect(result).toMatchObject({ verdict: "pass", trials: { inconclusive: 0 } });
+    // A trial that missed is skipped and aimed again, so it is each case that must have passed.
+    const trials = (await project.items(result.run, "trials")).filter((one) => one.fault === fault);
+    const passed = trials.filter(({ verdict }) => verdict === "pass");
+    const cases = (list) => new Set(list.map(({ variant }) => variant));
+    expect(cases(passed)).toEqual(cases(trials));
 
     const log = entries(project.read("log"));
     expect(REACHED[fault](log)).toBe(true);
-    const trial = (await project.items(result.run, "trials")).find((one) => one.fault === fault);
-    expect(fired(project, trial.id)).toBe(true);
+    expect(fired(project, passed[0].id)).toBe(true);
     expect(alive(log.map(({ pid }) => pid))).toEqual([]);
     expect(project.leftovers()).toEqual([]);
   });

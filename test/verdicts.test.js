@@ -126,17 +126,14 @@ describe.concurrent("inconclusive, with the cause", () => {
 });
 
 describe.concurrent("every kind of observer sees a lost write, and no loss in the twin", () => {
-  const reader = "const t = fs.existsSync(process.argv[1]) ? fs.readFileSync(process.argv[1], 'utf8') : '';";
-  const command = (code, ...args) => ({
-    command: [process.execPath, "-e", `${reader} ${code}`, "{{dir}}/notes.json", ...args],
-  });
+  const command = (script, ...args) => ({ command: ["sh", "-c", script, "{{dir}}/notes.json", ...args] });
   test.for([
     ["a resource", { resource: "notes://all" }],
     ["a file", { files: "notes.json" }],
-    ["a command", command("console.log(t)")],
+    ["a command", command('[ ! -e "$0" ] || cat "$0"')],
     [
       "a search that repeats its query",
-      command("console.log(t.includes(process.argv[2]) ? 'Found' : 'No results for', process.argv[2])", "{{token}}"),
+      command('grep -qs "$1" "$0" && echo "Found $1" || echo "No results for $1"', "{{token}}"),
     ],
   ])("%s", async ([, observe], { project, expect }) => {
     expect((await project.run(planOf(notes(), ["race"], observing(observe)))).verdict).toBe("pass");
