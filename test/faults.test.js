@@ -85,3 +85,8 @@ test("no fault passes where it could not fire", async ({ project, expect }) => {
     ["garbage", undefined],
   ]);
 });
+
+test("a cancel lands on a quick call that was slow in the control", async ({ project, expect }) => {
+  const result = await project.run(planOf(notes({ STORE: "slow-once", COUNTER: project.path("count") }), ["cancel"]));
+  expect([result.verdict, result.reason, found(result)]).toEqual(["pass", undefined, []]);
+});

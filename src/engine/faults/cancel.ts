@@ -1,3 +1,4 @@
+import type { PendingCall } from "../trial/caller.js";
 import { checkAlive, readBack } from "../trial/steps.js";
 import type { Trial } from "../trial/trial.js";
 import { defineFault } from "./fault.js";
@@ -18,27 +19,30 @@ export const cancel = defineFault({
   async run(trial) {
     const { session } = trial;
     const { callMs } = trial.baseline;
-    const early = await session.together(() => sendAndCancel(trial));
+    const early = await sendAndCancel(trial, callMs >= LONG_CALL_MS ? Math.min(callMs / 4, 50) : 0);
     await checkAlive(trial);
     trial.fired(`Request ${early.id} was cancelled, and the target has read past the cancel.`);
     if (callMs >= LONG_CALL_MS) await trial.observe("cancelled");
     await trial.pause(Math.min(callMs + 20, LONGEST_WATCH_MS));
     if (callMs >= LONG_CALL_MS) await trial.observe("watched");
 
-    const late = await trial.call();
-    await session.cancel({ id: late.id, abandon: () => {} });
+    // On a busy machine a quick call seems long in the control. The first cancel was then the late one.
+    if (early.wasAnswered) await sendAndCancel(trial, 0);
+    else await session.cancel({ id: (await trial.call()).id, abandon: () => {} });
     await checkAlive(trial);
     await readBack(trial);
   },
 });
 
-async function sendAndCancel(trial: Trial): Promise<ReturnType<Trial["send"]>> {
-  const { session, baseline } = trial;
-  const isLong = baseline.callMs >= LONG_CALL_MS;
-  const pending = trial.send();
-  // A pipe keeps the order, so the cancel of a quick call shares its write, and no reply can come between the two.
-  if (isLong || !session.pipes) await pending.sent;
-  if (isLong) await trial.pause(Math.min(baseline.callMs / 4, 50));
-  await session.cancel(pending);
-  return pending;
+/** With no head start, a pipe takes the call and its cancel in one write, so that no reply can come between the two. */
+function sendAndCancel(trial: Trial, headStartMs: number): Promise<Pick<PendingCall, "id"> & { wasAnswered: boolean }> {
+  const { session } = trial;
+  return session.together(async () => {
+    const pending = trial.send();
+    if (headStartMs > 0 || !session.pipes) await pending.sent;
+    if (headStartMs > 0) await trial.pause(headStartMs);
+    const wasAnswered = pending.attempt.reply !== undefined;
+    await session.cancel(pending);
+    return { id: pending.id, wasAnswered };
+  });
 }
