@@ -52,7 +52,9 @@ export function assess(history: History, state: Observation, baseline: Baseline)
     return { mismatches: [unreadable(error, situation)], applied, unread: true };
   }
   const broken = brokenDocument(history, state, situation, samples);
-  const { mirrors } = samples.sources;
+  // Where the two are still equal, neither has fallen behind the other.
+  const textOf = (file: string): string | undefined => state.parts.find(({ name }) => name === file)?.text;
+  const mirrors = samples.sources.mirrors.filter(([one, other]) => textOf(one) !== textOf(other));
   if (broken && !mirrors.flat().includes(broken.parts[0] ?? "")) return { mismatches: [broken], applied };
 
   const view = tokenViewOf(situation);
