@@ -125,7 +125,11 @@ function tear(store, sound, _, where) {
   if (!only || schedule.variant === "after-reply") return undefined;
   // A stray file left by an unacknowledged call. It is more than that if a retry takes it for the whole write.
   const misleads = schedule.retried && isIdempotent(store);
-  const isStray = store.byFiles && hasFilePerRecord(store) && only.join() === "records" && !misleads;
+  const isOwnFile = hasFilePerRecord(store) && only.join() === "records" && !misleads;
+  // So is a line in a file that takes every repeat, which is all that a log of requests is.
+  const isLogLine =
+    !isIdempotent(store) && ["json lines", "csv", "prose"].includes(store.layout) && !only.includes("balance");
+  const isStray = store.byFiles && (isOwnFile || isLogLine);
   return changed(sound, { applied: [1, 2, { n: 3, only }] }, { warningAtMost: isStray && "damaged-state" });
 }
 

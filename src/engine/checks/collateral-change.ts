@@ -14,7 +14,7 @@ const isBlank = (leaf: unknown): boolean => !leaf;
 
 export const collateralChange = defineCheck({
   name: "collateral-change",
-  summary: "An update changes or clears a value that setup gave and that the call did not name. A warning.",
+  summary: "A call changes or clears a value that it did not name, and that setup or the plan's files gave. A warning.",
   find(evidence) {
     const { history, baseline, controls } = evidence;
     const [call] = callsOf(history);
@@ -28,7 +28,9 @@ export const collateralChange = defineCheck({
     const cameOrWent = changes.some((change) => change.kind === "record" && typeof change.record === "object");
     const inPlace = updates.filter(({ from }) => from !== undefined || !cameOrWent);
     const observed =
-      inPlace.length > 0 && (unnamedField(evidence, call, edits, given) ?? otherRecord(evidence, inPlace));
+      (inPlace.length > 0 ? unnamedField(evidence, call, edits, given) : undefined) ??
+      otherRecords(evidence) ??
+      (cameOrWent || inPlace.length === 0 ? droppedField(evidence, call, changes, given) : undefined);
     if (!observed) return [];
     return [
       {
@@ -79,12 +81,43 @@ function unnamedField(
   return undefined;
 }
 
-/** The call names one of setup's records, and its value has replaced those of several. */
-function otherRecord({ history }: Evidence, updates: readonly Edit[]): string | undefined {
-  const setup = history.calls.filter(({ role }) => role === "setup");
-  const hit = setup.filter(({ token }) => updates.some(({ from }) => String(from).includes(token)));
-  const references = new Set(JSON.stringify(history.scenario?.call.arguments).match(/\{\{\s*setup\.(\d+|n)\./g));
-  return references.size === 1 && hit.length > 1
-    ? `The call names one record, and ${hit.length} took its value.`
+/** The call names one of setup's records, and those of other setup calls, which do not refer to it, have changed too. */
+function otherRecords({ history, baseline }: Evidence): string | undefined {
+  const referencesIn = (value: unknown): Set<string> =>
+    new Set(JSON.stringify(value ?? {}).match(/\{\{\s*setup\.(\d+|n)\./g));
+  const { call, setup = [] } = history.scenario ?? {};
+  const moved = new Map<string, number>();
+  for (const [{ label }, amount] of baseline.samples?.once.amounts ?? [])
+    moved.set(label, (moved.get(label) ?? 0) + amount);
+  const hit = setup.filter((step, index) => (moved.get(`§setup${index}§`) ?? 0) < 0 && referencesIn(step).size === 0);
+  return referencesIn(call?.arguments).size === 1 && hit.length > 1
+    ? `The call names one of setup's records, and the values of ${hit.length} are gone.`
     : undefined;
+}
+
+/** A call that only adds a record has taken out a whole field of the plan's files. */
+function droppedField(
+  { history, baseline }: Evidence,
+  call: Call,
+  changes: readonly Change[],
+  given: ReadonlySet<string>,
+): string | undefined {
+  const added = changes.filter(
+    (change) => change.kind === "record" && change.sign > 0 && JSON.stringify(change.record).includes(call.token),
+  );
+  const replacesAll = [...given].some((value) => /^\s*[{[]/.test(value));
+  if (added.length === 0 || replacesAll || !baseline.visible) return undefined;
+  const seeded = JSON.stringify(history.scenario?.files);
+  const emptied = new Set(
+    changes.flatMap((change) => (change.kind === "record" && change.sign < 0 ? change.path.join("") : [])),
+  );
+  const dropped = changes.find((change) => {
+    const name = change.path.at(-1)?.slice(1) ?? "";
+    // The fields of a record that was pushed out go with it.
+    const isInRecord = emptied.has(change.path.slice(0, -1).join(""));
+    return (
+      change.kind === "key" && change.sign < 0 && !isInRecord && !given.has(name) && seeded.includes(`\\"${name}\\"`)
+    );
+  });
+  return dropped && `${quote(namesOf(dropped.path).field)} was in the plan's files, and is gone.`;
 }

@@ -11,7 +11,7 @@ const BASIS = "Practice: text that a tool accepts must come back as it was sent.
 export const garbledText = defineCheck({
   name: "garbled-text",
   summary:
-    "Text was accepted and came back altered. A warning where it was only cut short or stripped of punctuation, which may be meant.",
+    "Text was accepted and came back altered. A warning where it was only cut short, stripped of punctuation or shown with another line break, which may be meant.",
   shownBy: ["awkward-text", "split-bytes"],
   find: (evidence) => (evidence.coverage.has("writes-split") ? brokenCharacters(evidence) : alteredPieces(evidence)),
 });
@@ -74,7 +74,8 @@ function alteredPieces({ history, baseline, states }: Evidence): Violation[] {
   if (!first && (!cut || previewed)) return [];
   return [
     {
-      level: first && !stripped ? "error" : "warning",
+      // A view may draw a line break in its own way.
+      level: first && !stripped && altered.some(({ text }) => !text.includes("\n")) ? "error" : "warning",
       cause: "awkward-text",
       summary: first
         ? `Text with ${altered.map(({ name }) => name).join(", ")} is stored altered.`

@@ -1,7 +1,7 @@
 // From the oracle's mismatches to violations.
 import { EXTENTS, UNCLEAR, type Violation } from "../model/finding.js";
 import { actionsOf, eventsOf, framesOf } from "../model/history.js";
-import type { Mismatch } from "../oracle/comparison/situation.js";
+import type { Mismatch } from "../oracle/comparison/mismatch.js";
 import type { Evidence } from "./evidence.js";
 
 type Wording = Pick<Violation, "level" | "cause" | "summary" | "basis" | "fix">;

@@ -35,6 +35,8 @@ export interface StateSummary {
   models: PartModel[];
   /** What changes with a call and was not held to a model. */
   ignored: Array<{ part: string; reason: string }>;
+  /** Where the series was refused at some point: how many of its calls were acknowledged. */
+  acknowledged?: number;
   /** How many further parts the two lists leave out. */
   more?: number;
 }

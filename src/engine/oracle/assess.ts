@@ -3,7 +3,9 @@ import { type Call, eventsOf, type History, isPlain, type Observation } from "..
 import type { Baseline } from "./baseline.js";
 import { compareAmounts } from "./comparison/amounts.js";
 import { brokenDocument, earlierDataLost, observerError, unreadable } from "./comparison/integrity.js";
-import { type Mismatch, type Situation, situationOf } from "./comparison/situation.js";
+import type { Mismatch } from "./comparison/mismatch.js";
+import { compareRecords } from "./comparison/records.js";
+import { type Situation, situationOf } from "./comparison/situation.js";
 import { compareTokens, type TokenView, tokenViewOf } from "./comparison/tokens.js";
 import { settledReadings } from "./reader.js";
 
@@ -68,6 +70,7 @@ export function assess(history: History, state: Observation, baseline: Baseline)
   const amounts = compareAmounts(situation, view);
   const mismatches = [
     ...byTokens,
+    ...(certain.length > 0 ? [] : compareRecords(history, state, samples.reader, baseline.recordRules, applied)),
     ...(certain.length > 0 || !situation.calls.every(isPlain) ? [] : amounts.mismatches),
   ];
   // In a store of bounded size, the extra copies of a duplicate rightly push earlier entries out.

@@ -1,10 +1,12 @@
 import { callsOf, eventsOf, type FileChange, filesAt, type History, observation, toolOf } from "../model/history.js";
 import { hint, type ToolInfo } from "../model/mcp.js";
 import type { ModelName, PartModel } from "../model/plan.js";
+import { learnRecordRules, type RecordRule } from "./comparison/records.js";
 import { type Durability, durabilityOf } from "./inference/durability.js";
 import { applyModel, keepModels, modelsOf } from "./inference/models.js";
 import { type InferredParts, inferParts, numbersIn } from "./inference/parts.js";
 import { type Controls, type Samples, samplesOf } from "./inference/samples.js";
+import type { Place } from "./places.js";
 import { LATE } from "./reader.js";
 import { marksOf, marksOfText, Replies, ReplyPattern } from "./replies.js";
 import { valuesIn } from "./words.js";
@@ -50,6 +52,7 @@ export interface Baseline extends InferredParts {
   /** Whether the same call, made again, applies again. Absent where that is not known. */
   repeats?: boolean;
   durability?: Durability;
+  recordRules: ReadonlyMap<Place, RecordRule>;
   models: PartModel[];
   /** The model that the plan or the regression asks for, and that no part could be held to. */
   unmetModel?: ModelName;
@@ -67,7 +70,7 @@ export function learn(controls: Controls, premises: Premises): Baseline {
   // One call cannot show what a part keeps.
   const modelled = samples && visible && series ? samples : undefined;
   const unmetInPlan = modelled && expect.model && !applyModel(parts, expect.model, modelled) ? expect.model : undefined;
-  const unmetModel = unmetInPlan ?? (modelled && keepModels(parts, premises.models ?? [], modelled));
+  const unmetModel = unmetInPlan ?? (modelled && keepModels(parts, premises.models ?? [], modelled, sendsToken(once)));
 
   const replies = samples?.replies ?? new Replies();
   const refused = [series, controls.reversed].map((history) =>
@@ -102,6 +105,7 @@ export function learn(controls: Controls, premises: Premises): Baseline {
     durability: samples && once && durabilityOf(parts, samples, once),
     models: modelled ? modelsOf(parts.tokens, parts.amounts) : [],
     unmetModel,
+    recordRules: recordRulesOf(series, modelled, parts),
   };
 }
 
@@ -109,6 +113,19 @@ export function learn(controls: Controls, premises: Premises): Baseline {
 export function sendsToken(history: History | undefined): boolean {
   const [call] = history ? callsOf(history) : [];
   return call !== undefined && JSON.stringify(call.arguments).includes(call.token);
+}
+
+/** A file that is only added to may be a log, whose lines each process numbers for itself. */
+function recordRulesOf(
+  series: History | undefined,
+  samples: Samples | undefined,
+  { tokens }: InferredParts,
+): Baseline["recordRules"] {
+  const last = series && eventsOf(series, "state").at(-1);
+  if (!series || !last || !samples) return new Map();
+  const data = tokens.filter(({ appendOnly }) => !appendOnly || tokens.every((other) => other.appendOnly));
+  const rules = [...learnRecordRules(series, last, samples.reader)];
+  return new Map(rules.filter(([place]) => data.some(({ source }) => source === place.source)));
 }
 
 function speaksOfWrite(once: History | undefined): boolean {

@@ -3,7 +3,7 @@ import { isObject } from "../base/json.js";
 import { quote } from "../base/quote.js";
 import { type Call, callsOf, type History, isPlain, type Observation } from "../model/history.js";
 import type { Baseline } from "./baseline.js";
-import type { Mismatch } from "./comparison/situation.js";
+import type { Mismatch } from "./comparison/mismatch.js";
 import { agreedFeatures, type Samples } from "./inference/samples.js";
 import { countIn, type TokenPart } from "./inference/token-parts.js";
 import type { Place } from "./places.js";

@@ -1,7 +1,7 @@
 // What a plan's run says of itself beside its findings.
 
 import { named } from "../base/quote.js";
-import type { Plan } from "../model/plan.js";
+import { type Plan, WIDTH } from "../model/plan.js";
 import type { NotTested, StateSummary } from "../model/summary.js";
 import { firstOfEachPart } from "../oracle/inference/models.js";
 import { observerOf } from "../plan/plan.js";
@@ -46,7 +46,7 @@ export function notTestedIn(outcomes: Outcomes, plan: Plan): NotTested[] {
 
 /** `shown` makes a part's name fit to be stored: it comes from the target's data. */
 export function statesOf(subjects: readonly Subject[], shown: (part: string) => string): StateSummary[] {
-  return subjects.flatMap(({ scenario, baseline: { models, ignored, durability, works } }) => {
+  return subjects.flatMap(({ scenario, baseline: { models, ignored, durability, works, samples } }) => {
     const byPlan = (scenario?.observe?.ignore ?? []).map((part) => ({ part, reason: "The plan ignores it." }));
     const forgotten = (durability?.forgotten ?? []).map((part) => ({
       part,
@@ -58,6 +58,7 @@ export function statesOf(subjects: readonly Subject[], shown: (part: string) => 
       ...ignored.map(({ part, reason }) => ({ part: shown(part), reason })),
     ];
     const distinct = firstOfEachPart(all);
+    const inSeries = samples?.series[0]?.length ?? WIDTH;
     const more = Math.max(0, distinct.length - MOST_LISTED) + Math.max(0, models.length - MOST_LISTED);
     if (!scenario || !works || (models.length + distinct.length === 0 && !durability)) return [];
     return {
@@ -65,6 +66,7 @@ export function statesOf(subjects: readonly Subject[], shown: (part: string) => 
       durable: durability?.durable,
       models: models.slice(0, MOST_LISTED).map((one) => ({ ...one, part: shown(one.part) })),
       ignored: distinct.slice(0, MOST_LISTED),
+      acknowledged: inSeries < WIDTH ? inSeries : undefined,
       more: more || undefined,
     };
   });

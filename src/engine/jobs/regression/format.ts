@@ -21,6 +21,8 @@ const keptSchema = z
       z.object({ part: z.string(), model: z.enum(MODEL_NAMES), keeps: z.number().int().min(1).optional() }).strict(),
     ),
     durable: z.boolean().optional(),
+    /** How many calls of the series were acknowledged, if not all. */
+    acknowledged: z.number().int().min(0).optional(),
   })
   .strict();
 
@@ -65,7 +67,9 @@ export function keptOf(
   // Where every call is the same call, the fix for a repeat is that they no longer add up.
   const callsAreOne = !isPerCall(scenario.call) && finding.check === "duplicate-effect";
   const models = callsAreOne ? [] : state.models;
-  return models.length > 0 || state.durable ? { models, durable: state.durable || undefined } : undefined;
+  return models.length > 0 || state.durable
+    ? { models, durable: state.durable || undefined, acknowledged: state.acknowledged }
+    : undefined;
 }
 
 /** The one scenario, fault and check of a finding. `scenario` is as the plan's author wrote it. */

@@ -5,7 +5,7 @@ import { CHECKS } from "../../checks/list.js";
 import { faultNamed } from "../../faults/list.js";
 import { raceOf } from "../../faults/race.js";
 import { type Finding, failsRun, isSameFailure, UNCLEAR } from "../../model/finding.js";
-import type { Plan } from "../../model/plan.js";
+import { type Plan, WIDTH } from "../../model/plan.js";
 import type { Workspace } from "../../project/workspace.js";
 import { planJob } from "../../run/plan-job.js";
 import type { Job } from "../../run/planned.js";
@@ -77,6 +77,10 @@ function whyNoProof(
   if (signal.aborted) return "The run was stopped before all its rounds.";
   if (kept?.durable && summary.states?.[0]?.durable === false)
     return "The state no longer outlasts a restart, which is no fix.";
+  const acknowledged = summary.states?.[0]?.acknowledged ?? WIDTH;
+  // The fix for what the series itself drops may well be to refuse it.
+  if (fault && kept?.models.length && acknowledged < (kept.acknowledged ?? WIDTH))
+    return `In series only ${count(acknowledged, "call")} of ${WIDTH} now succeed, which is no fix.`;
   const forgetful =
     check === "lost-write" && cause === "restart" && findings.find((one) => one.cause === `restart${UNCLEAR}`);
   if (forgetful) return `A restart still forgets some of it: ${forgetful.observed}`;

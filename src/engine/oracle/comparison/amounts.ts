@@ -5,7 +5,8 @@ import type { Amount } from "../inference/amounts.js";
 import { accumulates, expectedAmount } from "../inference/growth.js";
 import type { TokenPart } from "../inference/token-parts.js";
 import { amountIn, describeFeature, sameAmount } from "../measure.js";
-import { type Mismatch, precedes, type Situation } from "./situation.js";
+import type { Mismatch } from "./mismatch.js";
+import { precedes, type Situation } from "./situation.js";
 import { logsRequests, type TokenView, wouldHold } from "./tokens.js";
 
 /** One account of what happened: these calls were applied, and `last` after the others. */
@@ -69,8 +70,13 @@ export function compareAmounts(situation: Situation, tokens: TokenView): AmountC
     ...refused.filter(() => rewritten.length > 0 || amounts.every(({ appendOnly }) => appendOnly)),
   ].filter(isShown);
   const open = unknown.filter((call) => !isShown(call) && (telling(call).length === 0 || holders(call) > 0));
-  const wrongIn = (account: Account): number =>
-    amounts.reduce((sum, one) => sum + (fits(one, account) ? 0 : one.role === "unclear" ? 1 : amounts.length), 0);
+  // A retry that applied twice is a lesser thing to assume than a state that no calls could have made.
+  const costOf = (one: Amount, account: Account): number =>
+    fits(one, account)
+      ? 0
+      : (one.role === "unclear" ? 1 : 2 * amounts.length) *
+        (isRepeat(one, account, situation) ? 1 : 4 * amounts.length);
+  const wrongIn = (account: Account): number => amounts.reduce((sum, one) => sum + costOf(one, account), 0);
   const [best = { calls: [] }] = accountsOf([...acknowledged, ...shown], open, ordered)
     .map((account) => ({ ...account, wrong: wrongIn(account) }))
     .sort((a, b) => a.wrong - b.wrong);
@@ -109,16 +115,30 @@ export function compareAmounts(situation: Situation, tokens: TokenView): AmountC
   };
 }
 
-function discrepancyOf(amount: Amount, best: Account, others: readonly Account[], situation: Situation): Discrepancy {
+/** Whether an amount is what it would be had a call been applied once for each of its attempts. */
+function isRepeat(amount: Amount, account: Account, situation: Situation): boolean {
   const seen = amountIn(situation.measure, amount.feature);
-  const wanted = due(amount, best) ?? 0;
-  const isRepeat = situation.calls.some((call) => {
-    const next = due(amount, { calls: [...best.calls, call], last: call });
+  const wanted = due(amount, account) ?? 0;
+  return account.calls.some((call) => {
+    const next = due(amount, { calls: [...account.calls, call], last: call });
     const steps = [due(amount, { calls: [call], last: call }), amount.again, next === undefined ? next : next - wanted];
     const extras = Array.from({ length: situation.attemptsOf(call) - 1 }, (_, index) => index + 1);
     return steps.some((step) => step && extras.some((extra) => sameAmount(seen, wanted + extra * step)));
   });
-  if (isRepeat) return "repeated";
+}
+
+/** Whether these amounts, together, are as they were after some number of calls in series. */
+function matchOneStep(amounts: readonly Amount[], { baseline, measure }: Situation): boolean {
+  const steps = [undefined, ...(baseline.samples?.series[0] ?? []).map((step) => step.measure)];
+  return steps.some((step) =>
+    amounts.every(({ feature }) => sameAmount(amountIn(step, feature), amountIn(measure, feature))),
+  );
+}
+
+function discrepancyOf(amount: Amount, best: Account, others: readonly Account[], situation: Situation): Discrepancy {
+  const seen = amountIn(situation.measure, amount.feature);
+  const wanted = due(amount, best) ?? 0;
+  if (isRepeat(amount, best, situation)) return "repeated";
   if (others.some((account) => sameAmount(seen, due(amount, account) ?? Number.NaN))) return "half";
   const { acknowledged } = situation;
   const fewer = acknowledged.map((last, index) =>
@@ -148,7 +168,9 @@ function mismatchOf(amount: Amount, context: Context): Mismatch | string | undef
   const [name, seen, wanted] = [describeFeature(feature), amountIn(situation.measure, feature), due(amount, best) ?? 0];
   const byFiles = baseline.samples?.reader.byFiles ?? false;
   const leads = amounts.filter((one) => one.role === "lead" && sourceOf(one) === sourceOf(amount));
-  const certain = role === "data" || (role === "lead" && leads.every((one) => discrepancies.has(one)));
+  const certain =
+    role === "data" ||
+    (role === "lead" && (leads.every((one) => discrepancies.has(one)) || matchOneStep(leads, situation)));
   // The data that is right, and so says that the calls were applied as the account has it.
   const right = [
     ...tokens.parts.map(({ source, appendOnly: isLog, name: part }) => ({

@@ -7,7 +7,8 @@ import type { Samples } from "../inference/samples.js";
 import { describeFeature, type Feature } from "../measure.js";
 import { marksOfText } from "../replies.js";
 import { plannedWords, valuesIn } from "../words.js";
-import type { Mismatch, Situation } from "./situation.js";
+import type { Mismatch } from "./mismatch.js";
+import type { Situation } from "./situation.js";
 
 const expected = "The state can be read, as in the controls.";
 
@@ -86,6 +87,8 @@ export function earlierDataLost(
   const held = new Set(
     [...baseline.tokens, ...baseline.amounts.map(({ feature }) => feature.place)].map(({ source }) => source),
   );
+  const seeded = Object.keys(history.scenario?.files ?? {}).map((name) => name.replace(/^(\{\{dir\}\}|\.)\//, ""));
+  for (const name of samples.reader.byFiles ? seeded : []) held.add(samples.reader.sourceOf(history, name));
   // A word that has only moved, as when awkward text changes the layout, is not gone.
   const moved = new Set(
     [...measure.amounts].flatMap(([{ label, kind, place }, value]) =>

@@ -1,23 +1,7 @@
-import type { Extent } from "../../model/finding.js";
 import { actionsOf, type Call, callsOf, eventsOf, type History, type Observation } from "../../model/history.js";
 import type { Baseline } from "../baseline.js";
 import type { Measure } from "../measure.js";
 import type { CallOutcome } from "../replies.js";
-
-/** One way in which a state differs from what the calls should have made. */
-export interface Mismatch {
-  kind: "lost" | "duplicated" | "damaged" | "appliedThoughRefused";
-  expected: string;
-  observed: string;
-  /** The calls whose frames show it. */
-  calls: Call[];
-  parts: string[];
-  extent?: Extent;
-  /** The evidence also allows that the parts are a log, a cache or bookkeeping, and nothing is wrong. */
-  twoReadings?: boolean;
-  /** Of two readings, the other is the likelier, and grave. No pass is earned until the plan says which. */
-  blocksPass?: boolean;
-}
 
 /** A state and the calls that led to it. */
 export interface Situation extends Record<Exclude<CallOutcome, "unsent">, Call[]> {

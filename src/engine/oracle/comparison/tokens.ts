@@ -5,7 +5,8 @@ import type { Baseline } from "../baseline.js";
 import { accumulates, expectedAmount } from "../inference/growth.js";
 import { countIn, type TokenPart } from "../inference/token-parts.js";
 import { amountIn, sameAmount } from "../measure.js";
-import { type Mismatch, precedes, type Situation } from "./situation.js";
+import type { Mismatch } from "./mismatch.js";
+import { precedes, type Situation } from "./situation.js";
 
 /** The parts that can be judged in this situation, and how often each shows a call. */
 export interface TokenView {
@@ -194,7 +195,7 @@ function unacknowledged(call: Call, situation: Situation, { parts, shows }: Toke
   const others = situation.calls.filter((other) => shows(absent, other) > 0 || situation.acknowledged.includes(other));
   // A file of its own, or a line in what may be a log. If the target takes it for the finished call, the retry shows that.
   const isStray =
-    holding.every((part) => part.ownFile || (part.appendOnly && !lacking.includes(part))) &&
+    holding.every((part) => part.ownFile || (part.appendOnly && part.repeats !== false && !lacking.includes(part))) &&
     addsUpTo(others, situation);
   // What keeps only the newest calls may be a note of the latest, made once the write is done.
   const isRecent = lacking.every(({ keeps }) => keeps < Number.POSITIVE_INFINITY);

@@ -83,7 +83,12 @@ export function inferAmounts(
   const inSeries = series.flat().flatMap(({ measure }) => [...measure.amounts.keys()]);
   const passedOver: Amounts["passedOver"] = [];
   const skipping = new Map<Amount, number[]>();
-  const all = [...new Set([...once.amounts.keys(), ...(given.callsDiffer ? inSeries : [])])].flatMap((feature) => {
+  const all = [
+    ...new Set([
+      ...once.amounts.keys(),
+      ...(given.callsDiffer || (tokens.length === 0 && series.length > 1) ? inSeries : []),
+    ]),
+  ].flatMap((feature) => {
     if (feature.kind === "numbers" || logs.has(feature.place.source)) return [];
     const first = amountIn(once, feature);
     const movement = series[0]?.length

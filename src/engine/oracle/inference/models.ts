@@ -83,7 +83,18 @@ export function applyModel(parts: Parts, model: ModelName, samples: Samples): bo
  * A regression's models: each part must still do what it did. A fix may store the data in another way, so where the
  * strongest part has gone, its model is asked of the state as a whole. Returns the model that nothing could meet.
  */
-export function keepModels(parts: Parts, models: readonly PartModel[], samples: Samples): ModelName | undefined {
+export function keepModels(
+  parts: Parts,
+  models: readonly PartModel[],
+  samples: Samples,
+  hasToken: boolean,
+): ModelName | undefined {
+  // A count of the calls is not the calls.
+  const ofRecords = models.find(({ model }) => model !== "counter" && model !== "register");
+  const keptAsAmount = parts.amounts.some(
+    ({ feature }) => feature.place.name === ofRecords?.part && feature.kind === "records",
+  );
+  if (ofRecords && hasToken && parts.tokens.length === 0 && !keptAsAmount) return ofRecords.model;
   const missing = models.filter((wanted) => {
     const tokens = parts.tokens.filter(({ name }) => name === wanted.part);
     const amounts = parts.amounts.filter(({ feature }) => feature.place.name === wanted.part);

@@ -71,7 +71,9 @@ export function inferParts(samples: Samples, controls: Controls, isolated: boole
   const amounts = counted.amounts.filter(({ feature, inPlace }) => inPlace || !copies.has(feature.place.source));
 
   const held = new Set([...tokens, ...amounts.map(({ feature }) => feature.place)].map(({ name }) => name));
-  const unclear = amounts.filter(({ role, inPlace }) => role === "unclear" && inPlace);
+  const unclear = amounts
+    .filter(({ role, inPlace }) => role === "unclear" && inPlace)
+    .filter(({ feature }) => !tokens.some(({ name }) => name === feature.place.name));
   const ignored = [
     ...[...logs].map((source) => ({ part: asGlob(source), reason: "A log: it grows with no write." })),
     ...[...sources.opaque.values()].map((part) => ({ part, reason: "It cannot be decoded." })),

@@ -1,0 +1,104 @@
+// What holds between the records of a series, and so must hold between those of any other calls.
+
+import { isObject, type JsonObject } from "../../base/json.js";
+import { quote } from "../../base/quote.js";
+import { type Call, callsOf, type History, type Observation } from "../../model/history.js";
+import { ignoreMatcher } from "../ignore.js";
+import type { Place } from "../places.js";
+import type { StateReader } from "../reader.js";
+import type { Mismatch } from "./mismatch.js";
+
+/** A new record, with the calls whose tokens are in its own fields. */
+interface OwnedRecord {
+  fields: JsonObject;
+  calls: Call[];
+}
+
+/** For one list of records, what the series shows. */
+export interface RecordRule {
+  /** No record held the tokens of two calls. */
+  oneOwner: boolean;
+  /** The fields that went up by one from each record to the next, as ids do. */
+  numbered: string[];
+}
+
+function recordsIn(history: History, state: Observation, reader: StateReader): Map<Place, OwnedRecord[]> {
+  const found = new Map<Place, OwnedRecord[]>();
+  const made = callsOf(history);
+  const isIgnored = ignoreMatcher(history.scenario?.observe?.ignore);
+  for (const change of reader.changes(history, state).flatMap(({ changes }) => changes)) {
+    if (change.kind === "value" || change.sign < 0 || !isObject(change.record)) continue;
+    const kept = Object.entries(change.record).filter(([key]) => !isIgnored([...change.path, `.${key}`]));
+    const fields = Object.fromEntries(kept);
+    const texts = Object.values(fields).filter((field) => typeof field === "string");
+    const calls = made.filter(({ token }) => texts.some((text) => text.includes(token)));
+    const place = reader.measurer.placeOf(change, history.dir);
+    if (calls.length > 0) found.set(place, [...(found.get(place) ?? []), { fields, calls }]);
+  }
+  return found;
+}
+
+/** The number at the end of an id such as 7 or "TASK-7". Longer ones are times. */
+const numberOf = (value: unknown): number => Number(/^\D{0,20}(\d{1,8})$/.exec(String(value))?.[1] ?? Number.NaN);
+
+export function learnRecordRules(series: History, state: Observation, reader: StateReader): Map<Place, RecordRule> {
+  const lists = [...recordsIn(series, state, reader)].filter(([, records]) => records.length > 2);
+  const rules = lists.map(([place, records]): [Place, RecordRule] => {
+    const counts = (field: string): boolean => {
+      const numbers = records.map(({ fields }) => numberOf(fields[field])).sort((a, b) => a - b);
+      return numbers.every((number, index) => number === (numbers[0] ?? 0) + index);
+    };
+    const oneOwner = records.every(({ calls }) => calls.length === 1);
+    return [place, { oneOwner, numbered: Object.keys(records[0]?.fields ?? {}).filter(counts) }];
+  });
+  return new Map(rules);
+}
+
+export function compareRecords(
+  history: History,
+  state: Observation,
+  reader: StateReader,
+  rules: ReadonlyMap<Place, RecordRule>,
+  acknowledged: readonly Call[],
+): Mismatch[] {
+  if (rules.size === 0 || acknowledged.length < 2) return [];
+  return [...recordsIn(history, state, reader)].flatMap(([place, records]): Mismatch[] => {
+    const { oneOwner, numbered = [] } = rules.get(place) ?? {};
+    const damaged = { kind: "damaged", extent: "recent-writes" } as const;
+    const inFields = ({ fields }: OwnedRecord): number =>
+      Object.values(fields).filter((field) => acknowledged.some(({ token }) => String(field).includes(token))).length;
+    const mixed = oneOwner && records.find((record) => record.calls.length > 1 && inFields(record) > 1);
+    if (mixed) {
+      const observed = `One holds the values of calls ${mixed.calls.map(({ n }) => n).join(" and ")}: ${quote(JSON.stringify(mixed.fields))}`;
+      return [
+        {
+          ...damaged,
+          expected: "A record holds the values of one call, as in series.",
+          observed,
+          calls: mixed.calls,
+          parts: [place.name],
+        },
+      ];
+    }
+    const whole = records.filter(({ calls }) => calls.every((call) => acknowledged.includes(call)));
+    return numbered.flatMap((field) => {
+      const sharing = (record: OwnedRecord): OwnedRecord[] =>
+        whole.filter(({ fields }) => fields[field] === record.fields[field]);
+      const shared = whole
+        .filter(({ fields }) => field in fields)
+        .map(sharing)
+        .find((same) => new Set(same.flatMap(({ calls }) => calls)).size > 1);
+      if (!shared) return [];
+      return {
+        ...damaged,
+        expected: `Each record has its own ${quote(field)}, as in series.`,
+        observed: `${shared.length} have ${quote(String(shared[0]?.fields[field]))}.`,
+        calls: shared.flatMap(({ calls }) => calls),
+        parts: [field],
+        // It may number the batches in which the records were written.
+        twoReadings: true,
+        blocksPass: true,
+      };
+    });
+  });
+}
