@@ -1,6 +1,6 @@
 import { describe } from "vitest";
 import { changingLedger, ledger, POST, planOf } from "./support/plans.js";
-import { test } from "./support/project.js";
+import { NO_LATE_WRITES, test } from "./support/project.js";
 
 const FILE = "shakedown.accepted.json";
 const errorOf = ({ findings }) => findings.find(({ level }) => level === "error");
@@ -22,6 +22,21 @@ describe.concurrent("shakedown accept", () => {
     project.write(FILE, { version: 1, accepted: [{ fingerprint, reason }] });
     const covered = await run("wipes-after-kill");
     expect([covered.code, errorOf(covered).accepted]).toEqual([0, reason]);
+
+    await project.cli("accept", id, "--reason", reason);
+    expect((await run("wipes-after-kill")).code).toBe(0);
+  });
+
+  test("a loss with no fault covers the faults that showed it too, and no other", async ({ project, expect }) => {
+    const run = (faults) => project.run(planOf(ledger("drops-third"), faults, POST));
+    project.waits = NO_LATE_WRITES;
+    await project.cli("accept", errorOf(await run(["race"])).id, "--reason", "It samples.");
+    expect((await run(["race"])).code).not.toBe(1);
+    const other = await run(["two-processes"]);
+    expect(other.findings.filter(({ accepted }) => !accepted)).toMatchObject([
+      { check: "lost-write", fault: "two-processes" },
+    ]);
+    expect(other.code).toBe(1);
   });
 
   test("needs a finding and a reason, and keeps the file's comments and entries", async ({ project, expect }) => {

@@ -22,7 +22,7 @@ const BROKEN = [
     { FIELD },
   ]),
   ["one call that makes two records", "error duplicate-effect", "two-records", "one-record", []],
-  ...["sqlite", "csv"].map((book) => [
+  ...["sqlite", "sqlite-computed", "csv"].map((book) => [
     `a repeated row in ${book}, with no observer`,
     "error duplicate-effect lost-reply",
     `repeating-${book}`,
@@ -68,6 +68,24 @@ describe.concurrent("wrong data is found, and the twin passes", () => {
   });
 });
 
+describe.concurrent("what was there before the call", () => {
+  const REMOVAL = {
+    ...POST,
+    setup: Array(3).fill({ tool: "post", arguments: { text: "{{token}}", amount: 7 } }),
+    call: { tool: "remove", arguments: { text: "{{setup.1.token}}" } },
+  };
+  const SEEDED = { "book.json": JSON.stringify({ entries: [{ text: "rent", amount: 9, memo: "paid by cheque" }] }) };
+
+  test.for([
+    ["a delete takes a neighbour", "remove-takes-rest", REMOVAL],
+    ["a write drops a field of another record", "post-drops-others", { ...POST, files: SEEDED }],
+  ])("is missed where %s", async ([, book, scenario], { project, expect }) => {
+    const run = (one) => project.run(planOf(ledger(one), [], scenario));
+    expect(found(await run("plain"))).toEqual([]);
+    expect(found(await run(book))).toEqual(["warning collateral-change"]);
+  });
+});
+
 describe.concurrent("what was not put to the test does not pass, and the twin does", () => {
   test("a lost reply with no retry", async ({ project, expect }) => {
     const run = (book, retries) => project.run(planOf(ledger(book), ["lost-reply"], POST, { limits: { retries } }));
@@ -96,11 +114,11 @@ describe.concurrent("what was not put to the test does not pass, and the twin do
     expect(await run(POST)).toMatchObject(PASS);
   });
 
-  test("a kill of a server that never saves", async ({ project, expect }) => {
-    const run = (book) => project.run(planOf(ledger(book), ["kill"], POST));
+  test.for(["never-saves", "never-loads"])("a kill of a server that %s", async (book, { project, expect }) => {
+    const run = (one) => project.run(planOf(ledger(one), ["kill"], POST));
     expect(await run("write-through")).toMatchObject({ ...PASS, tools: [{ seen: { survivesKill: "yes" } }] });
     project.waits = NO_LATE_WRITES;
-    const forgetful = await run("never-saves");
+    const forgetful = await run(book);
     expect(found(forgetful)).toEqual(["warning lost-write"]);
     expect(forgetful).toMatchObject({ code: 3, tools: [{ seen: { survivesKill: "not tested" } }] });
   });

@@ -64,6 +64,7 @@ describe.concurrent("expect.fails", () => {
     const run = async (book, fails) => outcome(await project.run(expecting(book, [], { fails })));
     expect(await run("refuses-overdraft", "Insufficient")).toMatchObject(CLEAN);
     expect(await run("refuses-overdraft", "No such account")).toMatchObject({ code: 1, found: ["error expectation"] });
+    expect(await run("not-found", "404")).toMatchObject(CLEAN);
     expect(await run("plain", true)).toMatchObject({ code: 1, found: ["error expectation"] });
   });
 
@@ -118,7 +119,7 @@ describe.concurrent("the state", () => {
     expect(await run("plain", "set")).toMatchObject({ ...CLEAN, states: [{ models: [{ model: "set" }] }] });
   });
 
-  test("a regression keeps the model, so keeping only the newest entry is no fix", async ({ project, expect }) => {
+  test("a regression keeps the model, so keeping less, or refusing, is no fix", async ({ project, expect }) => {
     const { target, become } = changingLedger(project);
     become("stale-flush");
     const { findings } = await project.run(planOf(target, ["race"], POST));
@@ -126,7 +127,8 @@ describe.concurrent("the state", () => {
     const { json: made } = await project.cli("regress", lost.id, "--json");
     expect(made.verdict).toBe("reproduced");
     const verify = async (book) => become(book) && (await project.cli("verify", made.file, "--json")).json.verdict;
-    expect(["reproduced", "inconclusive"]).toContain(await verify("newest-only"));
+    for (const book of ["newest-only", "counts-only", "one-at-a-time"])
+      expect(["reproduced", "inconclusive"], book).toContain(await verify(book));
     expect(await verify("write-through")).toBe("not-reproduced");
   });
 });

@@ -1,28 +1,7 @@
 // Judging, on histories that are written out: orders and timings that a real server cannot be made to show on demand.
 import { describe, expect, test } from "vitest";
 import { FACTS } from "../dist/src/engine/model/coverage.js";
-import { Simulation, verdictOf, violationsIn } from "./support/histories.js";
-
-/** A target whose state is `show` of the calls that have been applied, in that order. */
-const showing = (show, rest = {}) => ({
-  ...rest,
-  open() {
-    const applied = [];
-    const text = () => {
-      const state = show(applied);
-      return typeof state === "string" ? state : JSON.stringify(state);
-    };
-    let stored = text();
-    return {
-      apply({ token, arguments: given }, effect) {
-        applied.push({ token, ...given, ...effect });
-        stored = text();
-      },
-      files: () => ({ "state.json": stored }),
-      show: () => [text()],
-    };
-  },
-});
+import { Simulation, showing, verdictOf, violationsIn } from "./support/histories.js";
 
 const noise = () => ({ id: Math.random().toString(36).slice(2), at: new Date().toISOString(), score: Math.random() });
 const dollars = (amount) => amount.toLocaleString("en-US", { style: "currency", currency: "USD" });

@@ -40,3 +40,12 @@ test("one value keeps its first name", () => {
   expect(redactor.traffic({ accessToken: VALUE, apiKey: VALUE })).toEqual({ accessToken: first, apiKey: first });
   expect(redactor.traffic({ password: VALUE })).toEqual({ password: first });
 });
+
+test("a row of settings holds a credential beside its name", () => {
+  const rows = [
+    { name: "api_key", value: VALUE },
+    { name: "theme", value: "solarized2dark" },
+    { name: "password", value: "required" },
+  ];
+  expect(credentialFieldsIn({ rows })).toEqual([{ name: "api_key", value: VALUE }]);
+});

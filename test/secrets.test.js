@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { describe } from "vitest";
-import { ADD, fixture, notes, planOf } from "./support/plans.js";
+import { ADD, fixture, ledger, notes, POST, planOf } from "./support/plans.js";
 import { NO_LATE_WRITES, test } from "./support/project.js";
 
 // Put together here, so that no scanner takes this file for a leak.
@@ -133,5 +133,8 @@ describe.concurrent("secrets", () => {
     expect([JSON.stringify(result), ...everyFile(project, ".shakedown")].join("")).not.toMatch(
       /zq[a-z]{5}\d|Saved|adding|inputSchema/,
     );
+    const unclear = await project.run(planOf(ledger("revision"), ["lost-reply"], POST, { evidence: "hashes" }));
+    expect(unclear.findings.map(({ check }) => check)).toContain("duplicate-effect");
+    expect(JSON.stringify([unclear.findings, unclear.states])).not.toContain("revision");
   });
 });

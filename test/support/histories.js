@@ -336,6 +336,27 @@ export class Simulation {
   }
 }
 
+/** A target whose state is `show` of the calls that have been applied, in that order. */
+export const showing = (show, rest = {}) => ({
+  ...rest,
+  open() {
+    const applied = [];
+    const text = () => {
+      const state = show(applied);
+      return typeof state === "string" ? state : JSON.stringify(state);
+    };
+    let stored = text();
+    return {
+      apply({ token, arguments: given }, effect) {
+        applied.push({ token, ...given, ...effect });
+        stored = text();
+      },
+      files: () => ({ "state.json": stored }),
+      show: () => [text()],
+    };
+  },
+});
+
 /** What a judgement comes to where no finding has been accepted. */
 export function verdictOf({ violations, untested }) {
   if (violations.some(({ violation }) => violation.level === "error")) return "fail";

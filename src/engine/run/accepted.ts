@@ -17,7 +17,7 @@ const entrySchema = z
   .object({
     fingerprint: z.string().min(1),
     reason: z.string().trim().min(1, "needs a reason"),
-    /** The faults that showed it, where no control did. A run without them cannot call it gone. */
+    /** The faults that showed it, where the fingerprint names none. A run without them cannot call it gone. */
     faults: z.array(z.string()).optional(),
     /** The worst that the entry covers. One without it covers every finding with its fingerprint. */
     upTo: z
@@ -52,6 +52,12 @@ export function acceptanceOf(entries: readonly Accepted[], fingerprint: string, 
     ?.reason;
 }
 
+/** Whether the finding was accepted before this fault showed it too, so that its entry must not hide what the fault does. */
+export function isAcceptedWithout(entries: readonly Accepted[], fingerprint: string, fault: string): boolean {
+  const entry = entries.findLast((one) => one.fingerprint === fingerprint);
+  return entry?.upTo !== undefined && !entry.faults?.includes(fault);
+}
+
 /**
  * Adds an entry that covers a finding and nothing worse, or widens the one that is there by just that much. The rest
  * of the file stays as it was written. Returns the file's name and the entry.
@@ -68,11 +74,13 @@ export function addAccepted(
   const entries = exists ? readAccepted(root, named) : [];
   const index = entries.findLastIndex(({ fingerprint }) => fingerprint === finding.fingerprint);
   const earlier = entries[index];
+  const needsFaults = finding.fault === undefined ? finding.cause === "plain" : finding.fault !== finding.cause;
+  const faults = [...new Set([...(earlier?.faults ?? []), ...(needsFaults ? finding.faults : [])])];
   const entry = {
     ...earlier,
     fingerprint: finding.fingerprint,
     reason,
-    faults: finding.fault === undefined || finding.fault === finding.cause ? undefined : finding.faults,
+    faults: faults.length > 0 ? faults : undefined,
     upTo: earlier && !earlier.upTo ? undefined : worseOf(earlier?.upTo ?? finding, finding),
   };
   const text = exists ? readText(path, file) : `${JSON.stringify({ version: VERSION, accepted: [] }, null, 2)}\n`;

@@ -5,7 +5,7 @@ import { CHECKS } from "../checks/list.js";
 import { FAULTS, faultNamed } from "../faults/list.js";
 import { type Finding, isSameFailure, UNCLEAR, type Violation, worseOf } from "../model/finding.js";
 import type { StateSummary } from "../model/summary.js";
-import { type Accepted, acceptanceOf, fingerprintOf } from "./accepted.js";
+import { type Accepted, acceptanceOf, fingerprintOf, isAcceptedWithout } from "./accepted.js";
 import type { Judgement } from "./judge.js";
 import { gapOf, isGone, Outcomes, type TrialResult, trialVerdict, type Untested } from "./verdict.js";
 
@@ -119,11 +119,11 @@ export class Tally {
     const told = { ...rest, parts: rest.parts?.map(this.shown) };
     const printOf = (cause: string): string =>
       fingerprintOf(check.name, this.target(), scope ? undefined : label.scenario, cause);
-    // What a control shows with no fault is the same cause when a fault's trial shows it too. Accepting it must not hide that.
+    // What a control shows with no fault is the same cause when a fault's trial shows it too.
     const plain =
       told.cause === label.fault &&
       this.entries.has(printOf("plain")) &&
-      !this.accepted.some(({ fingerprint }) => fingerprint === printOf("plain"));
+      !isAcceptedWithout(this.accepted, printOf("plain"), told.cause);
     const fingerprint = printOf(plain ? "plain" : told.cause);
     const earlier = this.entries.get(fingerprint);
     const place = label.fault

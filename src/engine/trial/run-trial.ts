@@ -40,6 +40,9 @@ export async function runTrial({ label, workload, scenario }: TrialOrder, settin
   return history;
 }
 
+/** How long a target that has closed its pipes may take to exit on a busy machine. */
+const EXIT_ON_ITS_WAY_MS = 3000;
+
 async function perform(trial: Trial, workload: Workload): Promise<void> {
   const { serverInfo } = await trial.start().catch((error) => {
     if (!(error instanceof NoHandshake && workload.scratchHome && !error.timedOut)) throw error;
@@ -60,7 +63,7 @@ async function perform(trial: Trial, workload: Workload): Promise<void> {
   } finally {
     // An exit that is already on its way should be seen as the target's own, and not as a reply to our leaving.
     const { peer, tree, over } = trial.session;
-    if (peer.isClosed && !over) await tree?.ended(500, trial.signal);
+    if (peer.isClosed && !over) await tree?.ended(EXIT_ON_ITS_WAY_MS, trial.signal);
     if (!trial.signal.aborted) await trial.leave();
   }
   trial.signal.throwIfAborted();
