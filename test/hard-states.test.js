@@ -1,5 +1,6 @@
 // States with no token to follow, or whose numbers and records are easy to misread. Each is judged sound and broken.
 import { describe, expect, test } from "vitest";
+import { sha256 } from "../dist/src/engine/base/json.js";
 import { Simulation, showing, verdictOf, violationsIn } from "./support/histories.js";
 
 const sum = (calls) => calls.reduce((total, { amount }) => total + amount, 0);
@@ -53,6 +54,33 @@ describe("under a fault", () => {
     const schedule = { variant: "after-request", answers: ["ok", "none", "none"], applied: [1, 2, 3], retried: [3] };
     expect(violationsIn(simulation.judge(simulation.under("kill", schedule)))).toEqual(["warning duplicate-effect"]);
   });
+});
+
+test("the stray file of a killed call is not taken for the repeat of an earlier one", () => {
+  const simulation = new Simulation({
+    ...KEYED,
+    byFiles: true,
+    open() {
+      const [files, index] = [{}, new Set()];
+      return {
+        apply({ token }, { unlisted }) {
+          files[`${sha256(token).slice(0, 16)}.json`] = JSON.stringify({ token, amount: 175 });
+          if (!unlisted) index.add(token);
+        },
+        files: () => ({ ...files, "index.json": JSON.stringify([...index]) }),
+      };
+    },
+  });
+  const history = simulation.write({ fault: "kill", variant: "after-request" }, (trial) => {
+    const [retried, killed] = [trial.nextCall(), trial.nextCall()];
+    trial.call(retried);
+    trial.call(retried);
+    trial.send(killed);
+    trial.apply([{ n: 2, unlisted: true }]);
+    trial.kill("after-request");
+    trial.readAfterRestart();
+  });
+  expect(violationsIn(simulation.judge(history))).toEqual(["warning damaged-state"]);
 });
 
 describe("with no fault", () => {

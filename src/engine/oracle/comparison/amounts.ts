@@ -80,7 +80,7 @@ export function compareAmounts(situation: Situation, tokens: TokenView): AmountC
   const [best = { calls: [] }] = accountsOf([...acknowledged, ...shown], open, ordered)
     .map((account) => ({ ...account, wrong: wrongIn(account) }))
     .sort((a, b) => a.wrong - b.wrong);
-  const applied = best.calls;
+  const applied: Call[] = best.calls;
   const strong = amounts.filter(({ role }) => role !== "unclear");
   if (tokens.parts.length === 0 && strong.length > 0 && strong.every((amount) => due(amount, best) === undefined))
     return {
@@ -105,7 +105,16 @@ export function compareAmounts(situation: Situation, tokens: TokenView): AmountC
     };
   }
 
-  const discrepancies = new Map(wrong.map((amount) => [amount, discrepancyOf(amount, best, others, situation)]));
+  // One more than is due may be a repeat, unless its own source holds the token of a call that was left half applied.
+  const isOfHalf = (amount: Amount): boolean => {
+    const isHere = (call: Call): boolean =>
+      telling(call).some((part) => part.source === sourceOf(amount) && tokens.shows(part, call) > 0);
+    const halves = open.filter((call) => !applied.includes(call) && isHere(call));
+    return halves.length > 0 && fits(amount, { calls: [...applied, ...halves], last: halves.at(-1) });
+  };
+  const discrepancies = new Map(
+    wrong.map((amount) => [amount, isOfHalf(amount) ? "half" : discrepancyOf(amount, best, others, situation)]),
+  );
   const context = { situation, tokens, amounts, discrepancies, best };
   const judged = wrong.map((amount) => mismatchOf(amount, context));
   return {
