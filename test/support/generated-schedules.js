@@ -127,8 +127,10 @@ function tear(store, sound, _, where) {
   const misleads = schedule.retried && isIdempotent(store);
   const isOwnFile = hasFilePerRecord(store) && only.join() === "records" && !misleads;
   // So is a line in a file that takes every repeat, which is all that a log of requests is.
-  const isLogLine =
-    !isIdempotent(store) && ["json lines", "csv", "prose"].includes(store.layout) && !only.includes("balance");
+  const isInLines = hasFilePerRecord(store)
+    ? only.join() === "index"
+    : ["json lines", "csv", "prose"].includes(store.layout) && !only.includes("balance");
+  const isLogLine = !isIdempotent(store) && isInLines;
   const isStray = store.byFiles && (isOwnFile || isLogLine);
   return changed(sound, { applied: [1, 2, { n: 3, only }] }, { warningAtMost: isStray && "damaged-state" });
 }
