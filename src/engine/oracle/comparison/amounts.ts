@@ -1,49 +1,21 @@
 // Looks for a set of applied calls that explains every amount, and says what is wrong with those that it does not.
-import { count, quote } from "../../base/quote.js";
+
+import { quote } from "../../base/quote.js";
 import { type Call, lastReply } from "../../model/history.js";
 import type { Amount } from "../inference/amounts.js";
-import { accumulates, expectedAmount } from "../inference/growth.js";
 import type { TokenPart } from "../inference/token-parts.js";
-import { amountIn, describeFeature, sameAmount } from "../measure.js";
+import { amountIn, sameAmount } from "../measure.js";
+import { type Account, accountsOf, discrepancyOf, due, isRepeat, sourceOf } from "./accounts.js";
+import { mismatchOf } from "./amount-mismatch.js";
 import type { Mismatch } from "./mismatch.js";
-import { precedes, type Situation } from "./situation.js";
+import type { Situation } from "./situation.js";
 import { logsRequests, type TokenView, wouldHold } from "./tokens.js";
-
-/** One account of what happened: these calls were applied, and `last` after the others. */
-interface Account {
-  calls: Call[];
-  last?: Call;
-}
-
-type Discrepancy = "repeated" | "short" | "half" | "odd";
 
 export interface AmountComparison {
   mismatches: Mismatch[];
   unsure?: string;
   /** The calls that were applied, by the best account. */
   applied: Call[];
-}
-
-const signed = (value: number): string => `${value > 0 ? "+" : ""}${Math.round(value * 1e6) / 1e6}`;
-const sourceOf = ({ feature }: Amount): string => feature.place.source;
-
-/** Every account in which `certain` and any of `open` were applied, the fewest calls first. */
-function accountsOf(certain: readonly Call[], open: readonly Call[], ordered: boolean): Account[] {
-  const sets = open.reduce<Call[][]>((all, call) => all.flatMap((set) => [set, [...set, call]]), [[...certain]]);
-  return sets
-    .sort((a, b) => a.length - b.length)
-    .flatMap((calls) => {
-      const lasts = ordered ? calls.filter((call) => !calls.some((other) => precedes(call, other))) : [];
-      return lasts.length > 0 ? lasts.map((last) => ({ calls, last })) : [{ calls }];
-    });
-}
-
-function due({ growth }: Amount, { calls, last }: Account): number | undefined {
-  return expectedAmount(
-    growth,
-    calls.map(({ n }) => n),
-    last?.n,
-  );
 }
 
 export function compareAmounts(situation: Situation, tokens: TokenView): AmountComparison {
@@ -122,155 +94,4 @@ export function compareAmounts(situation: Situation, tokens: TokenView): AmountC
     unsure: judged.find((one) => typeof one === "string"),
     applied,
   };
-}
-
-/** Whether an amount is what it would be had a call been applied once for each of its attempts. */
-function isRepeat(amount: Amount, account: Account, situation: Situation): boolean {
-  const seen = amountIn(situation.measure, amount.feature);
-  const wanted = due(amount, account) ?? 0;
-  return account.calls.some((call) => {
-    const next = due(amount, { calls: [...account.calls, call], last: call });
-    const steps = [due(amount, { calls: [call], last: call }), amount.again, next === undefined ? next : next - wanted];
-    const extras = Array.from({ length: situation.attemptsOf(call) - 1 }, (_, index) => index + 1);
-    return steps.some((step) => step && extras.some((extra) => sameAmount(seen, wanted + extra * step)));
-  });
-}
-
-/** Whether these amounts, together, are as they were after some number of calls in series. */
-function matchOneStep(amounts: readonly Amount[], { baseline, measure }: Situation): boolean {
-  const steps = [undefined, ...(baseline.samples?.series[0] ?? []).map((step) => step.measure)];
-  return steps.some((step) =>
-    amounts.every(({ feature }) => sameAmount(amountIn(step, feature), amountIn(measure, feature))),
-  );
-}
-
-function discrepancyOf(amount: Amount, best: Account, others: readonly Account[], situation: Situation): Discrepancy {
-  const seen = amountIn(situation.measure, amount.feature);
-  const wanted = due(amount, best) ?? 0;
-  if (isRepeat(amount, best, situation)) return "repeated";
-  if (others.some((account) => sameAmount(seen, due(amount, account) ?? Number.NaN))) return "half";
-  const { acknowledged } = situation;
-  const fewer = acknowledged.map((last, index) =>
-    due(amount, { calls: acknowledged.slice(0, index), last: acknowledged[index - 1] ?? last }),
-  );
-  const lies = (start: number): boolean => (seen - start) * (wanted - seen) > 0;
-  const wentBack = acknowledged.length > 0 && amount.growth.by !== "last" && seen * wanted < 0;
-  return wentBack || fewer.some((total) => total !== undefined && (sameAmount(seen, total) || lies(total)))
-    ? "short"
-    : "odd";
-}
-
-interface Context {
-  situation: Situation;
-  tokens: TokenView;
-  amounts: readonly Amount[];
-  discrepancies: ReadonlyMap<Amount, Discrepancy>;
-  best: Account;
-}
-
-/** What one wrong amount comes to: a mismatch, a reason to doubt, or nothing. */
-function mismatchOf(amount: Amount, context: Context): Mismatch | string | undefined {
-  const { situation, tokens, amounts, discrepancies, best } = context;
-  const { baseline, acknowledged } = situation;
-  const { feature, role, inPlace, appendOnly } = amount;
-  const discrepancy = discrepancies.get(amount);
-  const [name, seen, wanted] = [describeFeature(feature), amountIn(situation.measure, feature), due(amount, best) ?? 0];
-  const byFiles = baseline.samples?.reader.byFiles ?? false;
-  const leads = amounts.filter((one) => one.role === "lead" && sourceOf(one) === sourceOf(amount));
-  const certain =
-    role === "data" ||
-    (role === "lead" && (leads.every((one) => discrepancies.has(one)) || matchOneStep(leads, situation)));
-  // The data that is right, and so says that the calls were applied as the account has it.
-  const right = [
-    ...tokens.parts.map(({ source, appendOnly: isLog, name: part }) => ({
-      source,
-      isLog,
-      name: quote(part),
-      isData: false,
-    })),
-    ...amounts
-      .filter((one) => one.role !== "unclear" && !discrepancies.has(one))
-      .map((one) => ({
-        source: sourceOf(one),
-        isLog: one.appendOnly,
-        name: describeFeature(one.feature),
-        isData: one.role === "data",
-      })),
-  ];
-  const inOtherFile = byFiles ? right.filter(({ source }) => source !== sourceOf(amount)) : [];
-  const parts = [feature.place.name];
-  // What also counts a repeat that stored nothing is a count of requests, not of the data.
-  const countsRequests = Boolean(amount.again) && tokens.parts.some(({ repeats }) => repeats === false);
-
-  if (discrepancy === "repeated") {
-    // Beside a value that the call sets, a number that counts along may be its revision.
-    const countsAlong = role === "lead" && right.some(({ isData }) => isData);
-    const mayBeLog = byFiles && (inOtherFile.length > 0 || (!inPlace && right.length > 0 && tokens.parts.length > 0));
-    // The controls show it counting a repeat that left data as it was: beside it, or in a file with nothing wrong.
-    const isWitness = (one: Amount): boolean =>
-      one.role === "data" &&
-      one.again === 0 &&
-      (sourceOf(one) === sourceOf(amount) || ![...discrepancies.keys()].map(sourceOf).includes(sourceOf(one)));
-    const mayBeRevision =
-      countsRequests || (amount.again !== 0 && amounts.some(isWitness)) || amount.again === undefined;
-    return {
-      kind: "duplicated",
-      expected: `The call and its retry take effect once: ${name} changes by ${signed(wanted)}.`,
-      observed: `It changed by ${signed(seen)}, as if the call had been made again.`,
-      calls: situation.calls.filter((call) => situation.attemptsOf(call) > 1),
-      parts,
-      twoReadings: !certain || countsAlong || mayBeLog,
-      // A revision, or a count of requests, goes up by one.
-      blocksPass:
-        inPlace && (role === "data" || !mayBeRevision || !sameAmount(amountIn(baseline.samples?.once, feature), 1)),
-    };
-  }
-  if (discrepancy === "short") {
-    const ofStored = due(amount, { calls: situation.stored, last: situation.stored.at(-1) }) ?? 0;
-    const twoReadings = !certain || (appendOnly && situation.forced && inOtherFile.length > 0);
-    return {
-      kind: "lost",
-      expected: `It changes by ${signed(wanted)}, as in the controls.`,
-      observed: `${count(acknowledged.length, "call")} ${acknowledged.length === 1 ? "was" : "were"} acknowledged; ${name} changed by ${signed(seen)}.`,
-      calls: acknowledged,
-      parts,
-      extent:
-        seen * ofStored < ofStored ** 2 - 1e-6
-          ? "stored-data"
-          : sameAmount(seen, 0) && acknowledged.length > 1 && accumulates(amount.growth)
-            ? "all-writes"
-            : "recent-writes",
-      twoReadings,
-      blocksPass: twoReadings && !countsRequests,
-    };
-  }
-  const damaged = { kind: "damaged", calls: situation.calls, parts, extent: "recent-writes" } as const;
-  if (discrepancy === "half") {
-    const inSameFile = right.some(
-      ({ source, isLog }) => source === sourceOf(amount) && !isLog && !feature.place.ownFile,
-    );
-    const isWhole = !byFiles || (inSameFile && (inPlace || !countsRequests));
-    const twoReadings = !certain || !isWhole;
-    const isElsewhere =
-      right.some(({ isLog }) => !isLog) ||
-      tokens.parts.some((part) => !logsRequests(part, baseline)) ||
-      amounts.some((one) => one.inPlace && !discrepancies.has(one));
-    // Where no record shows the calls, a count of them is all that could.
-    const isCount =
-      !countsRequests && tokens.parts.every(({ appendOnly }) => appendOnly) && right.some(({ isData }) => isData);
-    return {
-      ...damaged,
-      expected: "Each call is applied whole, or not at all.",
-      observed: `A call is half applied: ${name} changed by ${signed(seen)}, where ${right[0]?.name ?? "the rest"} calls for ${signed(wanted)}.`,
-      twoReadings,
-      blocksPass: twoReadings && inPlace && (role === "data" ? isElsewhere : isCount),
-    };
-  }
-  const observed = `${name.replace(/^t/, "T")} changed by ${signed(seen)}, which no order of the calls gives.`;
-  // On real data, others write too.
-  if (!baseline.isolated && tokens.parts.length > 0) return undefined;
-  if (certain && (role === "lead" || !baseline.isolated))
-    return `The state matches no control. ${observed} Put {{token}} in the call.`;
-  const twoReadings = !certain || (appendOnly && inOtherFile.length > 0);
-  return { ...damaged, expected: `It changes by ${signed(wanted)}, as in the controls.`, observed, twoReadings };
 }
