@@ -1,3 +1,4 @@
+import { stringsIn } from "../base/json.js";
 import { count, visible } from "../base/quote.js";
 import type { Fault } from "../faults/fault.js";
 import type { Observe, ToolCall } from "../model/plan.js";
@@ -11,6 +12,7 @@ import { refusalOf } from "../protocol/http/gate.js";
 import { Redactor } from "../secrets/redactor.js";
 import { MAX_READINGS } from "../trial/workload.js";
 import { MOST_VARIED } from "./controls.js";
+import { FileContents, runnableIn } from "./review-files.js";
 import { aimsOf, faultsOf, faultTrialsOf, withheldFrom } from "./schedule.js";
 
 /** The calls of the controls that follow the first: the same call twice, and the series in each order. */
@@ -22,13 +24,16 @@ export interface ReviewContext {
   variables: Variables;
   allowRemote: readonly string[];
   notes: readonly string[];
+  /** Only then are its values shown: a plan must not be a way to read the files of this machine. */
+  envFileInProject: boolean;
 }
 
-/** In plain words: what will start, which calls are made and at most how often, on which data. Nothing is cut. */
+/** In plain words: what will start, which calls are made and at most how often, on which data. Only long data is cut. */
 export function reviewOf(plan: Plan, context: ReviewContext): string {
   const redactor = new Redactor(secretsOf(plan.target, plan.scenarios, context.variables));
   const shown = redactor.value(plan);
-  const scenarios = shown.scenarios.flatMap((scenario) => ["", ...scenarioLines(shown, scenario)]);
+  const contents = new FileContents();
+  const scenarios = shown.scenarios.flatMap((scenario) => ["", ...scenarioLines(shown, scenario, contents)]);
   const survey = ["", "A survey: it lists the tools and calls none."];
   const lines = [
     dataLine(plan),
@@ -55,7 +60,8 @@ function dataLine({ target, scenarios }: Plan): string {
   return `REAL DATA: the target has no {{dir}}, so it acts on whatever it normally does. ${left}An approval covers one run.`;
 }
 
-function targetLines({ target, scenarios }: Plan, { variables, allowRemote, notes }: ReviewContext): string[] {
+function targetLines({ target, scenarios }: Plan, context: ReviewContext): string[] {
+  const { variables, allowRemote, notes, envFileInProject } = context;
   const { command, args, env, fileEnv, url, headers } = target;
   const pairs = (given: Record<string, string>, glue: string): string =>
     Object.entries(given)
@@ -80,7 +86,8 @@ function targetLines({ target, scenarios }: Plan, { variables, allowRemote, note
     command && `Starts: ${[command, ...args].map(word).join(" ")}`,
     command &&
       `  in ${target.cwd === "." ? "the project root" : word(target.cwd)}, with HOME, PATH and a few such variables${Object.keys(env).length > 0 ? `, and ${pairs(env, "=")}` : ""}`,
-    target.envFile && `  and from ${target.envFile}: ${pairs(fileEnv, "=")}`,
+    target.envFile &&
+      `  and from ${target.envFile}${envFileInProject ? `: ${pairs(fileEnv, "=")}` : `, which is outside the project, so its values are not shown: ${namesIn(fileEnv)}`}`,
     url &&
       `Connects to: ${word(url)}${target.transport ? ` (${target.transport})` : ""}${Object.keys(headers).length > 0 ? `, with the headers ${pairs(headers, ": ")}` : ""}`,
     remote && (refusal ? `This will be refused: ${refusal}` : "That host is not this machine."),
@@ -91,7 +98,28 @@ function targetLines({ target, scenarios }: Plan, { variables, allowRemote, note
   ].filter((line) => typeof line === "string");
 }
 
-function scenarioLines(plan: Plan, scenario: Scenario): string[] {
+/** In a file that is no envFile at all, such as a key, whatever stands before a `=` is read as a name. */
+function namesIn(fileEnv: Record<string, string>): string {
+  const all = Object.entries(fileEnv);
+  const names = all.flatMap(([name, value]) => (/^[A-Za-z_]\w{0,63}$/.test(name) && /[^=]/.test(value) ? name : []));
+  const others = all.length - names.length;
+  return [...names, ...(others > 0 || all.length === 0 ? [count(others, "other variable")] : [])].join(", ");
+}
+
+function fileLines({ target }: Plan, { files, observe, expect }: Scenario, contents: FileContents): string[] {
+  const commands = [
+    [target.command ?? "", ...target.args],
+    observe?.command ?? [],
+    typeof expect.invariant === "object" ? expect.invariant.command : [],
+  ];
+  const runnable = runnableIn(files, { folder: "{{dir}}", commands, cwd: target.cwd, mentions: stringsIn(target) });
+  return Object.entries(files).flatMap(([name, text]) => [
+    `  writes {{dir}}/${name} (${count(text.length, "character")}) before each start`,
+    ...contents.lines(text, runnable.has(name)),
+  ]);
+}
+
+function scenarioLines(plan: Plan, scenario: Scenario, contents: FileContents): string[] {
   const { repeat, retries } = plan.limits;
   const faults = faultTrialsOf(plan).filter((trial) => trial.scenario === scenario);
   const isolated = isIsolated(plan.target);
@@ -108,9 +136,7 @@ function scenarioLines(plan: Plan, scenario: Scenario): string[] {
   const readings = trials * MAX_READINGS * (isolated ? 4 : 1) * (isPerCall(observer) ? WIDTH + 1 : 1);
   return [
     `Scenario ${word(scenario.name)}, in at most ${count(trials, "trial")}:`,
-    ...Object.entries(scenario.files).map(
-      ([name, text]) => `  writes {{dir}}/${name} (${count(text.length, "character")}) before each start`,
-    ),
+    ...fileLines(plan, scenario, contents),
     ...scenario.setup.map((step) => `  setup, once a trial (at most ${count(trials, "time")}): ${callText(step)}`),
     `  calls ${callText(scenario.call)}`,
     `    at most ${count(inFaults + inControls, "time")}: ${inControls} in controls and ${inFaults} under faults, with up to ${retries} ${retries === 1 ? "retry" : "retries"} of a call`,

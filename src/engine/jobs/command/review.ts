@@ -2,9 +2,9 @@ import { count, duration, quote, visible } from "../../base/quote.js";
 import { Variables } from "../../plan/variables.js";
 import { shownWord } from "../../process/shell.js";
 import type { Workspace } from "../../project/workspace.js";
-
+import { FileContents, programWords, runnableIn } from "../../run/review-files.js";
 import { environmentOf } from "./environment.js";
-import type { CommandSpec, Failure, Input } from "./schema.js";
+import type { CommandSpec, Failure } from "./schema.js";
 import { isIsolatedCommand, writtenIn } from "./spec.js";
 
 export function failureText(failure: Failure): string {
@@ -25,9 +25,25 @@ export function exactnessText({ test }: Failure): string {
   return `The failure is recognised by its error and assertion. Naming its text is more exact: ${test ? "--message (failure.message)" : "--stderr-contains (failure.stderrContains)"}.`;
 }
 
-function inputText({ text, json, files }: Input): string {
-  if (files) return `a folder of ${count(Object.keys(files).length, "file")}: ${quote(JSON.stringify(files), 600)}`;
-  return text === undefined ? `a JSON file: ${quote(JSON.stringify(json), 600)}` : `a text file: ${quote(text, 600)}`;
+/** An input may be a script, or a folder of tests, and so the very thing that runs. */
+function inputLines({ run, shell = "", cwd, env = {}, input }: CommandSpec): string[] {
+  if (input === undefined || input.env) return [];
+  const { text, json, files } = input;
+  const command = run ?? [shell];
+  const contents = new FileContents();
+  if (!files) {
+    const mayRun = programWords(command).some((word) => word.includes("{{input}}"));
+    const kind = text === undefined ? "JSON" : "text";
+    return [`{{input}} is a ${kind} file:`, ...contents.lines(text ?? JSON.stringify(json), mayRun)];
+  }
+  const runnable = runnableIn(files, { folder: "{{input}}", commands: [command], cwd, mentions: Object.values(env) });
+  return [
+    `{{input}} is a folder of ${count(Object.keys(files).length, "file")}:`,
+    ...Object.entries(files).flatMap(([name, held]) => [
+      `  ${shownWord(name)}`,
+      ...contents.lines(held, runnable.has(name)),
+    ]),
+  ];
 }
 
 /** In plain words: what will start, how often, and what counts as the failure. The command is never cut. */
@@ -45,7 +61,7 @@ export function commandReview(spec: CommandSpec, { root, environment }: Workspac
     `  in ${cwd ? shownWord(cwd) : "the project root"}, with Shakedown's environment${env.length > 0 ? `, and ${env.join("  ")}` : ""}`,
     withheld.length > 0 && `  less the credentials that it does not name: ${withheld.join(", ")}`,
     `  at most ${count(times, "time")}, ${concurrency === 1 ? "one" : concurrency} at a time, for up to ${duration(spec.timeoutMs)} each`,
-    input !== undefined && !input.env && `{{input}} is ${inputText(input)}`,
+    ...inputLines(spec),
     missing.length > 0 && `Not set here, so the run will be refused until they are: ${missing.join(", ")}.`,
     `A trial fails when ${failureText(failure)}.`,
     failure.report !== undefined && `The report is read from ${shownWord(failure.report)}.`,

@@ -1,10 +1,14 @@
-import type { Plan } from "../../model/plan.js";
+import { realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Plan, Target } from "../../model/plan.js";
 import { variablesOf } from "../../plan/launch.js";
+import { fillText } from "../../plan/placeholders.js";
 import { completePlan, digestOf, isIsolated, readPlan } from "../../plan/plan.js";
 import type { PlanInput } from "../../plan/schema.js";
 import { secretsOf } from "../../plan/secrets.js";
 import { titleOf } from "../../plan/title.js";
 import { Variables } from "../../plan/variables.js";
+import { isFile, isInside } from "../../project/files.js";
 import type { Workspace } from "../../project/workspace.js";
 import type { Kind, Planned } from "../../run/planned.js";
 import { reviewOf } from "../../run/review.js";
@@ -18,7 +22,8 @@ export interface Resolved extends Pick<Planned, "title" | "isolated" | "review">
 /** Reads a plan and its config entry as they are now. */
 export function resolvePlan(document: unknown, { root, environment, allowRemote }: Workspace, what: string): Resolved {
   const input = readPlan(document, what, root);
-  const { plan, notes } = completePlan(input, root, new Variables(root, environment));
+  const ours = new Variables(root, environment);
+  const { plan, notes } = completePlan(input, root, ours);
   const variables = variablesOf(plan.target, root, environment);
   const redactor = new Redactor(secretsOf(plan.target, plan.scenarios, variables));
   return {
@@ -29,8 +34,18 @@ export function resolvePlan(document: unknown, { root, environment, allowRemote 
     plan,
     title: titleOf(redactor.value(plan.target)),
     isolated: isIsolated(plan.target),
-    review: () => reviewOf(plan, { variables, allowRemote, notes }),
+    review: () =>
+      reviewOf(plan, { variables, allowRemote, notes, envFileInProject: hasEnvFileIn(root, plan.target, ours) }),
   };
+}
+
+/** A link that leads out of the project is outside it. */
+function hasEnvFileIn(root: string, { envFile = "" }: Target, variables: Variables): boolean {
+  const path = resolve(
+    root,
+    fillText(envFile, (found) => variables.value(found)),
+  );
+  return !envFile.startsWith("~") && isFile(path) && isInside(root, realpathSync(path));
 }
 
 export const planKind: Kind = {
