@@ -1,3 +1,4 @@
+import { platform } from "../../engine/process/platform.js";
 import { EXIT } from "../exit.js";
 import type { Invocation } from "../invocation.js";
 import { mirrorExit } from "../mirror-exit.js";
@@ -11,8 +12,9 @@ interface Flags extends ServerFlags {
   entryIn?: string;
 }
 
-const FORWARDED: readonly NodeJS.Signals[] =
-  process.platform !== "win32" ? ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR2"] : ["SIGINT", "SIGTERM"];
+const FORWARDED: readonly NodeJS.Signals[] = platform.signals
+  ? ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR2"]
+  : ["SIGINT", "SIGTERM"];
 
 /** What a client sees when a connection is cut under it. */
 const CUT = 1;

@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { UserError } from "../base/user-error.js";
 import type { Environment } from "../model/plan.js";
+import { platform } from "../process/platform.js";
 import { type Placeholder, placeholdersIn } from "./placeholders.js";
 
 /** The values of `${NAME}`: the environment, and the names that hosts define themselves. */
@@ -8,8 +9,8 @@ export class Variables {
   private readonly values: Environment;
 
   constructor(root: string, environment: Environment) {
-    const separator = process.platform === "win32" ? "\\" : "/";
-    const hosts = { workspaceFolder: root, workspaceRoot: root, userHome: homedir(), pathSeparator: separator };
+    const { pathSeparator } = platform;
+    const hosts = { workspaceFolder: root, workspaceRoot: root, userHome: homedir(), pathSeparator };
     this.values = { CLAUDE_PROJECT_DIR: root, ...environment, ...hosts };
   }
 

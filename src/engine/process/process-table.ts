@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { platform } from "./platform.js";
 import { runSystemTool } from "./system-tool.js";
 
 /** Set in every target's environment. It finds children that have left both their parent and its group. */
@@ -19,8 +20,8 @@ export interface ProcessInfo {
 
 /** The live processes that could be ours. A zombie is dead: in a container nothing may ever reap it. */
 export function processTable(): ProcessInfo[] {
-  if (process.platform === "win32") return [];
-  return process.platform === "linux" ? fromProc() : fromPs();
+  if (platform.processList === "powershell") return [];
+  return platform.processList === "proc" ? fromProc() : fromPs();
 }
 
 function readProc(pid: string, file: string): string {
@@ -76,7 +77,7 @@ function markerIn(environment: string): string {
 
 function fromPs(): ProcessInfo[] {
   // -E appends each process's environment to its command on macOS.
-  const flags = process.platform === "darwin" ? "-xwwE" : "-xww";
+  const flags = platform.processList === "darwin-ps" ? "-xwwE" : "-xww";
   const columns = ["pid", "ppid", "pgid", "rss", "state", "command"].flatMap((column) => ["-o", `${column}=`]);
   const listing = runSystemTool("ps", [flags, ...columns], PS_MS);
   if (listing === undefined) throw new Error("ps could not list the processes.");

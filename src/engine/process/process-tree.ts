@@ -2,11 +2,10 @@ import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { constants, setPriority } from "node:os";
 import spawn from "cross-spawn";
 import { until, within } from "../base/wait.js";
+import { platform } from "./platform.js";
 import { family, MARKER, type ProcessInfo, sendSignal } from "./process-table.js";
 import type { Scratch } from "./scratch.js";
 import { runSystemTool } from "./system-tool.js";
-
-export const POSIX: boolean = process.platform !== "win32";
 
 /** SIGKILL cannot be refused, but a process stuck in the kernel can outlast it. */
 const KILL_MS = 5000;
@@ -47,7 +46,7 @@ export class ProcessTree {
   constructor({ command, args, cwd, env }: Command, scratch?: Scratch) {
     this.marker = scratch?.newMarker() ?? `shakedown-${process.pid}-${++unguarded}`;
     // Its own process group: our terminal's signals miss it, and one signal of ours reaches all of it.
-    const options = { cwd, env: { ...env, [MARKER]: this.marker }, detached: POSIX, windowsHide: true };
+    const options = { cwd, env: { ...env, [MARKER]: this.marker }, detached: platform.signals, windowsHide: true };
     this.child = spawn(command, args, options) as ChildProcessWithoutNullStreams;
     this.release = scratch?.watch(this.child.pid);
     this.exited = new Promise<Exit>((resolve) => {
@@ -91,7 +90,7 @@ export class ProcessTree {
   signalAll(signal: NodeJS.Signals): void {
     const { pid } = this.child;
     if (pid === undefined) return;
-    if (!POSIX) {
+    if (!platform.signals) {
       if (!this.exit) runSystemTool("taskkill", ["/pid", String(pid), "/T", "/F"]);
       return;
     }

@@ -6,12 +6,13 @@ import { fileURLToPath } from "node:url";
 import { messageOf, UserError } from "../base/user-error.js";
 import { within } from "../base/wait.js";
 import type { Environment } from "../model/plan.js";
+import { platform } from "./platform.js";
 import { removeFolder } from "./remove-folder.js";
 
 const GUARD = fileURLToPath(new URL("./guard.js", import.meta.url));
 
 function temporaryFolderOf({ TMPDIR }: Environment): string {
-  return (process.platform !== "win32" && TMPDIR) || tmpdir();
+  return (platform.shell === "sh" && TMPDIR) || tmpdir();
 }
 
 /**
@@ -30,7 +31,7 @@ export class Scratch {
     } catch (error) {
       throw new UserError(`No temporary folder can be made: ${messageOf(error)}. Set TMPDIR to a writable folder.`);
     }
-    if (process.platform !== "win32") {
+    if (platform.shell === "sh") {
       const script = 'read -r _ || exec "$0" "$1" "$2"';
       this.guard = spawn("/bin/sh", ["-c", script, process.execPath, GUARD, this.root], {
         cwd: "/",

@@ -1,11 +1,12 @@
-import { type Command, POSIX } from "./process-tree.js";
+import { platform } from "./platform.js";
+import type { Command } from "./process-tree.js";
 
 const PLAIN = /^[\w@%+=:,./-]+$/;
 
 /** A value as a shell must be given it to take it for itself: where the quote `open` is open, or where none is. */
 export function shellWord(value: string, open: string = ""): string {
   if (PLAIN.test(value)) return value;
-  if (!POSIX) return open === '"' ? value : `"${value}"`;
+  if (platform.shell === "cmd") return open === '"' ? value : `"${value}"`;
   if (open === '"') return value.replace(/["$`\\]/g, "\\$&");
   const inner = value.replaceAll("'", "'\\''");
   return open ? inner : `'${inner}'`;
@@ -18,7 +19,7 @@ export function shownWord(value: string): string {
 
 /** The command that has the system's shell run a script. */
 export function throughShell(script: string): Pick<Command, "command" | "args"> {
-  return POSIX
+  return platform.shell === "sh"
     ? { command: "/bin/sh", args: ["-c", script] }
     : { command: "cmd.exe", args: ["/d", "/s", "/c", script] };
 }

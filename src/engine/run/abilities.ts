@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { History } from "../model/history.js";
-import { POSIX } from "../process/process-tree.js";
+import { platform } from "../process/platform.js";
 import type { RunContext } from "../trial/run-context.js";
 import type { Lacks } from "./schedule.js";
 
@@ -18,7 +18,7 @@ export function lacksOf({ plan, dialect }: RunContext, control: History | undefi
   return {
     pipes: url === undefined ? undefined : "It needs stdio, and the target is on HTTP.",
     process,
-    signals: process ?? (POSIX ? undefined : "It needs POSIX signals, which Windows does not have."),
+    signals: process ?? (platform.signals ? undefined : "It needs POSIX signals, which Windows does not have."),
     http,
     "streamable-http":
       http ?? (dialect.transport === "sse" ? "It needs Streamable HTTP, and the target is on SSE." : undefined),
