@@ -68,6 +68,7 @@ const BROKEN = [
   ["error crash", { BUG: "crash-on-call" }, ["race"]],
   ["error crash lost-reply", { BUG: "crash-on-cancel" }, ["lost-reply", "cancel"]],
   ["warning crash garbage", { BUG: "crash-on-garbage" }, ["garbage"]],
+  ["warning crash garbage", { BUG: "crash-on-garbage", BATCHES: "1" }, ["garbage"], ADD, { BATCHES: "1" }],
   ["error hang", { BUG: "hang-on-call" }, [], ADD, {}, { timeoutMs: 3000 }],
   [
     "warning hang unanswered-request",

@@ -78,9 +78,13 @@ export async function writeFirst(trial: Trial, most: number, storeFirst: boolean
   }
 }
 
-/** Asks for something harmless, to see that the target still serves. */
+/**
+ * Asks for something harmless, to see that the target still serves. It asks twice: a target that reads the first
+ * request together with the fault may answer it on its way down.
+ */
 export async function checkAlive(trial: Trial): Promise<void> {
-  const answer = await trial.session.roundTrip();
+  const first = await trial.session.roundTrip();
+  const answer = first.kind === "none" ? first : await trial.session.roundTrip();
   if (answer.kind === "none") throw new Inconclusive(`A request after the fault got ${problemOf(answer)}.`);
 }
 
