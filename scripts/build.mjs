@@ -1,4 +1,5 @@
 // Compiles src/ and store/ into a clean dist/.
+import "./require-node.mjs";
 import { spawnSync } from "node:child_process";
 import { chmodSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, mkdirSync, openSync, readSync, statSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
 import type Sqlite from "better-sqlite3";
+import { sqliteDriver } from "./driver.js";
 import { explain, StoreError } from "./error.js";
 import { MIGRATIONS } from "./migrations.js";
 
@@ -73,7 +73,7 @@ export class Database {
 function connect(path: string, busyTimeoutMs: number): Sqlite.Database {
   makeFolder(dirname(path));
   refuseFromHeader(path);
-  const sqlite = new (loadDriver())(path, { timeout: busyTimeoutMs });
+  const sqlite = new (sqliteDriver())(path, { timeout: busyTimeoutMs });
   try {
     const version = checkedVersion(sqlite, path);
     enterWal(sqlite, busyTimeoutMs);
@@ -87,17 +87,6 @@ function connect(path: string, busyTimeoutMs: number): Sqlite.Database {
     sqlite.close();
     throw error;
   }
-}
-
-function loadDriver(): typeof Sqlite {
-  const require = createRequire(import.meta.url);
-  const { version } = require("better-sqlite3/package.json") as { version: string };
-  if (Number.parseInt(version, 10) >= 13 && Number.parseInt(process.versions.node, 10) < 22) {
-    throw new StoreError(
-      `better-sqlite3 ${version} crashes Node ${process.versions.node}. Run "npm install better-sqlite3@12", or use Node 22 or later.`,
-    );
-  }
-  return require("better-sqlite3") as typeof Sqlite;
 }
 
 /** Only a folder of our own is made to ignore itself: `--store` may point into one of the user's. */

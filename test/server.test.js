@@ -1,7 +1,7 @@
 // Our own surface: tool definitions, paging, sizes and bad input.
 import { readFileSync } from "node:fs";
-import Database from "better-sqlite3";
 import { describe } from "vitest";
+import { sqliteDriver } from "../dist/store/driver.js";
 import { ADD, notes, planOf } from "./support/plans.js";
 import { NO_LATE_WRITES, test } from "./support/project.js";
 
@@ -158,7 +158,7 @@ describe.concurrent("the MCP server", () => {
 
 describe.concurrent("the store", () => {
   const FILE = ".shakedown/evidence.db";
-  const change = (project, sql) => new Database(project.path(FILE)).exec(sql).close();
+  const change = (project, sql) => new (sqliteDriver())(project.path(FILE)).exec(sql).close();
 
   test("it ignores itself in git, and shows when it was altered", async ({ project, expect }) => {
     const { run } = await project.run(planOf(notes(), []));

@@ -1,5 +1,14 @@
 #!/usr/bin/env node
-import { runCli } from "./run-cli.js";
+import { nodeProblem } from "../engine/base/node-version.js";
+import { EXIT } from "./exit.js";
+
+const problem = nodeProblem();
+if (problem) {
+  process.stderr.write(`${problem}\n`);
+  process.exit(EXIT.usage);
+}
+// Only now: an old Node would fail to link it, with a SyntaxError.
+const { runCli } = await import("./run-cli.js");
 
 // A reader such as `head` may close the pipe early. That must not cut a clean-up short.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});

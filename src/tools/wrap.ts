@@ -4,7 +4,7 @@ import type { Context, Reply } from "./tool.js";
 
 export function wrapServer(request: WrapRequest, { workspace }: Context): Reply<Wrapped> {
   const result = wrap(workspace, request);
-  const { server, entry, backup, redacted } = result;
+  const { server, entry, backup, redacted, versionedPath } = result;
   const outcome = backup
     ? `${request.undo ? "Restored" : "Wrapped"} ${named(server)} in ${result.config}. Restart the server in its host. The file as it was: ${backup}`
     : `Nothing was changed. Add --write to put this into ${result.config}.`;
@@ -13,6 +13,11 @@ export function wrapServer(request: WrapRequest, { workspace }: Context): Reply<
     "",
     outcome,
     ...(redacted ? ["Credentials are redacted here; the file keeps them."] : []),
+    ...(versionedPath
+      ? [
+          `${versionedPath} is one version's path. Once that is removed the server will not start: use --undo, and wrap it again.`,
+        ]
+      : []),
   ];
   return { data: result, text: lines.map(visible).join("\n") };
 }

@@ -1,4 +1,4 @@
-import Database from "better-sqlite3";
+import { sqliteDriver } from "../../dist/store/driver.js";
 import { ADD, found, notes, planOf } from "../support/plans.js";
 import { ROOT, test } from "../support/project.js";
 
@@ -8,7 +8,7 @@ test("eight processes make the store together and lose nothing", async ({ projec
   );
   const runs = await Promise.all(files.map((file) => project.start(["run", file, "--yes", "--json"]).ended));
   expect(runs.map(({ json }) => json.trials?.pass)).toEqual(Array(8).fill(2));
-  const db = new Database(project.path(".shakedown/evidence.db"));
+  const db = new (sqliteDriver())(project.path(".shakedown/evidence.db"));
   const whole =
     "SELECT count(*) FROM trials WHERE chain = (SELECT hash FROM events WHERE stream = trials.id AND seq = (SELECT count(*) FROM events WHERE stream = trials.id))";
   expect(db.prepare(whole).pluck().get()).toBe(16);

@@ -4,10 +4,10 @@ import { createServer } from "node:http";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { CreateMessageRequestSchema, CreateMessageResultSchema } from "@modelcontextprotocol/sdk/types.js";
-import Sqlite from "better-sqlite3";
 import { describe, expect } from "vitest";
 import { until } from "../../dist/src/engine/base/wait.js";
 import { replay } from "../../dist/src/index.js";
+import { sqliteDriver } from "../../dist/store/driver.js";
 import { alive, test } from "../support/project.js";
 import {
   connect,
@@ -189,7 +189,7 @@ describe.concurrent("the store", () => {
   test("a busy one is written to afterwards", async ({ project }) => {
     const { call, close } = await connect(project, shakedown("proxy", "--", ...NOTES));
     await call("list");
-    const db = new Sqlite(project.path(".shakedown/evidence.db"));
+    const db = new (sqliteDriver())(project.path(".shakedown/evidence.db"));
     db.exec("BEGIN IMMEDIATE");
     expect(await call("list")).toBe("[]");
     db.exec("ROLLBACK").close();
@@ -222,7 +222,7 @@ describe.concurrent("the store", () => {
 
   test("an altered recording says so, and is not replayed", async ({ project }) => {
     await record(project, "notes", ({ call }) => call("add", { title: "milk" }));
-    new Sqlite(project.path(".shakedown/evidence.db"))
+    new (sqliteDriver())(project.path(".shakedown/evidence.db"))
       .exec("UPDATE events SET body = replace(body, 'milk', 'beer')")
       .close();
     expect((await project.cli("inspect", "notes", "--json")).json).toMatchObject({ chain: "altered" });

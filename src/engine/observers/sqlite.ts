@@ -1,9 +1,8 @@
 // A target's database as records. We open a copy: opening the file itself would do the target's crash recovery for it.
 import { isUtf8 } from "node:buffer";
 import { copyFileSync, existsSync, lstatSync, mkdtempSync, rmSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
-import type Sqlite from "better-sqlite3";
+import { sqliteDriver } from "../../../store/driver.js";
 import { sha256 } from "../base/json.js";
 
 /** The files that SQLite keeps beside a database, by the endings that it gives them. The last is only a cache. */
@@ -26,7 +25,7 @@ function cell(_key: string, value: unknown): unknown {
 }
 
 function dump(path: string): string {
-  const Database = createRequire(import.meta.url)("better-sqlite3") as typeof Sqlite;
+  const Database = sqliteDriver();
   const db = new Database(path).defaultSafeIntegers();
   try {
     const listed = db.pragma("table_list") as Array<{ schema: string; name: string; type: string }>;

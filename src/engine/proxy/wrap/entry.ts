@@ -6,18 +6,20 @@ import { PACKAGE_ROOT } from "../../base/version.js";
 import { splitCommand } from "../../plan/target.js";
 import { readEntry } from "../../project/config/entry.js";
 import { without, withWords, wordsOf } from "../../project/config/wrapped.js";
+import { lastingPath } from "./lasting-path.js";
 
 const URL_KEYS = ["url", "serverUrl", "httpUrl"];
 const HTTP_KEYS = [...URL_KEYS, "headers", "http_headers", "env_http_headers", "bearer_token_env_var", "transport"];
 const HEADER_VARIABLE = "SHAKEDOWN_HEADER_";
 
-/** By path, because a host's PATH is rarely the terminal's. */
-const SHAKEDOWN = [process.execPath, join(PACKAGE_ROOT, "dist/src/cli/main.js")];
+/** The words that start Shakedown. By path, because a host's PATH is rarely the terminal's, which is `searchPath`. */
+export function shakedownWords(searchPath: string | undefined): string[] {
+  return [lastingPath(process.execPath, searchPath), lastingPath(join(PACKAGE_ROOT, "dist/src/cli/main.js"))];
+}
 
-/** The entry with the proxy in front. `flags` are the proxy's. The host's own variables stay for the host to fill in. */
-export function wrapped(entry: JsonObject, flags: readonly string[], root: string, what: string): JsonObject {
+/** The entry with the proxy in front. `proxy` starts it, with its flags. The host's own variables stay for the host to fill in. */
+export function wrapped(entry: JsonObject, proxy: readonly string[], root: string, what: string): JsonObject {
   const { target } = readEntry(entry, what);
-  const proxy = [...SHAKEDOWN, "proxy", ...flags];
   if (target.command) {
     const [command, ...args] = wordsOf(entry);
     const joined = args.length === 0 && /\s/.test(String(command)) && !existsSync(resolve(root, String(command)));

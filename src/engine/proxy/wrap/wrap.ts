@@ -11,7 +11,8 @@ import { secretsIn, secretsInArguments } from "../../secrets/names.js";
 import { Redactor } from "../../secrets/redactor.js";
 import { serverToWrap } from "./choose.js";
 import { ConfigFile } from "./config-file.js";
-import { wrapped } from "./entry.js";
+import { shakedownWords, wrapped } from "./entry.js";
+import { isVersioned } from "./lasting-path.js";
 
 export interface WrapRequest {
   config?: string;
@@ -28,6 +29,8 @@ export interface Wrapped {
   entry: JsonObject;
   /** Whether `entry` has credentials left out. */
   redacted: boolean;
+  /** A path in the entry that an upgrade may take away. */
+  versionedPath?: string;
   /** Set if the file was written. */
   backup?: string;
 }
@@ -57,7 +60,7 @@ function restored(
 
 function isSame(old: JsonObject, bare: JsonObject, isToml: boolean, root: string, what: string): boolean {
   try {
-    return canonical(unwrapped(wrapped(old, [], root, what), isToml)) === canonical(bare);
+    return canonical(unwrapped(wrapped(old, ["shakedown", "proxy"], root, what), isToml)) === canonical(bare);
   } catch (error) {
     if (error instanceof UserError) return false;
     throw error;
@@ -83,15 +86,18 @@ export function wrap(workspace: Workspace, { lock, write, undo, ...which }: Wrap
   const refusal = !command && url && URL.canParse(url) && !url.includes("${") && refusalOf(new URL(url), allowRemote);
   if (refusal) throw new UserError(`${what} cannot be wrapped: ${refusal}`);
   if (lock) readLock(root, lock);
-  const flags = [
+  const shakedown = shakedownWords(workspace.environment.PATH);
+  const proxy = [
+    ...[...shakedown, "proxy"],
     ...["--name", server, "--store", storePath, "--entry-in", path],
     ...(lock ? ["--lock", resolve(root, lock)] : []),
     ...allowRemote.flatMap((host) => ["--allow-remote", host]),
   ];
   const back = undo ? restored(file, current, root, what) : undefined;
-  const entry = back?.entry ?? wrapped(current, flags, root, what);
+  const entry = back?.entry ?? wrapped(current, proxy, root, what);
   const shown = redacted(entry, back?.entry ?? current, what);
-  const result = { config, server, entry: shown, redacted: canonical(shown) !== canonical(entry) };
+  const versionedPath = undo ? undefined : shakedown.find(isVersioned);
+  const result = { config, server, entry: shown, redacted: canonical(shown) !== canonical(entry), versionedPath };
   if (!write && !undo) return result;
   const text = back ? back.text : file.edited(file.text, entry);
   if (text === undefined) {
