@@ -6,6 +6,7 @@ export default defineConfig({
       { extends: true, test: { name: "quick", include: ["test/**/*.test.js"], exclude: ["test/slow/**"] } },
       { extends: true, test: { name: "slow", include: ["test/slow/**/*.test.js"] } },
     ],
+    globalSetup: ["test/support/scratch-home.js"],
     // A worker loads the engine and the SDK once, and not for every file.
     isolate: false,
     // Limits for a stuck test on a busy machine, not expectations of speed.

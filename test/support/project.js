@@ -21,6 +21,7 @@ import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { test as base } from "vitest";
 import { runCli } from "../../dist/src/cli/run-cli.js";
 import { includeOlderProcesses, processTable } from "../../dist/src/engine/process/process-table.js";
+import { withHome } from "./scratch-home.js";
 
 export const ROOT = join(import.meta.dirname, "../..");
 export const CLI = join(ROOT, "dist/src/cli/main.js");
@@ -66,9 +67,11 @@ export class Project {
   root = join(this.#base, "project");
   /** Shakedown's TMPDIR, so that a test can see what it leaves. */
   tmp = join(this.#base, "tmp");
+  /** The user's home, where hosts keep their own configs. */
+  home = join(this.#base, "home");
   /** Nothing here uses TLS, and extra certificates add a third to each start of Node. */
   env = {
-    ...process.env,
+    ...withHome(process.env, this.home),
     NODE_EXTRA_CA_CERTS: undefined,
     TMPDIR: this.tmp,
     SHAKEDOWN_STORE: undefined,
@@ -81,7 +84,7 @@ export class Project {
   waits = {};
 
   constructor() {
-    for (const folder of [this.root, this.tmp]) mkdirSync(folder);
+    for (const folder of [this.root, this.tmp, this.home]) mkdirSync(folder);
   }
 
   path(name) {
