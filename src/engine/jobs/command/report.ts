@@ -14,17 +14,31 @@ export type TestResult =
 interface TestCase {
   /** Its own name, then the longer ones that it also answers to. The last tells it from all others. */
   names: string[];
-  status: "passed" | "failed" | "skipped" | "broken";
+  status: "passed" | "failed" | "skipped" | "inconclusive" | "broken";
   message: string;
 }
 
-const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
+const ENTITIES = new Map(Object.entries({ lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" }));
 
 /** Only XML's own entities: one that a report declares is never expanded. */
 function decode(text: unknown): string {
-  return String(text ?? "").replace(/&(?:#x([0-9a-f]{1,5})|#(\d{1,6})|(\w+));/gi, (whole, hex, decimal, name) =>
-    name ? (ENTITIES[name] ?? whole) : String.fromCodePoint(hex ? Number.parseInt(hex, 16) : Number(decimal)),
-  );
+  return String(text ?? "").replace(/&(?:#x([0-9a-f]+)|#(\d+)|(\w+));/gi, (whole, hex, decimal, name) => {
+    if (name) return ENTITIES.get(name) ?? whole;
+    const code = hex ? Number.parseInt(hex, 16) : Number(decimal);
+    return code <= 0x10ffff ? String.fromCodePoint(code) : whole;
+  });
+}
+
+/**
+ * Writes each CDATA section as escaped text. The parser joins the two kinds of text, after which `decode` could not
+ * tell which one an `&lt;` came from. Spaces at a section's ends are escaped too, or they would be trimmed.
+ */
+function withoutCdata(xml: string): string {
+  return xml
+    .replace(/\r\n?/g, "\n")
+    .replace(/<!--.*?-->|<\?.*?\?>|<!\[CDATA\[(.*?)\]\]>/gs, (whole, literal?: string) =>
+      literal === undefined ? whole : literal.replace(/[&<>]|^\s|\s$/g, (character) => `&#${character.charCodeAt(0)};`),
+    );
 }
 
 const attribute = (node: unknown, name: string): string => decode(objectOf(node)[`@${name}`]);
@@ -56,7 +70,9 @@ function nunitCase(node: JsonObject): TestCase {
   const result = attribute(node, "result");
   const failure = child(node, "failure");
   const message = `${textOf(child(failure, "message"))}\n${textOf(child(failure, "stack-trace"))}`.trim();
-  if (result !== "Failed") return { names, status: result === "Passed" ? "passed" : "skipped", message };
+  // A test with a warning ran to its end, and none of its assertions failed.
+  if (result === "Passed" || result === "Warning") return { names, status: "passed", message };
+  if (result !== "Failed") return { names, status: result === "Inconclusive" ? "inconclusive" : "skipped", message };
   const broken = /Invalid|Cancelled|Parent|SetUp|TearDown/.test(attribute(node, "label") + attribute(node, "site"));
   return { names, status: broken ? "broken" : "failed", message };
 }
@@ -80,7 +96,7 @@ function parse(xml: string): TestCase[] | string {
       parseTagValue: false,
       processEntities: false,
       isArray: (_name, _path, _leaf, isAttribute) => !isAttribute,
-    }).parse(xml);
+    }).parse(withoutCdata(xml));
     const known = ["testsuites", "testsuite", "test-run", "test-suite"].some((root) => root in document);
     return known ? casesIn(document, "") : "The report is neither JUnit XML nor NUnit 3.";
   } catch (error) {
@@ -105,7 +121,8 @@ export function testResultIn(xml: string, test: string, redactor: Redactor = new
     const full = found.slice(0, 5).map(({ names }) => shown(names.at(-1)));
     return unknown(`${found.length} tests are called ${quote(test)}. Name one in full: ${full.join(", ")}.`);
   }
-  if (only.status === "skipped") return unknown(`The test ${quote(test)} was skipped.`);
+  if (only.status === "skipped" || only.status === "inconclusive")
+    return unknown(`The test ${quote(test)} was ${only.status}.`);
   if (only.status === "broken")
     return unknown(`The test ${quote(test)} did not run: ${quote(redactor.text(only.message))}`);
   if (only.status === "failed") return { status: "failed", message: only.message };
