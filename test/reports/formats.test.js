@@ -49,7 +49,12 @@ describe.concurrent("reports", () => {
     const reports = written(project);
     expect(looks(reports)).toEqual(PASSED);
     expect(reports.cases[1].skipped.message).toMatch(/^accepted/);
-    expect(reports.sarif.results[0].suppressions[0].justification).toBe("Known.");
+    // GitHub would open an alert for a result, even a suppressed one.
+    expect(reports.sarif.results).toEqual([]);
+    expect(reports.sarif.invocations[0].toolExecutionNotifications.at(-1)).toMatchObject({
+      level: "note",
+      properties: { accepted: "Known.", fingerprint: findings[0].fingerprint },
+    });
   });
 
   test("an inconclusive trial is green nowhere", async ({ project, expect }) => {

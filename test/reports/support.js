@@ -25,7 +25,7 @@ export function written(project) {
 export function looks({ junit, sarif, markdown, html, json }) {
   return {
     junit: Number(junit.failures) > 0 ? "fail" : Number(junit.errors) > 0 ? "inconclusive" : "pass",
-    sarif: sarif.results.filter((one) => one.level === "error" && !one.suppressions).map(({ ruleId }) => ruleId),
+    sarif: sarif.results.filter((one) => one.level === "error").map(({ ruleId }) => ruleId),
     markdown: markdown.split(" ")[1],
     html: /<h1><span class="badge (\w+)"/.exec(html)[1],
     json: json.standing,

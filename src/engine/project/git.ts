@@ -25,11 +25,15 @@ export async function askGit(cwd: string, ...args: string[]): Promise<string | u
   return exit?.code === 0 && cut.length === 0 ? stdout.replace(/\n$/, "") : undefined;
 }
 
+/** The nearest folder, from `folder` up, that has a `.git`. It needs no git. */
+export function checkoutOf(folder: string): string | undefined {
+  if (existsSync(join(folder, ".git"))) return folder;
+  return dirname(folder) === folder ? undefined : checkoutOf(dirname(folder));
+}
+
 /** The top folder of the repository that `root` is part of. */
 export async function repositoryOf(root: string): Promise<string | undefined> {
-  const within = (folder: string): boolean =>
-    existsSync(join(folder, ".git")) || (dirname(folder) !== folder && within(dirname(folder)));
-  const found = within(root) ? await askGit(root, "rev-parse", "--show-toplevel") : undefined;
+  const found = checkoutOf(root) ? await askGit(root, "rev-parse", "--show-toplevel") : undefined;
   const top = found ? realpathSync(found) : undefined;
   const ignored = top !== undefined && top !== root && (await askGit(root, "check-ignore", ".")) !== undefined;
   return ignored ? undefined : top;

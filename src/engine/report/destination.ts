@@ -47,10 +47,10 @@ export function destinationsOf(
   });
 }
 
-export async function render(report: Report, format: string): Promise<string> {
-  return (await formatNamed(format)()).render(report);
+export async function render(report: Report, format: string, root: string): Promise<string> {
+  return (await formatNamed(format)()).render(report, root);
 }
 
-export async function writeReports(report: Report, destinations: readonly Destination[]): Promise<void> {
-  for (const { format, file, path } of destinations) writeWhole(path, file, await render(report, format));
+export async function writeReports(report: Report, destinations: readonly Destination[], root: string): Promise<void> {
+  for (const { format, file, path } of destinations) writeWhole(path, file, await render(report, format, root));
 }

@@ -93,7 +93,8 @@ export interface Report {
 
 /** One file under formats/. */
 export interface Format {
-  render(report: Report): string;
+  /** `root` is the project's, from which a section's `file` is named. */
+  render(report: Report, root: string): string;
 }
 
 const WORST_FIRST: readonly CiStatus[] = ["fail", "inconclusive", "skipped", "pass"];

@@ -39,7 +39,8 @@ export async function withOutputs<T>(
     if (folder && rows[0]) writeShardBundle(workspace, rows[0], folder);
     const left =
       unfinished === undefined ? [] : files.slice(rows.length).map((file) => unfinishedSection(file, unfinished));
-    await writeReports(reportOf([...rows.map((row) => runSection(workspace.store, row)), ...left]), destinations);
+    const report = reportOf([...rows.map((row) => runSection(workspace.store, row)), ...left]);
+    await writeReports(report, destinations, workspace.root);
   };
   const outcome = await work(runs).catch(async (error: unknown) => {
     await write(

@@ -40,9 +40,12 @@ function outcomeOf({ status, message, body }: TestCase): Markup {
   return markup`${status === "skipped" && markup`<skipped message="${message}"/>`}${body.length > 0 && markup`<system-out>${lines(body)}</system-out>`}`;
 }
 
+const amount = (cases: readonly TestCase[], wanted: CiStatus): number =>
+  cases.filter(({ status }) => status === wanted).length;
+
+/** Without `skipped`, which the schema of Jenkins's xUnit plugin allows on a suite and not on the root. */
 function totals(cases: readonly TestCase[], ms: number): Markup {
-  const amount = (wanted: CiStatus): number => cases.filter(({ status }) => status === wanted).length;
-  return markup`tests="${cases.length}" failures="${amount("fail")}" errors="${amount("inconclusive")}" skipped="${amount("skipped")}" time="${seconds(ms)}"`;
+  return markup`tests="${cases.length}" failures="${amount(cases, "fail")}" errors="${amount(cases, "inconclusive")}" time="${seconds(ms)}"`;
 }
 
 function suiteOf(section: Section, cases: readonly TestCase[]): Markup {
@@ -57,7 +60,7 @@ function suiteOf(section: Section, cases: readonly TestCase[]): Markup {
     return markup`    <testcase classname="${group}" name="${one.name}${times > 1 && ` (${times})`}" time="${seconds(one.ms)}">${outcomeOf(one)}</testcase>`;
   };
   return lines([
-    markup`  <testsuite name="${name}" ${totals(cases, section.ms)}${section.started && markup` timestamp="${section.started.slice(0, 19)}"`}>`,
+    markup`  <testsuite name="${name}" ${totals(cases, section.ms)} skipped="${amount(cases, "skipped")}"${section.started && markup` timestamp="${section.started.slice(0, 19)}"`}>`,
     markup`    <properties>`,
     ...sectionFacts(section).map(
       ([label, text]) => markup`      <property name="${label.toLowerCase()}" value="${text}"/>`,

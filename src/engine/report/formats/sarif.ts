@@ -1,10 +1,15 @@
 // SARIF 2.1.0. A log with no results reads as clean, so a run that is inconclusive is a result too.
 import { type JsonObject, sha256 } from "../../base/json.js";
-import { visible } from "../../base/quote.js";
+import { clip, visible } from "../../base/quote.js";
 import { VERSION } from "../../base/version.js";
+import { locate } from "../location.js";
 import type { Report, ReportedFinding, Section } from "../report.js";
+import { ruleNamed } from "../rules.js";
 import { findingFacts, placeOf, verdictText } from "../words.js";
 import { jsonText } from "./json.js";
+
+/** GitHub takes 1024 characters of a description, which escapes may lengthen. */
+const LONGEST_DESCRIPTION = 500;
 
 interface Entry {
   rule: string;
@@ -48,45 +53,66 @@ function entriesOf(section: Section): Entry[] {
   return inconclusive.length > 0 ? [...entries, own("inconclusive", "warning", inconclusive)] : entries;
 }
 
-function locationOf({ section: { file, target }, finding }: Entry): JsonObject {
-  const uri = file
-    ?.split("/")
+function locationOf({ section: { file, target }, finding }: Entry, root: string): JsonObject {
+  const { path, region } = locate(root, file, finding?.scenario);
+  const uri = path
+    .split("/")
     .map((part) => encodeURIComponent(visible(part)))
     .join("/");
   return {
-    physicalLocation: uri && { artifactLocation: { uri, uriBaseId: "%SRCROOT%" }, region: { startLine: 1 } },
+    physicalLocation: { artifactLocation: { uri, uriBaseId: "%SRCROOT%" }, region },
     logicalLocations: [{ name: visible(finding?.scenario ?? target) }],
   };
 }
 
-export function render({ runs, verdict }: Report): string {
-  const entries = runs.flatMap(entriesOf);
+function ruleOf(id: string): JsonObject {
+  const { description, help } = ruleNamed(id);
+  return {
+    id,
+    shortDescription: message([clip(id, LONGEST_DESCRIPTION)]),
+    fullDescription: message([clip(description, LONGEST_DESCRIPTION)]),
+    help: message([description, help]),
+    properties: { tags: ["reliability"] },
+  };
+}
+
+export function render({ runs, verdict }: Report, root: string): string {
+  const all = runs.flatMap(entriesOf);
+  // GitHub opens an alert for every result, suppressed or not. So an accepted finding is a notification instead.
+  const accepted = all.filter(({ finding }) => finding?.accepted !== undefined);
+  const entries = all.filter(({ finding }) => finding?.accepted === undefined);
   const rules = [...new Set(entries.map(({ rule }) => rule))];
+  const propertiesOf = ({ section, finding }: Entry): JsonObject => ({
+    run: section.id,
+    finding: finding?.id,
+    fault: finding?.fault,
+  });
   const results = entries.map((entry) => {
-    const { rule, level, text, fingerprint, section, finding } = entry;
-    const justification = finding?.accepted;
+    const { rule, level, text, fingerprint } = entry;
     return {
       ruleId: rule,
       ruleIndex: rules.indexOf(rule),
       level,
       message: message(text),
-      locations: [locationOf(entry)],
+      locations: [locationOf(entry, root)],
       partialFingerprints: { "shakedown/v1": fingerprint, primaryLocationLineHash: sha256(fingerprint).slice(0, 32) },
-      suppressions: justification === undefined ? undefined : [{ kind: "external", status: "accepted", justification }],
-      properties: { run: section.id, finding: finding?.id, fault: finding?.fault },
+      properties: propertiesOf(entry),
     };
   });
-  const notes = runs.flatMap(({ notTested }) =>
-    notTested.map(({ what, verdict: why, reason }) => ({
-      level: why === "skipped" ? "note" : "warning",
-      message: message([`Not tested: ${what}. ${reason}`]),
+  const notes = [
+    ...runs.flatMap(({ notTested }) =>
+      notTested.map(({ what, verdict: why, reason }) => ({
+        level: why === "skipped" ? "note" : "warning",
+        message: message([`Not tested: ${what}. ${reason}`]),
+      })),
+    ),
+    ...accepted.map((entry) => ({
+      level: "note",
+      message: message([`An accepted finding of ${entry.rule}.`, ...entry.text]),
+      properties: { ...propertiesOf(entry), fingerprint: entry.fingerprint, accepted: entry.finding?.accepted },
     })),
-  );
-  const driver = {
-    name: "Shakedown",
-    version: VERSION,
-    rules: rules.map((id) => ({ id, shortDescription: message([id]), properties: { tags: ["reliability"] } })),
-  };
+  ];
+  const driver = { name: "Shakedown", version: VERSION, rules: rules.map(ruleOf) };
   const executionSuccessful = runs.every(({ standing }) => standing !== "inconclusive");
   return jsonText({
     $schema: "https://json.schemastore.org/sarif-2.1.0.json",
@@ -95,6 +121,7 @@ export function render({ runs, verdict }: Report): string {
       {
         tool: { driver },
         invocations: [{ executionSuccessful, toolExecutionNotifications: notes }],
+        columnKind: "utf16CodeUnits",
         results,
         properties: { verdict },
       },
