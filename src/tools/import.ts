@@ -32,8 +32,14 @@ function fromBundles(folder: string, context: Context): Reply {
     : `${callText(context, "inspect", { id: runs[0]?.run })}, or ${callText(context, "plan", { file })} to review a replay.`;
   const lines = [
     `The hashes of ${count(checked, "file")} match. Nothing was run, and no approval came with it.`,
-    ...runs.map(({ run, kind, findings, added }) =>
-      [run, kind, added ? "imported" : "already here", ...findings].join("  "),
+    ...runs.map(({ run, kind, findings, added, verified }) =>
+      [
+        run,
+        kind,
+        added ? "imported" : "already here",
+        ...findings,
+        ...(verified ? [] : ["(its evidence hash cannot be checked)"]),
+      ].join("  "),
     ),
     ...(group ? [missingText(group) ?? `The store has every shard of ${group.of}.`, ...group.passedOver] : []),
     `Next: ${next}`,
