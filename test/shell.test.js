@@ -1,8 +1,10 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { runCommand } from "../dist/src/engine/process/run-command.js";
 import { shellWord, throughShell } from "../dist/src/engine/process/shell.js";
 import { callText } from "../dist/src/tools/reply.js";
+import { notes } from "./support/plans.js";
+import { CLI, launch, test } from "./support/project.js";
 
 test.skipIf(process.platform === "win32")(
   "a shell takes a quoted word for itself, whichever quote is open",
@@ -16,5 +18,17 @@ test.skipIf(process.platform === "win32")(
     expect(callText({ surface: "cli" }, "verify", { file: "my $dir/a.json" })).toBe(
       "shakedown verify 'my $dir/a.json'",
     );
+  },
+);
+
+test.skipIf(process.platform === "win32").for(["my $HOME `id` it's.json", "-dashed.json"])(
+  "a command that a reply suggests works as it is in a shell: %s",
+  async (file, { project }) => {
+    const { run } = await project.run({ target: notes(), faults: [] });
+    const { next } = (await project.cli("inspect", run, "--view", "scenarios", `--out=${file}`, "--json")).json;
+    const script = `shakedown() { "$0" "${CLI}" "$@"; }; ${next.split("then: ")[1]}`;
+    const { stderr } = await launch("sh", ["-c", script, process.execPath], { cwd: project.root, env: project.env })
+      .ended;
+    expect(stderr).toContain("This plan is not approved");
   },
 );

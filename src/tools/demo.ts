@@ -8,6 +8,7 @@ import { approve } from "./approve.js";
 import { invoke } from "./invoke.js";
 import { plan } from "./plan.js";
 import { regress } from "./regress.js";
+import { callText } from "./reply.js";
 import { findingLines } from "./result-text.js";
 import { run } from "./run.js";
 import type { Context, Reply } from "./tool.js";
@@ -40,7 +41,7 @@ export async function demo({ out, onStep }: DemoInput, context: Context): Promis
     // What is kept has the bug again, so that its finding can be investigated.
     copyFileSync(bundled("orders.mjs"), join(root, "orders.mjs"));
     const where = kept
-      ? `The project is kept, with its bug put back. Try: shakedown inspect --cwd ${out}`
+      ? `The project is kept, with its bug put back. Try: ${callText(context, "inspect", { cwd: out })}`
       : "The temporary folder is removed; --out DIR keeps it.";
     return { data: { ...outcome, out: kept }, text: `Evidence digest: ${outcome.evidence}\n${where}` };
   } finally {

@@ -20,10 +20,12 @@ export function callText({ surface }: Pick<Context, "surface">, tool: string, in
   if (surface === "mcp")
     return `${tool} {${given.map(([key, value]) => `"${key}": ${JSON.stringify(value)}`).join(", ")}}`;
   const word = (value: unknown): string => visible(shellWord(String(value)));
+  // A path that begins with a dash would be read as a flag.
+  const positional = (value: unknown): string => word(String(value).replace(/^-/, "./-"));
   const flag = (key: string): string => `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
   return [
     "shakedown",
     tool,
-    ...given.map(([key, value]) => (POSITIONAL.includes(key) ? word(value) : `${flag(key)} ${word(value)}`)),
+    ...given.map(([key, value]) => (POSITIONAL.includes(key) ? positional(value) : `${flag(key)} ${word(value)}`)),
   ].join(" ");
 }

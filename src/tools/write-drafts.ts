@@ -2,6 +2,7 @@ import { objectOf } from "../engine/base/json.js";
 import { count, visible } from "../engine/base/quote.js";
 import { writeDraftPlan } from "../engine/plan/draft/write.js";
 import { runRow } from "./follow.js";
+import { callText } from "./reply.js";
 import type { Context, Reply } from "./tool.js";
 import { draftsOf } from "./views/run.js";
 
@@ -14,7 +15,7 @@ export function writeDrafts({ id, file }: { id: string; file: string }, context:
     scenario.name ?? "",
     ...guessed.map((guess) => `  ${guess}`),
   ]);
-  const next = `Check these guesses, remove the scenarios you do not want, see that the target's data is in {{dir}}, then: shakedown run ${file}`;
+  const next = `Check these guesses, remove the scenarios you do not want, see that the target's data is in {{dir}}, then: ${callText({ surface: "cli" }, "run", { file })}`;
   return {
     data: { file, items: drafts, next },
     text: [`Wrote ${count(drafts.length, "scenario")} to ${file}.`, "", ...guesses, "", `Next: ${next}`]

@@ -7,6 +7,7 @@ import { type Contract, contractOf, readLock, sealed, spellingOf } from "../cont
 import { fingerprint } from "../contract/drift.js";
 import { isResponse } from "../model/mcp.js";
 import type { Note } from "../model/recording.js";
+import { shellWord } from "../process/shell.js";
 import { isRequest, toolErrorFor, toolOf, withResult } from "../protocol/messages.js";
 import type { Redactor } from "../secrets/redactor.js";
 import type { Connect } from "./connection/ends.js";
@@ -80,7 +81,7 @@ export function withLock(lock: Lock, note: Note, warn: (text: string) => void, c
       if (told.has(detail) && action !== "refuse") return;
       told.add(detail);
       note({ kind: "action", action, detail });
-      warn(`${detail} Review it with shakedown diff ${lock.file}, and accept it with shakedown lock.`);
+      warn(`${detail} Review it with shakedown diff ${shellWord(lock.file)}, and accept it with shakedown lock.`);
     };
 
     const filtered = (message: JsonObject): JsonObject => {
