@@ -4,8 +4,8 @@ export interface ApprovalRow {
   digest: string;
   /** Binds the row to one user, machine and project root. */
   seal: string;
-  /** `asked`: a client wanted it, and only a person may give it. */
-  decision: "asked" | "approved" | "declined" | "used";
+  /** `asked`: a client wanted it, and no person has answered. `host-declined`: its host said no, and no person did. */
+  decision: "asked" | "host-declined" | "approved" | "declined" | "used";
   by: string;
   user: string;
   /** What was planned, so that a later process can read it again. */
@@ -35,6 +35,15 @@ export class Approvals {
       seal,
     );
     return row && { ...row, source: JSON.parse(row.source) };
+  }
+
+  seals(): Array<Pick<ApprovalRow, "digest" | "seal">> {
+    return this.db.all("SELECT digest, seal FROM approvals");
+  }
+
+  /** Moves a row, and never copies it: a single-run approval must stay one. */
+  reseal(digest: string, from: string, to: string): void {
+    this.db.run("UPDATE OR REPLACE approvals SET seal = ? WHERE digest = ? AND seal = ?", to, digest, from);
   }
 
   /** Uses up a single-run approval. Of several processes that try at once, one gets true. */

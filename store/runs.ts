@@ -96,12 +96,16 @@ export class Runs {
     return row && revive(row);
   }
 
-  /** The live run of a digest under this seal, in any process. */
-  running(digest: string, seal: string): RunRow | undefined {
+  /** The live runs of a digest under this seal, in any process, but for those that have been asked to stop. */
+  running(digest: string, seal: string): RunRow[] {
     return this.db
-      .all<Stored>(`${SELECT} WHERE digest = ? AND seal = ? AND status = 'running'`, digest, seal)
+      .all<Stored>(
+        `${SELECT} WHERE digest = ? AND seal = ? AND status = 'running' AND stop_requested = 0`,
+        digest,
+        seal,
+      )
       .map(revive)
-      .find((run) => run.status === "running");
+      .filter((run) => run.status === "running");
   }
 
   /** Newest first. `after` is the `seq` of the last row already seen. */
@@ -129,6 +133,10 @@ export class Runs {
       name,
       JSON.stringify(body),
     );
+  }
+
+  detach(id: string, name: string): void {
+    this.db.run("DELETE FROM attachments WHERE run = ? AND name = ?", id, name);
   }
 
   attachment(id: string, name: string): unknown {

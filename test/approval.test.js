@@ -1,9 +1,27 @@
-import { cpSync, existsSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { cpSync, existsSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { hostname, userInfo } from "node:os";
+import Sqlite from "better-sqlite3";
 import { describe } from "vitest";
+import { withAlteredNode } from "./support/altered-node.js";
 import { ADD, entries, notes, planOf } from "./support/plans.js";
 import { Project, test } from "./support/project.js";
 
 const logged = (project, env) => notes({ LOG: project.path("log"), ...env });
+
+const YES = { action: "accept", content: { approve: true } };
+
+const cliWhere = (project, change, ...args) => project.start(args, withAlteredNode(project, change)).ended;
+
+const ON_ANOTHER_NETWORK = 'os.hostname = () => "dhcp-17.hotel"';
+
+/** An approved plan that is quick to run. */
+async function approved(project, command = { run: ["true", "{{dir}}"], times: 1 }) {
+  const file = project.write("plan.json", { command });
+  const { digest } = (await project.cli("plan", file, "--json")).json;
+  await project.cli("approve", digest, file);
+  return digest;
+}
 
 describe.concurrent("the gate", () => {
   test("run refuses before approval and after any change, and plan writes nothing", async ({ project, expect }) => {
@@ -61,24 +79,119 @@ describe.concurrent("the gate", () => {
     expect((await copy.cli("run", "plan.json")).code).toBe(2);
   });
 
-  test("auto shows the person the review, and a decline is final", async ({ project, expect }) => {
+  test("an approval outlasts the hostname, and holds for no other user, machine or file", async ({
+    project,
+    expect,
+  }) => {
+    await approved(project);
+    const codeWhere = async (change) => (await cliWhere(project, change, "run", "plan.json")).code;
+    const elsewhere = [
+      'os.userInfo = () => ({ username: "another" })',
+      'const read = fs.readFileSync; fs.readFileSync = (path, how) => path === "/etc/machine-id" ? "another" : read(path, how)',
+    ];
+    expect(await Promise.all([ON_ANOTHER_NETWORK, ...elsewhere].map(codeWhere))).toEqual([0, 2, 2]);
+
+    const store = project.path(".shakedown/evidence.db");
+    const { ino, birthtimeMs, ctimeMs } = statSync(store);
+    writeFileSync(`${store}.copy`, readFileSync(store));
+    renameSync(`${store}.copy`, store);
+    expect((await project.cli("run", "plan.json")).code).toBe(2);
+    // On a twin of this machine, the copy may get the very same inode. Not every file system knows a file's birth.
+    const onTwin = `const stat = fs.statSync; fs.statSync = (path, how) => {
+      const stats = stat(path, how); return how?.bigint && stats ? Object.assign(stats, { ino: ${ino}n }) : stats; }`;
+    if (birthtimeMs > 0 && birthtimeMs !== ctimeMs) expect(await codeWhere(onTwin)).toBe(2);
+  });
+
+  test("an approval of the first release holds, once where it covered one run", async ({ project, expect }) => {
+    const digest = await approved(project, { run: ["true"], times: 1 });
+    const store = project.path(".shakedown/evidence.db");
+    const machine = existsSync("/etc/machine-id") ? readFileSync("/etc/machine-id", "utf8") : "";
+    const place = [userInfo().username, hostname(), machine, project.root, `${statSync(store, { bigint: true }).ino}`];
+    const db = new Sqlite(store);
+    db.prepare("UPDATE approvals SET seal = ?").run(
+      createHash("sha256")
+        .update(JSON.stringify([digest, ...place]))
+        .digest("hex"),
+    );
+    db.close();
+    // Any use of the gate renews the seals.
+    expect((await project.cli("run", "--", "true")).code).toBe(2);
+    expect((await cliWhere(project, ON_ANOTHER_NETWORK, "run", "plan.json")).code).toBe(0);
+    expect((await project.cli("run", "plan.json")).stderr).toContain("used up");
+  });
+
+  test.for([
+    ["by its button", { action: "decline" }, 0],
+    ["in the field, however fast", { action: "accept", content: { approve: false } }, Number.POSITIVE_INFINITY],
+  ])("the person sees the review, and a no is final: %s", async ([, no, personMs], { project, expect }) => {
+    project.waits = { personMs };
     const asked = [];
-    const answers = ["cancel", "accept", "decline"];
-    const { call } = await project.connect({
-      elicit: ({ params }) => asked.push(params.message) && { action: answers.shift(), content: {} },
-    });
+    const answers = [YES, no];
+    const { call } = await project.connect({ elicit: ({ params }) => asked.push(params) && answers.shift() });
     const first = await call("plan", planOf(notes(), []));
-    await expect(call("approve", { digest: first.digest })).rejects.toThrow(/nothing is approved/);
     expect((await call("approve", { digest: first.digest })).by).toBe("elicitation");
-    expect(asked[1]).toContain(first.review);
+    expect(asked[0].message).toContain(first.review);
+    expect(asked[0].requestedSchema.required).toEqual(["approve"]);
+    expect(asked[0].requestedSchema.properties.approve).not.toHaveProperty("default");
 
     const plan = planOf(notes(), ["race"]);
     const { digest } = await call("plan", plan);
-    await expect(call("approve", { digest })).rejects.toThrow(/declined/);
-    await expect(call("approve", { digest })).rejects.toThrow(/declined/);
-    await expect(call("run", { digest })).rejects.toThrow(/declined/);
-    await expect((await project.connect()).call("approve", { digest, plan })).rejects.toThrow(/declined/);
-    expect(asked).toHaveLength(3);
+    for (const tool of ["approve", "approve", "run"])
+      await expect(call(tool, { digest })).rejects.toThrow(/user declined/);
+    for (const args of [[], ["--approval", "client"]])
+      await expect((await project.connect({ args })).call("approve", { digest, plan })).rejects.toThrow(
+        /user declined/,
+      );
+    expect(asked).toHaveLength(2);
+    expect((await project.cli("approve", digest)).code).toBe(0);
+  });
+
+  test.for([
+    ["accepts unseen", () => ({ action: "accept", content: {} })],
+    ["answers with text", () => ({ action: "accept", content: { approve: "false" } })],
+    ["cancels", () => ({ action: "cancel" })],
+    ["declines", () => ({ action: "decline" })],
+    ["fails", () => Promise.reject(new Error("no way to ask"))],
+  ])(
+    "a host that %s approves nothing, and each way that the reply names works",
+    async ([, byItself], { project, expect }) => {
+      project.waits = { personMs: Number.POSITIVE_INFINITY };
+      const store = ["--store", "kept here.db"];
+      let elicit = byItself;
+      const { call } = await project.connect({ args: ["--approval", "person", ...store], elicit: () => elicit() });
+      const refused = async (seed) => {
+        const plan = planOf(notes(), [], ADD, { seed });
+        const { digest } = await call("plan", plan);
+        const { message } = await call("approve", { digest }).catch((error) => error);
+        expect(message).toMatch(/nothing is approved.*--approval client/s);
+        expect(message).not.toMatch(/user (declined|closed)/);
+        await expect(call("run", { digest })).rejects.toThrow(/no(t|thing is) approved/);
+        return { digest, plan, message };
+      };
+
+      const atTerminal = await refused(1);
+      const typed = ["approve", atTerminal.digest, "--cwd", project.root, "--store", project.path("kept here.db")];
+      expect(atTerminal.message).toContain(`shakedown ${typed.slice(0, -1).join(" ")} '${typed.at(-1)}'\n`);
+      expect((await project.cli(...typed)).code).toBe(0);
+      expect((await call("approve", { digest: atTerminal.digest })).by).toBe("terminal");
+
+      const { digest, plan } = await refused(2);
+      const headless = await project.connect({ args: ["--approval", "client", ...store], elicit: byItself });
+      expect((await headless.call("approve", { digest, plan })).by).toBe("client");
+
+      const askedAgain = await refused(3);
+      elicit = () => YES;
+      expect((await call("approve", { digest: askedAgain.digest })).by).toBe("elicitation");
+    },
+  );
+
+  test("a host's own decline is not got round through a client that cannot ask", async ({ project, expect }) => {
+    project.waits = { personMs: Number.POSITIVE_INFINITY };
+    const { call } = await project.connect({ elicit: () => ({ action: "decline" }) });
+    const plan = planOf(notes(), []);
+    const { digest } = await call("plan", plan);
+    await expect(call("approve", { digest })).rejects.toThrow(/host declined/);
+    await expect((await project.connect()).call("approve", { digest, plan })).rejects.toThrow(/host declined/);
   });
 
   test("client never elicits, and person takes no client's word", async ({ project, expect }) => {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, vi } from "vitest";
 import { sendSignal } from "../dist/src/engine/process/process-table.js";
+import { withAlteredNode } from "./support/altered-node.js";
 import { ADD, entries, notes, planOf } from "./support/plans.js";
 import { alive, test } from "./support/project.js";
 
@@ -32,6 +33,18 @@ describe.concurrent("a run's life", () => {
     expect(isClean(project)).toBe(true);
     const [trial] = await project.items(first.run, "trials");
     expect(JSON.stringify(await project.items(trial.id, "frames"))).toContain("add_note");
+  });
+
+  test("a folder that cannot be removed is named, and costs neither the verdict nor the exit", async ({
+    project,
+    expect,
+  }) => {
+    const refusing = `const remove = fs.rmSync;
+      fs.rmSync = (path, how) => { if (how?.recursive) throw new Error("EBUSY"); remove(path, how); }`;
+    const args = ["run", project.write("plan.json", planOf(notes(), [])), "--yes", "--json"];
+    const { code, json } = await project.start(args, withAlteredNode(project, refusing)).ended;
+    expect([code, json.status, json.verdict]).toEqual([0, "finished", "pass"]);
+    expect(json.details).toEqual([expect.stringContaining(`${project.leftovers()[0]} could not be removed`)]);
   });
 
   test("cancelling the call stops it", async ({ project, expect }) => {

@@ -63,7 +63,7 @@ export async function serve(
         })
         .catch(() => {});
     };
-    const ask = askThrough(server, extra.signal, extra.requestId);
+    const ask = askThrough(server, extra, workspace.waits);
     try {
       const { data, text } = await invoke(tool, params.arguments, {
         workspace,

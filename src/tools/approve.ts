@@ -3,9 +3,10 @@ import { UserError } from "../engine/base/user-error.js";
 import { loadPlanned } from "../engine/jobs/load.js";
 import { type Approver, approvalOf, decide } from "../engine/run/approval.js";
 import type { Planned, Source } from "../engine/run/planned.js";
-import { declined, digestSchema, NotApproved } from "./gate.js";
+import { digestSchema } from "./gate.js";
 import { checkInput } from "./invoke.js";
 import { plan } from "./plan.js";
+import { declined, HOST_DECLINED, NotApproved, terminalApproval, unanswered } from "./refusals.js";
 import { callText } from "./reply.js";
 import { type Context, defineTool } from "./tool.js";
 
@@ -81,24 +82,34 @@ async function approverFor(planned: Planned, context: Context): Promise<Approver
     if (ask && (await ask(planned.review())).answer !== "accept") throw new NotApproved("Not approved.");
     return "terminal";
   }
-  const earlier = approvalOf(workspace, planned.digest);
-  if (earlier?.decision === "declined") throw declined(planned.digest);
+  const { digest } = planned;
+  const earlier = approvalOf(workspace, digest);
+  if (earlier?.decision === "declined") throw declined(digest, context);
   // A person who has approved is not asked again, and their approval is not replaced by a weaker one.
   if (earlier?.decision === "approved" && earlier.by !== "client") return earlier.by as Approver;
-  if (approval === "client" || (approval === "auto" && !ask)) return "client";
+  if (approval === "client") return "client";
   if (!ask) {
-    // Kept, so that the person needs only the digest.
-    if (earlier?.decision !== "approved") decide(workspace, planned, "asked", "client");
+    // A host that was set to refuse is not got round through one that cannot ask.
+    if (earlier?.decision === "host-declined") throw unanswered(HOST_DECLINED, digest, context);
+    if (approval === "auto") return "client";
+    keepForTerminal(planned, context);
     throw new NotApproved(
-      `This server takes approvals only from a person, and this client cannot ask one. Ask the user to run this in ${workspace.root}: shakedown approve ${planned.digest}`,
+      `This server takes approvals only from a person, and this client cannot ask one. Ask the user to run this at a terminal: ${terminalApproval(digest, context)}`,
     );
   }
-  const { answer, by } = await ask(planned.review());
-  if (answer === "accept") return by;
-  if (answer === "cancel")
-    throw new NotApproved(
-      "The user closed the question without answering, so nothing is approved. Ask them how to go on.",
-    );
-  decide(workspace, planned, "declined", by);
-  throw declined(planned.digest);
+  const given = await ask(planned.review());
+  if (given.answer === "accept") return given.by;
+  if (given.answer === "decline") {
+    decide(workspace, planned, "declined", given.by);
+    throw declined(digest, context);
+  }
+  if (given.answer === "none") keepForTerminal(planned, context);
+  else decide(workspace, planned, "host-declined", given.by);
+  throw unanswered(given.answer === "none" ? given.why : HOST_DECLINED, digest, context);
+}
+
+/** Stores what a digest stands for, so that the person needs only the digest. It replaces no decision. */
+function keepForTerminal(planned: Planned, { workspace }: Context): void {
+  const { decision = "asked" } = approvalOf(workspace, planned.digest) ?? {};
+  if (decision === "asked" || decision === "used") decide(workspace, planned, "asked", "client");
 }

@@ -4,6 +4,7 @@ import { quote } from "../engine/base/quote.js";
 import { UserError } from "../engine/base/user-error.js";
 import { sleep, within } from "../engine/base/wait.js";
 import { summaryOf } from "../engine/query/run.js";
+import type { Launched } from "../engine/run/start.js";
 import { callText } from "./reply.js";
 import { resultOf } from "./result.js";
 import type { Result } from "./result-shape.js";
@@ -58,8 +59,10 @@ export async function waitForRun(id: string, waitMs: number, context: Context): 
   }
 }
 
+const joinedText = (id: string): string => `This joined ${id}, which was already under way. No new run was started.`;
+
 /** Waits for a run that this call started or joined. A cancel stops the run, unless another call still wants it. */
-export async function follow(id: string, waitMs: number | undefined, context: Context): Promise<Result> {
+export async function follow({ id, joined }: Launched, waitMs: number | undefined, context: Context): Promise<Result> {
   const live = context.workspace.live.get(id);
   if (live) live.waiters++;
   try {
@@ -68,7 +71,8 @@ export async function follow(id: string, waitMs: number | undefined, context: Co
       waitMs ?? (context.surface === "cli" ? Number.POSITIVE_INFINITY : DEFAULT_WAIT_MS),
       context,
     );
-    return resultOf(context.workspace.store, run, context);
+    const result = resultOf(context.workspace.store, run, context);
+    return joined ? { ...result, joined, details: [joinedText(id), ...(result.details ?? [])] } : result;
   } finally {
     if (live && --live.waiters === 0 && context.signal.aborted) {
       live.stop("stopped");

@@ -1,32 +1,21 @@
 // The one gate: nothing starts a target except through `launch`.
 import { z } from "zod/v3";
-import type { RunRow } from "../../store/runs.js";
-import { UserError } from "../engine/base/user-error.js";
-import { approvalOf, decide, sealOf } from "../engine/run/approval.js";
+import { approvalOf, decide } from "../engine/run/approval.js";
 import type { Planned } from "../engine/run/planned.js";
-import { callText } from "./reply.js";
+import { runningSameWork, workOf } from "../engine/run/same-work.js";
+import { sealOf } from "../engine/run/seal.js";
+import type { Launched } from "../engine/run/start.js";
+import { declined, HOST_DECLINED, howToApprove, NotApproved, unanswered } from "./refusals.js";
 import type { Context } from "./tool.js";
 
 export const digestSchema = z.string().regex(/^[0-9a-f]{64}$/, "must be the 64 hex digits that plan returned");
 
-export class NotApproved extends UserError {}
-
-export function howToApprove({ digest, source }: Pick<Planned, "digest" | "source">, context: Context): string {
-  const file = typeof source.file === "string" ? source.file : undefined;
-  if (context.surface === "cli")
-    return `Review it with ${file ? callText(context, "plan", { file }) : "shakedown plan"}, then add --approve ${digest}, or --yes.`;
-  const review = file
-    ? `Call ${callText(context, "plan", { file })}, show its review`
-    : "Show the review that plan returns";
-  return `${review} to the user, then call ${callText(context, "approve", { digest, plan: file && { file } })}.`;
-}
-
-/** Starts what was planned if it is approved, or joins its run if that is under way. Returns the run's id. */
-export async function launch(planned: Planned, context: Context): Promise<string> {
+/** Starts what was planned if it is approved, or joins a run of the very same work. */
+export async function launch(planned: Planned, context: Context): Promise<Launched> {
   const { workspace, runOptions = {} } = context;
-  const join = runOptions.shard === undefined;
-  const running = join ? runningOf(planned.digest, context) : undefined;
-  if (running && context.surface === "mcp") return running.id;
+  const work = await workOf(planned, runOptions, workspace);
+  const running = context.surface === "mcp" ? runningSameWork(workspace, planned.digest, work) : undefined;
+  if (running) return { id: running.id, joined: true };
   const { by, stored } = await approverOf(planned, context);
   const job = await planned.prepare(runOptions);
   const { startRun } = await import("../engine/run/start.js");
@@ -36,11 +25,7 @@ export async function launch(planned: Planned, context: Context): Promise<string
       return;
     throw new NotApproved(`The approval has just been used by another run. ${howToApprove(planned, context)}`);
   };
-  return startRun(workspace, planned, job, by, { admit, join });
-}
-
-export function runningOf(digest: string, { workspace }: Context): RunRow | undefined {
-  return workspace.existingStore?.runs.running(digest, sealOf(workspace, digest));
+  return startRun(workspace, planned, job, by, { admit, work });
 }
 
 async function approverOf(planned: Planned, context: Context): Promise<{ by: string; stored: boolean }> {
@@ -60,16 +45,12 @@ async function approverOf(planned: Planned, context: Context): Promise<{ by: str
     decide(workspace, planned, "approved", "terminal");
     return { by: "terminal", stored: true };
   }
-  if (approval?.decision === "declined" && context.surface === "mcp") throw declined(planned.digest);
+  if (approval?.decision === "declined" && context.surface === "mcp") throw declined(planned.digest, context);
+  if (approval?.decision === "host-declined" && context.surface === "mcp" && context.approval !== "client")
+    throw unanswered(HOST_DECLINED, planned.digest, context);
   const why =
     approval?.decision === "used"
       ? "Its approval is used up: on real data one covers one run."
       : "This plan is not approved.";
   throw new NotApproved(`${why} Nothing was run. ${howToApprove(planned, context)}`);
-}
-
-export function declined(digest: string): UserError {
-  return new NotApproved(
-    `The user declined this plan, and that is final: do not ask again. Only they can change it, at a terminal, with: shakedown approve ${digest}`,
-  );
 }

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../engine/base/json.js";
-import { NotApproved } from "./gate.js";
 import { invoke } from "./invoke.js";
 import { plan } from "./plan.js";
+import { NotApproved } from "./refusals.js";
 import type { Result } from "./result-shape.js";
 import { run } from "./run.js";
 import type { Context, Reply } from "./tool.js";

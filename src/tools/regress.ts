@@ -4,10 +4,12 @@ import { isAdvice, UserError } from "../engine/base/user-error.js";
 import { findCase } from "../engine/jobs/case.js";
 import { loadPlanned } from "../engine/jobs/load.js";
 import { writeRegression } from "../engine/jobs/regression/write.js";
-import { approvalOf, decide, sealOf } from "../engine/run/approval.js";
+import { approvalOf, decide } from "../engine/run/approval.js";
 import type { Planned, Source } from "../engine/run/planned.js";
+import { isSealedHere } from "../engine/run/seal.js";
 import { follow, unknownId, waitMsSchema } from "./follow.js";
-import { launch, NotApproved } from "./gate.js";
+import { launch } from "./gate.js";
+import { NotApproved } from "./refusals.js";
 import { callText } from "./reply.js";
 import { resultReply, resultSchema } from "./result.js";
 import { type Context, defineTool, STARTS_TARGET } from "./tool.js";
@@ -65,7 +67,7 @@ export const regress = defineTool({
 
 /** A regression is part of its plan, so on scratch data it may run where that plan, unchanged, has run. */
 async function inheritApproval(regression: Planned, run: RunRow, { workspace }: Context): Promise<void> {
-  const ranHere = run.seal === sealOf(workspace, run.digest);
+  const ranHere = isSealedHere(workspace, run);
   const refused = [run.digest, regression.digest].some(
     (digest) => approvalOf(workspace, digest)?.decision === "declined",
   );

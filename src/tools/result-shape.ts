@@ -40,6 +40,8 @@ export interface Result {
   rate?: Rate;
   /** For a search: the finding or file that it began from. */
   from?: string;
+  /** The call started nothing: this run was already under way. */
+  joined?: true;
   /** Lines under the verdict. */
   details?: string[];
   ms: number;

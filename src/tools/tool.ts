@@ -6,6 +6,12 @@ import type { RunOptions } from "../engine/run/planned.js";
 
 export type ApprovalMode = "auto" | "person" | "client";
 
+/** What came of a question. `decline` is a person's no, and `host-decline` one that no person can have given. */
+export type Answer = { by: Approver } & (
+  | { answer: "accept" | "decline" | "host-decline" }
+  | { answer: "none"; why: string }
+);
+
 /** What a handler is given besides its input. No tool input can set any of it. */
 export interface Context {
   workspace: Workspace;
@@ -16,7 +22,7 @@ export interface Context {
   signal: AbortSignal;
   progress?(done: number, total: number | undefined, message: string): void;
   /** Asks the person, where the client or the terminal can. */
-  ask?(review: string): Promise<{ answer: "accept" | "decline" | "cancel"; by: Approver }>;
+  ask?(review: string): Promise<Answer>;
   /** An approval typed on the command line, for this call alone: of some digests, or with --yes of `any`. */
   granted?: "any" | readonly string[];
   runOptions?: RunOptions;

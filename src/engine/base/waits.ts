@@ -8,6 +8,8 @@ export interface Waits {
   lockMs: readonly number[];
   /** Some servers ask for roots a moment after the handshake. */
   askingMs: number;
+  /** No person sees a question and declines it in less. */
+  personMs: number;
 }
 
 export const WAITS: Waits = {
@@ -15,4 +17,5 @@ export const WAITS: Waits = {
   settleMs: [20, 50, 130, 300, 500, 500],
   lockMs: [1000, 3000, 4000, 4000],
   askingMs: 600,
+  personMs: 800,
 };

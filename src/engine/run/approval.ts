@@ -1,44 +1,33 @@
-import { readFileSync, statSync } from "node:fs";
-import { hostname, userInfo } from "node:os";
 import type { ApprovalRow } from "../../../store/approvals.js";
-import { sha256 } from "../base/json.js";
 import type { Workspace } from "../project/workspace.js";
 import type { Planned } from "./planned.js";
+import { firstSeals, sealOf, userName } from "./seal.js";
 
 /** Who approved: a person through the host's dialog or at a terminal, or whatever client called `approve`. */
 export type Approver = "elicitation" | "terminal" | "client";
 
-function orElse(read: () => string, fallback: string): string {
-  try {
-    return read();
-  } catch {
-    return fallback;
-  }
-}
-
-/** A container may run as a user who has no name. */
-const userName = (): string => orElse(() => userInfo().username, String(process.getuid?.()));
-
-/**
- * Binds a digest to this user, machine and project root, and to this very file of the store. A copy of the store
- * has another inode, so nobody can ship one in a repository with approvals in it.
- */
-export function sealOf(workspace: Workspace, digest: string): string {
-  const machine = orElse(() => readFileSync("/etc/machine-id", "utf8"), "");
-  const file = orElse(() => String(statSync(workspace.store.path, { bigint: true }).ino), "");
-  return sha256(JSON.stringify([digest, userName(), hostname(), machine, workspace.root, file]));
+/** Gives every decision that holds here under a first release's seal today's seal, which outlasts the hostname. */
+function reseal(workspace: Workspace): void {
+  const { approvals } = workspace.store;
+  const firstSealOf = firstSeals(workspace);
+  for (const { digest, seal } of approvals.seals())
+    if (seal === firstSealOf(digest)) approvals.reseal(digest, seal, sealOf(workspace, digest));
 }
 
 export function approvalOf(workspace: Workspace, digest: string): ApprovalRow | undefined {
-  return workspace.existingStore?.approvals.get(digest, sealOf(workspace, digest));
+  if (!workspace.existingStore) return undefined;
+  reseal(workspace);
+  return workspace.store.approvals.get(digest, sealOf(workspace, digest));
 }
 
 export function decide(
   workspace: Workspace,
   planned: Planned,
-  decision: "asked" | "approved" | "declined",
+  decision: Exclude<ApprovalRow["decision"], "used">,
   by: string,
 ): ApprovalRow {
+  // First, or an older decision would later take this one's place.
+  reseal(workspace);
   const row = {
     digest: planned.digest,
     seal: sealOf(workspace, planned.digest),

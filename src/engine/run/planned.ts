@@ -1,5 +1,6 @@
 import type { JsonObject } from "../base/json.js";
 import type { RunVerdict } from "../model/summary.js";
+import type { Start } from "../project/entry-scripts.js";
 import type { Workspace } from "../project/workspace.js";
 import type { Redactor } from "../secrets/redactor.js";
 import type { RunWriter } from "./writer.js";
@@ -19,6 +20,8 @@ export interface Planned {
   /** What the run keeps of it, free of secrets. */
   record: unknown;
   review(): string;
+  /** What decides a run and is not in the digest: the `values` that it is handed, credentials too, and what it starts. */
+  inputs(): { values: unknown; start: Start };
   /** Refuses what cannot run here, such as an unset variable, before an approval is used up. */
   prepare(options: RunOptions): Promise<Job>;
 }

@@ -1,7 +1,6 @@
-import { createHash } from "node:crypto";
 import { setMaxListeners } from "node:events";
+import { existsSync } from "node:fs";
 import type { Store } from "../../../store/store.js";
-import { canonical } from "../base/json.js";
 import { isAdvice, messageOf, UserError } from "../base/user-error.js";
 import { Inconclusive } from "../model/event.js";
 import type { RunVerdict } from "../model/summary.js";
@@ -10,35 +9,52 @@ import { Scratch } from "../process/scratch.js";
 import { scriptsOf } from "../project/entry-scripts.js";
 import { sourceOf } from "../project/source.js";
 import type { Workspace } from "../project/workspace.js";
-import { sealOf } from "./approval.js";
+import { evidenceDigest } from "./evidence-digest.js";
 import type { Job, Planned } from "./planned.js";
+import { markWork, runningSameWork, unmarkWork } from "./same-work.js";
+import { sealOf } from "./seal.js";
 import { RunWriter } from "./writer.js";
 
 const FLUSH_MS = 100;
 
+/** The run that a call came to: its own, or one that was under way. */
+export interface Launched {
+  id: string;
+  joined: boolean;
+}
+
 /**
- * Starts an approved job in this process and returns its run's id; or the id of the run of the same digest that
- * is already under way, here or in another process. `admit` runs just before a new run is recorded, and may refuse.
+ * Starts an approved job in this process, unless the same `work` (see `workOf`) is under way, here or in another
+ * process. `admit` runs just before a new run is recorded, and may refuse.
  */
-export function startRun(
+export async function startRun(
   workspace: Workspace,
   planned: Planned,
   job: Job,
   approvedBy: string,
-  options: { admit?(): void; join: boolean },
-): string {
+  { admit, work }: { admit(): void; work: string },
+): Promise<Launched> {
   if (workspace.closing) throw new UserError("Shakedown is shutting down. Start it again, and repeat the call.");
   const { store } = workspace;
   const { kind, digest, title, record } = planned;
   const seal = sealOf(workspace, digest);
-  const { id, joined } = store.transaction(() => {
-    const running = options.join ? store.runs.running(digest, seal) : undefined;
-    if (running) return { id: running.id, joined: true };
-    options.admit?.();
-    return { id: store.runs.create({ kind, digest, title, plan: record, approvedBy, seal }), joined: false };
-  });
-  if (joined) return id;
+  const scratch = new Scratch(workspace.environment);
+  let launched: Launched | undefined;
+  try {
+    launched = store.transaction(() => {
+      const running = runningSameWork(workspace, digest, work);
+      if (running) return { id: running.id, joined: true };
+      admit();
+      const id = store.runs.create({ kind, digest, title, plan: record, approvedBy, seal });
+      markWork(store, id, work, scratch);
+      return { id, joined: false };
+    });
+  } finally {
+    if (!launched || launched.joined) await scratch.release();
+  }
+  if (launched.joined) return launched;
 
+  const { id } = launched;
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
   const ending = { status: "finished" as "finished" | "stopped" | "interrupted" };
@@ -48,9 +64,8 @@ export function startRun(
     controller.abort(new Inconclusive(`The run was ${status}.`));
   };
   const done = execute(
-    workspace,
-    id,
-    digest,
+    store,
+    { id, digest, scratch },
     kind === "plan" ? notingSource(job, record as PlanInput, workspace) : job,
     { signal: controller.signal, stop: () => stop("stopped") },
     ending,
@@ -58,7 +73,7 @@ export function startRun(
   // Whoever waits for the run is told. With nobody waiting, it reads as interrupted.
   done.catch(() => {});
   workspace.live.set(id, { stop, done, waiters: 0 });
-  return id;
+  return launched;
 }
 
 /** Records which code a plan ran, so that a regression made of it can say what has changed. */
@@ -76,45 +91,42 @@ function notingSource(job: Job, { target }: PlanInput, workspace: Workspace): Jo
 }
 
 async function execute(
-  { store, environment }: Workspace,
-  id: string,
-  digest: string,
+  store: Store,
+  { id, digest, scratch }: { id: string; digest: string; scratch: Scratch },
   job: Job,
   controller: { signal: AbortSignal; stop(): void },
   ending: { status: "finished" | "stopped" | "interrupted" },
 ): Promise<void> {
-  let writer: RunWriter | undefined;
+  const writer = new RunWriter(id, store, scratch, job, controller);
   let verdict: RunVerdict = "inconclusive";
   let failure: unknown;
-  const timer = setInterval(() => writer?.flush(), FLUSH_MS);
+  const timer = setInterval(() => writer.flush(), FLUSH_MS);
   try {
     // The caller registers the run before any of its work begins.
     await Promise.resolve();
-    writer = new RunWriter(id, store, new Scratch(environment), job, controller);
     verdict = await job.execute(writer);
   } catch (error) {
     failure = error;
-  } finally {
-    await writer?.scratch.release();
-    clearInterval(timer);
+  }
+  // Whatever becomes of the clean-up, the run must end: its timer would keep it and this process alive.
+  await scratch.release().catch((error) => {
+    failure ??= error;
+  });
+  clearInterval(timer);
+  if (existsSync(scratch.root)) {
+    const left = `The temporary folder ${scratch.root} could not be removed. Remove it yourself.`;
+    writer.summarize({ details: [...(writer.summary.details ?? []), left] });
   }
   const { status } = ending;
-  writer?.flush();
-  failure ??= writer?.failure;
+  writer.flush();
+  failure ??= writer.failure;
   const reason = failure
     ? { reason: job.redactor.text(isAdvice(failure) ? failure.message : `Shakedown failed: ${messageOf(failure)}`) }
     : {};
-  const summary = { ...writer?.summary, ...reason };
+  const summary = { ...writer.summary, ...reason };
   const end = failure ? { status: "interrupted" as const, verdict: null } : { status, verdict };
-  store.runs.finish(id, { ...end, summary, evidence: evidenceDigest(store, id, digest) });
+  const findings = store.findings.ofRun(id).map(({ body }) => body);
+  store.runs.finish(id, { ...end, summary, evidence: evidenceDigest(digest, store.trials.each(id), findings) });
+  unmarkWork(store, id);
   if (failure) throw failure;
-}
-
-/** One hash over the plan's digest, each trial's chain of events and verdict, and each finding. */
-export function evidenceDigest(store: Store, run: string, digest: string): string {
-  const hash = createHash("sha256").update(digest);
-  for (const { id, label, verdict, reason, chain } of store.trials.each(run))
-    hash.update(canonical({ id, label, verdict, reason, chain }));
-  for (const { body } of store.findings.ofRun(run)) hash.update(canonical(body));
-  return hash.digest("hex");
 }

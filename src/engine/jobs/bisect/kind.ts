@@ -61,7 +61,7 @@ export const bisectKind: Kind = {
     const rounds = bisect.repeats ?? roundsOf(found.case, MISS / steps);
     const least = isCommand(found.case) && bisect.repeats === undefined ? LEAST_CONFIRMING : 0;
     const confirming = Math.max(rounds, Math.min(Math.max(2 * rounds, least), MOST_CONFIRMING));
-    const { digest, title, isolated, review } = await planCase(withRounds(found.case, rounds), workspace);
+    const { digest, title, isolated, review, inputs } = await planCase(withRounds(found.case, rounds), workspace);
     const lines = [
       `Bisects ${named(id)}: all of the above runs on old code, in about ${steps} and at most ${count(commits.length, "revision")} from ${commits[0]} (good) to ${commits.at(-1)} (bad), along first parents.`,
       `A revision that seems the last good one runs ${count(confirming, "more round")}.`,
@@ -75,6 +75,7 @@ export const bisectKind: Kind = {
       digest: sha256(canonical({ bisect: digest, id, commits, build, copy, confirming, version: PLAN_VERSION })),
       title,
       isolated,
+      inputs: () => ({ ...inputs(), values: [inputs().values, build && workspace.environment] }),
       record: { bisect: { ...bisect, good: commits[0], bad: commits.at(-1), build: build?.shell } },
       review: () => [review(), "", ...lines.flatMap((line) => (line ? visible(line) : []))].join("\n"),
       async prepare() {

@@ -40,6 +40,11 @@ function described(
     isolated: isIsolatedCommand(command),
     record: { command },
     review: () => commandReview(command, workspace),
+    // A command inherits our environment, so any of it may count.
+    inputs: () => ({
+      values: workspace.environment,
+      start: { line: command.shell, words: command.run, cwd: command.cwd },
+    }),
   };
 }
 

@@ -31,12 +31,13 @@ export const minimizeKind: Kind = {
       throw new UserError(`${id} needs no call, so there is nothing to shrink. Make a regression of it with regress.`);
     const rounds = minimize.repeats ?? roundsOf(one, MISS);
     const confirming = Math.max(rounds, 5);
-    const { digest, title, isolated, review } = await planCase(withRounds(one, rounds), workspace);
+    const { digest, title, isolated, review, inputs } = await planCase(withRounds(one, rounds), workspace);
     return {
       kind: "minimize",
       digest: sha256(canonical({ minimize: digest, id, budget, version: PLAN_VERSION })),
       title,
       isolated,
+      inputs,
       record: { minimize },
       review: () =>
         `${review()}\n\nMinimizes ${named(id)}: all of the above runs once as it is, then for each of at most ${count(budget, "candidate")}, ` +

@@ -2,19 +2,20 @@ import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Plan, Target } from "../../model/plan.js";
 import { variablesOf } from "../../plan/launch.js";
-import { fillText } from "../../plan/placeholders.js";
+import { fillText, placeholdersIn } from "../../plan/placeholders.js";
 import { completePlan, digestOf, isIsolated, readPlan } from "../../plan/plan.js";
 import type { PlanInput } from "../../plan/schema.js";
 import { secretsOf } from "../../plan/secrets.js";
 import { titleOf } from "../../plan/title.js";
 import { Variables } from "../../plan/variables.js";
+import { safeEnvironment } from "../../process/environment.js";
 import { isFile, isInside } from "../../project/files.js";
 import type { Workspace } from "../../project/workspace.js";
 import type { Kind, Planned } from "../../run/planned.js";
 import { reviewOf } from "../../run/review.js";
 import { Redactor } from "../../secrets/redactor.js";
 
-export interface Resolved extends Pick<Planned, "title" | "isolated" | "review"> {
+export interface Resolved extends Pick<Planned, "title" | "isolated" | "review" | "inputs"> {
   input: PlanInput;
   plan: Plan;
 }
@@ -34,6 +35,13 @@ export function resolvePlan(document: unknown, { root, environment, allowRemote 
     plan,
     title: titleOf(redactor.value(plan.target)),
     isolated: isIsolated(plan.target),
+    inputs() {
+      const { command, args, cwd, fileEnv } = plan.target;
+      const named = placeholdersIn(plan).flatMap(({ kind, name }) =>
+        kind === "variable" ? [variables.get(name)] : [],
+      );
+      return { values: [named, fileEnv, safeEnvironment(environment)], start: { line: command, words: args, cwd } };
+    },
     review: () =>
       reviewOf(plan, { variables, allowRemote, notes, envFileInProject: hasEnvFileIn(root, plan.target, ours) }),
   };
