@@ -2,7 +2,7 @@ import type { JsonObject } from "../engine/base/json.js";
 import { count, named } from "../engine/base/quote.js";
 import { readLock } from "../engine/contract/contract.js";
 import { driftBetween } from "../engine/contract/drift.js";
-import { type ContractRequest, namedContract } from "../engine/proxy/named-contract.js";
+import { type ContractRequest, namedServer } from "../engine/proxy/named-contract.js";
 import { inconclusiveReply } from "./inconclusive.js";
 import type { Context, Reply } from "./tool.js";
 import { driftLine, driftTotals } from "./views/drift.js";
@@ -19,8 +19,9 @@ export async function diff(
   { workspace, signal }: Context,
 ): Promise<Reply<JsonObject & { verdict: string }>> {
   const locked = readLock(workspace.root, file);
+  const { origin, contract } = namedServer(server, workspace);
   try {
-    const live = await namedContract(server, workspace, signal);
+    const live = await contract(signal);
     const items = driftBetween(locked, live);
     const totals = driftTotals(items);
     const verdict = (breaking ? totals.data.breaking : totals.data.changes) > 0 ? "fail" : "pass";
@@ -32,10 +33,11 @@ export async function diff(
       data: { verdict, file, ...totals.data, items },
       text: [
         `${verdict.toUpperCase()}  ${named(live.name)} · ${count(live.tools.length, "tool")} · ${totals.text}`,
+        ...origin,
         ...details,
       ].join("\n"),
     };
   } catch (error) {
-    return inconclusiveReply(error);
+    return inconclusiveReply(error, origin);
   }
 }

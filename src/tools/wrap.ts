@@ -12,6 +12,7 @@ export function wrapServer(request: WrapRequest, { workspace }: Context): Reply<
     ...JSON.stringify({ [server]: entry }, null, 2).split("\n"),
     "",
     outcome,
+    ...result.notes,
     ...(redacted ? ["Credentials are redacted here; the file keeps them."] : []),
     ...(versionedPath
       ? [

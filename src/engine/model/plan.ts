@@ -72,6 +72,8 @@ export interface Target extends TargetInput {
   fileEnv: Record<string, string>;
   cwd: string;
   headers: Record<string, string>;
+  /** How the entry's host starts a command, beyond what the entry says. It is no part of the digest. */
+  hostRules?: { expandsHome?: boolean; appendsPath?: boolean };
 }
 
 export interface ToolCall {

@@ -43,6 +43,23 @@ export function escapePlaceholders(text: string): string {
   return text.replace(/\{\{|\$\{/g, "\\$&");
 }
 
+/** Makes each `{{name}}` mean itself, except the slots in `kept`. */
+export function escapeSlots(text: string, kept: readonly string[]): string {
+  return text.replace(SYNTAX, (written, _escaped, slot?: string) =>
+    slot === undefined || kept.includes(slot) ? written : `\\${written}`,
+  );
+}
+
+/** Rewrites the variables in a text. What `rewrite` returns may hold placeholders of its own. */
+export function replaceVariables(
+  text: string,
+  rewrite: (variable: { name: string; fallback?: string }, written: string) => string,
+): string {
+  return text.replace(SYNTAX, (written, _escaped, _slot, name?: string, fallback?: string) =>
+    name === undefined ? written : rewrite({ name, fallback }, written),
+  );
+}
+
 /**
  * Fills a tool's arguments. A string that is one slot and nothing else takes the slot's own type
  * (`"{{n}}"` becomes a number) unless the tool's `schema` asks for text there.

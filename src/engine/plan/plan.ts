@@ -11,7 +11,7 @@ import { checkInvariant } from "./invariant.js";
 import { checkSlots, isPerCall, usesSlot } from "./placeholders.js";
 import { PLAN_VERSION, type PlanInput, planSchema, type ScenarioInput } from "./schema.js";
 import { refuseInlineSecrets } from "./secrets.js";
-import { resolveTarget } from "./target.js";
+import { type ResolvedTarget, resolveTarget } from "./target.js";
 import type { Variables } from "./variables.js";
 
 export const MAX_PLAN_BYTES: number = 8 * 1024 * 1024;
@@ -44,8 +44,12 @@ export function portable<T>(value: T, root: string): T {
   return mapStrings(value, (text) => text.replace(atRoot, () => ROOT_VARIABLE));
 }
 
-export function completePlan(input: PlanInput, root: string, variables: Variables): { plan: Plan; notes: string[] } {
-  const { target, notes } = resolveTarget(input.target, root, variables);
+export function completePlan(
+  input: PlanInput,
+  root: string,
+  variables: Variables,
+): { plan: Plan } & Omit<ResolvedTarget, "target"> {
+  const { target, ...told } = resolveTarget(input.target, root, variables);
   const timeoutMs = input.limits?.timeoutMs ?? 10_000;
   const plan: Plan = {
     target: {
@@ -63,7 +67,7 @@ export function completePlan(input: PlanInput, root: string, variables: Variable
   const unread = plan.scenarios.findIndex((one) => typeof one.expect.invariant === "string" && !observerOf(plan, one));
   if (unread !== -1)
     throw new UserError(`scenarios[${unread}].expect.invariant has no state to be true of. Add an observe.`);
-  return { plan, notes };
+  return { plan, ...told };
 }
 
 function relativeTo(root: string, path: string): string {
@@ -138,5 +142,7 @@ export function digestOf(plan: Plan, extra?: unknown): string {
     isSecretName(name) || secretsIn(name, value).length > 0 ? null : value,
   ];
   const fileEnv = Object.fromEntries(Object.entries(plan.target.fileEnv).map(byName));
-  return sha256(canonical({ ...plan, target: { ...plan.target, fileEnv }, version: PLAN_VERSION, extra }));
+  return sha256(
+    canonical({ ...plan, target: { ...plan.target, fileEnv, hostRules: undefined }, version: PLAN_VERSION, extra }),
+  );
 }

@@ -1,21 +1,38 @@
 import { homedir } from "node:os";
+import { basename } from "node:path";
 import { UserError } from "../base/user-error.js";
 import type { Environment } from "../model/plan.js";
 import { platform } from "../process/platform.js";
+import { homeIn } from "../project/config/user-folders.js";
 import { type Placeholder, placeholdersIn } from "./placeholders.js";
 
 /** The values of `${NAME}`: the environment, and the names that hosts define themselves. */
 export class Variables {
+  /** The user's home folder. */
+  readonly home: string;
   private readonly values: Environment;
 
-  constructor(root: string, environment: Environment) {
+  constructor(
+    root: string,
+    readonly environment: Environment,
+  ) {
+    this.home = homeIn(environment) ?? homedir();
     const { pathSeparator } = platform;
-    const hosts = { workspaceFolder: root, workspaceRoot: root, userHome: homedir(), pathSeparator };
+    const hosts = {
+      workspaceFolder: root,
+      workspaceRoot: root,
+      workspaceFolderBasename: basename(root),
+      userHome: this.home,
+      pathSeparator,
+    };
     this.values = { CLAUDE_PROJECT_DIR: root, ...environment, ...hosts };
   }
 
   get(name: string): string | undefined {
-    return Object.hasOwn(this.values, name) ? this.values[name] : undefined;
+    if (Object.hasOwn(this.values, name)) return this.values[name];
+    // Windows has `Path`, and takes `PATH` for it.
+    const isSame = ([other]: [string, unknown]): boolean => other.toUpperCase() === name.toUpperCase();
+    return platform.userFolders === "windows" ? Object.entries(this.values).find(isSame)?.[1] : undefined;
   }
 
   /** An empty variable counts as set. */

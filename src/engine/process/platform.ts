@@ -12,6 +12,8 @@ export interface Platform {
   /** Where the list of processes comes from. Only `darwin-ps` is a `ps` that shows their environments. */
   processList: "proc" | "darwin-ps" | "ps" | "powershell";
   pathSeparator: string;
+  /** Whose custom says where programs keep a user's settings. */
+  userFolders: "xdg" | "macos" | "windows";
   /** The tool's path, if it is installed. */
   tool(name: SystemTool): string | undefined;
 }
@@ -41,6 +43,7 @@ export function platformOf(
     shell: isWindows ? "cmd" : "sh",
     processList: PROCESS_LISTS[system] ?? "ps",
     pathSeparator: isWindows ? "\\" : "/",
+    userFolders: isWindows ? "windows" : system === "darwin" ? "macos" : "xdg",
     tool(name) {
       if (!found.has(name)) found.set(name, findProgram(isWindows ? `${name}.exe` : name, folders));
       return found.get(name);

@@ -1,3 +1,4 @@
+import { visible } from "../base/quote.js";
 import { UserError } from "../base/user-error.js";
 import type { Contract } from "../contract/contract.js";
 import type { RecordedTarget } from "../model/recording.js";
@@ -15,19 +16,26 @@ export interface ContractRequest {
   timeoutMs?: number;
 }
 
-/** The contract of the server that the user named. Throws `Inconclusive` if the whole of it cannot be read. */
-export async function namedContract(
-  request: ContractRequest,
-  workspace: Workspace,
-  signal: AbortSignal,
-): Promise<Contract> {
+export interface NamedServer {
+  /** Lines that say which config entry it is, where that could be in doubt. */
+  origin: string[];
+  /** Starts or connects to it. Throws `Inconclusive` if the whole of its contract cannot be read. */
+  contract(signal: AbortSignal): Promise<Contract>;
+}
+
+/** The server that the user named. */
+export function namedServer(request: ContractRequest, workspace: Workspace): NamedServer {
   const { timeoutMs = 30_000 } = request;
   if (timeoutMs < 1 || timeoutMs > 3_600_000)
     throw new UserError(`--timeout-ms ${timeoutMs} is out of range. Give 1 to 3600000.`);
-  return liveContract(targetOf(request, workspace), workspace, timeoutMs, signal);
+  const { origin = [], ...target } = targetOf(request, workspace);
+  return { origin: origin.map(visible), contract: (signal) => liveContract(target, workspace, timeoutMs, signal) };
 }
 
-function targetOf({ typed, config, server }: ContractRequest, workspace: Workspace): LiveTarget {
+function targetOf(
+  { typed, config, server }: ContractRequest,
+  workspace: Workspace,
+): LiveTarget & { origin?: string[] } {
   if (config === undefined && server === undefined) return liveTarget(typed, workspace);
   if (typed.command || typed.url)
     throw new UserError("Name the server once: by --config and --server, by --url, or by a command after --.");

@@ -3,7 +3,7 @@ import { Tokens } from "../base/tokens.js";
 import { Slots } from "../base/wait.js";
 import type { Waits } from "../base/waits.js";
 import type { Environment, Plan } from "../model/plan.js";
-import { commandOf, endpointOf, programIn, variablesOf } from "../plan/launch.js";
+import { commandOf, endpointOf, variablesOf } from "../plan/launch.js";
 import type { Lookup } from "../plan/placeholders.js";
 import { isIsolated } from "../plan/plan.js";
 import { secretsOf } from "../plan/secrets.js";
@@ -60,7 +60,6 @@ export class RunContext {
     return (
       own && {
         ...own,
-        command: programIn(root, own.command),
         env: { ...safeEnvironment(environment), ...extraEnv, ...own.env },
       }
     );

@@ -68,7 +68,7 @@ function stepsOf(calls: readonly Call[], literals: Literals): JsonObject[] {
 export function planFrom({ from, ...given }: JsonObject, workspace: Workspace): { plan: JsonObject; notes: string[] } {
   const { recording, call } = locate(from, workspace);
   const literals = new Literals();
-  const { target, notes } = targetFrom(recording, objectOf(given.target), literals, workspace.root);
+  const { target, notes } = targetFrom(recording, objectOf(given.target), literals, workspace);
   const earlier = setupFor(recording, call);
   const setup = stepsOf([...earlier, call], literals);
   const scenario = { call: setup.pop(), setup, expect: { succeeds: true } };

@@ -4,6 +4,7 @@ import { named } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
 import type { Header, Recording } from "../../model/recording.js";
 import { usesSlot } from "../../plan/placeholders.js";
+import type { Project } from "../../project/config/files.js";
 import { findServer } from "../../project/config/find.js";
 import { isSecretName } from "../../secrets/names.js";
 import { REDACTED } from "../../secrets/redactor.js";
@@ -14,9 +15,9 @@ const SETTING = /(^|_)(URL|URI|DSN|DB|HOST|PORT|FILE|DIR|PATH|CONFIG)$/i;
 const OF_THE_MACHINE = /^(SSH|TERM|VSCODE|NVM|NODE|NPM|PIP|DBUS|GPG|GIT|LS|SSL|HOMEBREW|TMUX)_|_proxy$/i;
 
 /** The config entry that started the proxy, if it is still there. A plan reads the server's variables from it. */
-function entryOf({ entry }: Partial<Header>, root: string): JsonObject | undefined {
+function entryOf({ entry }: Partial<Header>, { root, environment }: Project): JsonObject | undefined {
   try {
-    return entry && findServer(root, entry.config, entry.server) && entry;
+    return entry && findServer(root, entry.config, entry.server, environment) && entry;
   } catch (error) {
     if (error instanceof UserError) return undefined;
     throw error;
@@ -40,7 +41,7 @@ export function targetFrom(
   { id, name, header }: Recording,
   given: JsonObject,
   literals: Literals,
-  root: string,
+  project: Project,
 ): { target: JsonObject; notes: string[] } {
   const { url, headers, transport, ...local } = header.target ?? {};
   // Where an argument now holds {{dir}}, so do the paths in the calls.
@@ -60,7 +61,7 @@ export function targetFrom(
       notes: [],
     };
   if (!local.command) throw new UserError(`${id} does not say which server it came from. Give "target" beside "from".`);
-  const entry = entryOf(header, root);
+  const entry = entryOf(header, project);
   const kept = Object.fromEntries(Object.entries(local.env ?? {}).filter(([name]) => !(name in objectOf(given.env))));
   const env = { ...literals.of(kept), ...objectOf(given.env) };
   // A plan may not hold the credentials in a command line, but the entry has them.

@@ -3,6 +3,7 @@ import { isObject, mapStrings } from "../../base/json.js";
 import { UserError } from "../../base/user-error.js";
 import { validate } from "../../base/validate.js";
 import type { TargetInput } from "../../model/plan.js";
+import type { Host } from "./hosts.js";
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 /** VS Code writes null for a variable that is left unset. */
@@ -42,7 +43,7 @@ export interface Entry {
 }
 
 /** Reads one server's entry, whichever host it was written for. Runs nothing. */
-export function readEntry(raw: unknown, what: string): Entry {
+export function readEntry(raw: unknown, what: string, host?: Host): Entry {
   const entry = validate(entrySchema, flatten(raw), what);
   const [command, ...leading] = [entry.command ?? []].flat();
   const url = entry.httpUrl ?? entry.serverUrl ?? entry.url;
@@ -57,12 +58,12 @@ export function readEntry(raw: unknown, what: string): Entry {
   const target: TargetInput = {
     command,
     args: args.length > 0 ? args : undefined,
-    env: { ...Object.fromEntries(passed), ...withVariables({ ...entry.environment, ...entry.env }) },
+    env: { ...Object.fromEntries(passed), ...withVariables({ ...entry.environment, ...entry.env }, host) },
     envFile: entry.envFile,
     cwd: entry.cwd,
     url: kind === "stdio" && command ? undefined : url,
     headers: {
-      ...withVariables({ ...entry.http_headers, ...entry.headers }),
+      ...withVariables({ ...entry.http_headers, ...entry.headers }, host),
       ...Object.fromEntries(fromEnv),
       ...bearer,
     },
@@ -83,11 +84,13 @@ function flatten(raw: unknown): unknown {
 }
 
 /**
- * A bare `$X` is a variable in `env` and `headers` only; in arguments it may belong to a shell.
+ * In `env` and `headers`, a bare `$X` that begins a word is a variable, unless the host is known to take it for text.
  * In the middle of a word it is more likely part of a password.
  */
-function withVariables(given: Record<string, string | null>): Record<string, string> {
-  const braced = (value: string): string => value.replace(/(?<![^\s:=/,;@])\$([A-Za-z_]\w*)/g, "${$1}");
+function withVariables(given: Record<string, string | null>, host: Host | undefined): Record<string, string> {
+  const isText = host?.variables === "none" || host?.variables === "braced";
+  const braced = (value: string): string =>
+    isText ? value : value.replace(/(?<![^\s:=/,;@])\$([A-Za-z_]\w*)/g, "${$1}");
   return Object.fromEntries(
     Object.entries(given).flatMap(([name, value]) => (value === null ? [] : [[name, braced(value)]])),
   );

@@ -4,7 +4,7 @@ import { type ParseError, parse } from "jsonc-parser";
 import { canonical, isObject, type JsonObject, objectOf } from "../../base/json.js";
 import { messageOf, UserError } from "../../base/user-error.js";
 import { writeWhole } from "../../base/write-file.js";
-import { entriesOf } from "../../project/config/dialects.js";
+import { entryNamed } from "../../project/config/dialects.js";
 import { editEntry, type Path } from "./edit.js";
 import { editJson } from "./edit-json.js";
 import { editToml, parseToml } from "./edit-toml.js";
@@ -51,14 +51,14 @@ export class ConfigFile {
   }
 
   entryIn(text: string): JsonObject | undefined {
-    const entry = entriesOf(this.parse(text), this.root).get(this.server);
+    const entry = entryNamed(this.parse(text), this.root, this.server);
     return isObject(entry) ? entry : undefined;
   }
 
   /** `text` with another entry; `undefined` unless reading the result gives exactly that, and all else as it was. */
   edited(text: string, after: JsonObject): string | undefined {
     const document = this.parse(text);
-    const before = objectOf(entriesOf(document, this.root).get(this.server));
+    const before = objectOf(entryNamed(document, this.root, this.server));
     const result = editEntry(text, this.isToml ? editToml : editJson, pathTo(before, document) ?? [], before, after);
     for (const key of Object.keys(before)) delete before[key];
     Object.assign(before, after);

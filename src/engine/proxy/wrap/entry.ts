@@ -1,10 +1,11 @@
-import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { arrayOf, type JsonObject, objectOf } from "../../base/json.js";
 import { UserError } from "../../base/user-error.js";
 import { PACKAGE_ROOT } from "../../base/version.js";
 import { splitCommand } from "../../plan/target.js";
+import { Variables } from "../../plan/variables.js";
 import { readEntry } from "../../project/config/entry.js";
+import type { Project } from "../../project/config/files.js";
 import { without, withWords, wordsOf } from "../../project/config/wrapped.js";
 import { lastingPath } from "./lasting-path.js";
 
@@ -18,12 +19,19 @@ export function shakedownWords(searchPath: string | undefined): string[] {
 }
 
 /** The entry with the proxy in front. `proxy` starts it, with its flags. The host's own variables stay for the host to fill in. */
-export function wrapped(entry: JsonObject, proxy: readonly string[], root: string, what: string): JsonObject {
+export function wrapped(
+  entry: JsonObject,
+  proxy: readonly string[],
+  { root, environment }: Project,
+  what: string,
+): JsonObject {
   const { target } = readEntry(entry, what);
   if (target.command) {
     const [command, ...args] = wordsOf(entry);
-    const joined = args.length === 0 && /\s/.test(String(command)) && !existsSync(resolve(root, String(command)));
-    const split = joined ? splitCommand({ command: String(command) }, root) : undefined;
+    const joined = args.length === 0 && /\s/.test(String(command));
+    const split = joined
+      ? splitCommand({ command: String(command), cwd: target.cwd }, root, new Variables(root, environment))
+      : undefined;
     return withWords(entry, [...proxy, "--", ...(split ? [split.command, ...(split.args ?? [])] : [command, ...args])]);
   }
   if (entry.headersHelper || entry.oauth) {

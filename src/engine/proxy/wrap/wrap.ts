@@ -4,6 +4,8 @@ import { quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
 import { readLock } from "../../contract/contract.js";
 import { readEntry } from "../../project/config/entry.js";
+import { type Project, usualPlaces } from "../../project/config/files.js";
+import type { Host } from "../../project/config/hosts.js";
 import { isWrapped, unwrapped } from "../../project/config/wrapped.js";
 import type { Workspace } from "../../project/workspace.js";
 import { refusalOf } from "../../protocol/http/gate.js";
@@ -31,12 +33,14 @@ export interface Wrapped {
   redacted: boolean;
   /** A path in the entry that an upgrade may take away. */
   versionedPath?: string;
+  /** Where a host would choose another entry, or uses this one in other projects too. */
+  notes: string[];
   /** Set if the file was written. */
   backup?: string;
 }
 
-function redacted(entry: JsonObject, plain: JsonObject, what: string): JsonObject {
-  const { args = [], env, headers, url = "", command = "" } = readEntry(plain, what).target;
+function redacted(entry: JsonObject, plain: JsonObject, what: string, host?: Host): JsonObject {
+  const { args = [], env, headers, url = "", command = "" } = readEntry(plain, what, host).target;
   const named = Object.entries({ ...env, ...headers, url }).flatMap(([name, value]) => secretsIn(name, value));
   const secrets = [...named, ...secretsInArguments([command, ...args])].filter(({ value }) => !value.includes("${"));
   return new Redactor(secrets).value(entry);
@@ -46,21 +50,21 @@ function redacted(entry: JsonObject, plain: JsonObject, what: string): JsonObjec
 function restored(
   file: ConfigFile,
   entry: JsonObject,
-  root: string,
+  project: Project,
   what: string,
 ): { entry: JsonObject; text?: string } {
   const bare = unwrapped(entry, file.isToml);
   for (const backup of file.backups()) {
     const old = file.entryIn(backup);
-    if (!old || isWrapped(old) || !isSame(old, bare, file.isToml, root, what)) continue;
+    if (!old || isWrapped(old) || !isSame(old, bare, file.isToml, project, what)) continue;
     return { entry: old, text: file.edited(backup, entry) === file.text ? backup : file.edited(file.text, old) };
   }
   return { entry: bare, text: file.edited(file.text, bare) };
 }
 
-function isSame(old: JsonObject, bare: JsonObject, isToml: boolean, root: string, what: string): boolean {
+function isSame(old: JsonObject, bare: JsonObject, isToml: boolean, project: Project, what: string): boolean {
   try {
-    return canonical(unwrapped(wrapped(old, ["shakedown", "proxy"], root, what), isToml)) === canonical(bare);
+    return canonical(unwrapped(wrapped(old, ["shakedown", "proxy"], project, what), isToml)) === canonical(bare);
   } catch (error) {
     if (error instanceof UserError) return false;
     throw error;
@@ -70,10 +74,17 @@ function isSame(old: JsonObject, bare: JsonObject, isToml: boolean, root: string
 /** Puts the proxy in front of a config's entry, or takes it away. Only `write` and `undo` touch the file. */
 export function wrap(workspace: Workspace, { lock, write, undo, ...which }: WrapRequest): Wrapped {
   const { root, storePath, allowRemote } = workspace;
-  const { config, server, entry: found } = serverToWrap(root, which.config, which.server);
+  const {
+    config,
+    server,
+    path,
+    entry: found,
+    host,
+    isLocal,
+    notes,
+  } = serverToWrap(workspace, which.config, which.server);
   const what = `The server ${quote(server)} in ${config}`;
   const { url, command } = readEntry(found, what).target;
-  const path = resolve(root, config);
   const file = new ConfigFile(path, config, server, root);
   const current = objectOf(found);
   if (isWrapped(current) !== Boolean(undo)) {
@@ -93,11 +104,20 @@ export function wrap(workspace: Workspace, { lock, write, undo, ...which }: Wrap
     ...(lock ? ["--lock", resolve(root, lock)] : []),
     ...allowRemote.flatMap((host) => ["--allow-remote", host]),
   ];
-  const back = undo ? restored(file, current, root, what) : undefined;
-  const entry = back?.entry ?? wrapped(current, proxy, root, what);
-  const shown = redacted(entry, back?.entry ?? current, what);
+  const back = undo ? restored(file, current, workspace, what) : undefined;
+  const entry = back?.entry ?? wrapped(current, proxy, workspace, what);
+  const shown = redacted(entry, back?.entry ?? current, what, host);
   const versionedPath = undo ? undefined : shakedown.find(isVersioned);
-  const result = { config, server, entry: shown, redacted: canonical(shown) !== canonical(entry), versionedPath };
+  const isShared = !undo && !isLocal && usualPlaces(workspace).some((place) => place.isUsers && place.path === path);
+  const shared = "This entry counts in all your projects. What it does in any of them is recorded in this one's store.";
+  const result = {
+    config,
+    server,
+    notes: [...notes, ...(isShared ? [shared] : [])],
+    entry: shown,
+    redacted: canonical(shown) !== canonical(entry),
+    versionedPath,
+  };
   if (!write && !undo) return result;
   const text = back ? back.text : file.edited(file.text, entry);
   if (text === undefined) {
