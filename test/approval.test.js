@@ -5,7 +5,8 @@ import Sqlite from "better-sqlite3";
 import { describe } from "vitest";
 import { withAlteredNode } from "./support/altered-node.js";
 import { ADD, entries, notes, planOf } from "./support/plans.js";
-import { Project, test } from "./support/project.js";
+import { environmentAs } from "./support/platforms.js";
+import { launch, Project, test } from "./support/project.js";
 
 const logged = (project, env) => notes({ LOG: project.path("log"), ...env });
 
@@ -100,6 +101,16 @@ describe.concurrent("the gate", () => {
     const onTwin = `const stat = fs.statSync; fs.statSync = (path, how) => {
       const stats = stat(path, how); return how?.bigint && stats ? Object.assign(stats, { ino: ${ino}n }) : stats; }`;
     if (birthtimeMs > 0 && birthtimeMs !== ctimeMs) expect(await codeWhere(onTwin)).toBe(2);
+  });
+
+  test.for([
+    ["darwin", "ioreg", '    "IOPlatformUUID" = "4C4C-0A1b"'],
+    ["win32", "reg.exe", "    MachineGuid    REG_SZ    4C4C-0A1b"],
+  ])("on %s the machine is known by its id", async ([system, tool, line], { project, expect }) => {
+    const module = new URL("../dist/src/engine/process/machine-id.js", import.meta.url);
+    const env = environmentAs(project, system, { [tool]: `#!/bin/sh\necho '${line}'` });
+    const script = `import("${module}").then(({ machineIdByTool }) => console.log(machineIdByTool()))`;
+    expect((await launch(process.execPath, ["-e", script], { env }).ended).stdout).toBe("4C4C-0A1b\n");
   });
 
   test("an approval of the first release holds, once where it covered one run", async ({ project, expect }) => {

@@ -32,3 +32,8 @@ test.skipIf(process.platform === "win32").for(["my $HOME `id` it's.json", "-dash
     expect(stderr).toContain("This plan is not approved");
   },
 );
+
+test.skipIf(process.platform === "win32")("wrap lists its choices as a shell needs them", async ({ project }) => {
+  project.write(".mcp.json", { mcpServers: { "$(id) notes": notes(), other: notes() } });
+  expect((await project.cli("wrap")).stderr).toContain("- shakedown wrap '$(id) notes' --config ");
+});

@@ -1,9 +1,10 @@
 // A target's database as records. We open a copy: opening the file itself would do the target's crash recovery for it.
 import { isUtf8 } from "node:buffer";
-import { copyFileSync, existsSync, lstatSync, mkdtempSync, rmSync } from "node:fs";
+import { copyFileSync, existsSync, lstatSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { sqliteDriver } from "../../../store/driver.js";
 import { sha256 } from "../base/json.js";
+import { removeFolder } from "../process/remove-folder.js";
 
 /** The files that SQLite keeps beside a database, by the endings that it gives them. The last is only a cache. */
 export const SIDECARS: readonly string[] = ["-wal", "-journal", "-shm"];
@@ -67,7 +68,7 @@ export function readSqlite(path: string, scratch: string): string {
     } catch (error) {
       if (tries === 1 || stamp() === before) throw error;
     } finally {
-      rmSync(folder, { recursive: true, force: true });
+      removeFolder(folder);
     }
   }
 }

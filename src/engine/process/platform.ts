@@ -3,7 +3,7 @@ import { delimiter } from "node:path";
 import { findProgram } from "./find-program.js";
 
 /** The system's own programs that we use where they are installed. */
-export type SystemTool = "lsof" | "powershell" | "prlimit" | "ps" | "taskkill";
+export type SystemTool = "ioreg" | "lsof" | "powershell" | "prlimit" | "ps" | "reg" | "taskkill";
 
 export interface Platform {
   /** Whether there are process groups, and signals other than a forced end. */

@@ -1,6 +1,11 @@
+import { visible } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
+import { shellWord } from "../../process/shell.js";
 import type { Project } from "../../project/config/files.js";
 import { type FoundServer, findServer } from "../../project/config/find.js";
+
+/** A shell reads a JSON string as it is meant, unless it has an escape or something to expand. */
+const forShell = (json: string): string => (/[$`\\!]/.test(json) ? visible(shellWord(JSON.parse(json))) : json);
 
 /** The entry to wrap. Where none is named, the choices are told as commands, not as a plan's targets. */
 export function serverToWrap(
@@ -15,7 +20,10 @@ export function serverToWrap(
     throw new UserError(
       error.message
         .replace(/^The target needs [^.]*\./, "Name the server: shakedown wrap NAME.")
-        .replace(/^- \{"config": (".*"), "server": (".*")\}$/gm, "- shakedown wrap $2 --config $1"),
+        .replace(
+          /^- \{"config": (".*"), "server": (".*")\}$/gm,
+          (_, file, name) => `- shakedown wrap ${forShell(name)} --config ${forShell(file)}`,
+        ),
     );
   }
 }
