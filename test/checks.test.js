@@ -1,5 +1,6 @@
 import { describe, expect as expectNow } from "vitest";
 import { CHECKS } from "../dist/src/engine/checks/list.js";
+import { desk, httpDesk, OPEN } from "./support/desk.js";
 import { ADD, found, ledger, notes, POST, peer, planOf } from "./support/plans.js";
 import { test } from "./support/project.js";
 
@@ -56,6 +57,13 @@ const BROKEN = [
   ["error damaged-state kill", { STORE: "in-place" }, ["kill"]],
   ["error damaged-state disk-full", { STORE: "in-place" }, ["disk-full"], FILES],
   ["error damaged-state kill", { STORE: "torn-transfer" }, ["kill"], TICK, { STORE: "counter" }, { retries: 0 }],
+  [
+    "error crossed-reply race",
+    { DESK: "stdio", REPLY: "prose", BUG: "last-text" },
+    ["race"],
+    OPEN,
+    { DESK: "stdio", REPLY: "prose" },
+  ],
   ["warning refuses-overlap race", { STORE: "refusing" }, ["race"]],
   ["warning collateral-change", { BOOK: "amend-replaces" }, [], AMEND, { BOOK: "plain" }],
   ["warning failed-but-applied", { STORE: "failing-late" }, []],
@@ -129,6 +137,7 @@ describe.concurrent("a check catches a broken server and leaves its twin alone",
   test.for(BROKEN)("$finding: $env", async ({ finding, env, faults, scenario, twin, limits }, { project, expect }) => {
     project.env.PLANTED = "correct horse battery";
     const target = (settings) => {
+      if (settings.DESK) return (settings.DESK === "http" ? httpDesk : desk)(settings);
       if (settings.BOOK) return ledger(settings.BOOK);
       return finding.includes("http-rule") ? peer("1", "http", settings) : notes(settings);
     };

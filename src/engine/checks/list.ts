@@ -3,6 +3,7 @@ import { badSchema } from "./bad-schema.js";
 import type { Check } from "./check.js";
 import { collateralChange } from "./collateral-change.js";
 import { crash } from "./crash.js";
+import { crossedReply } from "./crossed-reply.js";
 import { damagedState } from "./damaged-state.js";
 import { duplicateEffect } from "./duplicate-effect.js";
 import { expectation } from "./expectation.js";
@@ -28,6 +29,7 @@ export const CHECKS: readonly Check[] = [
   lostWrite,
   damagedState,
   failedButApplied,
+  crossedReply,
   refusesOverlap,
   collateralChange,
   falseAnnotation,
