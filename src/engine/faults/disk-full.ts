@@ -1,4 +1,7 @@
-import { Skipped } from "../model/event.js";
+import { randomBytes } from "node:crypto";
+import { lstatSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { Inconclusive } from "../model/event.js";
 import { runSystemTool } from "../process/system-tool.js";
 import { NoHandshake } from "../protocol/handshake.js";
 import { readAfterRestart, retry, settle, untilStored, writeFirst } from "../trial/steps.js";
@@ -6,6 +9,12 @@ import type { Trial } from "../trial/trial.js";
 import { defineFault } from "./fault.js";
 
 const EARLIER_WRITES = 2;
+/** The unit of `ulimit -f`. */
+const BLOCK_BYTES = 512;
+/** The call must outgrow the limit, and stay well below the size that servers accept. */
+const MOST_BLOCKS = 1024;
+const NO_PRLIMIT =
+  "this system cannot limit a process that is running. Run disk-full on Linux, or leave it out of faults.";
 
 export const diskFull = defineFault({
   name: "disk-full",
@@ -22,17 +31,23 @@ export const diskFull = defineFault({
   async run(trial) {
     await writeFirst(trial, EARLIER_WRITES, true);
     await untilStored(trial);
-    if (!limitRunning(trial)) await restartLimited(trial);
-    trial.session.act("limit-files");
-    const { call, answer } = trial.send();
+    const room = limitRunning(trial) ? 0 : await restartLimited(trial);
+    trial.session.act("limit-files", room > 0 ? "with room to start" : undefined);
+    const { call, answer } = trial.send(trial.nextCall(room > 0 ? { decorate: (token) => padded(token, room) } : {}));
     await answer;
     trial.fired("The call was made under the file-size limit.");
     await untilStored(trial);
-    const failed = trial.baseline.replies.outcomeOf(call, trial.dir) !== "acknowledged";
-    if ((await readAfterRestart(trial)) !== "sound" || !failed || trial.retries === 0) return;
-    // What the failed write left behind may be taken for the finished thing.
-    await retry(trial, call);
-    await settle(trial, "retried");
+    const isAcknowledged = (): boolean => trial.baseline.replies.outcomeOf(call, trial.dir) === "acknowledged";
+    const failed = !isAcknowledged();
+    if ((await readAfterRestart(trial)) !== "sound") return;
+    if (failed && trial.retries > 0) {
+      // What the failed write left behind may be taken for the finished thing.
+      await retry(trial, call);
+      await settle(trial, "retried");
+    }
+    // A long text may be refused for its length. Only its success without the limit shows that the limit was the cause.
+    if (room > 0 && !(failed && isAcknowledged()))
+      throw new Inconclusive(`No write was shown to fail: the target needs room to start, and ${NO_PRLIMIT}`);
   },
 });
 
@@ -43,17 +58,44 @@ function limitRunning(trial: Trial): boolean {
   return members.length > 0 && members.every(({ pid }) => limit(pid));
 }
 
-async function restartLimited(trial: Trial): Promise<void> {
+/**
+ * Elsewhere a limit is set as a process starts, and it may write as it does: a log, a pid file, SQLite's shared memory.
+ * So where it cannot start with no room, it gets as little as will do. Returns the most bytes that a file may then hold.
+ */
+async function restartLimited(trial: Trial): Promise<number> {
+  // While it runs: some of its files go when it leaves.
+  const fits = Math.floor(largestFileIn(dirname(trial.dir)) / BLOCK_BYTES) + 1;
   await trial.leave();
-  try {
-    await trial.start(({ command, args, ...rest }) => ({
-      ...rest,
-      command: "/bin/sh",
-      args: ["-c", 'ulimit -f 0 && exec "$0" "$@"', command, ...args],
-    }));
-  } catch (error) {
-    throw error instanceof NoHandshake && !error.timedOut
-      ? new Skipped(`The target cannot start under a file-size limit: ${error.message}`)
-      : error;
+  let problem = "";
+  for (const blocks of [0, ...[fits, 4 * fits].filter((blocks) => blocks <= MOST_BLOCKS)]) {
+    try {
+      await trial.start(({ command, args, ...rest }) => ({
+        ...rest,
+        command: "/bin/sh",
+        args: ["-c", `ulimit -f ${blocks} && exec "$0" "$@"`, command, ...args],
+      }));
+      // Some shells count in blocks of twice the size.
+      return 2 * blocks * BLOCK_BYTES;
+    } catch (error) {
+      if (!(error instanceof NoHandshake)) throw error;
+      problem = error.message;
+      // It has met a full disk, and may have left a file half written or a lock behind.
+      trial.session.act("limit-files", "as it started");
+    }
   }
+  await readAfterRestart(trial);
+  throw new Inconclusive(`The target cannot start under a file-size limit, and ${NO_PRLIMIT} It failed so: ${problem}`);
+}
+
+function largestFileIn(folder: string): number {
+  const sizes = readdirSync(folder, { withFileTypes: true }).map((entry) => {
+    const path = join(folder, entry.name);
+    return entry.isDirectory() ? largestFileIn(path) : (lstatSync(path, { throwIfNoEntry: false })?.size ?? 0);
+  });
+  return sizes.reduce((most, size) => Math.max(most, size), 0);
+}
+
+/** The token, and more text than `bytes`, of a kind that does not compress to less. */
+function padded(token: string, bytes: number): string {
+  return `${token} ${randomBytes(bytes).toString("hex").replace(/.{32}/g, "$& ").trim()}`;
 }

@@ -8,7 +8,7 @@ const ABOUT_MS = 30_000;
 export const soak = defineFault({
   name: "soak",
   summary: "Up to a thousand calls in series, with its memory sampled.",
-  needs: ["signals"],
+  needs: ["process"],
   byDefault: "never",
   requires: ["memory-sampled"],
   sends: () => CALLS,
@@ -17,8 +17,8 @@ export const soak = defineFault({
     for (let calls = 1; calls <= between * SAMPLES; calls++) {
       await trial.call();
       if (calls % between !== 0) continue;
-      const bytes = trial.session.tree?.members().reduce((sum, member) => sum + member.residentBytes(), 0) ?? 0;
-      trial.historyWriter.record({ kind: "memory", calls, bytes });
+      const bytes = (await trial.session.tree?.look())?.reduce((sum, member) => sum + member.residentBytes(), 0);
+      if (bytes) trial.historyWriter.record({ kind: "memory", calls, bytes });
     }
     trial.fired(`${between * SAMPLES} calls were made.`);
   },

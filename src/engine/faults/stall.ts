@@ -20,7 +20,10 @@ export const stall = defineFault({
   async run(trial) {
     const { session } = trial;
     const call = trial.nextCall();
-    const frozen = (): boolean => session.tree?.members().every((member) => member.stopped) ?? false;
+    const frozen = async (): Promise<boolean> => {
+      const members = (await session.tree?.look()) ?? [];
+      return members.length > 0 && members.every((member) => member.stopped);
+    };
     session.tree?.signalAll("SIGSTOP");
     session.act("freeze");
     const pending = await session.peer

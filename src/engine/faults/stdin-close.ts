@@ -17,7 +17,7 @@ export const stdinClose = defineFault({
   async run(trial) {
     if (trial.history.scenario) await trial.call();
     trial.fired("Stdin was closed.");
-    await trial.session.leave();
+    await trial.session.leave({ atOnce: true });
     await readAfterRestart(trial);
   },
 });

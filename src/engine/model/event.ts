@@ -59,7 +59,9 @@ export type WireEvent =
   | ExitEvent
   /** A server that we did not start stopped taking connections. */
   | { kind: "unreachable"; error: string }
-  | { kind: "linger"; ms: number; processes: string[]; ownRequestPending: boolean };
+  | { kind: "linger"; ms: number; processes: string[]; ownRequestPending: boolean }
+  /** This system could not do, or see, what the trial needs. `text` is the reason that the user reads. */
+  | { kind: "platform-limit"; verdict: "skipped" | "inconclusive"; text: string };
 
 /** Records an event and returns its number in the history. */
 export type RecordEvent = (event: WireEvent) => number;

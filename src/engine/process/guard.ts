@@ -2,16 +2,23 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename } from "node:path";
 import { until } from "../base/wait.js";
-import { family, includeOlderProcesses, sendSignal } from "./process-table.js";
+import { MARK_NUMBER_DIGITS, markPrefix } from "./limit-mark.js";
+import { family, includeOlderProcesses, type ProcessInfo, processTable, sendSignal } from "./process-table.js";
 import { removeFolder } from "./remove-folder.js";
 
 const root = process.argv[2] ?? "";
 
 if (basename(root).startsWith("shakedown-") && existsSync(root)) {
-  const groups = readdirSync(root).map((name) => Number(/^group-(\d+)$/.exec(name)?.[1]));
+  const notes = new Set(readdirSync(root));
+  const [marker, mark] = [`${basename(root)}.`, markPrefix(basename(root))];
+  const isOurs = (one: ProcessInfo): boolean =>
+    notes.has(`group-${one.group}`) ||
+    notes.has(`process-${one.id}`) ||
+    one.marker().startsWith(marker) ||
+    one.residentLimit().slice(0, -MARK_NUMBER_DIGITS) === mark;
   includeOlderProcesses();
   await until(() => {
-    const left = family((one) => groups.includes(one.group) || one.marker().startsWith(`${basename(root)}.`));
+    const left = family(processTable() ?? [], isOurs);
     for (const { pid } of left) sendSignal(pid, "SIGKILL");
     return left.length === 0;
   }, 5000);

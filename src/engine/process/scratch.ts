@@ -57,11 +57,11 @@ export class Scratch {
     return `${basename(this.root)}.${++this.made}`;
   }
 
-  /** Tells the guard of a process group, until the returned function is called. */
-  watch(group: number | undefined): () => void {
-    const note = join(this.root, `group-${group}`);
+  /** Tells the guard of `group-NUMBER` or `process-ID`, until the returned function is called. */
+  watch(name: string): () => void {
+    const note = join(this.root, name);
     try {
-      if (group !== undefined) writeFileSync(note, "");
+      writeFileSync(note, "");
     } catch {
       // With the disk full, the guard still finds the process by its marker.
     }

@@ -1,5 +1,5 @@
-import { visible } from "../base/quote.js";
-import { within } from "../base/wait.js";
+import { named, visible } from "../base/quote.js";
+import { until, within } from "../base/wait.js";
 import { type Action, Inconclusive } from "../model/event.js";
 import { isModern, LATEST_LEGACY, type ServerInfo } from "../model/mcp.js";
 import type { Command, ProcessTree } from "../process/process-tree.js";
@@ -12,6 +12,12 @@ import { StdioLink } from "./stdio-link.js";
 
 /** The wait where lingering is known or excused, and between SIGTERM and SIGKILL. */
 const BRIEF_MS = 500;
+
+const UNLISTED =
+  "The processes could not be listed, so a child of the target's may be running still. Shakedown needs /proc on Linux, " +
+  "ps on macOS and PowerShell on Windows.";
+const LATE_KILL =
+  "Windows cannot end several processes at one moment, so the kill came late. Start the server with no launcher before it.";
 
 export interface SessionOptions extends PeerOptions, LaunchOptions {
   command?: Command;
@@ -85,6 +91,7 @@ export class Session {
       throw error instanceof NoHandshake ? await this.diagnose(error) : error;
     }
     this.peer.record({ kind: "ready", ms: Math.round(performance.now() - began), protocol: this.serverInfo.protocol });
+    await this.tree?.noteChildren();
     return this.serverInfo;
   }
 
@@ -131,9 +138,10 @@ export class Session {
   /** Sends SIGKILL now, without waiting for the end. */
   killNow(detail: string): void {
     if (this.killed) return;
-    this.tree?.signalAll("SIGKILL");
+    const atOnce = this.tree?.signalAll("SIGKILL") ?? true;
     this.killed = true;
     this.act("kill", detail);
+    if (!atOnce) this.peer.record({ kind: "platform-limit", verdict: "skipped", text: LATE_KILL });
   }
 
   async kill(detail: string): Promise<void> {
@@ -144,9 +152,11 @@ export class Session {
 
   /**
    * Goes away and waits for the target to follow; what stays is recorded, then ended. `abruptly` closes the output
-   * pipes too. Where the target is already known to linger, `briefly` saves the wait and records nothing.
+   * pipes too. Where the target is already known to linger, `briefly` saves the wait and records nothing. With
+   * `atOnce`, the moment matters more than a last look at its children.
    */
-  async leave({ abruptly = false, briefly = false } = {}): Promise<void> {
+  async leave({ abruptly = false, briefly = false, atOnce = false } = {}): Promise<void> {
+    if (!this.over && !abruptly && !atOnce) await this.tree?.noteChildren();
     if (this.over) return;
     const { tree, peer, pipes } = this;
     this.act("leave", !pipes ? "disconnected" : abruptly ? "closed all three pipes" : "closed stdin");
@@ -155,11 +165,11 @@ export class Session {
     const ownRequestPending = peer.ignored.size > 0;
     const ms = briefly || ownRequestPending ? BRIEF_MS : this.options.exitMs;
     if (tree && !(pipes && (await tree.ended(ms, this.options.signal)))) {
-      const processes = tree.members().map(({ pid, name }) => (pid === tree.child.pid ? name : `${name} (a child)`));
+      const processes = await tree.running();
       if (pipes && !briefly) peer.record({ kind: "linger", ms, processes, ownRequestPending });
       tree.signalAll("SIGTERM");
       await tree.ended(pipes ? BRIEF_MS : this.options.exitMs, this.options.signal);
-    }
+    } else if (tree && !briefly) await this.noteUnseen(tree, ms);
     await this.destroy();
   }
 
@@ -169,6 +179,21 @@ export class Session {
     await this.tree?.destroy();
     this.peer.abandonAll();
     this.peer.link?.destroy();
+  }
+
+  /** After an exit that looked whole: records where this system cannot show that it was. */
+  private async noteUnseen(tree: ProcessTree, ms: number): Promise<void> {
+    let suspects: string[] = [];
+    const areGone = async (): Promise<boolean> => {
+      suspects = (await tree.suspects()).map(({ pid, name }) => `${named(name)} (pid ${pid})`);
+      return suspects.length === 0;
+    };
+    if (!tree.unlisted && (await until(areGone, ms, this.options.signal))) return;
+    const text = tree.unlisted
+      ? UNLISTED
+      : `${suspects.slice(0, 3).join(", ")} began in the target's folder, has no parent and is still running. This system ` +
+        "cannot tell whether the target started it, so it was not ended. If the target did, it outlives its client.";
+    this.peer.record({ kind: "platform-limit", verdict: "inconclusive", text });
   }
 
   private connect(): void {

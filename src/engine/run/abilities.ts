@@ -1,11 +1,19 @@
 import { basename } from "node:path";
 import type { History } from "../model/history.js";
+import type { Plan } from "../model/plan.js";
 import { platform } from "../process/platform.js";
 import type { RunContext } from "../trial/run-context.js";
 import type { Lacks } from "./schedule.js";
+import type { Untested } from "./verdict.js";
 
 /** Programs that run the server somewhere else, so that our signals reach only them. */
 const CONDUIT = /^(docker|docker-compose|podman|nerdctl|kubectl|ssh|wsl)(\.exe)?$/;
+
+/** A plan that names a fault does not pass on a system that cannot run it: elsewhere it might fail. */
+function unavailable({ faults }: Plan, reason: string): Untested {
+  if (faults === "default") return { verdict: "skipped", reason };
+  return { verdict: "inconclusive", reason: `${reason} Run it on another system, or leave it out of faults.` };
+}
 
 /** What faults cannot do to this target, once a control has connected to it. */
 export function lacksOf({ plan, dialect }: RunContext, control: History | undefined): Lacks {
@@ -18,7 +26,9 @@ export function lacksOf({ plan, dialect }: RunContext, control: History | undefi
   return {
     pipes: url === undefined ? undefined : "It needs stdio, and the target is on HTTP.",
     process,
-    signals: process ?? (platform.signals ? undefined : "It needs POSIX signals, which Windows does not have."),
+    signals:
+      process ??
+      (platform.signals ? undefined : unavailable(plan, "It needs POSIX signals, which Windows does not have.")),
     http,
     "streamable-http":
       http ?? (dialect.transport === "sse" ? "It needs Streamable HTTP, and the target is on SSE." : undefined),

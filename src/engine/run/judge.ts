@@ -50,6 +50,8 @@ export function judge(history: History, baseline: Baseline, controls: Controls):
   if (history.ended) return { violations, untested: history.ended };
   const unsure = states.find(({ assessment }) => assessment.unsure)?.assessment.unsure;
   if (unsure) return { violations, ...inconclusive(unsure) };
+  const limit = eventsOf(history, "platform-limit").at(-1);
+  if (limit) return { violations, untested: { verdict: limit.verdict, reason: limit.text } };
   return { violations, ...(fault ? missingFacts(fault, evidence) : inconclusive(gapInControl(evidence))) };
 }
 

@@ -52,8 +52,8 @@ export function withheldFrom(plan: Plan): string[] {
   return FAULTS.filter(({ byDefault }) => byDefault === "if-isolated").map(({ name }) => name);
 }
 
-/** For each ability that the target lacks, why. */
-export type Lacks = Partial<Record<Ability, string>>;
+/** For each ability that the target lacks, why. One that only this system lacks comes with its verdict. */
+export type Lacks = Partial<Record<Ability, string | Untested>>;
 
 const skipped = (reason: string): Untested => ({ verdict: "skipped", reason });
 
@@ -65,7 +65,7 @@ export function obstacleTo(
   baseline: Baseline,
 ): Untested | undefined {
   const lack = fault.needs?.map((need) => lacks[need]).find(Boolean);
-  if (lack) return skipped(lack);
+  if (lack) return typeof lack === "string" ? skipped(lack) : lack;
   if (!scenario) {
     const needsTool = casesOf(fault).some((one) => one.variant === variant && one.tool === "needed");
     return needsTool ? skipped("It needs a call to act on. Add a scenario.") : undefined;

@@ -150,7 +150,7 @@ export class CommandRunner {
     const cwd = resolve(this.place.root, fillText(folder, lookup));
     const named = Object.entries({ ...env, ...input?.env }).map(([name, value]) => [name, fillText(value, lookup)]);
     const where = { cwd, env: { ...this.inherited, PWD: cwd, ...Object.fromEntries(named) } };
-    if (shell !== undefined) return { ...where, ...shellCommand(shell, lookup) };
+    if (shell !== undefined) return { cwd, ...shellCommand(shell, lookup, where.env) };
     const [command = "", ...args] = run.map((argument) => fillText(argument, lookup));
     return { ...where, command: programIn(cwd, command), args };
   }
