@@ -4,9 +4,10 @@ import { describe, expect, onTestFinished } from "vitest";
 import { shellCommand } from "../dist/src/engine/jobs/command/shell.js";
 import { Lineage } from "../dist/src/engine/process/lineage.js";
 import { platform, platformOf } from "../dist/src/engine/process/platform.js";
+import { runCommand } from "../dist/src/engine/process/run-command.js";
 import { POWERSHELL } from "../dist/src/engine/process/tables/powershell.js";
 import { DARWIN_PS } from "../dist/src/engine/process/tables/ps.js";
-import { found } from "./support/plans.js";
+import { entries, found, notes } from "./support/plans.js";
 import { unruly } from "./support/platforms.js";
 import { alive, launch, ROOT, test } from "./support/project.js";
 
@@ -37,6 +38,22 @@ test.skipIf(!platform.tool("prlimit"))(
     expect(alive([...children(), stranger.child.pid])).toEqual([stranger.child.pid]);
   },
 );
+
+test("this system's own shell takes a value for itself", async ({ project }) => {
+  const VALUE = 'a "b" & echo %PATH% $HOME ^ \\';
+  project.write("print.cjs", "console.log(JSON.stringify(process.argv.slice(2)))");
+  const script = `"${process.execPath}" print.cjs "\${VALUE}" \${UNSET:-other} {{dir}}`;
+  const command = { cwd: project.root, ...shellCommand(script, () => VALUE, { ...project.env, VALUE }) };
+  const { stdout } = await runCommand(command, { timeoutMs: 120_000, maxOutputBytes: 4096 });
+  expect(JSON.parse(stdout)).toEqual([VALUE, "other", VALUE]);
+});
+
+test.runIf(platform.processList !== "proc")("this system's own list shows a child that stays", async ({ project }) => {
+  project.waits = { exitMs: 300 };
+  const result = await project.run({ target: notes({ BUG: "leaves-child", LOG: project.path("log") }), faults: [] });
+  expect(found(result)).toEqual(["error outlives-client"]);
+  expect(alive(entries(project.read("log")).flatMap(({ child }) => child ?? []))).toEqual([]);
+});
 
 describe("whose a process is", () => {
   const lineage = () => new Lineage({ pid: 100, marker: "run.1", startedAt: Date.UTC(2026, 0, 1, 0, 0, 10) }, () => {});
