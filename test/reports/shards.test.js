@@ -11,7 +11,7 @@ const faultTrials = ({ trials }) =>
 describe.concurrent("shards", () => {
   test("the documented workflow passes only with every shard", async ({ project, expect }) => {
     const manual = readFileSync(join(ROOT, "docs/ci.md"), "utf8").replace(/\n {10}--/g, " --");
-    const [run, bring, report] = manual.match(/node_modules\/\.bin\/shakedown .*/g);
+    const [run, bring, report, regressions] = manual.match(/node_modules\/\.bin\/shakedown .*/g);
     mkdirSync(project.path("node_modules/.bin"), { recursive: true });
     writeFileSync(
       project.path("node_modules/.bin/shakedown"),
@@ -40,6 +40,14 @@ describe.concurrent("shards", () => {
     await project.cli("report", digest, ...EVERY_FORMAT);
     expect(looks(written(project))).toEqual(PASSED);
     expect((await project.cli("verify", "shards/1", "--yes")).stderr).toContain("nothing to replay");
+
+    // These steps follow one that fails whenever there is a finding.
+    for (const name of ["Regressions", "Code scanning"])
+      expect(manual).toContain(`- name: ${name}\n        if: \${{ !cancelled() && `);
+    const { findings } = await project.run(planOf(notes({ BUG: "noisy-call" }), []));
+    await project.cli("regress", findings[0].id, "--yes");
+    expect((await step(regressions, { SHAKEDOWN_STORE: "ci/evidence.db" })).code).toBe(1);
+    expect(project.read("reports/regressions.xml")).toMatch(/<failure .*stdout-noise/);
   });
 
   test("together they find what one run finds, each cause once", async ({ project, expect }) => {
