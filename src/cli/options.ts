@@ -28,7 +28,10 @@ export function withPlan(command: Command): Command {
   return command
     .optionsGroup("Plan (a file, or a target given here or after --):")
     .option("--config <file>", "a host's config file")
-    .option("--server <name>", "the server's name in it; alone, it is looked up in the project's configs")
+    .option(
+      "--server <name>",
+      "the server's name in it; alone, it is looked up in the project's configs, then in yours",
+    )
     .option("--url <url>", "an HTTP server; with a command too, one that Shakedown starts on {{port}}")
     .option("--env <NAME=value>", "a variable for the target (repeatable)", collect)
     .option("--header <Name: value>", "a header for the url (repeatable)", collect)

@@ -2,7 +2,7 @@
 export const INSTRUCTIONS = `Shakedown tests whether another MCP server keeps its data when clients retry, cancel, call in parallel or kill it. It makes each fault really happen and reads the state back.
 
 Workflow:
-1. plan {"target": {"command": "node", "args": ["server.js"]}} or {"target": {"server": "name in the project's MCP config"}}. With no scenarios this is a survey, which calls no tool.
+1. plan {"target": {"command": "node", "args": ["server.js"]}} or {"target": {"server": "name in the project's or user's MCP config"}}. With no scenarios this is a survey, which calls no tool.
 2. Show the user the review, then approve {"digest"}, then run {"digest"}.
 3. inspect {"id": run, "view": "scenarios"} drafts a scenario for each tool. Plan again with those that matter. Point the target's data at {{dir}} (in env or args) so that each trial has a scratch copy; put {{token}} in text that the call stores; name an observe tool that reads it back.
 4. inspect {"id": finding} shows the frames that prove a finding.

@@ -5,7 +5,10 @@ import { integer, withServer } from "../options.js";
 function withStartLimit(command: Command): Command {
   return withServer(command)
     .option("--config <file>", "a host's config file, in place of a command or a url")
-    .option("--server <name>", "the server's name in it; alone, it is looked up in the project's configs")
+    .option(
+      "--server <name>",
+      "the server's name in it; alone, it is looked up in the project's configs, then in yours",
+    )
     .option("--timeout-ms <ms>", "the limit for each answer (default: 30000)", integer);
 }
 

@@ -24,7 +24,7 @@ export function defineTraffic(define: Define): void {
   withRemote(
     define("wrap [server]", "show a config's entry with the proxy in front", () => import("../commands/wrap.js")),
   )
-    .option("--config <file>", "a host's config file (default: the project's configs)")
+    .option("--config <file>", "a host's config file (default: the project's configs, then yours)")
     .option("--server <name>", "the server's name in it")
     .option("--lock <file>", "have the proxy enforce this lock file")
     .option("--write", "back the file up and edit it")
