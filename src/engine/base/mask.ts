@@ -1,4 +1,4 @@
-import { TOKEN } from "./tokens.js";
+import { TOKEN, TRIAL_NAME } from "./tokens.js";
 
 const VOLATILE = new RegExp(
   [
@@ -17,9 +17,13 @@ export function maskVolatile(text: string): string {
   return text.replace(VOLATILE, "~");
 }
 
-/** A text as it would read in any trial: its folder, its tokens and what is volatile are named by role. */
+export function maskTrialName(text: string): string {
+  return text.replace(TRIAL_NAME, "{{trial}}");
+}
+
+/** A text as it would read in any trial: its folder, its name, its tokens and what is volatile are named by role. */
 export function normalize(text: string, dir: string): string {
   const role = (_: string, _run: string, _trial: string, kind: string, n: string): string =>
     kind.toLowerCase() === "s" ? `§setup${Number.parseInt(n, 36)}§` : "§call§";
-  return maskVolatile((dir ? text.replaceAll(dir, "{{dir}}") : text).replace(TOKEN, role));
+  return maskVolatile(maskTrialName((dir ? text.replaceAll(dir, "{{dir}}") : text).replace(TOKEN, role)));
 }

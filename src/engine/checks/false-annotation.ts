@@ -1,4 +1,5 @@
 import { type JsonObject, objectOf } from "../base/json.js";
+import { maskTrialName } from "../base/mask.js";
 import { named, quote } from "../base/quote.js";
 import { TOKEN } from "../base/tokens.js";
 import type { Violation } from "../model/finding.js";
@@ -84,7 +85,7 @@ function inFiles(history: History, once: History | undefined): Seen | undefined 
   if (!file) return undefined;
   const observed = `The call ${file.hash ? "writes to" : "removes"} ${quote(file.name)}.`;
   if (seeded) return { level: "error", cause: "state", observed };
-  const glob = file.name.replace(TOKEN, "*");
+  const glob = maskTrialName(file.name).replace(TOKEN, "*");
   return { level: "warning", cause: "state", observed, fix: orIgnore(glob, "a log or a cache") };
 }
 

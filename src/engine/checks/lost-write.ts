@@ -1,11 +1,12 @@
 import { named, quote } from "../base/quote.js";
 import { UNCLEAR, type Violation } from "../model/finding.js";
-import { type Call, callsOf, eventsOf, filesAt, framesOf, lastReply } from "../model/history.js";
+import { type Call, callsOf, eventsOf, filesAt, framesOf, lastReply, observation } from "../model/history.js";
 import { sendsToken } from "../oracle/baseline.js";
 import { countIn } from "../oracle/inference/token-parts.js";
 import { defineCheck } from "./check.js";
 import type { Evidence } from "./evidence.js";
 import { ignoreAdvice, stateCause, stateFix, violationsOfKind } from "./mismatches.js";
+import { adviceFor } from "./store-advice.js";
 
 const basis = "Practice: a client that is told a write succeeded does not make it again.";
 const summary = "An acknowledged write is gone.";
@@ -87,8 +88,8 @@ function atRestart({ history, baseline }: Evidence): Found | undefined {
     ...byPlan,
     level: promised ? "error" : "warning",
     summary: "The server stores nothing: a restart forgets its writes.",
-    observed: "It is gone, and no file but a log had it.",
-    fix: "Write it to disk before the reply. If the state is in memory on purpose, set expect.durable to false; true makes this an error.",
+    observed: baseline.external ? "It is gone." : "It is gone, and no file but a log had it.",
+    fix: `${adviceFor(baseline).durability} If the state is in memory on purpose, set expect.durable to false; true makes this an error.`,
   };
 }
 
@@ -101,16 +102,19 @@ function neverShown({ history, baseline }: Evidence): Found | undefined {
     baseline.readsOnly ||
     baseline.visible ||
     baseline.touchesDir ||
+    // With no folder to look into and no observer, nothing was asked.
+    !observation(history, "before") ||
     !sendsToken(history)
   )
     return undefined;
+  const slot = baseline.external ? "{{trial}}" : "{{dir}}";
   return {
     level: "warning",
     cause: "never-shown",
     summary: `${named(call.tool)} is acknowledged, and no reader and no file shows it.`,
-    expected: "A write shows in the state, or in {{dir}}.",
+    expected: `A write shows in the state${baseline.external ? "" : ", or in {{dir}}"}.`,
     observed: `The reply was ${quote(lastReply(call))}, and nothing changed.`,
-    fix: "Check that the target reads the variable or argument that holds {{dir}}: if not, this call went to its real data. If the tool does not write, give it readOnlyHint.",
+    fix: `Check that the target reads the variable or argument that holds ${slot}: if not, this call went to its real data. If the tool does not write, give it readOnlyHint.`,
   };
 }
 

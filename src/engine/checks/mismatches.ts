@@ -3,6 +3,7 @@ import { EXTENTS, UNCLEAR, type Violation } from "../model/finding.js";
 import { actionsOf, eventsOf, framesOf } from "../model/history.js";
 import type { Mismatch } from "../oracle/comparison/mismatch.js";
 import type { Evidence } from "./evidence.js";
+import { adviceFor } from "./store-advice.js";
 
 type Wording = Pick<Violation, "level" | "cause" | "summary" | "basis" | "fix">;
 
@@ -68,23 +69,17 @@ export function stateCause({ history }: Evidence): string {
   return history.label.fault ?? "plain";
 }
 
-const ATOMIC =
-  "Write the whole change to a temporary file and rename it over the old one, or use a transaction; reply only after that.";
-
-/** The likely cause, from what the target went through. */
-export function stateFix({ history, coverage }: Evidence): string {
+/** The likely cause, from what the target went through, in words that fit its store. */
+export function stateFix({ history, coverage, baseline }: Evidence): string {
   const did = (action: Parameters<typeof actionsOf>[1]): boolean => actionsOf(history, action).length > 0;
+  const { acrossProcesses, overlap, steps, atomic, escaping } = adviceFor(baseline);
   if (history.label.control)
     return "It happens with no fault. Check that every path which answers with success has stored the call. If that is meant, set expect.model.";
-  if (coverage.has("overlapped-across-processes"))
-    return "Likely cause: each process writes back its own copy. Lock the file across processes and read it again inside the lock.";
-  if (coverage.has("overlapped"))
-    return "Likely cause: read, modify, write with no lock around it. Queue the writes, or use a transaction.";
-  if (did("kill"))
-    return `Likely cause: the store is overwritten in place, in several steps, or after the reply. ${ATOMIC}`;
+  if (coverage.has("overlapped-across-processes")) return `Likely cause: ${acrossProcesses}`;
+  if (coverage.has("overlapped")) return `Likely cause: read, modify, write with no lock around it. ${overlap}`;
+  if (did("kill")) return `Likely cause: ${steps}, or after the reply. ${atomic}`;
   if (did("limit-files"))
-    return `Likely cause: the store is emptied before the write that fails, or the error is swallowed. ${ATOMIC}`;
-  if (coverage.has("awkward-call-answered"))
-    return "Likely cause: text goes into the store unescaped. Use the format's own encoder.";
-  return `Likely cause: the write is still under way when the call or the process ends. ${ATOMIC}`;
+    return `Likely cause: the store is emptied before the write that fails, or the error is swallowed. ${atomic}`;
+  if (coverage.has("awkward-call-answered")) return `Likely cause: text goes into the store unescaped. ${escaping}`;
+  return `Likely cause: the write is still under way when the call or the process ends. ${atomic}`;
 }

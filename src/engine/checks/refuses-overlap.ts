@@ -2,6 +2,7 @@ import { count, named, quote } from "../base/quote.js";
 import { framesOf, replyText } from "../model/history.js";
 import { overlappingCalls } from "../oracle/coverage.js";
 import { defineCheck } from "./check.js";
+import { adviceFor } from "./store-advice.js";
 
 export const refusesOverlap = defineCheck({
   name: "refuses-overlap",
@@ -20,7 +21,7 @@ export const refusesOverlap = defineCheck({
         expected: "Calls that overlap are queued, and answered as in series.",
         observed: `${refused.length} of ${count(served.length + refused.length, "call")} failed, the first with ${quote(replyText(attempt))}`,
         basis: "Practice: agents send calls in parallel, and take an error as final.",
-        fix: "Queue the calls, or wait for the lock: in SQLite, set a busy timeout and begin with BEGIN IMMEDIATE.",
+        fix: adviceFor(baseline).refusal,
         events: framesOf(refused),
       },
     ];

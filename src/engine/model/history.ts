@@ -52,6 +52,17 @@ export interface FileChange {
   calls: number[];
 }
 
+/** `target.prepare` or `target.cleanup` has run. */
+export interface StoreCommandEvent {
+  kind: "command";
+  field: "prepare" | "cleanup";
+  command: string;
+  /** How it failed, to follow its name. Absent where it exited with 0. */
+  problem?: string;
+  /** The end of its output. */
+  text: string;
+}
+
 export type TrialEvent =
   | (WireEvent & { session: number })
   | ({ kind: "state" } & Observation)
@@ -62,6 +73,7 @@ export type TrialEvent =
   | { kind: "stored"; call: number }
   /** A fault's own account of a step, for the timeline. No verdict rests on it. */
   | { kind: "fired"; detail: string }
+  | StoreCommandEvent
   | { kind: "no-start"; session: number; reason: string }
   | { kind: "memory"; calls: number; bytes: number }
   /** The last event: with it, the stored events are the whole history. */

@@ -62,6 +62,9 @@ export interface TargetInput {
   headers?: Record<string, string>;
   transport?: "http" | "sse";
   protocol?: Revision;
+  /** Commands, as their words, that run before and after each trial. */
+  prepare?: string[];
+  cleanup?: string[];
 }
 
 /** A target with its config entry read in. Its placeholders are still in place. */

@@ -14,6 +14,8 @@ import { valuesIn } from "./words.js";
 /** What is known of a scenario beside its controls. */
 export interface Premises {
   isolated: boolean;
+  /** Isolated, and its data may be outside `{{dir}}`, under `{{trial}}`. */
+  external?: boolean;
   /** From a regression: what the parts did when the failure was found. */
   models?: readonly PartModel[];
 }
@@ -21,6 +23,7 @@ export interface Premises {
 /** What is normal for one scenario, as its controls show it. */
 export interface Baseline extends InferredParts {
   isolated: boolean;
+  external: boolean;
   tool?: ToolInfo;
   /** Whether the plain call was answered as the plan expects. Nothing below means much if it was not. */
   works: boolean;
@@ -88,6 +91,7 @@ export function learn(controls: Controls, premises: Premises): Baseline {
     ...parts,
     ...timesOf(once, visible),
     isolated: premises.isolated,
+    external: premises.external ?? false,
     tool,
     works: once !== undefined && !once.ended,
     readsOnly,
@@ -102,7 +106,7 @@ export function learn(controls: Controls, premises: Premises): Baseline {
     normalErrors: normalErrorsIn(controls),
     repeatable: series ? (refused[0]?.[0]?.n ?? Number.POSITIVE_INFINITY) - 1 : 1,
     repeats: repeatsIn(parts),
-    durability: samples && once && durabilityOf(parts, samples, once),
+    durability: samples && once && durabilityOf(parts, samples, once, controls.isolation),
     models: modelled ? modelsOf(parts.tokens, parts.amounts) : [],
     unmetModel,
     recordRules: recordRulesOf(series, modelled, parts),

@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { maskTrialName } from "../base/mask.js";
 import { namesOf, type Path } from "./path.js";
 
 /**
@@ -9,8 +10,10 @@ export function ignoreMatcher(globs: readonly string[] = []): (path: Path) => bo
   if (globs.length === 0) return () => false;
   const picomatch = createRequire(import.meta.url)("picomatch") as typeof import("picomatch");
   const written = globs.map((glob) => glob.replace(/^(\{\{dir\}\}|\.)\/|\/$/g, "")).filter(Boolean);
-  const isGlobbed = picomatch(written, { dot: true, nonegate: true });
-  const matches = (name: string): boolean => name !== "" && (written.includes(name) || isGlobbed(name));
+  const patterns = written.map((glob) => glob.replaceAll("{{trial}}", "\\{\\{trial\\}\\}"));
+  const isGlobbed = picomatch(patterns, { dot: true, nonegate: true });
+  const matches = (name: string): boolean =>
+    name !== "" && [name, maskTrialName(name)].some((one) => written.includes(one) || isGlobbed(one));
   const known = new Map<string, boolean>();
   const isNamed = (path: Path): boolean => {
     const key = path.join("\0");

@@ -12,7 +12,7 @@ import { escapeSlots, placeholdersIn, replaceVariables } from "./placeholders.js
 import type { Variables } from "./variables.js";
 
 /** The slots that a target may use. */
-export const TARGET_SLOTS: readonly string[] = ["dir", "port"];
+export const TARGET_SLOTS: readonly string[] = ["dir", "trial", "port"];
 
 const SHELL = /^(ba|da|z|k|a)?sh(\.exe)?$/;
 /** A bare variable. The first choice steps over one in braces. */

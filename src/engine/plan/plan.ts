@@ -97,17 +97,17 @@ function completeScenarios(inputs: readonly ScenarioInput[]): Scenario[] {
 }
 
 function checkScenario({ files, setup, call, observe, expect }: Scenario, place: string): void {
-  checkSlots(files, `${place}.files`, ["dir"]);
+  checkSlots(files, `${place}.files`, ["dir", "trial"]);
   for (const [index, step] of setup.entries())
-    checkSlots(step, `${place}.setup[${index}]`, ["dir", "port", "token"], index);
+    checkSlots(step, `${place}.setup[${index}]`, ["dir", "trial", "port", "token"], index);
   for (const [field, value] of Object.entries({ call, observe, expect })) {
-    checkSlots(value, `${place}.${field}`, ["dir", "port", "token", "n"], setup.length);
+    checkSlots(value, `${place}.${field}`, ["dir", "trial", "port", "token", "n"], setup.length);
   }
-  checkSlots(observe?.ignore, `${place}.observe.ignore`, ["dir"]);
+  checkSlots(observe?.ignore, `${place}.observe.ignore`, ["dir", "trial"]);
   checkSlots(
     expect.invariant,
     `${place}.expect.invariant`,
-    isPerCall(observe) ? ["dir", "port", "token", "n"] : ["dir", "port"],
+    isPerCall(observe) ? ["dir", "trial", "port", "token", "n"] : ["dir", "trial", "port"],
     setup.length,
   );
   if (typeof expect.invariant === "string") checkInvariant(expect.invariant, `${place}.expect.invariant`);
@@ -121,14 +121,19 @@ function checkScenario({ files, setup, call, observe, expect }: Scenario, place:
   }
 }
 
-/** Isolated: the target is told to keep its data in `{{dir}}`. That is the user's claim, which the controls test. */
-export function isIsolated({ command, args, env, cwd, url, headers }: Target): boolean {
-  return command !== undefined && usesSlot([command, args, env, cwd, url, headers], "dir");
+/** Whether we start the target, and tell it the value of one of these slots. */
+export function isToldOf({ command, args, env, cwd, url, headers }: Target, ...slots: string[]): boolean {
+  return command !== undefined && usesSlot([command, args, env, cwd, url, headers], ...slots);
+}
+
+/** Isolated: it is told to keep its data in `{{dir}}` or under `{{trial}}`. That is the user's claim, which the controls test. */
+export function isIsolated(target: Target): boolean {
+  return isToldOf(target, "dir", "trial");
 }
 
 /** How a scenario's state is read, if it can be. */
 export function observerOf(plan: Plan, scenario: Scenario): Observe | undefined {
-  const usesDir = isIsolated(plan.target) || usesSlot([scenario.setup, scenario.call], "dir");
+  const usesDir = isToldOf(plan.target, "dir") || usesSlot([scenario.setup, scenario.call], "dir");
   const { ignore, ...given } = scenario.observe ?? {};
   if (Object.keys(given).length > 0) return scenario.observe;
   return usesDir ? { files: ".", ignore } : undefined;

@@ -26,6 +26,8 @@ const target = z
     headers: strings,
     transport: z.enum(["http", "sse"]),
     protocol: z.enum(REVISIONS).describe("Default: detected"),
+    prepare: z.array(spelled).min(1).describe('Before each trial: ["createdb", "t_{{trial}}"]'),
+    cleanup: z.array(spelled).min(1).describe("After it"),
   })
   .partial()
   .strict();

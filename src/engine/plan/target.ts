@@ -13,6 +13,7 @@ import { ROOT_VARIABLE } from "../project/files.js";
 import { parseEnvFile } from "./env-file.js";
 import { asHostReads, leniencyNotes, TARGET_SLOTS, withOwnVariables } from "./host-text.js";
 import { checkSlots, fillText, usesSlot } from "./placeholders.js";
+import { checkStoreCommands } from "./store-commands.js";
 import { Variables } from "./variables.js";
 
 const MOST_LINES_NAMED = 10;
@@ -93,6 +94,7 @@ function checkTarget(target: Target, what: string): void {
   const { command, url, args, env, cwd, headers, transport } = target;
   const written = [command, url, args, env, cwd, headers];
   checkSlots(written, what, command ? TARGET_SLOTS : TARGET_SLOTS.filter((slot) => slot !== "port"));
+  checkStoreCommands(target);
   const blank = stringsIn(written).flatMap(
     (text) => /<(?:YOUR|INSERT|ENTER|REPLACE)[\w -]*>|^<[A-Z][A-Z_ -]+>$/i.exec(text) ?? [],
   );

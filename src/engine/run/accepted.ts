@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { z } from "zod/v3";
 import { readDocument, readText } from "../base/document.js";
 import { objectOf } from "../base/json.js";
+import { maskTrialName } from "../base/mask.js";
 import { validate } from "../base/validate.js";
 import { writeWhole } from "../base/write-file.js";
 import { EXTENTS, type Finding, type Harm, isWithin, worseOf } from "../model/finding.js";
@@ -94,7 +95,7 @@ export function addAccepted(
   return { file, entry };
 }
 
-const part = (text: string): string => text.replace(/[^\p{L}\p{N}_.@/-]+/gu, "_");
+const part = (text: string): string => maskTrialName(text).replace(/[^\p{L}\p{N}_.@/-]+/gu, "_");
 
 export function fingerprintOf(check: string, target: string, scenario: string | undefined, cause: string): string {
   return [check, part(target), scenario === undefined ? "*" : part(scenario), part(cause)].join(":");

@@ -3,7 +3,7 @@ import { named, quote } from "../base/quote.js";
 import type { Scenario } from "../model/plan.js";
 import type { Baseline } from "../oracle/baseline.js";
 
-/** A tool that may write changed nothing in `{{dir}}`, and no reader shows it. Its data may be the real data. */
+/** A tool that may write changed nothing in `{{dir}}`, and no reader shows it, under `{{trial}}` or elsewhere. Its data may be the real data. */
 export function isolationUnproved({ isolated, works, readsOnly, visible, touchesDir }: Baseline): boolean {
   return isolated && works && !readsOnly && !visible && !touchesDir;
 }
@@ -23,5 +23,7 @@ export function blindReason({ call, observe }: Scenario, baseline: Baseline): st
   if (baseline.undecodable)
     return `${tool} writes to ${quote(baseline.undecodable)}, which cannot be decoded. ${advice} If that file is not state, name it in observe.ignore.`;
   if (!isolationUnproved(baseline)) return advice;
+  if (baseline.external)
+    return `${advice} Until then nothing shows that the plan is isolated, so ${tool} was not called again: check that the target reads the variable or argument that holds {{trial}}.`;
   return `${advice} Nothing changed in {{dir}} either, so the plan may not be isolated, and ${tool} was not called again: check that the target reads the variable or argument that holds {{dir}}.`;
 }

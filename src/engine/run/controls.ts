@@ -9,6 +9,7 @@ import { type ControlName, WIDTH } from "../model/plan.js";
 import { hasChanged } from "../oracle/has-changed.js";
 import { LATE } from "../oracle/reader.js";
 import { numberIn } from "../oracle/words.js";
+import { isToldOf } from "../plan/plan.js";
 import type { Trial } from "../trial/trial.js";
 import type { Workload } from "../trial/workload.js";
 
@@ -62,7 +63,8 @@ async function awaitWrite(trial: Trial, first: FileChange[]): Promise<void> {
   let changed = first;
   for (const [index, ms] of context.waits.settleMs.entries()) {
     const shown = !observer || hasChanged(history);
-    const stored = !context.isolated || changed.some(({ appended }) => !appended || index >= PAUSES_AFTER_LINES);
+    const stored =
+      !isToldOf(context.plan.target, "dir") || changed.some(({ appended }) => !appended || index >= PAUSES_AFTER_LINES);
     if (shown && stored) return;
     await trial.pause(ms);
     const now = trial.noteFiles("after", changed);

@@ -3,15 +3,17 @@ import { count, visible } from "../base/quote.js";
 import type { Fault } from "../faults/fault.js";
 import type { Observe, ToolCall } from "../model/plan.js";
 import { type Plan, type Scenario, WIDTH } from "../model/plan.js";
-import { fillText, isPerCall, placeholdersIn, usesSlot } from "../plan/placeholders.js";
-import { isIsolated, observerOf } from "../plan/plan.js";
+import { fillText, isPerCall, placeholdersIn } from "../plan/placeholders.js";
+import { isIsolated, isToldOf, observerOf } from "../plan/plan.js";
 import { secretsOf } from "../plan/secrets.js";
+import { storeCommandsOf, usesTrialName } from "../plan/store-commands.js";
 import type { Variables } from "../plan/variables.js";
 import { shownWord as word } from "../process/shell.js";
 import { refusalOf } from "../protocol/http/gate.js";
 import { Redactor } from "../secrets/redactor.js";
 import { MAX_READINGS } from "../trial/workload.js";
 import { MOST_VARIED } from "./controls.js";
+import { ISOLATION_CONTROL } from "./isolation-control.js";
 import { FileContents, runnableIn } from "./review-files.js";
 import { aimsOf, faultsOf, faultTrialsOf, withheldFrom } from "./schedule.js";
 
@@ -46,10 +48,22 @@ export function reviewOf(plan: Plan, context: ReviewContext): string {
   return lines.map((line) => visible(redactor.text(line))).join("\n");
 }
 
-function dataLine({ target, scenarios }: Plan): string {
+/** What each trial of an isolated plan has to itself. */
+function ownDataOf(plan: Plan): string {
+  const folder = "a fresh {{dir}}, which is removed afterwards";
+  if (!usesTrialName(plan)) return folder;
+  const end = plan.target.cleanup
+    ? "for its cleanup command to remove"
+    : "and with no target.cleanup, what is stored under it is left behind";
+  const name = `a fresh name, {{trial}}, which begins with zq0, ${end}`;
+  return isToldOf(plan.target, "dir") ? `${folder}, and ${name}` : name;
+}
+
+function dataLine(plan: Plan): string {
+  const { target, scenarios } = plan;
   if (isIsolated(target)) {
     return (
-      "Isolated: each trial gets a fresh {{dir}}, which is removed afterwards. That is this plan's claim, not a sandbox: " +
+      `Isolated: each trial gets ${ownDataOf(plan)}. That is this plan's claim, not a sandbox: ` +
       "the target runs with your rights. The controls test the claim before any fault."
     );
   }
@@ -57,12 +71,12 @@ function dataLine({ target, scenarios }: Plan): string {
     scenarios.length > 0
       ? "Whatever the calls below write, change or delete is left behind; their tokens begin with zq. "
       : "";
-  return `REAL DATA: the target has no {{dir}}, so it acts on whatever it normally does. ${left}An approval covers one run.`;
+  return `REAL DATA: the target has no {{dir}} or {{trial}}, so it acts on whatever it normally does. ${left}An approval covers one run.`;
 }
 
 function targetLines({ target, scenarios }: Plan, context: ReviewContext): string[] {
   const { variables, allowRemote, notes, envFileInProject } = context;
-  const { command, args, env, fileEnv, url, headers } = target;
+  const { command, args, env, fileEnv, url, headers, prepare, cleanup } = target;
   const pairs = (given: Record<string, string>, glue: string): string =>
     Object.entries(given)
       .map(([name, value]) => `${name}${glue}${word(value)}`)
@@ -88,6 +102,10 @@ function targetLines({ target, scenarios }: Plan, context: ReviewContext): strin
       `  in ${target.cwd === "." ? "the project root" : word(target.cwd)}, with HOME, PATH and a few such variables${Object.keys(env).length > 0 ? `, and ${pairs(env, "=")}` : ""}`,
     target.envFile &&
       `  and from ${target.envFile}${envFileInProject ? `: ${pairs(fileEnv, "=")}` : `, which is outside the project, so its values are not shown: ${namesIn(fileEnv)}`}`,
+    prepare && `Before each trial, runs: ${prepare.map(word).join(" ")}`,
+    cleanup && `After each trial, runs: ${cleanup.map(word).join(" ")}`,
+    (prepare || cleanup) &&
+      `  in the project root, with ${command ? "the target's environment" : "HOME, PATH and a few such variables"}`,
     url &&
       `Connects to: ${word(url)}${target.transport ? ` (${target.transport})` : ""}${Object.keys(headers).length > 0 ? `, with the headers ${pairs(headers, ": ")}` : ""}`,
     remote && (refusal ? `This will be refused: ${refusal}` : "That host is not this machine."),
@@ -109,6 +127,7 @@ function namesIn(fileEnv: Record<string, string>): string {
 function fileLines({ target }: Plan, { files, observe, expect }: Scenario, contents: FileContents): string[] {
   const commands = [
     [target.command ?? "", ...target.args],
+    ...storeCommandsOf(target),
     observe?.command ?? [],
     typeof expect.invariant === "object" ? expect.invariant.command : [],
   ];
@@ -129,8 +148,9 @@ function scenarioLines(plan: Plan, scenario: Scenario, contents: FileContents): 
     faults.reduce((sum, { fault }) => sum + each(fault) * aimsOf(fault, isolated), 0) * repeat;
   const inFaults = total((fault) => fault.sends({ retries, isolated }) + (fault.state ? probeCall : 0));
   const varied = isolated ? MOST_VARIED : 0;
-  const inControls = repeat + LATER_CONTROLS.calls + varied;
-  const trials = total(() => 1) + repeat + LATER_CONTROLS.trials + varied;
+  const isolation = isolated && usesTrialName(plan) ? ISOLATION_CONTROL : { trials: 0, calls: 0 };
+  const inControls = repeat + LATER_CONTROLS.calls + varied + isolation.calls;
+  const trials = total(() => 1) + repeat + LATER_CONTROLS.trials + varied + isolation.trials;
   const { invariant } = scenario.expect;
   const observer = observerOf(plan, scenario);
   const readings = trials * MAX_READINGS * (isolated ? 4 : 1) * (isPerCall(observer) ? WIDTH + 1 : 1);
@@ -169,7 +189,7 @@ function faultLines(plan: Plan): string[] {
       .join(", ");
   const { timeoutMs, repeat } = plan.limits;
   const withheld = withheldFrom(plan);
-  const forceful = faults.some(({ name }) => name === "kill" || name === "disk-full") && !usesSlot(plan.target, "dir");
+  const forceful = faults.some(({ name }) => name === "kill" || name === "disk-full") && !isIsolated(plan.target);
   return [
     faults.length > 0 ? `Faults: ${names(false)}.` : "Faults: none, the control alone.",
     careful && `Only on tools that say they are read-only: ${names(true)}.`,

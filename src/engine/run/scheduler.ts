@@ -6,7 +6,7 @@ import type { ServerInfo } from "../model/mcp.js";
 import type { ControlName, PartModel, Scenario } from "../model/plan.js";
 import { type Baseline, learn } from "../oracle/baseline.js";
 import type { Controls } from "../oracle/inference/samples.js";
-import { usesSlot } from "../plan/placeholders.js";
+import { usesTrialName } from "../plan/store-commands.js";
 import type { Scratch } from "../process/scratch.js";
 import type { EventSink } from "../trial/history-writer.js";
 import { CORES, type RunContext } from "../trial/run-context.js";
@@ -14,7 +14,8 @@ import { runTrial, type TrialOrder } from "../trial/run-trial.js";
 import { lacksOf } from "./abilities.js";
 import { blindReason, isolationUnproved } from "./blind.js";
 import { LATER_CONTROLS, onceControl } from "./controls.js";
-import { leakIn } from "./isolation.js";
+import { hasFixedPort, leakIn } from "./isolation.js";
+import { needsIsolationControl, testIsolation } from "./isolation-control.js";
 import { type Judgement, judge } from "./judge.js";
 import { aimsOf, type FaultTrial, faultTrialsOf, type Lacks, laterControlsFor, obstacleTo } from "./schedule.js";
 import type { Untested } from "./verdict.js";
@@ -60,6 +61,8 @@ export class TrialScheduler {
   halted: string | undefined;
   private readonly trials: FaultTrial[];
   private lacks: Lacks = {};
+  /** How many trials have tested `{{trial}}`. */
+  private isolationTrials = 0;
 
   constructor(private readonly options: TrialSchedulerOptions) {
     const { scenarios } = options.context.plan;
@@ -82,7 +85,7 @@ export class TrialScheduler {
     await inParallel(waiting, this.width(), (subject) => this.firstControl(subject));
     this.lacks = lacksOf(context, this.subjects[0]?.controls.once);
     const later = this.subjects.flatMap((subject) => this.laterOrders(subject).map((order) => ({ subject, order })));
-    expect(this.subjects.length * repeat + faults.length + later.length);
+    expect(this.subjects.length * repeat + faults.length + later.length + this.isolationTrials);
     await this.laterControls(later);
 
     const again = rounds
@@ -103,16 +106,23 @@ export class TrialScheduler {
   }
 
   private learn(controls: Controls): Baseline {
-    return learn(controls, { isolated: this.options.context.isolated, models: this.options.models });
+    const { context, models } = this.options;
+    const { isolated, plan } = context;
+    return learn(controls, { isolated, external: isolated && usesTrialName(plan), models });
   }
 
   /** Trials mostly wait, so more of them run than there are cores. `trusted`: the controls have found no leak. */
   private width(trusted: boolean = false): number {
     const { context } = this.options;
-    const { command, url } = context.plan.target;
-    const fixedPort = command !== undefined && url !== undefined && !usesSlot(url, "port");
-    const seenInDir = this.subjects.some(({ baseline }) => baseline.touchesDir && baseline.visible);
-    return context.isolated && !fixedPort && (trusted || seenInDir) ? 3 * CORES : 1;
+    const proved = this.subjects.some(
+      ({ baseline, controls }) => controls.isolation || (baseline.touchesDir && baseline.visible && !baseline.external),
+    );
+    // What a restart forgets may be in a shared database that each start empties.
+    const mayShare = this.subjects.some(
+      ({ baseline, scenario }) =>
+        baseline.external && baseline.durability?.durable === false && scenario?.expect.durable !== false,
+    );
+    return context.isolated && !hasFixedPort(context.plan.target) && (proved || (trusted && !mayShare)) ? 3 * CORES : 1;
   }
 
   private trialsOf({ scenario }: Subject): FaultTrial[] {
@@ -133,9 +143,9 @@ export class TrialScheduler {
     };
   }
 
-  /** Why a tool is not called again: it may be writing to real data, and no other call has shown `{{dir}}` to be in use. */
+  /** Why a tool is not called again: it may be writing to real data, and no other call has shown `{{dir}}` or `{{trial}}` in use. */
   private heldBack({ scenario }: Subject): string | undefined {
-    if (this.subjects.some(({ baseline }) => baseline.touchesDir)) return undefined;
+    if (this.subjects.some(({ baseline, controls }) => baseline.touchesDir || controls.isolation)) return undefined;
     const earlier = this.subjects.find(
       (one) => one.scenario?.call.tool === scenario?.call.tool && isolationUnproved(one.baseline),
     );
@@ -155,12 +165,39 @@ export class TrialScheduler {
     this.serverInfo ??= once.serverInfo;
     if (!this.serverInfo) this.halted = once.ended?.reason;
     context.lingers ||= eventsOf(once, "linger").length > 0;
-    end(this.leakIn(once, subject) ?? judge(once, subject.baseline, subject.controls));
+    const leak = this.leakIn(once, subject) ?? (await this.isolationControl(subject, once));
+    end(leak ?? judge(once, subject.baseline, subject.controls));
+  }
+
+  /** Tests `{{trial}}`. Where the claim fails, what `once` saw is not the scenario's own, and this is its judgement. */
+  private async isolationControl(subject: Subject, once: History): Promise<Judgement | undefined> {
+    const { scenario, baseline } = subject;
+    const { signal, report } = this.options;
+    if (!scenario || this.halted || signal.aborted || !needsIsolationControl(baseline)) return undefined;
+    const { history: isolation, leak } = await testIsolation({
+      scenario,
+      once,
+      baseline,
+      perform: async (order, doubt) => {
+        this.isolationTrials++;
+        const { sink, end } = report(order.label);
+        const history = await runTrial(order, { ...this.options, baseline, sink });
+        const reason = signal.aborted ? undefined : doubt(history);
+        end({ violations: [], untested: reason ? { verdict: "inconclusive", reason } : history.ended });
+        return history;
+      },
+    });
+    subject.controls = { once, isolation };
+    subject.baseline = this.learn(subject.controls);
+    return this.haltFor(leak);
   }
 
   private leakIn(control: History, { controls, baseline }: Subject): Judgement | undefined {
-    const reason =
-      this.options.context.isolated && controls.once ? leakIn(control, controls.once, baseline) : undefined;
+    const { isolated } = this.options.context;
+    return this.haltFor(isolated && controls.once ? leakIn(control, controls.once, baseline) : undefined);
+  }
+
+  private haltFor(reason: string | undefined): Judgement | undefined {
     this.halted ??= reason;
     return reason === undefined ? undefined : { violations: [], untested: { verdict: "inconclusive", reason } };
   }

@@ -38,7 +38,7 @@ export function notTestedIn(outcomes: Outcomes, plan: Plan): NotTested[] {
     withheld && { what: withheld, reason: "On real data they run only when named in faults." },
     unobserved && {
       what: `the state after ${unobserved}`,
-      reason: "Nothing reads it. Add an observe, or point the target's data at {{dir}}.",
+      reason: "Nothing reads it. Add an observe, or if its data is in files, point it at {{dir}}.",
     },
   ];
   return [...gaps, ...leftOut.flatMap((entry): NotTested[] => (entry ? [{ ...entry, verdict: "skipped" }] : []))];

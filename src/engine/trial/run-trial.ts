@@ -4,6 +4,7 @@ import { Inconclusive, Skipped } from "../model/event.js";
 import { type History, observation } from "../model/history.js";
 import type { Scenario } from "../model/plan.js";
 import { NoHandshake } from "../protocol/handshake.js";
+import { NamedStore } from "./named-store.js";
 import { scratchFolder } from "./resources.js";
 import { Trial, type TrialSetting } from "./trial.js";
 import type { Workload } from "./workload.js";
@@ -15,10 +16,11 @@ export interface TrialOrder {
   scenario?: Scenario;
 }
 
-/** Runs one trial in a fresh folder and process, and yields its history. Nothing of it outlives the call. */
+/** Runs one trial with a fresh folder, name and process, and yields its history. Nothing of it outlives the call. */
 export async function runTrial({ label, workload, scenario }: TrialOrder, setting: TrialSetting): Promise<History> {
   const folder = scratchFolder(setting.scratch);
-  const resources = [folder];
+  const store = new NamedStore(setting.context.tokens.trialName());
+  const resources = [folder, store];
   const history: History = { label, scenario, dir: folder.slots.dir, began: Date.now(), events: [], calls: [] };
   const { scratchHome, ignoreRequests } = workload;
   const trial = new Trial(history, { ...setting, scratchHome, ignoreRequests }, resources);
@@ -28,16 +30,25 @@ export async function runTrial({ label, workload, scenario }: TrialOrder, settin
   try {
     // A target may need the plan's files to start at all.
     trial.writeFiles((scenario ?? setting.context.plan.scenarios[0])?.files ?? {});
+    await store.prepare(trial);
     await perform(trial, workload);
   } catch (error) {
     history.ended = endingOf(trial.signal.aborted ? trial.signal.reason : error);
   } finally {
-    await destroy();
     trial.signal.removeEventListener("abort", destroy);
-    for (const resource of resources.toReversed()) await resource.release();
+    await releaseAll([...resources, { release: destroy }]);
   }
   trial.historyWriter.end();
   return history;
+}
+
+/** The last first, and each even if another fails. */
+async function releaseAll([first, ...later]: ReadonlyArray<{ release(): unknown }>): Promise<void> {
+  try {
+    if (later.length > 0) await releaseAll(later);
+  } finally {
+    await first?.release();
+  }
 }
 
 /** How long a target that has closed its pipes may take to exit on a busy machine. */

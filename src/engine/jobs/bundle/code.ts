@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "n
 import { basename, dirname, join, resolve } from "node:path";
 import { quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
+import { storeCommandsOf } from "../../plan/store-commands.js";
 import { entriesOf, importsOf, type Start } from "../../project/entry-scripts.js";
 import { filesUnder, holdsCredentials, insideProject, isFile, isInside, pathFrom, upTo } from "../../project/files.js";
 import type { Redactor } from "../../secrets/redactor.js";
@@ -21,10 +22,13 @@ export interface Code {
   leftOut: string[];
 }
 
-function startOf(one: Case): Start {
-  if (isCommand(one)) return { line: one.command.shell, words: one.command.run, cwd: one.command.cwd };
+function startsOf(one: Case): Start[] {
+  if (isCommand(one)) return [{ line: one.command.shell, words: one.command.run, cwd: one.command.cwd }];
   const { command, args = [], cwd } = one.target;
-  return { line: command, words: [...args, ...(one.scenario?.observe?.command ?? [])], cwd };
+  return [
+    { line: command, words: [...args, ...(one.scenario?.observe?.command ?? [])], cwd },
+    ...storeCommandsOf(one.target).flatMap((words) => [{ words }, { line: words.join(" ") }]),
+  ];
 }
 
 /** The manifests and configs that apply to a file, from its folder up to the root. */
@@ -42,7 +46,7 @@ export function codeOf(one: Case, names: readonly string[], root: string, redact
     insideProject({ root }, name);
     return upTo(filesUnder(resolve(root, name)), MOST_FILES);
   });
-  const queue = new Set([...entriesOf(startOf(one), root), ...chosen]);
+  const queue = new Set([...startsOf(one).flatMap((start) => entriesOf(start, root)), ...chosen]);
   const code: Code = { files: [], leftOut: [] };
   let size = 0;
   for (const at of queue) {

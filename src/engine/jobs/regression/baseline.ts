@@ -31,7 +31,7 @@ export function againstBaseline(job: Job, baseline: Baseline | undefined, place:
         writer.summary.missChance = missChance(baseline, clean);
         details.push(missText(baseline, clean));
       }
-      Object.assign(writer.summary, { source, details });
+      Object.assign(writer.summary, { source, details: [...(writer.summary.details ?? []), ...details] });
       return verdict;
     },
   };

@@ -16,7 +16,15 @@ export interface Durability {
   forgotten: string[];
 }
 
-function lasted({ tokens, amounts }: Parts, samples: Samples, once: History): boolean {
+/** Whether a control's second reading before its call, after a restart or a neighbour, still has all that its first had. */
+export function keepsSetup(history: History, samples: Pick<Samples, "reader" | "idle"> | undefined): boolean {
+  const again = observation(history, "before-again");
+  if (!again || !samples) return false;
+  const moved = [...samples.reader.measure(history, again).amounts];
+  return moved.every(([feature, amount]) => amount > 0 || samples.idle?.amounts.has(feature));
+}
+
+function lasted({ tokens, amounts }: Parts, samples: Samples, once: History, isolation?: History): boolean {
   if (tokens.length > 0) return tokens.some(({ durable }) => durable);
   const moved = amounts.filter(({ feature, role }) => role !== "unclear" && samples.once.amounts.has(feature));
   const kept = moved.filter(({ durable }) => durable);
@@ -30,7 +38,8 @@ function lasted({ tokens, amounts }: Parts, samples: Samples, once: History): bo
       role === "setup" && observation(once, "restarted")?.parts.some(({ text }) => text.includes(token)),
   );
   const fell = kept.some(({ feature }) => feature.kind === "decrease");
-  const hasStore = setupShows || fell || (filesAt(once, "exit") ?? []).length > 0;
+  const setupLasts = isolation !== undefined && keepsSetup(isolation, samples);
+  const hasStore = setupShows || setupLasts || fell || (filesAt(once, "exit") ?? []).length > 0;
   return kept.length > 0 && kept.length === moved.length && !lostSetup && hasStore;
 }
 
@@ -49,9 +58,14 @@ function lossIn(once: History, byToken: boolean): Durability["loss"] {
 }
 
 /** Absent where no restart was tried, or nothing shows the write. */
-export function durabilityOf(parts: Parts, samples: Samples, once: History): Durability | undefined {
+export function durabilityOf(
+  parts: Parts,
+  samples: Samples,
+  once: History,
+  isolation?: History,
+): Durability | undefined {
   if (!samples.restarted || parts.tokens.length + parts.amounts.length === 0) return undefined;
-  if (!lasted(parts, samples, once))
+  if (!lasted(parts, samples, once, isolation))
     return { durable: false, loss: lossIn(once, parts.tokens.length > 0), forgotten: [] };
   const forgotten = [...parts.tokens, ...parts.amounts].filter(({ durable, appendOnly }) => !durable && !appendOnly);
   const names = forgotten.map((part) => ("name" in part ? part.name : part.feature.place.name));

@@ -8,6 +8,8 @@ import { type SourceTraits, traitsOfSources } from "./sources.js";
 
 export interface Controls {
   once?: History;
+  /** Only where it showed that trials keep their data apart under `{{trial}}`. No model is inferred from it. */
+  isolation?: History;
   twice?: History;
   series?: History;
   reversed?: History;
