@@ -1,6 +1,9 @@
 // An entry starts what its host would start.
 import { chmodSync, mkdirSync } from "node:fs";
 import { describe, expect } from "vitest";
+import { Workspace } from "../../dist/src/engine/project/workspace.js";
+import { configuredTarget } from "../../dist/src/engine/proxy/connection/configured-target.js";
+import { liveTarget } from "../../dist/src/engine/proxy/connection/live-target.js";
 import { notes, planOf } from "../support/plans.js";
 import { test } from "../support/project.js";
 import { planned, pretend } from "./support.js";
@@ -158,6 +161,17 @@ test("{{…}} that is not ours is the host's text, and in a plan still a mistake
   const { started } = entryIn(project, CLAUDE, { command: "x", args, env: { T: "Hi {{user.name}}" } });
   expect(started).toMatchObject({ args: [...args.slice(0, -1), "/scratch/{{n}}"], env: { T: "Hi {{user.name}}" } });
   expect(() => entryIn(project, CLAUDE, { command: "x" }, {}, { args: ["{{dri}}"] })).toThrow("{{dri}} has no value");
+});
+
+test("the proxy and lock take such text in a url and its headers as a plan does", ({ project }) => {
+  const web = { url: "http://127.0.0.1:1/mcp?q={{ q }}", headers: { "X-Greeting": "Hi {{name}}" } };
+  project.write(CLAUDE, { mcpServers: { web } });
+  const workspace = new Workspace({ cwd: project.root, environment: {} });
+  for (const { endpoint } of [liveTarget(web, workspace), configuredTarget({ server: "web" }, {}, workspace)])
+    expect([endpoint.url.searchParams.get("q"), endpoint.headers]).toEqual([
+      "{{ q }}",
+      { "x-greeting": "Hi {{name}}" },
+    ]);
 });
 
 test("what only the host can fill is pointed out", ({ project }) => {

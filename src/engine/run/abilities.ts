@@ -1,13 +1,11 @@
 import { basename } from "node:path";
 import type { History } from "../model/history.js";
 import type { Plan } from "../model/plan.js";
+import { CONDUIT } from "../process/conduit.js";
 import { platform } from "../process/platform.js";
 import type { RunContext } from "../trial/run-context.js";
 import type { Lacks } from "./schedule.js";
 import type { Untested } from "./verdict.js";
-
-/** Programs that run the server somewhere else, so that our signals reach only them. */
-const CONDUIT = /^(docker|docker-compose|podman|nerdctl|kubectl|ssh|wsl)(\.exe)?$/;
 
 /** A plan that names a fault does not pass on a system that cannot run it: elsewhere it might fail. */
 function unavailable({ faults }: Plan, reason: string): Untested {

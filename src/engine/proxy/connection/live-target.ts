@@ -1,7 +1,9 @@
+import { mapStrings } from "../../base/json.js";
 import { UserError } from "../../base/user-error.js";
 import type { RecordedTarget } from "../../model/recording.js";
+import { TARGET_SLOTS } from "../../plan/host-text.js";
 import { endpointOf, headersOf } from "../../plan/launch.js";
-import { fillText, type Lookup } from "../../plan/placeholders.js";
+import { escapeSlots, fillText, type Lookup } from "../../plan/placeholders.js";
 import { titleOf } from "../../plan/title.js";
 import { Variables } from "../../plan/variables.js";
 import { safeEnvironment } from "../../process/environment.js";
@@ -40,9 +42,11 @@ export function liveTarget(
   if (command && (typed.headers || transport))
     throw new UserError("--header and --transport go with --url. Remove them.");
   const lookup: Lookup = (found) => variables.value(found);
-  const headers = Object.entries(headersOf(typed.headers, lookup));
+  // In a wrapped entry, as in any other, braces that are not ours are the host's text.
+  const remote = mapStrings({ url, headers: typed.headers }, (text) => escapeSlots(text, TARGET_SLOTS));
+  const headers = Object.entries(headersOf(remote.headers, lookup));
   const env = { ...environment, ...typed.env };
-  const address = url && fillText(url, lookup);
+  const address = remote.url && fillText(remote.url, lookup);
   // Variables come last, so that a secret which is also in an argument goes by its variable's name.
   const secrets = [
     ...secretsInArguments([command ?? "", ...args]),
@@ -55,7 +59,7 @@ export function liveTarget(
   const usual = safeEnvironment(environment);
   return {
     command: command ? { command, args, cwd: root, env } : undefined,
-    endpoint: endpointOf(typed, lookup, { name: "--url", allowRemote, redactor }),
+    endpoint: endpointOf(remote, lookup, { name: "--url", allowRemote, redactor }),
     transport,
     title: titleOf(redactor.value({ command, args, url, env: {}, fileEnv: {}, cwd: ".", headers: {} })),
     secrets,
