@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-import { nodeProblem } from "../engine/base/node-version.js";
 import { EXIT } from "./exit.js";
+import { nodeProblem } from "./node-version.js";
 
 const problem = nodeProblem();
 if (problem) {
