@@ -73,6 +73,8 @@ describe.concurrent("the review", () => {
       expect(review).toContain("outside the project, so its values are not shown: REGION, 1 other variable");
       expect(review).not.toMatch(/far-north|QUJD/);
     }
+    const viaUrl = await reviewOf(project, { target: { url: "http://${REGION}/mcp", envFile: outside } });
+    expect([viaUrl.includes("will be refused"), viaUrl.includes("far-north")]).toEqual([true, false]);
     const envFile = `\${workspaceFolder}/${project.write("own.env", text)}`;
     expect(await reviewOf(project, { target: { ...notes(), envFile } })).toContain("REGION=far-north");
   });

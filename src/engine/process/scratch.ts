@@ -65,7 +65,13 @@ export class Scratch {
     } catch {
       // With the disk full, the guard still finds the process by its marker.
     }
-    return () => rmSync(note, { force: true });
+    return () => {
+      try {
+        rmSync(note, { force: true });
+      } catch {
+        // It goes with the folder, and the process's end must not fail over it.
+      }
+    };
   }
 
   async release(): Promise<void> {

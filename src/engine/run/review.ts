@@ -95,6 +95,9 @@ function targetLines({ target, scenarios }: Plan, context: ReviewContext): strin
     fillText(url, (found) => (found.kind === "slot" ? "1" : (variables.get(found.name) ?? found.fallback ?? "")));
   const remote = address && URL.canParse(address) ? refusalOf(new URL(address), []) : undefined;
   const refusal = address && remote && refusalOf(new URL(address), allowRemote);
+  // A refusal names the host.
+  const hidesHost = !envFileInProject && placeholdersIn(url).some(({ name }) => Object.hasOwn(fileEnv, name));
+  const why = hidesHost ? "that host is not this machine, and --allow-remote does not name it." : refusal;
   return [
     target.config && `Target: the server ${word(target.server ?? "")} in ${target.config}, read again at run time.`,
     command && `Starts: ${[command, ...args].map(word).join(" ")}`,
@@ -108,7 +111,7 @@ function targetLines({ target, scenarios }: Plan, context: ReviewContext): strin
       `  in the project root, with ${command ? "the target's environment" : "HOME, PATH and a few such variables"}`,
     url &&
       `Connects to: ${word(url)}${target.transport ? ` (${target.transport})` : ""}${Object.keys(headers).length > 0 ? `, with the headers ${pairs(headers, ": ")}` : ""}`,
-    remote && (refusal ? `This will be refused: ${refusal}` : "That host is not this machine."),
+    remote && (refusal ? `This will be refused: ${why}` : "That host is not this machine."),
     target.protocol && `Protocol: ${target.protocol}.`,
     read.length > 0 && `Reads from the environment at run time: ${read.join(", ")}.`,
     missing.length > 0 && `Not set here, so the run will be refused until they are: ${missing.join(", ")}.`,
