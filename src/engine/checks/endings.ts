@@ -1,4 +1,5 @@
 import { type EventOf, eventsOf, type History } from "../model/history.js";
+import { REFUSED } from "../protocol/link.js";
 
 const EXCUSES = ["leave", "kill", "signal", "limit-files"];
 
@@ -16,13 +17,16 @@ export function wasReady(history: History, session: number): boolean {
 
 /** The ends of a target that nothing of ours accounts for. */
 export function deaths(history: History): Array<EventOf<"exit" | "unreachable">> {
-  const exits = eventsOf(history, "exit");
-  const ends: ReadonlyArray<EventOf<"exit" | "unreachable">> =
-    exits.length > 0 ? exits : eventsOf(history, "unreachable");
-  return ends.filter((end) => {
+  const isDeath = (end: EventOf<"exit" | "unreachable">): boolean => {
     // A launcher may exit and leave the server that it started to answer.
     const servedOn = eventsOf(history, "received").some((one) => one.session === end.session && one.seq > end.seq);
     const missed = eventsOf(history, "silence").some((one) => one.session === end.session);
     return wasReady(history, end.session) && !excused(history, end) && (missed || !servedOn);
-  });
+  };
+  const exits = eventsOf(history, "exit");
+  if (exits.some(isDeath)) return exits.filter(isDeath);
+  // A launcher may also outlive its server, whose closed port is then all that shows.
+  return eventsOf(history, "unreachable").filter(
+    (end) => (exits.length === 0 || end.error.includes(REFUSED)) && isDeath(end),
+  );
 }

@@ -6,7 +6,7 @@ import { deaths, excused, wasReady } from "./endings.js";
 export const hang = defineCheck({
   name: "hang",
   summary:
-    "It gave no answer in time, and we had not killed or frozen it. Under `garbage`, `oversized` or `unanswered-request`, a warning.",
+    "It gave no answer in time, and we had not killed or frozen it. Progress starts the time again. Under `garbage`, `oversized` or `unanswered-request`, a warning.",
   find({ history, crashIsWarning, baseline }) {
     const died = new Set(deaths(history).map(({ session }) => session));
     const silence = eventsOf(history, "silence").find((one) => {
@@ -19,6 +19,8 @@ export const hang = defineCheck({
       ({ request }) => request.session === silence.session && request.message.id === silence.id,
     );
     const what = named(silence.tool ?? silence.method);
+    // Work that goes on to the total limit is a hang only where the same call is known to end much sooner.
+    if (silence.working && !(history.label.fault && silence.tool)) return [];
     // A call that needs most of the limit anyway has not hung when it needs a little more.
     if (silence.why === "timeout" && history.label.fault && silence.tool && baseline.callMs > silence.ms / 2) return [];
     return [
@@ -28,7 +30,9 @@ export const hang = defineCheck({
         summary: `${what} was never answered.`,
         expected: "Every request that is not cancelled gets a reply.",
         observed:
-          silence.why === "timeout" ? `No reply came in ${duration(silence.ms)}.` : "Its output closed with no reply.",
+          silence.why === "closed"
+            ? "Its output closed with no reply."
+            : `No reply came in ${duration(silence.ms)}${silence.working ? `, though it seemed at work. With no fault the call takes ${duration(baseline.callMs)}` : ""}.`,
         basis: "Practice: a host waits for a minute or for ever, and the agent with it.",
         fix: "Look for a lock that is not released on every path, or a wait with no limit. If the call is only slow, raise limits.timeoutMs.",
         events: [request?.request.seq ?? silence.seq, silence.seq],

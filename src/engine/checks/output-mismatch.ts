@@ -4,6 +4,7 @@ import { named, quote } from "../base/quote.js";
 import type { Violation } from "../model/finding.js";
 import { type Exchange, exchangesOf, type History, resultOf, toolOf } from "../model/history.js";
 import { textsOf } from "../model/mcp.js";
+import { toolExchanges } from "../protocol/tasks.js";
 import { defineCheck } from "./check.js";
 import { revisionOf } from "./rules/rule.js";
 
@@ -18,7 +19,7 @@ export const outputMismatch = defineCheck({
     if (revisionOf(history) < "2025-06-18" || history.calls.some(({ mutation }) => mutation?.kind === "invalid"))
       return [];
     const violations = new Map<string, Violation>();
-    for (const exchange of exchangesOf(history).filter(({ method }) => method === "tools/call")) {
+    for (const exchange of toolExchanges(exchangesOf(history))) {
       const name = named(exchange.params.name);
       const problem = violations.has(name) ? undefined : problemIn(exchange, history);
       if (!problem) continue;

@@ -49,15 +49,26 @@ export type WireEvent =
   | { kind: "ready"; ms: number; protocol: string }
   | SentEvent
   | { kind: "garbage"; text: string }
-  | (ReceivedEvent & { dropped?: boolean })
+  | (ReceivedEvent & { dropped?: boolean; batched?: boolean })
   | (NoiseEvent & { problem?: string })
   | StderrEvent
   | ({ kind: "http" } & HttpExchange)
   | ActionEvent
-  /** A request that we were still waiting for got no answer: time ran out, or its stream or pipe closed. */
-  | { kind: "silence"; id: RequestId; method: string; tool?: string; why: "timeout" | "closed"; ms: number }
+  /**
+   * A request that we were still waiting for got no answer: time ran out, or its stream or pipe closed. With `working`,
+   * it was the total limit that ran out, while the target showed progress.
+   */
+  | {
+      kind: "silence";
+      id: RequestId;
+      method: string;
+      tool?: string;
+      why: "timeout" | "closed";
+      ms: number;
+      working?: true;
+    }
   | ExitEvent
-  /** A server that we did not start stopped taking connections. */
+  /** An HTTP server stopped taking connections. */
   | { kind: "unreachable"; error: string }
   | { kind: "linger"; ms: number; processes: string[]; ownRequestPending: boolean }
   /** This system could not do, or see, what the trial needs. `text` is the reason that the user reads. */

@@ -1,13 +1,13 @@
-import { arrayOf, isObject, type JsonObject, objectOf } from "../base/json.js";
+import { arrayOf, type JsonObject, objectOf } from "../base/json.js";
 import { quote } from "../base/quote.js";
 import { within } from "../base/wait.js";
 import type { ServerInfo } from "../model/mcp.js";
 import { isModern, LATEST_LEGACY, META, MODERN, REVISIONS, type ToolInfo } from "../model/mcp.js";
 import { type Answer, CLIENT_INFO, type Peer, problemOf } from "./peer.js";
+import { MAX_PAGES, ToolPages } from "./tool-pages.js";
 
 /** Silence this long after `server/discover` suggests a legacy server, so `initialize` follows. */
 const PROBE_MS = 1000;
-const MAX_PAGES = 1000;
 
 /** The handshake failed. The message completes "The target did not start: …". */
 export class NoHandshake extends Error {
@@ -34,6 +34,8 @@ export interface Dialect {
   transport?: "http" | "sse";
   /** What a modern server answered to `server/discover`. With it, later connections need not ask. */
   discovered?: JsonObject;
+  /** The capabilities that it has said it needs. Sessions add to this object as they learn. */
+  demanded?: JsonObject;
 }
 
 /** Opens the conversation in the dialect's revision, or finds the target's era, and lists its tools. */
@@ -84,7 +86,11 @@ function showsModern(answer: Answer | undefined): boolean {
 }
 
 async function detect(peer: Peer, limitMs: number): Promise<Opened> {
-  const probe = peer.dispatch(peer.compose("server/discover", {}, MODERN), { timeoutMs: limitMs, optional: true });
+  const probe = peer.dispatch(peer.compose("server/discover", {}, MODERN), {
+    timeoutMs: limitMs,
+    optional: true,
+    probe: true,
+  });
   const early = await within(probe.answer, Math.min(PROBE_MS, limitMs));
   if (early?.kind === "result" && showsModern(early)) return { version: MODERN, result: early.result };
   const legacy = showsModern(early)
@@ -99,21 +105,17 @@ async function detect(peer: Peer, limitMs: number): Promise<Opened> {
 }
 
 async function listTools(peer: Peer, declared: boolean): Promise<{ tools: ToolInfo[]; listProblem?: string }> {
-  const tools: ToolInfo[] = [];
-  const cursors = new Set<string>();
-  let params: JsonObject = {};
-  while (cursors.size < MAX_PAGES) {
+  const pages = new ToolPages();
+  const { tools } = pages;
+  while (!pages.end) {
+    const { cursor } = pages;
     // A server with no tools need not answer, and some with tools forget to declare them.
-    const answer = await peer.request("tools/list", params, declared ? {} : { optional: true, timeoutMs: PROBE_MS })
-      .answer;
-    if (answer.kind !== "result") return { tools, listProblem: declared ? problemOf(answer) : undefined };
-    const named = (tool: unknown): tool is ToolInfo => isObject(tool) && typeof tool.name === "string";
-    for (const tool of arrayOf(answer.result.tools)) if (named(tool)) tools.push(tool);
-    const cursor = answer.result.nextCursor;
-    if (typeof cursor !== "string" || (cursor === "" && !isModern(peer.protocol))) return { tools };
-    if (cursors.has(cursor)) return { tools, listProblem: "its pages never end: a cursor came twice" };
-    cursors.add(cursor);
-    params = { cursor };
+    const options = declared ? {} : { optional: true, timeoutMs: PROBE_MS };
+    const answer = await peer.request("tools/list", cursor === undefined ? {} : { cursor }, options).answer;
+    if (answer.kind === "result") pages.add(answer.result);
+    else if (answer.kind === "error") pages.refuse();
+    if (answer.kind !== "result" && !pages.end) return { tools, listProblem: declared ? problemOf(answer) : undefined };
   }
-  return { tools, listProblem: `it has more than ${MAX_PAGES} pages` };
+  if (pages.end === "loops") return { tools, listProblem: "its pages never end: a cursor came twice" };
+  return pages.end === "too-long" ? { tools, listProblem: `it has more than ${MAX_PAGES} pages` } : { tools };
 }

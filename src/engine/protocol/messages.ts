@@ -3,6 +3,9 @@ import { META } from "../model/mcp.js";
 
 export const OPENINGS: readonly string[] = ["initialize", "server/discover"];
 
+/** A method that no server has. With `notifications/` before it, a notification that none knows. */
+export const UNKNOWN_METHOD = "shakedown/unknown";
+
 /** The line that each message arrived as. Messages are never changed in place, so an untouched one leaves as it came. */
 const LINES = new WeakMap<JsonObject, Buffer>();
 
@@ -25,6 +28,10 @@ function jsonIn(text: string): unknown {
 export function parseMessages(text: string): JsonObject[] | undefined {
   const values = [jsonIn(text)].flat();
   return values.every(isMessage) ? values : undefined;
+}
+
+export function isBatch(text: string): boolean {
+  return /^\s*\[/.test(text);
 }
 
 /** For the proxy: all on a line that the other side might act on, so that a sloppy call does not get past a lock. */

@@ -1,7 +1,8 @@
-import { arrayOf, type JsonObject, objectOf } from "../base/json.js";
+import { type JsonObject, objectOf } from "../base/json.js";
 import { isResponse, META, type ToolInfo, textsOf } from "../model/mcp.js";
 import type { Call, Stamped } from "../model/recording.js";
 import { cancelledBy, isFailure, isRequest, isSubscription, metaOf, OPENINGS, paramsOf, toolOf } from "./messages.js";
+import { ToolPages } from "./tool-pages.js";
 
 export type Outcome = "ok" | "error" | "tool-error" | "cancelled" | "unanswered" | "listening";
 
@@ -86,13 +87,14 @@ export function answerText({ reply }: Call): string {
 
 /** The tools as the client last saw them listed; `undefined` if it never did. */
 export function toolsSeen(calls: readonly Call[]): ToolInfo[] | undefined {
-  let tools: unknown[] | undefined;
+  let pages: ToolPages | undefined;
   for (const call of calls) {
-    const page = call.method === "tools/list" ? resultOfCall(call).tools : undefined;
-    if (Array.isArray(page))
-      tools = [...(paramsOf(call.request.message).cursor === undefined ? [] : arrayOf(tools)), ...page];
+    const result = resultOfCall(call);
+    if (call.method !== "tools/list" || !Array.isArray(result.tools)) continue;
+    if (!pages || paramsOf(call.request.message).cursor === undefined) pages = new ToolPages();
+    pages.add(result);
   }
-  return tools?.filter((tool): tool is ToolInfo => typeof objectOf(tool).name === "string");
+  return pages?.tools;
 }
 
 /** What the server said of itself, in either era. A modern client need not ask, so this may be pieced together. */

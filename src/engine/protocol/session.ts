@@ -24,6 +24,8 @@ export interface SessionOptions extends PeerOptions, LaunchOptions {
   dialect: Dialect;
   /** The revision that the plan asks for. Another one would test something else. */
   pinned?: string;
+  /** The folder that is given to a target that cannot do without roots. */
+  root?: string;
   /** How long a process may stay after its client has gone. */
   exitMs: number;
 }
@@ -41,6 +43,7 @@ export class Session {
   constructor(readonly options: SessionOptions) {
     this.peer = new Peer({
       ...options,
+      demanded: options.dialect.demanded,
       record: (event) => {
         if (event.kind === "unreachable") this.unreachable = event.error;
         return options.record(event);
@@ -61,9 +64,9 @@ export class Session {
   }
 
   get dialect(): Dialect {
-    const { protocol } = this.peer;
+    const { protocol, demanded } = this.peer;
     const transport = this.pipes ? undefined : this.http ? "http" : "sse";
-    return { protocol, transport, discovered: isModern(protocol) ? this.serverInfo?.opening : undefined };
+    return { protocol, transport, demanded, discovered: isModern(protocol) ? this.serverInfo?.opening : undefined };
   }
 
   /** Throws `NoHandshake` with the exit code and the end of stderr, or `Redial`. */
@@ -116,9 +119,10 @@ export class Session {
   }
 
   /** Cancels a request as the revision prescribes, and stops waiting for it. */
-  async cancel(request: Pick<Request, "id" | "abandon">): Promise<void> {
-    request.abandon();
+  async cancel(request: Pick<Request, "id" | "abandon"> & { cancelTask?(): boolean }): Promise<void> {
     this.act("cancel", String(request.id));
+    if (request.cancelTask?.()) return;
+    request.abandon();
     if (this.http && isModern(this.peer.protocol)) this.http.cut(request.id);
     else
       await this.peer.notify("notifications/cancelled", {
@@ -211,7 +215,10 @@ export class Session {
     if (this.http && !dialect.transport && notStreamable) return new Redial({ ...dialect, transport: "sse" });
     // Some legacy servers die of `server/discover`, or stop answering with a complaint on stderr.
     const mayBeProbe =
-      this.pipes && !dialect.protocol && !launched?.tree.exit?.error && !(timedOut && launched?.log === "");
+      (this.pipes || (launched?.tree.exit && answer)) &&
+      !dialect.protocol &&
+      !launched?.tree.exit?.error &&
+      !(timedOut && launched?.log === "");
     if (mayBeProbe) return new Redial({ protocol: LATEST_LEGACY });
     const cause = this.unreachable ? `it cannot be reached (${visible(this.unreachable)})` : message;
     const stillStarting = answer?.kind !== "error" && launched !== undefined && !launched.tree.exit;

@@ -4,7 +4,7 @@ import type { ProcessTree } from "../process/process-tree.js";
 import { LogLines } from "../secrets/log-lines.js";
 import { LineSplitter, MAX_FRAME_BYTES } from "./framing.js";
 import type { Link, Listener } from "./link.js";
-import { parseMessages } from "./messages.js";
+import { isBatch, parseMessages } from "./messages.js";
 
 /** Newline-delimited JSON over a child's pipes. */
 export class StdioLink implements Link {
@@ -96,7 +96,7 @@ export class StdioLink implements Link {
       const messages = parseMessages(text.slice(start));
       if (!messages?.length) continue;
       if (start > 0) this.noise.push(`${text.slice(0, start)}\n`);
-      for (const message of messages) this.listener.message(message);
+      for (const message of messages) this.listener.message(message, isBatch(text.slice(start)));
       return;
     }
     this.noise.push(`${text}\n`);

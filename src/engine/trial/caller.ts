@@ -6,23 +6,24 @@ import type { Attempt, Call } from "../model/history.js";
 import type { RequestId, ToolInfo } from "../model/mcp.js";
 import type { ToolCall } from "../model/plan.js";
 import { fillArguments, fillText, type Lookup } from "../plan/placeholders.js";
-import type { Answer, Request, RequestOptions } from "../protocol/peer.js";
+import { FollowedRequest, type FollowOptions } from "../protocol/followed-request.js";
+import type { Answer, Request } from "../protocol/peer.js";
 import type { Session } from "../protocol/session.js";
+import { outcomeIn } from "../protocol/tasks.js";
 import type { HistoryWriter } from "./history-writer.js";
 import { valueAt } from "./reply-path.js";
 import type { RunContext } from "./run-context.js";
-
-const MAX_INPUT_ROUNDS = 5;
 
 /** A call in flight. */
 export interface PendingCall {
   call: Call;
   attempt: Attempt;
-  /** Of the latest request: answering `input_required` takes a new one. */
+  /** Of the latest request: giving input, or following a task, takes new ones. */
   readonly id: RequestId;
   sent: Promise<void>;
   answer: Promise<Answer>;
   abandon(): void;
+  cancelTask(): boolean;
 }
 
 export interface CallOptions {
@@ -103,25 +104,21 @@ export class Caller {
     this.rawArguments.set(call, change(this.rawArguments.get(call) ?? {}));
   }
 
-  send(
-    session: Session,
-    index: number,
-    call: Call,
-    options: RequestOptions & { ignoreInput?: boolean } = {},
-  ): PendingCall {
+  send(session: Session, index: number, call: Call, options: FollowOptions = {}): PendingCall {
     const params = { name: call.tool, arguments: this.rawArguments.get(call) };
-    let request = session.peer.request("tools/call", params, options);
-    const attempt: Attempt = { session: index, id: request.id, seq: request.seq };
-    call.attempts.push(attempt);
-    this.historyWriter.expect(attempt);
-    const again = (extra: JsonObject): Request => {
-      request = session.peer.request("tools/call", { ...params, ...extra }, options);
-      this.historyWriter.expect(Object.assign(attempt, { id: request.id, reply: undefined }));
-      return request;
+    const attempt: Attempt = { session: index, id: 0, seq: 0 };
+    const onRequest = ({ id, seq, method, params: sent }: Request): void => {
+      Object.assign(attempt, { id, seq: attempt.seq || seq, reply: undefined });
+      this.historyWriter.expect(attempt, (result) => outcomeIn(method, sent, result));
     };
-    const answer = (options.ignoreInput ? request.answer : complete(request, again)).then((final) => {
+    const request = new FollowedRequest(session, "tools/call", params, { ...options, onRequest });
+    call.attempts.push(attempt);
+    const answer = request.answer.then((final) => {
       // A refusal by the transport, such as HTTP 413, is no frame.
       if (final.kind === "error") attempt.reply ??= { seq: this.historyWriter.seq, error: final.error };
+      // Nor is a task's question that we cannot answer.
+      if (final.kind === "result")
+        attempt.reply ??= { seq: this.historyWriter.seq, result: this.context.redactor.value(final.result) };
       if (final.kind === "result" && call.role === "setup") this.setupResults.push(final.result);
       return final;
     });
@@ -137,6 +134,10 @@ export class Caller {
         attempt.cancelled = true;
         request.abandon();
       },
+      cancelTask: () => {
+        attempt.cancelled = true;
+        return request.cancelTask();
+      },
     };
   }
 }
@@ -149,26 +150,4 @@ export function findTool(session: Session, name: string): ToolInfo {
   throw new Inconclusive(
     `The target has no tool ${named(name)}. ${choices(name, names)} Correct the plan and run it again.`,
   );
-}
-
-/** Follows a modern request through `input_required`, declining what it asks for. */
-export async function complete(first: Request, again: (extra: JsonObject) => Request): Promise<Answer> {
-  let answer = await first.answer;
-  for (
-    let round = 0;
-    round < MAX_INPUT_ROUNDS && answer.kind === "result" && answer.result.resultType === "input_required";
-    round++
-  ) {
-    const refusals: Record<string, unknown> = {
-      "elicitation/create": { action: "decline" },
-      "roots/list": { roots: [] },
-    };
-    const asked = Object.entries(objectOf(answer.result.inputRequests));
-    const responses = asked.map(([key, request]) => [key, refusals[String(objectOf(request).method)]]);
-    // Sampling has no way to say no.
-    if (responses.some(([, response]) => response === undefined)) break;
-    const inputResponses = responses.length > 0 ? Object.fromEntries(responses) : undefined;
-    answer = await again({ inputResponses, requestState: answer.result.requestState }).answer;
-  }
-  return answer;
 }

@@ -1,8 +1,9 @@
 import { MAX_DEPTH } from "../base/document.js";
-import { isObject, nestsDeeper, objectOf, stringsIn } from "../base/json.js";
+import { isObject, type JsonObject, nestsDeeper, objectOf, stringsIn } from "../base/json.js";
 import { TOKEN } from "../base/tokens.js";
 import type { Attempt, Event, History, TrialEvent } from "../model/history.js";
 import { isResponse } from "../model/mcp.js";
+import type { Outcome } from "../protocol/tasks.js";
 import { credentialFieldsIn, labelled } from "../secrets/fields.js";
 import type { Redactor } from "../secrets/redactor.js";
 
@@ -17,10 +18,13 @@ const MAX_MESSAGE_DEPTH = 8 * MAX_DEPTH;
 /** Takes each event as it happens, with its JSON text. */
 export type EventSink = (event: Event, json: string) => void;
 
+/** The call's outcome that a result holds. A task's handle holds none. */
+type OutcomeOf = (result: JsonObject) => Outcome | undefined;
+
 /** Writes a trial's history. Events are redacted on the way in, so nothing downstream ever holds a secret. */
 export class HistoryWriter {
   private readonly began = performance.now();
-  private readonly awaited = new Map<string, Attempt>();
+  private readonly awaited = new Map<string, { attempt: Attempt; outcomeOf: OutcomeOf }>();
   /** The largest message since the last reading. */
   private largest = { seq: 0, size: 0 };
   private readonly used = {
@@ -41,8 +45,8 @@ export class HistoryWriter {
   }
 
   /** Makes the reply to `attempt` part of it, whenever it comes. */
-  expect(attempt: Attempt): void {
-    this.awaited.set(`${attempt.session}:${attempt.id}`, attempt);
+  expect(attempt: Attempt, outcomeOf: OutcomeOf): void {
+    this.awaited.set(`${attempt.session}:${attempt.id}`, { attempt, outcomeOf });
   }
 
   record(raw: TrialEvent): number {
@@ -120,10 +124,11 @@ export class HistoryWriter {
 
   private noteReply({ session, message, seq }: Extract<Event, { kind: "received" }>): void {
     const key = `${session}:${message.id}`;
-    const attempt = isResponse(message) ? this.awaited.get(key) : undefined;
-    if (!attempt) return;
+    const awaited = isResponse(message) ? this.awaited.get(key) : undefined;
+    if (!awaited) return;
     this.awaited.delete(key);
     const failed = isObject(message.error) || (message.error && !message.result);
-    attempt.reply = failed ? { seq, error: objectOf(message.error) } : { seq, result: objectOf(message.result) };
+    const outcome = failed ? { error: objectOf(message.error) } : awaited.outcomeOf(objectOf(message.result));
+    if (outcome) awaited.attempt.reply = { seq, ...outcome };
   }
 }

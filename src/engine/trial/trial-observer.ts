@@ -10,9 +10,10 @@ import { fillText, isPerCall, type Lookup, placeholdersIn } from "../plan/placeh
 import { safeEnvironment } from "../process/environment.js";
 import { runCommand } from "../process/run-command.js";
 import type { Scratch } from "../process/scratch.js";
+import { FollowedRequest } from "../protocol/followed-request.js";
 import { MAX_FRAME_BYTES } from "../protocol/framing.js";
 import type { Session } from "../protocol/session.js";
-import { type Caller, complete } from "./caller.js";
+import type { Caller } from "./caller.js";
 import type { RunContext } from "./run-context.js";
 
 /** What reading needs of a trial. */
@@ -78,10 +79,7 @@ export class TrialObserver {
       dir: trial.history.dir,
       fill: (text) => fillText(text, lookup),
       argumentsOf: (call) => trial.caller.fill(trial.session, call, lookup),
-      ask(method, params) {
-        const { peer } = trial.session;
-        return complete(peer.request(method, params), (extra) => peer.request(method, { ...params, ...extra }));
-      },
+      ask: (method, params) => new FollowedRequest(trial.session, method, params).answer,
       async run(words) {
         const [command = "", ...args] = words.map((word) => fillText(word, lookup));
         const env = context.command(lookup)?.env ?? safeEnvironment(context.place.environment);

@@ -234,6 +234,7 @@ export class Trial {
       dialect: context.dialect,
       exitMs: context.waits.exitMs,
       pinned: context.plan.target.protocol,
+      root: this.dir,
       scratch: this.scratch,
       redactor: context.redactor,
       signal: this.signal,

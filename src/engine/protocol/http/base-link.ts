@@ -1,15 +1,20 @@
 import type { IncomingMessage } from "node:http";
 import { isObject, type JsonObject, objectOf, parseJson } from "../../base/json.js";
 import { messageOf } from "../../base/user-error.js";
-import { within } from "../../base/wait.js";
+import { until, within } from "../../base/wait.js";
 import { Inconclusive } from "../../model/event.js";
 import type { RequestId } from "../../model/mcp.js";
-import type { Link, Listener } from "../link.js";
-import { parseMessages } from "../messages.js";
+import { isListening } from "../../process/ports.js";
+import { type Link, type Listener, REFUSED } from "../link.js";
+import { isBatch, parseMessages } from "../messages.js";
 import { contentTypeOf, type Endpoint, HttpClient, readBody } from "./client.js";
 
 /** How long a notification's acceptance may hold up the next message, as it would with a frozen server. */
 const ORDER_MS = 1000;
+/** How long after dropping a connection a dying server may still take new ones. */
+const DYING_MS = 1000;
+/** A connection that was there has ended early. */
+const BROKEN = /^(ECONNRESET|EPIPE|ABORT_ERR|ERR_STREAM_PREMATURE_CLOSE)$/;
 
 /** What Streamable HTTP and the older SSE transport share: each message is a POST. */
 export abstract class HttpLinkBase implements Link {
@@ -75,11 +80,27 @@ export abstract class HttpLinkBase implements Link {
       if (code === "ERR_INVALID_CHAR" || code === "ERR_INVALID_HTTP_TOKEN") {
         return this.listener.abort(`A header of the target cannot be sent: ${messageOf(error)}. Correct it.`);
       }
-      if (!/^(ECONNRESET|EPIPE|ABORT_ERR|ERR_STREAM_PREMATURE_CLOSE)$/.test(code)) {
-        this.listener.record({ kind: "unreachable", error: messageOf(error) || code });
-      }
+      if (code === REFUSED) return this.gone(id);
+      if (BROKEN.test(code)) return id === undefined ? undefined : this.unanswered(id);
+      this.listener.record({ kind: "unreachable", error: messageOf(error) || code });
       if (id !== undefined) this.listener.failed(id);
     }
+  }
+
+  /** No reply can come to this request any more, or with no `id` to any. First finds out whether the server has died. */
+  protected async unanswered(id?: RequestId): Promise<void> {
+    const isMoot = (): boolean => this.client.destroyed || (id !== undefined && !this.listener.awaits(id));
+    const died = await until(async () => isMoot() || !(await isListening(this.client.endpoint.url)), DYING_MS);
+    if (isMoot()) return;
+    if (died) this.gone(id);
+    if (id === undefined) this.listener.closed();
+    else this.listener.failed(id);
+  }
+
+  private gone(id?: RequestId): void {
+    this.listener.record({ kind: "unreachable", error: `connect ${REFUSED} ${this.client.endpoint.url.host}` });
+    this.listener.refused();
+    if (id !== undefined) this.listener.failed(id);
   }
 
   protected note(response: IncomingMessage, method: string, purpose: string, text?: string): number {
@@ -100,15 +121,21 @@ export abstract class HttpLinkBase implements Link {
   /** Passes on the messages in a body or an event. */
   protected deliver(text: string): void {
     const messages = parseMessages(text);
-    if (messages) for (const message of messages) this.listener.message(message);
+    if (messages) for (const message of messages) this.listener.message(message, isBatch(text));
     else if (text.trim() !== "") this.listener.record({ kind: "noise", text, problem: "is not a message" });
   }
 
   /** Reads a response that carries no stream of messages. A request that it turns down is answered with the error. */
-  protected async readPlain(response: IncomingMessage, method: string, purpose: string, id?: RequestId): Promise<void> {
+  protected async readPlain(
+    response: IncomingMessage,
+    method: string,
+    purpose: string,
+    message?: JsonObject,
+  ): Promise<void> {
+    const id = requestIdOf(message);
     const text = await readBody(response);
     const status = this.note(response, method, purpose, text || undefined);
-    if ((status === 401 || status === 403) && purpose !== "garbage") {
+    if ((status === 401 || status === 403) && purpose !== "garbage" && !(message && this.listener.isProbe(message))) {
       throw new Inconclusive(
         `The target answered ${status}, so nothing was tested. Supply a credential with ` +
           '"headers": {"Authorization": "Bearer ${TOKEN}"} in the target, or with --header, and set TOKEN.',

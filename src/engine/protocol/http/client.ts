@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { ClientRequest, IncomingMessage } from "node:http";
 import { Inconclusive } from "../../model/event.js";
 import { MAX_FRAME_BYTES } from "../framing.js";
@@ -32,9 +33,18 @@ export interface StreamEvent {
 /** Every HTTP request of ours goes through here, and so through the remote gate, redirects included. */
 export class HttpClient {
   private readonly open = new Set<ClientRequest>();
-  destroyed = false;
+  private readonly life = new AbortController();
+  /** Aborts when the client is destroyed. */
+  readonly signal: AbortSignal = this.life.signal;
 
-  constructor(readonly endpoint: Endpoint) {}
+  constructor(readonly endpoint: Endpoint) {
+    // Each open stream may be waiting on it.
+    setMaxListeners(0, this.signal);
+  }
+
+  get destroyed(): boolean {
+    return this.signal.aborted;
+  }
 
   async request(request: HttpRequest): Promise<IncomingMessage> {
     let url = request.url ?? this.endpoint.url;
@@ -53,7 +63,7 @@ export class HttpClient {
   }
 
   destroy(): void {
-    this.destroyed = true;
+    this.life.abort();
     for (const request of this.open) request.destroy();
   }
 
@@ -94,10 +104,15 @@ export async function readBody(response: IncomingMessage): Promise<string> {
 }
 
 /** Reads a server-sent event stream to its end. */
-export async function readStream(response: IncomingMessage, onEvent: (event: StreamEvent) => void): Promise<void> {
+export async function readStream(
+  response: IncomingMessage,
+  onEvent: (event: StreamEvent) => void,
+  onRetry?: (ms: number) => void,
+): Promise<void> {
   const { createParser } = await import("eventsource-parser");
   let unparsed = 0;
   const parser = createParser({
+    onRetry,
     onEvent: (event) => {
       unparsed = 0;
       onEvent(event);

@@ -12,7 +12,7 @@ export class SseLink extends HttpLinkBase {
     const headers = { "content-type": "application/json" };
     const response = await this.client.request({ method: "POST", url: await this.postTo, headers, body, onSent });
     if (this.cutIfAsked(requestIdOf(message), response)) return;
-    await this.readPlain(response, "POST", message ? "sse-message" : "garbage", requestIdOf(message));
+    await this.readPlain(response, "POST", message ? "sse-message" : "garbage", message);
   }
 
   async close(): Promise<void> {
@@ -37,7 +37,7 @@ export class SseLink extends HttpLinkBase {
           if (!URL.canParse(data, base.href)) throw new Inconclusive("The target's endpoint event is not a URL.");
           resolve(new URL(data, base));
         });
-      void this.attempt(read).then(() => this.client.destroyed || this.listener.closed());
+      void this.attempt(read).then(() => this.unanswered());
     });
   }
 }

@@ -1,16 +1,19 @@
 import type { IncomingMessage } from "node:http";
-import { type JsonObject, objectOf, parseJson } from "../../base/json.js";
+import { type JsonObject, objectOf } from "../../base/json.js";
 import { sleep, within } from "../../base/wait.js";
 import { isModern, META, type RequestId } from "../../model/mcp.js";
 import { HttpLinkBase, purposeOf, requestIdOf } from "./base-link.js";
-import { contentTypeOf, readBody, readStream } from "./client.js";
+import { contentTypeOf, readBody } from "./client.js";
 import { modernHeaders } from "./modern-headers.js";
+import { ResumableStream } from "./resumption.js";
 
 type Headers = Record<string, string | undefined>;
 
 const STREAM = "text/event-stream";
 const GOODBYE_MS = 2000;
+/** The waits before coming back for a reply, and for whatever else the server has to say, where it names none. */
 const RESUME_MS = 100;
+const LISTEN_AGAIN_MS = 1000;
 
 /** Streamable HTTP, in both eras. */
 export class StreamableLink extends HttpLinkBase {
@@ -28,7 +31,7 @@ export class StreamableLink extends HttpLinkBase {
     if (message?.method === "initialize") this.sessionId = response.headers["mcp-session-id"]?.toString();
     const type = contentTypeOf(response);
     if (id === undefined || response.statusCode !== 200 || (type !== STREAM && type !== "application/json")) {
-      await this.readPlain(response, "POST", purposeOf(message), id);
+      await this.readPlain(response, "POST", purposeOf(message), message);
     } else {
       this.note(response, "POST", "request");
       if (type === STREAM) await this.follow(response, id, stream.signal);
@@ -37,7 +40,7 @@ export class StreamableLink extends HttpLinkBase {
     if (message?.method === "notifications/initialized") void this.attempt(() => this.listen());
     if (id === undefined) return;
     this.streams.delete(id);
-    this.listener.failed(id);
+    await this.unanswered(id);
   }
 
   /** Closes the stream that would carry a reply, which in the modern era cancels the request. */
@@ -89,29 +92,41 @@ export class StreamableLink extends HttpLinkBase {
     };
   }
 
-  /** Reads a reply's stream. A legacy server may end it early and expect us back with the last event's id. */
-  private async follow(first: IncomingMessage, id: RequestId, signal: AbortSignal): Promise<void> {
-    let last: string | undefined;
-    let answered = false;
-    for (let response = first; contentTypeOf(response) === STREAM; ) {
-      await readStream(response, (event) => {
-        last = event.id ?? last;
-        const message = objectOf(parseJson(event.data));
-        answered ||= message.id === id && !("method" in message);
-        if ((event.event ?? "message") === "message") this.deliver(event.data);
-      });
-      if (answered || last === undefined || isModern(this.listener.protocol)) return;
-      await sleep(RESUME_MS, signal);
-      response = await this.open({ "last-event-id": last }, signal);
-      this.note(response, "GET", "resume");
+  /** Reads a reply's stream. In the legacy era its connection may end early, and we come back with the last event's id. */
+  private async follow(response: IncomingMessage, id: RequestId, signal: AbortSignal): Promise<void> {
+    const stream = new ResumableStream(RESUME_MS, (data) => this.deliver(data));
+    await stream.read(response);
+    if (stream.lastEventId === undefined || isModern(this.listener.protocol)) return;
+    for (let ms = stream.waitMs; ms !== undefined && this.listener.awaits(id); ms = stream.waitMs) {
+      this.listener.deferred(id, ms);
+      await sleep(ms, this.client.signal);
+      if (this.listener.awaits(id)) await this.resume(stream, signal);
     }
   }
 
-  /** Opens the stream on which a legacy server sends what belongs to no request. */
+  /** Keeps open the stream on which a legacy server sends what belongs to no request, for as long as the session. */
   private async listen(): Promise<void> {
+    const { sessionId } = this;
     const response = await this.open({});
-    if (this.note(response, "GET", "listen") !== 200 || contentTypeOf(response) !== STREAM) response.destroy();
-    else await readStream(response, (event) => (event.event ?? "message") === "message" && this.deliver(event.data));
+    if (this.note(response, "GET", "listen") !== 200 || contentTypeOf(response) !== STREAM)
+      return void response.destroy();
+    const stream = new ResumableStream(LISTEN_AGAIN_MS, (data) => this.deliver(data));
+    await stream.read(response);
+    for (let ms = stream.waitMs; ms !== undefined; ms = stream.waitMs) {
+      await sleep(Math.max(ms, RESUME_MS), this.client.signal);
+      if (this.sessionId !== sessionId) return;
+      await this.resume(stream);
+    }
+  }
+
+  private async resume(stream: ResumableStream, signal?: AbortSignal): Promise<void> {
+    const response = await this.open({ "last-event-id": stream.lastEventId }, signal).catch((error: unknown) => {
+      if (objectOf(error).code !== "ECONNRESET" || this.client.destroyed) throw error;
+    });
+    if (response && this.note(response, "GET", "resume") === 200 && contentTypeOf(response) === STREAM)
+      return stream.read(response);
+    response?.destroy();
+    stream.refused();
   }
 
   private open(extra: Headers, signal?: AbortSignal): Promise<IncomingMessage> {

@@ -1,10 +1,10 @@
-import { arrayOf, type JsonObject, objectOf } from "../../base/json.js";
+import { type JsonObject, objectOf } from "../../base/json.js";
 import { within } from "../../base/wait.js";
 import { isResponse } from "../../model/mcp.js";
 import { isModernRequest, metaOf } from "../../protocol/messages.js";
+import { ToolPages } from "../../protocol/tool-pages.js";
 
 const ANSWER_MS = 60_000;
-const MAX_PAGES = 1000;
 const OURS = "shakedown-";
 
 /** Our own requests, slipped into a client's connection under ids that cannot be the client's. */
@@ -36,16 +36,14 @@ export class OwnRequests {
   async tools(request: JsonObject): Promise<JsonObject[] | undefined> {
     const { progressToken: _, ...meta } = metaOf(request);
     const modern = isModernRequest(request);
-    const tools: JsonObject[] = [];
-    let cursor: unknown;
-    for (let pages = 0; pages < MAX_PAGES; pages++) {
-      const result = await this.ask("tools/list", { cursor, _meta: modern ? meta : undefined });
-      if (!result) return undefined;
-      tools.push(...arrayOf(result.tools).map(objectOf));
-      cursor = result.nextCursor;
-      if (typeof cursor !== "string" || (cursor === "" && !modern)) return tools;
+    const pages = new ToolPages();
+    while (!pages.end) {
+      const result = await this.ask("tools/list", { cursor: pages.cursor, _meta: modern ? meta : undefined });
+      if (result) pages.add(result);
+      else pages.refuse();
+      if (!result && !pages.end) return undefined;
     }
-    return undefined;
+    return pages.end === "whole" || pages.end === "repeats" ? pages.tools : undefined;
   }
 
   abandon(): void {

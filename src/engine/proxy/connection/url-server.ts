@@ -53,6 +53,11 @@ export function urlServer(target: LiveTarget, redact: (text: string) => string):
         if (request) waiting.delete(message.id);
         client.send(message);
       },
+      awaits: (id) => waiting.has(id),
+      // The client keeps its own time, and tries again a server that is away.
+      deferred() {},
+      refused() {},
+      isProbe: () => false,
       failed(id, error) {
         const request = waiting.get(id);
         const isOlder =
