@@ -27,7 +27,12 @@ const revisions = ({ from, until }) =>
 const rules = (list) =>
   table(
     ["Cause", "Rule", "Level", "Revisions"],
-    list.map((rule) => [code(rule.id), rule.says, rule.level, revisions(rule)]),
+    list.map((rule) => [
+      code(rule.id),
+      rule.says,
+      rule.milder ? `${rule.level}; a warning ${rule.milder}` : rule.level,
+      revisions(rule),
+    ]),
   );
 
 /** A fact that only one case requires is followed by that case. */

@@ -93,7 +93,7 @@ const BROKEN = [
   ["error bad-message", { BUG: "stray-reply" }, []],
   ["error bad-message", { BUG: "second-reply" }, []],
   ["error bad-message", { BUG: "answers-notifications" }, []],
-  ["error bad-message", { BUG: "endless-list" }, []],
+  ["warning bad-message", { BUG: "endless-list" }, []],
   ["error bad-message", { BUG: "bad-progress" }, [], calling("work")],
   ["error bad-message garbage", { BUG: "no-ping" }, ["garbage"]],
   ["warning ignores-cancel cancel", { BUG: "ignores-cancel" }, ["cancel"], calling("work")],

@@ -5,7 +5,7 @@ import { resolveRef, subschemas } from "../base/schema-walk.js";
 import type { Level } from "../model/finding.js";
 import { exchangesOf } from "../model/history.js";
 import { isModern, LATEST_LEGACY, type ToolInfo } from "../model/mcp.js";
-import { HEADER_NAME } from "../protocol/http/modern-headers.js";
+import { misplacedHeader } from "../protocol/http/modern-headers.js";
 import { defineCheck } from "./check.js";
 import { revisionOf } from "./rules/rule.js";
 
@@ -98,22 +98,9 @@ const RULES: readonly SchemaRule[] = [
   {
     id: "header",
     level: (revision) => (isModern(revision) ? "error" : undefined),
-    says: "x-mcp-header is a header name, used once, on a plain value that is reached through properties alone.",
+    says: "x-mcp-header is a header name, used once, on a string, an integer or a boolean that is reached through properties alone.",
     basis: SPECIFICATION,
-    problem({ inputSchema }) {
-      const used = new Set<string>();
-      return pathWhere(inputSchema, ({ type, "x-mcp-header": name }, path) => {
-        if (name === undefined) return false;
-        const fresh = used.size < used.add(String(name).toLowerCase()).size;
-        return (
-          !fresh ||
-          !HEADER_NAME.test(String(name)) ||
-          type === "object" ||
-          type === "array" ||
-          !/^(\/properties\/[^/]+)+$/.test(path)
-        );
-      });
-    },
+    problem: ({ inputSchema }) => misplacedHeader(inputSchema),
   },
 ];
 

@@ -3,11 +3,20 @@ import { type EventOf, eventsOf, type History } from "../model/history.js";
 import { LATEST_LEGACY, MODERN } from "../model/mcp.js";
 import { defineCheck } from "./check.js";
 import { wasReady } from "./endings.js";
-import { type Observed, type Rule, violationsOf } from "./rules/rule.js";
+import { type Observed, type Rule, revisionOf, violationsOf } from "./rules/rule.js";
 
 type Exchange = EventOf<"http">;
 
 const isOk = ({ status }: Exchange): boolean => status >= 200 && status < 300;
+
+/** A refusal with another status than the one that is due still refuses. A success or a server's failure does not. */
+function refusedWith(due: number, purpose: string, among: (exchange: Exchange) => boolean): Rule<History>["broken"] {
+  return (history) => {
+    const harmless = where(purpose, (one) => among(one) && one.status !== due)(history);
+    const grave = where(purpose, (one) => among(one) && (isOk(one) || one.status >= 500))(history);
+    return grave ?? (harmless && { ...harmless, level: "warning" });
+  };
+}
 
 /** A rule that is broken by the first exchange of one purpose that `isBad` picks. */
 function where(purpose: string, isBad: (exchange: Exchange) => boolean): (history: History) => Observed | undefined {
@@ -45,15 +54,30 @@ export const HTTP_RULES: readonly Rule<History>[] = [
     level: "warning",
     says: "The Origin header is validated, so that a web page cannot reach the server through DNS rebinding.",
     page,
-    broken: where("foreign-origin", isOk),
+    // Until a status was prescribed, a failure was no proper refusal either.
+    broken: (history) =>
+      where(
+        "foreign-origin",
+        (one) => isOk(one) || (one.status >= 500 && revisionOf(history) < LATEST_LEGACY),
+      )(history),
+  },
+  {
+    id: "origin-status",
+    level: "error",
+    says: "An Origin that is not accepted is answered with 403.",
+    milder: "for another 4xx",
+    page,
+    from: LATEST_LEGACY,
+    broken: refusedWith(403, "foreign-origin", (one) => !isOk(one)),
   },
   {
     id: "unsupported-version",
     level: "error",
     says: "An unsupported MCP-Protocol-Version is answered with 400.",
+    milder: "for another 4xx",
     page,
     from: "2025-06-18",
-    broken: where("unsupported-version", isOk),
+    broken: refusedWith(400, "unsupported-version", () => true),
   },
   {
     id: "missing-session",

@@ -1,8 +1,9 @@
 import type { JsonObject } from "../../base/json.js";
-import { quote } from "../../base/quote.js";
+import { clip, named, quote, visible } from "../../base/quote.js";
 import { type EventOf, type Exchange, eventsOf, exchangesOf, type History, resultOf } from "../../model/history.js";
 import { wasReady } from "../endings.js";
-import type { Observed } from "./rule.js";
+import { type Malformed, malformedIn } from "./malformed.js";
+import { type Observed, revisionOf } from "./rule.js";
 
 /** A history's messages, as the rules about messages look at them. */
 export interface Frames {
@@ -12,6 +13,8 @@ export interface Frames {
   exchanges: Exchange[];
   /** The target's declared capabilities. */
   capabilities: JsonObject;
+  /** What does not fit the revision's schema. */
+  malformed: Malformed[];
 }
 
 export function framesIn(history: History): Frames {
@@ -22,7 +25,14 @@ export function framesIn(history: History): Frames {
     (event) =>
       wasReady(history, event.session) && (event.seq < garbage || replies.has(event) || "method" in event.message),
   );
-  return { history, received, exchanges, capabilities: history.serverInfo?.capabilities ?? {} };
+  const capabilities = history.serverInfo?.capabilities ?? {};
+  return {
+    history,
+    received,
+    exchanges,
+    capabilities,
+    malformed: malformedIn(revisionOf(history), exchanges, received),
+  };
 }
 
 export function shown(
@@ -31,6 +41,20 @@ export function shown(
   also: number[] = [],
 ): Observed | undefined {
   return event && { observed: `${lead} ${quote(JSON.stringify(event.message))}`, events: [...also, event.seq] };
+}
+
+/** The gravest of the schema's complaints that `isMeant` picks. */
+export function malformedWhere({ malformed }: Frames, isMeant: (one: Malformed) => boolean): Observed | undefined {
+  const meant = malformed.filter(isMeant);
+  const gravest = meant.find(({ level }) => level === "error") ?? meant[0];
+  if (!gravest) return undefined;
+  const { level, part, method, path, message, value, events } = gravest;
+  const place = named(
+    [part, ...path.map((step) => (typeof step === "number" ? `[${step}]` : `.${String(step)}`))].join(""),
+  );
+  const seen = value === undefined ? "is missing" : `is ${visible(clip(JSON.stringify(value), 120))}`;
+  const where = part === "result" ? `In the reply to ${method}` : `In its ${named(method)}`;
+  return { level, observed: `${where}, ${place} ${seen}: ${visible(clip(message, 200))}.`, events };
 }
 
 /** The first message that `isBad` picks. */
@@ -42,11 +66,11 @@ export function messageWhere({ received }: Frames, isBad: (message: JsonObject) 
 export function resultWhere(
   { exchanges }: Frames,
   method: string | undefined,
-  isBad: (result: JsonObject) => boolean,
+  isBad: (result: JsonObject, exchange: Exchange) => boolean,
 ): Observed | undefined {
   const bad = exchanges.find((exchange) => {
     const result = resultOf(exchange);
-    return (method === undefined || exchange.method === method) && result !== undefined && isBad(result);
+    return (method === undefined || exchange.method === method) && result !== undefined && isBad(result, exchange);
   });
   return bad && shown(bad.responses[0], `It answered ${bad.method} with`, [bad.request.seq]);
 }

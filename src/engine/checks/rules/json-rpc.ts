@@ -1,10 +1,16 @@
 import { isObject, objectOf } from "../../base/json.js";
 import { eventsOf } from "../../model/history.js";
 import { isResponse } from "../../model/mcp.js";
+import { UNKNOWN_METHOD } from "../../protocol/messages.js";
 import { type Frames, messageWhere, shown } from "./frames.js";
-import type { Rule } from "./rule.js";
+import { type Rule, revisionOf } from "./rule.js";
 
 const hasId = (id: unknown): boolean => typeof id === "string" || Number.isInteger(id);
+
+/** The only revision that has batches. */
+const BATCHING = "2025-03-26";
+
+const MEMBERS = { response: ["jsonrpc", "id", "result", "error"], request: ["jsonrpc", "id", "method", "params"] };
 
 /** What every revision takes from JSON-RPC 2.0. */
 export const JSON_RPC_RULES: readonly Rule<Frames>[] = [
@@ -27,6 +33,41 @@ export const JSON_RPC_RULES: readonly Rule<Frames>[] = [
         if ("error" in message) return "result" in message || !Number.isInteger(code) || typeof text !== "string";
         return !isObject(message.result);
       }),
+  },
+  {
+    id: "envelope",
+    level: "error",
+    says: "A message has only the members that JSON-RPC gives it, and its method is a string.",
+    practice: "the official clients drop any other message.",
+    broken: (frames) =>
+      messageWhere(frames, (message) => {
+        const members = isResponse(message) ? MEMBERS.response : MEMBERS.request;
+        if (isResponse(message) && !hasId(message.id)) return false;
+        return (
+          Object.keys(message).some((key) => !members.includes(key) && !key.includes("[redacted:")) ||
+          (!isResponse(message) && typeof message.method !== "string")
+        );
+      }),
+  },
+  {
+    id: "batch",
+    level: "error",
+    says: "A message is sent by itself, and not in an array.",
+    milder: `in ${BATCHING}, and nothing for a JSON body there`,
+    page: "basic/transports",
+    broken({ received, history }) {
+      const found = shown(
+        received.find(({ batched }) => batched),
+        "It sent an array that holds",
+      );
+      if (!found || revisionOf(history) !== BATCHING) return found;
+      const inBodies = eventsOf(history, "http").some(
+        ({ purpose, status, contentType }) =>
+          purpose === "request" && status === 200 && contentType === "application/json",
+      );
+      const basis = `Practice: ${BATCHING} allows batches, but the official clients read one only as a JSON body.`;
+      return inBodies ? undefined : { ...found, level: "warning", basis };
+    },
   },
   {
     id: "wrong-id",
@@ -104,7 +145,7 @@ export const JSON_RPC_RULES: readonly Rule<Frames>[] = [
     says: "An unknown method is answered with the error -32601.",
     page: "basic, through JSON-RPC",
     broken({ exchanges, history }) {
-      const asked = exchanges.find(({ method }) => method === "shakedown/unknown");
+      const asked = exchanges.find(({ method }) => method === UNKNOWN_METHOD);
       if (!asked || history.ended) return undefined;
       const [reply] = asked.responses;
       const refusedByHttp = eventsOf(history, "http").some(

@@ -2,7 +2,10 @@ import { arrayOf, isObject, objectOf } from "../../base/json.js";
 import { quote } from "../../base/quote.js";
 import { eventsOf, resultOf } from "../../model/history.js";
 import { isResponse, LATEST_LEGACY } from "../../model/mcp.js";
-import { type Frames, messageWhere, resultWhere, shown } from "./frames.js";
+import { toolExchanges } from "../../protocol/tasks.js";
+import { ToolPages } from "../../protocol/tool-pages.js";
+import { type Frames, malformedWhere, messageWhere, resultWhere, shown } from "./frames.js";
+import { isCaching } from "./malformed.js";
 import type { Observed, Rule } from "./rule.js";
 
 const NEEDS_CAPABILITY: Record<string, string> = {
@@ -11,26 +14,42 @@ const NEEDS_CAPABILITY: Record<string, string> = {
   "elicitation/create": "elicitation",
 };
 
-const BLOCK_FIELDS: Record<string, string[]> = {
-  text: ["text"],
-  image: ["data", "mimeType"],
-  audio: ["data", "mimeType"],
-  resource_link: ["uri"],
-};
+const DISPUTED = "where only one of the revision and the official clients objects, over a formality";
 
-function isBlock(block: unknown): boolean {
-  const { type, resource } = objectOf(block);
-  return type === "resource"
-    ? isObject(resource)
-    : (BLOCK_FIELDS[String(type)]?.every((field) => typeof objectOf(block)[field] === "string") ?? false);
+/** The results that a rule of their own covers. */
+const OWN_RULES = ["initialize", "ping", "tools/list", "tools/call"];
+
+const resultShape = (frames: Frames, method: string): Observed | undefined =>
+  malformedWhere(frames, (one) => one.part === "result" && one.method === method && !isCaching(one));
+
+function endlessList({ exchanges }: Frames): Observed | undefined {
+  const pages = new ToolPages();
+  for (const exchange of exchanges.filter(({ method }) => method === "tools/list")) {
+    const { cursor } = pages;
+    const result = resultOf(exchange);
+    if (exchange.params.cursor !== cursor) return undefined;
+    if (result) pages.add(result);
+    else if (exchange.responses.length > 0 || exchange !== exchanges.at(-1)) pages.refuse();
+    if (!result && !pages.end) return undefined;
+    if (!pages.end) continue;
+    const events = [exchange.request.seq, ...exchange.responses.map(({ seq }) => seq)];
+    const lead = `The cursor ${quote(cursor ?? "", 60)}`;
+    if (pages.end === "loops")
+      return { observed: `${lead} leads back to an earlier page, and so on for ever.`, events };
+    const observed = `${lead} ${result ? "only repeats a page" : "is then refused"}, so the list was taken to end there.`;
+    return pages.end === "repeats" ? { level: "warning", observed, events } : undefined;
+  }
+  return undefined;
 }
 
 function badProgress({ received, exchanges, history }: Frames): Observed | undefined {
   const last = new Map<unknown, number>();
   const overHttp = eventsOf(history, "http").length > 0;
+  // A task's token lasts until its outcome.
+  const calls = toolExchanges(exchanges);
   for (const event of received.filter(({ message }) => message.method === "notifications/progress")) {
     const { progressToken, progress } = objectOf(event.message.params);
-    const asked = exchanges.find(
+    const asked = calls.find(
       ({ request, params }) =>
         request.session === event.session && objectOf(params._meta).progressToken === progressToken,
     );
@@ -50,14 +69,11 @@ export const MCP_RULES: readonly Rule<Frames>[] = [
   {
     id: "initialize-result",
     level: "error",
-    says: "The result of initialize has capabilities, and a serverInfo with a name and a version.",
+    says: "The result of initialize fits the schema: capabilities that are objects, and a serverInfo with a name and a version.",
+    milder: DISPUTED,
     page: "basic/lifecycle",
     until: LATEST_LEGACY,
-    broken: (frames) =>
-      resultWhere(frames, "initialize", ({ capabilities, serverInfo }) => {
-        const { name, version } = objectOf(serverInfo);
-        return !isObject(capabilities) || typeof name !== "string" || typeof version !== "string";
-      }),
+    broken: (frames) => resultShape(frames, "initialize"),
   },
   {
     id: "early-request",
@@ -97,9 +113,10 @@ export const MCP_RULES: readonly Rule<Frames>[] = [
     says: "A ping is answered promptly with an empty result.",
     page: "basic/utilities/ping",
     until: LATEST_LEGACY,
-    broken({ exchanges, history }) {
+    broken(frames) {
+      const { exchanges, history } = frames;
       const ping = exchanges.find((exchange) => exchange.method === "ping" && !resultOf(exchange));
-      if (!ping || history.ended) return undefined;
+      if (!ping || history.ended) return resultShape(frames, "ping");
       return (
         shown(ping.responses[0], "It answered", [ping.request.seq]) ?? {
           observed: "It answered a later request, but not the ping.",
@@ -128,42 +145,50 @@ export const MCP_RULES: readonly Rule<Frames>[] = [
   {
     id: "tool-list",
     level: "error",
-    says: "The result of tools/list has an array of tools, each with a name.",
+    says: "The result of tools/list fits the schema: an array of tools, each with a name, and no null for what is absent.",
+    milder: DISPUTED,
     page: "server/tools",
-    broken: (frames) =>
-      resultWhere(
-        frames,
-        "tools/list",
-        ({ tools }) =>
-          "tools" in frames.capabilities &&
-          (!Array.isArray(tools) || tools.some((tool) => typeof objectOf(tool).name !== "string")),
-      ),
+    broken: (frames) => ("tools" in frames.capabilities ? resultShape(frames, "tools/list") : undefined),
   },
   {
     id: "endless-list",
     level: "error",
-    says: "Following nextCursor leads to the end of a list.",
-    page: "server/utilities/pagination",
-    broken({ history, exchanges }) {
-      const problem = history.serverInfo?.listProblem;
-      const pages = exchanges.filter(({ method }) => method === "tools/list").slice(-2);
-      return problem?.includes("never end")
-        ? { observed: `The tool list: ${quote(problem)}`, events: pages.map(({ request }) => request.seq) }
-        : undefined;
-    },
+    says: "The last page of a list has no nextCursor, not even an empty one.",
+    milder: "where the last cursor only repeats a page",
+    practice: "a client asks for pages until none has a cursor. Some stop at a page that repeats, and others never do.",
+    broken: endlessList,
   },
   {
     id: "tool-result",
     level: "error",
-    says: "A tool's result has content: an array of text, image, audio or resource blocks.",
+    says: "A tool's result fits the schema: an array of whole content blocks, and no null for what is absent.",
+    milder: DISPUTED,
     page: "server/tools",
     broken: (frames) =>
-      resultWhere(frames, "tools/call", ({ content, structuredContent, resultType }) => {
-        // The official clients read a result with only structured content as having an empty array.
-        if ((resultType ?? "complete") !== "complete" || (content === undefined && structuredContent !== undefined))
-          return false;
-        return !Array.isArray(content) || !content.every(isBlock);
-      }),
+      // The legacy clients would read it as empty, which is no answer at all.
+      resultWhere(
+        { ...frames, exchanges: toolExchanges(frames.exchanges) },
+        "tools/call",
+        ({ content, structuredContent, resultType = "complete" }) =>
+          resultType === "complete" && content === undefined && structuredContent === undefined,
+      ) ?? resultShape(frames, "tools/call"),
+  },
+  {
+    id: "result-shape",
+    level: "error",
+    says: "Any other result fits the schema.",
+    milder: DISPUTED,
+    page: "schema",
+    broken: (frames) =>
+      malformedWhere(frames, (one) => one.part === "result" && !OWN_RULES.includes(one.method) && !isCaching(one)),
+  },
+  {
+    id: "params-shape",
+    level: "error",
+    says: "The params of a server's notification or request fit the schema.",
+    milder: DISPUTED,
+    page: "schema",
+    broken: (frames) => malformedWhere(frames, ({ part }) => part === "params"),
   },
   {
     id: "structured-as-text",
@@ -173,7 +198,7 @@ export const MCP_RULES: readonly Rule<Frames>[] = [
     from: "2025-06-18",
     broken: (frames) =>
       resultWhere(
-        frames,
+        { ...frames, exchanges: toolExchanges(frames.exchanges) },
         "tools/call",
         ({ content, structuredContent }) => isObject(structuredContent) && arrayOf(content).length === 0,
       ),

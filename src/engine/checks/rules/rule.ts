@@ -7,15 +7,20 @@ export interface Rule<View> {
   level: Level;
   /** The rule in our words, which is what was expected. */
   says: string;
-  page: string;
+  /** Where the specification has it. */
+  page?: string;
+  /** For a rule that the specification lacks: what clients are known to do. */
+  practice?: string;
+  /** When it is only a warning, for the reference page. */
+  milder?: string;
   /** The first and the last revision that have it. Default: all. */
   from?: string;
   until?: string;
   broken(view: View): Observed | undefined;
 }
 
-/** The part of a violation that the rule itself does not say. */
-export type Observed = Pick<Violation, "observed" | "events">;
+/** The part of a violation that the rule itself does not say, or says otherwise. */
+export type Observed = Pick<Violation, "observed" | "events"> & Partial<Pick<Violation, "level" | "basis">>;
 
 export function revisionOf(history: History): string {
   return eventsOf(history, "ready")[0]?.protocol ?? "";
@@ -30,12 +35,11 @@ export function violationsOf<View>(
   const revision = revisionOf(history);
   return rules
     .filter(({ from = "0", until = "9" }) => from <= revision && revision <= until)
-    .flatMap(({ id, level, says, page, broken }) => {
+    .flatMap(({ id, level, says, page, practice, broken }) => {
       const found = broken(view);
-      const basis = `Specification ${revision} (${page}).`;
+      const basis = page ? `Specification ${revision} (${page}).` : `Practice: ${practice}`;
       return found
         ? {
-            ...found,
             level,
             cause: id,
             scope: "target" as const,
@@ -43,6 +47,7 @@ export function violationsOf<View>(
             expected: says,
             basis,
             fix,
+            ...found,
           }
         : [];
     });
