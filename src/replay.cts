@@ -43,6 +43,13 @@ declare namespace replaying {
   }
 }
 
+/** A `bigint` is how a caller writes an integer above 2^53. */
+function jsonOf(value: unknown): string {
+  const mark = `integer-${Math.random().toString(36).slice(2)}:`;
+  const marked = JSON.stringify(value, (_, item) => (typeof item === "bigint" ? `${mark}${item}` : item));
+  return String(marked).replace(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1");
+}
+
 function argumentsFor(source: string | URL, options: replaying.ReplayOptions): string[] {
   const { match, overrides = {}, latency, faults = [], seed, cwd = ".", store } = options;
   const flags: Array<readonly [string, unknown]> = [
@@ -52,9 +59,7 @@ function argumentsFor(source: string | URL, options: replaying.ReplayOptions): s
     ["--latency", latency ? Number(latency) : undefined],
     ["--seed", seed],
     ...faults.map((fault) => ["--fault", fault] as const),
-    ...Object.entries(overrides).map(
-      ([which, answer]) => ["--override", `${which}=${JSON.stringify(answer)}`] as const,
-    ),
+    ...Object.entries(overrides).map(([which, answer]) => ["--override", `${which}=${jsonOf(answer)}`] as const),
   ];
   const recording = typeof source === "string" ? source : url.fileURLToPath(source.href);
   return [

@@ -1,4 +1,5 @@
 import type { Database } from "./database.js";
+import { parseExactJson, stringifyJson } from "./exact-json.js";
 
 export interface ApprovalRow {
   digest: string;
@@ -23,7 +24,7 @@ export class Approvals {
       row.decision,
       row.by,
       row.user,
-      JSON.stringify(row.source),
+      stringifyJson(row.source),
       Date.now(),
     );
   }
@@ -34,7 +35,7 @@ export class Approvals {
       digest,
       seal,
     );
-    return row && { ...row, source: JSON.parse(row.source) };
+    return row && { ...row, source: parseExactJson(row.source) };
   }
 
   seals(): Array<Pick<ApprovalRow, "digest" | "seal">> {

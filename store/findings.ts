@@ -1,4 +1,5 @@
 import type { Database } from "./database.js";
+import { parseExactJson, stringifyJson } from "./exact-json.js";
 
 export interface FindingRow {
   id: string;
@@ -8,7 +9,7 @@ export interface FindingRow {
 
 type Stored = FindingRow & { body: string };
 
-const revive = (row: Stored): FindingRow => ({ ...row, body: JSON.parse(row.body) });
+const revive = (row: Stored): FindingRow => ({ ...row, body: parseExactJson(row.body) });
 
 export class Findings {
   constructor(private readonly db: Database) {}
@@ -17,7 +18,7 @@ export class Findings {
   put({ id, run, body }: FindingRow): void {
     const sql =
       "INSERT INTO findings (id, run, body) VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET body = excluded.body";
-    this.db.run(sql, id, run, JSON.stringify(body));
+    this.db.run(sql, id, run, stringifyJson(body));
   }
 
   get(id: string): FindingRow | undefined {

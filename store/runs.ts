@@ -1,5 +1,6 @@
 import { hostname } from "node:os";
 import type { Database } from "./database.js";
+import { parseExactJson, stringifyJson } from "./exact-json.js";
 import { newId } from "./ids.js";
 
 export type RunStatus = "running" | "finished" | "stopped" | "interrupted";
@@ -59,7 +60,7 @@ export class Runs {
       run.kind,
       run.digest,
       run.title,
-      JSON.stringify(run.plan),
+      stringifyJson(run.plan),
       run.approvedBy,
       run.seal,
       hostname(),
@@ -72,7 +73,7 @@ export class Runs {
   /** Shows that the run is alive and saves what it knows so far. Returns whether anyone asked it to stop. */
   heartbeat(id: string, summary: unknown): boolean {
     const sql = "UPDATE runs SET seen_at = ?, summary = ? WHERE id = ? RETURNING stop_requested AS stop";
-    return this.db.get<{ stop: number }>(sql, Date.now(), JSON.stringify(summary), id)?.stop === 1;
+    return this.db.get<{ stop: number }>(sql, Date.now(), stringifyJson(summary), id)?.stop === 1;
   }
 
   finish(id: string, end: Pick<RunRow, "status" | "verdict" | "summary" | "evidence">, at: number = Date.now()): void {
@@ -80,7 +81,7 @@ export class Runs {
       "UPDATE runs SET status = ?, verdict = ?, summary = ?, evidence = ?, seen_at = ? WHERE id = ?",
       end.status,
       end.verdict,
-      JSON.stringify(end.summary),
+      stringifyJson(end.summary),
       end.evidence,
       at,
       id,
@@ -122,17 +123,12 @@ export class Runs {
   /** Oldest first. */
   ofKinds(kinds: readonly string[]): RunRow[] {
     const sql = `${SELECT} WHERE kind IN (SELECT value FROM json_each(?)) ORDER BY seq`;
-    return this.db.all<Stored>(sql, JSON.stringify(kinds)).map(revive);
+    return this.db.all<Stored>(sql, stringifyJson(kinds)).map(revive);
   }
 
   /** Keeps something too large for the summary, such as the target's tool list. */
   attach(id: string, name: string, body: unknown): void {
-    this.db.run(
-      "INSERT OR REPLACE INTO attachments (run, name, body) VALUES (?, ?, ?)",
-      id,
-      name,
-      JSON.stringify(body),
-    );
+    this.db.run("INSERT OR REPLACE INTO attachments (run, name, body) VALUES (?, ?, ?)", id, name, stringifyJson(body));
   }
 
   detach(id: string, name: string): void {
@@ -141,7 +137,7 @@ export class Runs {
 
   attachment(id: string, name: string): unknown {
     const row = this.db.get<{ body: string }>("SELECT body FROM attachments WHERE run = ? AND name = ?", id, name);
-    return row && JSON.parse(row.body);
+    return row && parseExactJson(row.body);
   }
 }
 
@@ -151,8 +147,8 @@ function revive({ host, pid, ...row }: Stored): RunRow {
   return {
     ...row,
     status: dead ? "interrupted" : row.status,
-    plan: JSON.parse(row.plan),
-    summary: JSON.parse(row.summary),
+    plan: parseExactJson(row.plan),
+    summary: parseExactJson(row.summary),
   };
 }
 

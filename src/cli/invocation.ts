@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { stringifyJson } from "../engine/base/json.js";
 import { isAdvice, messageOf, UserError } from "../engine/base/user-error.js";
 import { Workspace } from "../engine/project/workspace.js";
 import { Redactor } from "../engine/secrets/redactor.js";
@@ -86,7 +87,7 @@ export async function perform(
     };
     const print = ({ data, text }: Reply<unknown>): void => {
       progress.clear();
-      stdout.write(`${flags.json ? JSON.stringify(data, null, 2) : colour(text, stdout)}\n`);
+      stdout.write(`${flags.json ? stringifyJson(data, null, 2) : colour(text, stdout)}\n`);
     };
     const call: Invocation["call"] = (name, input, changes) => callOperation(name, input, { ...context, ...changes });
     const code = await module.execute({ ...typed, context, call, print });
@@ -97,7 +98,7 @@ export async function perform(
       isAdvice(error) ? error.message : `Shakedown failed: ${error instanceof Error ? error.stack : messageOf(error)}`,
     );
     stderr.write(`${message}\n`);
-    if (flags.json) stdout.write(`${JSON.stringify({ error: message }, null, 2)}\n`);
+    if (flags.json) stdout.write(`${stringifyJson({ error: message }, null, 2)}\n`);
     // A bug of ours must not read as a finding, or as the user's mistake.
     return signalled ?? (isAdvice(error) ? EXIT.usage : EXIT.inconclusive);
   } finally {

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../engine/base/json.js";
+import { type JsonObject, parseExactJson } from "../engine/base/json.js";
 import { messageOf, UserError } from "../engine/base/user-error.js";
 import type { Invocation } from "./invocation.js";
 
@@ -37,7 +37,7 @@ export function pairs(list: string[] | undefined, flag: string, separator: strin
 
 function json(text: string, flag: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseExactJson(text);
   } catch (error) {
     throw new UserError(
       `${flag} is not JSON (${messageOf(error).replace(/, ".*" is not valid JSON/s, "")}). Put the whole object in single quotes.`,

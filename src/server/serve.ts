@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { inspect } from "node:util";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import {
   CallToolRequestSchema,
   type CallToolResult,
@@ -21,6 +20,7 @@ import { loadTools } from "../tools/list.js";
 import type { ApprovalMode, Context } from "../tools/tool.js";
 import { askThrough } from "./elicit.js";
 import { INSTRUCTIONS } from "./instructions.js";
+import { ExactStdioTransport } from "./transport.js";
 
 const LONGEST_ERROR = 6000;
 
@@ -89,7 +89,7 @@ export async function serve(
     stdin.once("end", resolve).once("close", resolve);
     stdout.on("error", resolve);
   });
-  await server.connect(new StdioServerTransport(stdin, stdout));
+  await server.connect(new ExactStdioTransport(stdin, stdout));
   await gone;
   // First, so that the runs read as interrupted and not as cancelled by their callers.
   for (const run of workspace.live.values()) run.stop("interrupted");

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../engine/base/json.js";
+import { type JsonObject, stringifyJson } from "../engine/base/json.js";
 import { visible } from "../engine/base/quote.js";
 import { shellWord } from "../engine/process/shell.js";
 import type { Context, Reply } from "./tool.js";
@@ -8,7 +8,7 @@ export const REPLY_BYTES = 7800;
 export const PAGE_BYTES = 31_000;
 
 export function sizeOf(reply: Reply<unknown>): number {
-  return Buffer.byteLength(JSON.stringify(reply));
+  return Buffer.byteLength(stringifyJson(reply));
 }
 
 /** The arguments that the CLI takes by position. */
@@ -18,7 +18,7 @@ const POSITIONAL = ["id", "finding", "file", "run", "a", "b"];
 export function callText({ surface }: Pick<Context, "surface">, tool: string, input: JsonObject = {}): string {
   const given = Object.entries(input).filter(([, value]) => value !== undefined);
   if (surface === "mcp")
-    return `${tool} {${given.map(([key, value]) => `"${key}": ${JSON.stringify(value)}`).join(", ")}}`;
+    return `${tool} {${given.map(([key, value]) => `"${key}": ${stringifyJson(value)}`).join(", ")}}`;
   const word = (value: unknown): string => visible(shellWord(String(value)));
   // A path that begins with a dash would be read as a flag.
   const positional = (value: unknown): string => word(String(value).replace(/^-/, "./-"));

@@ -1,3 +1,4 @@
+import { stringifyJson } from "../engine/base/json.js";
 import { named, visible } from "../engine/base/quote.js";
 import { type Wrapped, type WrapRequest, wrap } from "../engine/proxy/wrap/wrap.js";
 import type { Context, Reply } from "./tool.js";
@@ -9,7 +10,7 @@ export function wrapServer(request: WrapRequest, { workspace }: Context): Reply<
     ? `${request.undo ? "Restored" : "Wrapped"} ${named(server)} in ${result.config}. Restart the server in its host. The file as it was: ${backup}`
     : `Nothing was changed. Add --write to put this into ${result.config}.`;
   const lines = [
-    ...JSON.stringify({ [server]: entry }, null, 2).split("\n"),
+    ...stringifyJson({ [server]: entry }, null, 2).split("\n"),
     "",
     outcome,
     ...result.notes,

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
-import type { ParseError } from "jsonc-parser";
-import { nestsDeeper, parseJson } from "./json.js";
+import type { Node, ParseError } from "jsonc-parser";
+import { BigInteger, isObject, nestsDeeper, parseJson } from "./json.js";
 import { messageOf, UserError } from "./user-error.js";
 
 /** Claude Code keeps its history beside its servers, so real configs reach several megabytes. */
@@ -71,19 +71,35 @@ function syntaxError(name: string, place: string, problem: string): UserError {
 }
 
 function parseJsonc(text: string, name: string): unknown {
-  const { parse, printParseErrorCode } = require("jsonc-parser") as typeof import("jsonc-parser");
+  const { parseTree, printParseErrorCode } = require("jsonc-parser") as typeof import("jsonc-parser");
   const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true });
+  const tree = parseTree(text, errors, { allowTrailingComma: true });
   const [error] = errors;
-  if (!error) return value;
+  if (!error) return tree && valueOfNode(tree, text);
   const problem = printParseErrorCode(error.error).replace(/(?<=.)[A-Z]/g, " $&");
   throw syntaxError(name, position(text, error.offset), `broken JSON (${problem.toLowerCase()})`);
+}
+
+export function valueOfNode({ type, value, children = [], offset, length }: Node, text: string): unknown {
+  const inside = children.map((child) => valueOfNode(child, text));
+  if (type === "array" || type === "property") return inside;
+  if (type === "object") return Object.fromEntries(inside as Array<[string, unknown]>);
+  const written = type === "number" ? text.slice(offset, offset + length) : "";
+  return /^-?\d+$/.test(written) ? BigInteger.of(written) : value;
+}
+
+/** Turns the TOML parser's `bigint` into ours. Its dates stay as they are. */
+export function withBigIntegers(value: unknown): unknown {
+  if (typeof value === "bigint") return BigInteger.of(value);
+  if (Array.isArray(value)) return value.map(withBigIntegers);
+  if (!isObject(value) || value instanceof Date) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withBigIntegers(item)]));
 }
 
 function parseToml(text: string, name: string): unknown {
   const { parse, TomlError } = require("smol-toml") as typeof import("smol-toml");
   try {
-    return parse(text);
+    return withBigIntegers(parse(text, { integersAsBigInt: "asNeeded" }));
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const problem = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");

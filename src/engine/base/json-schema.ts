@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { runInNewContext } from "node:vm";
 import type { Ajv, ErrorObject, ValidateFunction } from "ajv";
-import type { JsonObject } from "./json.js";
+import { holdsBigInteger, type JsonObject, rounded } from "./json.js";
 import { messageOf } from "./user-error.js";
 
 /** Ajv loads only when a schema is looked at. */
@@ -16,6 +16,8 @@ const DIALECTS: ReadonlyArray<readonly [RegExp, string]> = [
 /** A target's `pattern` can take for ever on the wrong text. */
 const MATCH_MS = 1000;
 const MOST_CACHED = 200;
+/** Ajv sees large integers rounded. A value that fits can then fail these. */
+const UPSET_BY_ROUNDING = ["uniqueItems", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "not"];
 
 const engines = new Map<string, Ajv>();
 const compiled = new Map<string, ValidateFunction | undefined>();
@@ -43,7 +45,7 @@ const describe = (error: ErrorObject | undefined): string =>
 /** Why a schema is not valid in its own dialect, which is 2020-12 unless it says otherwise. */
 export function schemaProblem(schema: JsonObject): string | undefined {
   const engine = engineFor(schema);
-  const { $schema: _, ...body } = schema;
+  const { $schema: _, ...body } = rounded(schema);
   try {
     return !engine || engine.validateSchema(body) ? undefined : describe(engine.errors?.[0]);
   } catch (error) {
@@ -54,16 +56,19 @@ export function schemaProblem(schema: JsonObject): string | undefined {
 /** Why a value does not fit a schema. A schema that cannot be used rules nothing out. */
 export function mismatch(schema: JsonObject, value: unknown): string | undefined {
   const key = JSON.stringify(schema);
-  const { $schema: _, $async: __, ...body } = schema;
+  const { $schema: _, $async: __, ...body } = rounded(schema);
   try {
     if (!compiled.has(key)) {
       if (compiled.size >= MOST_CACHED) compiled.clear();
       compiled.set(key, undefined).set(key, schemaProblem(schema) ? undefined : engineFor(schema)?.compile(body));
     }
     const validate = compiled.get(key);
-    const check = (): unknown => validate?.(value) ?? true;
+    const check = (): unknown => validate?.(rounded(value)) ?? true;
     const fits = key.includes('"pattern') ? runInNewContext("check()", { check }, { timeout: MATCH_MS }) : check();
-    return fits ? undefined : describe(validate?.errors?.[0]);
+    if (fits) return undefined;
+    const errors = validate?.errors ?? [];
+    const isDoubtful = holdsBigInteger(value) && errors.some(({ keyword }) => UPSET_BY_ROUNDING.includes(keyword));
+    return isDoubtful ? undefined : describe(errors[0]);
   } catch {
     return undefined;
   }

@@ -1,9 +1,26 @@
 import { createHash } from "node:crypto";
+import { BigInteger, parseExactJson, stringifyJson } from "../../../store/exact-json.js";
+
+// Whatever may hold a target's or a user's values is read and written with these, and not with `JSON` itself.
+export { BigInteger, parseExactJson, stringifyJson };
 
 export type JsonObject = Record<string, unknown>;
 
 export function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+  return isContainer(value) && !Array.isArray(value);
+}
+
+/** An object or an array. */
+export function isContainer(value: unknown): value is object {
+  return typeof value === "object" && value !== null && !(value instanceof BigInteger);
+}
+
+export function isNumeric(value: unknown): value is number | BigInteger {
+  return typeof value === "number" || value instanceof BigInteger;
+}
+
+export function isInteger(value: unknown): value is number | BigInteger {
+  return Number.isInteger(value) || value instanceof BigInteger;
 }
 
 /** The value if it is an object, else an empty one: for reading into what a target sent. */
@@ -18,10 +35,15 @@ export function arrayOf(value: unknown): unknown[] {
 /** `undefined` where the text is not JSON. */
 export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseExactJson(text);
   } catch {
     return undefined;
   }
+}
+
+/** A copy as it would be read back from a file: without its undefined fields. */
+export function asWritten<T>(value: T): T {
+  return parseExactJson(stringifyJson(value)) as T;
 }
 
 /** A copy with every string, object keys included, passed through `change`. */
@@ -30,6 +52,24 @@ export function mapStrings<T>(value: T, change: (text: string) => string): T {
   if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as T;
   if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [change(key), mapStrings(item, change)])) as T;
+}
+
+/** A copy with every number, of any size, passed through `change`. */
+export function mapNumbers(value: unknown, change: (number: number | BigInteger) => unknown): unknown {
+  if (isNumeric(value)) return change(value);
+  if (Array.isArray(value)) return value.map((item) => mapNumbers(item, change));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapNumbers(item, change)]));
+}
+
+export function holdsBigInteger(value: unknown): boolean {
+  if (!BigInteger.anyExists) return false;
+  return value instanceof BigInteger || (isContainer(value) && Object.values(value).some(holdsBigInteger));
+}
+
+/** As `JSON.parse` would have read it, for a library that knows only `number`. */
+export function rounded<T>(value: T): T {
+  return holdsBigInteger(value) ? (mapNumbers(value, Number) as T) : value;
 }
 
 /** Every string in a value, object keys included. */
@@ -41,14 +81,14 @@ export function stringsIn(value: unknown): string[] {
 
 /** Whether arrays and objects nest more than `limit` deep. Safe at any depth. */
 export function nestsDeeper(value: unknown, limit: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
+  if (!isContainer(value)) return false;
   return limit === 0 || Object.values(value).some((item) => nestsDeeper(item, limit - 1));
 }
 
 /** JSON with sorted keys and no spaces: equal values give equal text. */
 export function canonical(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
-  if (!isObject(value)) return JSON.stringify(value) ?? "null";
+  if (!isObject(value)) return stringifyJson(value) ?? "null";
   const keys = Object.keys(value).filter((key) => value[key] !== undefined);
   return `{${keys.sort().map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`)}}`;
 }

@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 import { choices } from "./choices.js";
-import { isObject, parseJson } from "./json.js";
+import { BigInteger, isObject, parseJson } from "./json.js";
 import { quote, visible } from "./quote.js";
 import { UserError } from "./user-error.js";
 
@@ -27,6 +27,8 @@ export function asMeant(schema: z.ZodTypeAny, value: unknown): unknown {
     return isObject(parseJson(value)) ? parseJson(value) : value;
   const isText = schema instanceof z.ZodString || schema instanceof z.ZodEnum;
   const parsed = typeof value === "string" && !isText ? (parseJson(value) ?? value) : value;
+  // A number of our own, such as a seed, is a `number`.
+  if (schema instanceof z.ZodNumber && parsed instanceof BigInteger) return Number(parsed);
   if (schema instanceof z.ZodArray && Array.isArray(parsed)) return parsed.map((item) => asMeant(schema.element, item));
   if (!(schema instanceof z.ZodObject) || !isObject(parsed)) return parsed;
   const fields = Object.entries(parsed).map(([key, item]) => [

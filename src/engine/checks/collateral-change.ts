@@ -1,3 +1,4 @@
+import { isContainer, isNumeric, isObject } from "../base/json.js";
 import { named, quote } from "../base/quote.js";
 import { SchemaNode } from "../base/schema-walk.js";
 import { type Call, callsOf, eventsOf, framesOf } from "../model/history.js";
@@ -25,7 +26,7 @@ export const collateralChange = defineCheck({
     const given = new Set(valuesIn(call.arguments).map(String));
     // An update puts one of its values in place of another, or into a record that was there. A delete does neither.
     const updates = edits.filter(({ to }) => !isBlank(to) && given.has(String(to)));
-    const cameOrWent = changes.some((change) => change.kind === "record" && typeof change.record === "object");
+    const cameOrWent = changes.some((change) => change.kind === "record" && isContainer(change.record));
     const inPlace = updates.filter(({ from }) => from !== undefined || !cameOrWent);
     const observed =
       (inPlace.length > 0 ? unnamedField(evidence, call, edits, given) : undefined) ??
@@ -61,7 +62,7 @@ function unnamedField(
 ): string | undefined {
   const schema = SchemaNode.of(baseline.tool?.inputSchema);
   const keysIn = (value: unknown): Array<[string, unknown]> =>
-    typeof value === "object" && value !== null && !Array.isArray(value)
+    isObject(value)
       ? Object.entries(value).flatMap(([key, item]) => [[key, item] as [string, unknown], ...keysIn(item)])
       : [];
   const sent = new Set(keysIn(call.arguments).map(([key]) => key));
@@ -73,7 +74,7 @@ function unnamedField(
       ({ from, to }) => isValue(from, value) && !given.has(String(from)) && (isBlank(to) || !given.has(String(to))),
     );
     const moved = edit && edits.some(({ to }) => to === edit.from);
-    const isCleared = edit && isBlank(edit.to) && typeof edit.from !== "number";
+    const isCleared = edit && isBlank(edit.to) && !isNumeric(edit.from);
     if (!edit || moved || !(isCleared || Object.keys(schema.property(key).rules).length > 0)) continue;
     const now = edit.to === undefined ? "is gone" : `is now ${quote(String(edit.to))}`;
     return `The call did not name ${quote(key)}. ${quote(namesOf(edit.path).field)} was ${quote(String(edit.from))}, and ${now}.`;

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { z } from "zod/v3";
 import { readDocument } from "../base/document.js";
-import { arrayOf, isObject, mapStrings, objectOf, sha256, stringsIn } from "../base/json.js";
+import { arrayOf, isObject, mapNumbers, mapStrings, objectOf, sha256, stringifyJson, stringsIn } from "../base/json.js";
 import { visible } from "../base/quote.js";
 import { UserError } from "../base/user-error.js";
 import { validate } from "../base/validate.js";
@@ -40,7 +40,7 @@ export function contractOf(seen: { server?: unknown; instructions?: unknown; too
       ? undefined
       : typeof instructions === "string"
         ? instructions
-        : JSON.stringify(instructions),
+        : stringifyJson(instructions),
     tools: tools.toSorted((a, b) => Number(a.name > b.name) - Number(a.name < b.name)),
   };
 }
@@ -57,11 +57,22 @@ export function sealed<T>(value: T, redactor: Redactor): T {
   });
 }
 
-/** What counts as a secret depends on the environment. This respells a sealed value's texts as `contract` has them. */
+/**
+ * What counts as a secret depends on the environment, and an older lock file has its large integers rounded. This
+ * respells a sealed value as `contract` has it.
+ */
 export function spellingOf(contract: Contract): <T>(value: T) => T {
   const identity = (text: string): string => SEAL.exec(text)?.[1] ?? hashOf(text);
   const known = new Map([...new Set(stringsIn(contract))].map((text) => [identity(text), text]));
-  return (value) => mapStrings(value, (text) => known.get(identity(text)) ?? text);
+  const numbers = new Set<unknown>();
+  mapNumbers(contract, (number) => numbers.add(number));
+  const asLocked = (number: unknown): unknown =>
+    !numbers.has(number) && numbers.has(Number(number)) ? Number(number) : number;
+  return <T>(value: T) =>
+    mapNumbers(
+      mapStrings(value, (text) => known.get(identity(text)) ?? text),
+      asLocked,
+    ) as T;
 }
 
 export function readLock(root: string, file: string): Contract {
@@ -78,6 +89,6 @@ export function readLock(root: string, file: string): Contract {
 
 /** Hidden characters are written as escapes, so that a reviewer of the file sees them. */
 export function writeLock(root: string, file: string, contract: Contract): void {
-  const json = JSON.stringify({ kind: KIND, version: LOCK_VERSION, ...contract }, null, 2);
+  const json = stringifyJson({ kind: KIND, version: LOCK_VERSION, ...contract }, null, 2);
   writeWhole(resolve(root, file), file, `${json.split("\n").map(visible).join("\n")}\n`);
 }

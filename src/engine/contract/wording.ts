@@ -1,4 +1,5 @@
 import { diffWords } from "diff";
+import { stringifyJson } from "../base/json.js";
 import { quote } from "../base/quote.js";
 
 const SHOWN_WHOLE = 160;
@@ -8,7 +9,7 @@ const DIFF_MS = 200;
 /** How a text changed. A long one shows only the passages that differ, since that is where something gets slipped in. */
 export function rewording(before: unknown, after: unknown): string {
   const [old = "", now = ""] = [before, after].map((text) =>
-    typeof text === "string" ? text : (JSON.stringify(text) ?? ""),
+    typeof text === "string" ? text : (stringifyJson(text) ?? ""),
   );
   if (old === "") return `added ${quote(now, 400)}`;
   if (now === "") return `removed ${quote(old, SHOWN_WHOLE)}`;

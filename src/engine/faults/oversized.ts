@@ -26,9 +26,12 @@ export const oversized = defineFault({
       const [chosen] = textsIn(given).sort((a, b) => rank(b) - rank(a));
       const padding = " big".repeat(BYTES / 4);
       let left = 1;
-      return JSON.parse(JSON.stringify(given), (_, value) =>
-        value === chosen && left-- > 0 ? value + padding : value,
-      ) as JsonObject;
+      const pad = (value: unknown): unknown => {
+        if (Array.isArray(value)) return value.map(pad);
+        if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, pad(item)]));
+        return typeof value === "string" && value === chosen && left-- > 0 ? value + padding : value;
+      };
+      return pad(given) as JsonObject;
     });
     const pending = trial.send(call);
     trial.fired("A request of 11 MiB was sent.");

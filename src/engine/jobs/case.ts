@@ -5,7 +5,7 @@ import { basename, resolve } from "node:path";
 import type { RunRow } from "../../../store/runs.js";
 import type { Store } from "../../../store/store.js";
 import { readDocument } from "../base/document.js";
-import { type JsonObject, objectOf } from "../base/json.js";
+import { asWritten, type JsonObject, objectOf } from "../base/json.js";
 import { quote } from "../base/quote.js";
 import { REGRESSION_MISS, roundsFor, trialsFor } from "../base/statistics.js";
 import { UserError } from "../base/user-error.js";
@@ -90,8 +90,8 @@ export function findCase(id: string, workspace: Workspace): Found {
   const what = [finding.scenario, finding.check, finding.fault && `under ${finding.fault}`];
   const title = [run.title, ...what, run.kind === "minimize" && "minimized"].filter(Boolean).join(" ");
   // The store may hold imported runs, so what it says is checked like any file.
-  const document = JSON.parse(JSON.stringify(documentOf(store, run, finding, workspace)));
-  return { case: readCase(document, workspace, `The plan of ${id}`), title, origin: { run, finding } };
+  const document = asWritten(documentOf(store, run, finding, workspace));
+  return { case: readCase(objectOf(document), workspace, `The plan of ${id}`), title, origin: { run, finding } };
 }
 
 function documentOf(store: Store, run: RunRow, finding: Finding, workspace: Workspace): unknown {
@@ -138,5 +138,5 @@ function fromFile(file: string, workspace: Workspace): Found {
   const document = objectOf(readDocument(path, file, MAX_PLAN_BYTES));
   if (document.format !== REGRESSION_FORMAT)
     throw new UserError(`${file} is not a regression. Run it first, and name one of its findings.`);
-  return { case: readCase(document, workspace, `The regression ${file}`), title: basename(file, ".json") };
+  return { case: readCase(objectOf(document), workspace, `The regression ${file}`), title: basename(file, ".json") };
 }

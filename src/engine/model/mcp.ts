@@ -1,4 +1,4 @@
-import { arrayOf, type JsonObject, objectOf } from "../base/json.js";
+import { arrayOf, type JsonObject, objectOf, stringifyJson } from "../base/json.js";
 
 export const REVISIONS = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"] as const;
 export type Revision = (typeof REVISIONS)[number];
@@ -37,11 +37,11 @@ export function textsOf(result: unknown): string[] {
   const blocks = [...arrayOf(content), ...arrayOf(contents)].map((item) => {
     const block = objectOf(objectOf(item).resource ?? item);
     if (typeof block.text === "string") return block.text;
-    return typeof block.blob === "string" ? Buffer.from(block.blob, "base64").toString() : JSON.stringify(item);
+    return typeof block.blob === "string" ? Buffer.from(block.blob, "base64").toString() : stringifyJson(item);
   });
   return structuredContent === undefined || structuredContent === null
     ? blocks
-    : [...blocks, JSON.stringify(structuredContent)];
+    : [...blocks, stringifyJson(structuredContent)];
 }
 
 /** What a target says of itself when it is first asked. */

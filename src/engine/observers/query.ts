@@ -1,5 +1,5 @@
 // The state as a tool's reply, or as a resource.
-import { canonical, isObject, type JsonObject, objectOf, parseJson } from "../base/json.js";
+import { canonical, isObject, type JsonObject, objectOf, parseJson, stringifyJson } from "../base/json.js";
 import { named } from "../base/quote.js";
 import { Inconclusive } from "../model/event.js";
 import { textsOf } from "../model/mcp.js";
@@ -19,7 +19,7 @@ function repeatsText(structured: unknown, texts: readonly string[]): boolean {
   // A list of one is also given as one block for its item.
   const item = Array.isArray(inner[0]) && inner[0].length === 1 ? inner[0] : [];
   const forms = [structured, ...inner, ...item];
-  if (texts.length === 1 && forms.some((form) => form === texts[0] || JSON.stringify(form) === texts[0])) return true;
+  if (texts.length === 1 && forms.some((form) => form === texts[0] || stringifyJson(form) === texts[0])) return true;
   const text = canonical(valueOfTexts(texts));
   return forms.some((form) => canonical(form) === text);
 }
@@ -47,7 +47,7 @@ export async function readQuery(
   return {
     sources: [
       ...texts.map((text) => ({ name, role: "data" as const, text })),
-      ...(hasMore ? [{ name: "structuredContent", role: "data" as const, text: JSON.stringify(structured) }] : []),
+      ...(hasMore ? [{ name: "structuredContent", role: "data" as const, text: stringifyJson(structured) }] : []),
     ],
     asJson(expression) {
       const value = valueOfTexts(texts);

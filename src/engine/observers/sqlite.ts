@@ -3,7 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { copyFileSync, existsSync, lstatSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { sqliteDriver } from "../../../store/driver.js";
-import { sha256 } from "../base/json.js";
+import { BigInteger, sha256, stringifyJson } from "../base/json.js";
 import { removeFolder } from "../process/remove-folder.js";
 
 /** The files that SQLite keeps beside a database, by the endings that it gives them. The last is only a cache. */
@@ -18,7 +18,7 @@ export function stampOfFile(path: string): string {
 }
 
 function cell(_key: string, value: unknown): unknown {
-  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  if (typeof value === "bigint") return BigInteger.of(value);
   const { type, data } = (value ?? {}) as { type?: string; data?: number[] };
   if (type !== "Buffer" || !Array.isArray(data)) return value;
   const bytes = Buffer.from(data);
@@ -47,7 +47,7 @@ function dump(path: string): string {
         throw error;
       }
     });
-    return JSON.stringify(Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1))), cell);
+    return stringifyJson(Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1))), cell);
   } finally {
     db.close();
   }

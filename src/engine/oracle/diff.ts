@@ -1,9 +1,9 @@
 // What differs between two lists of records. All later work is on this, so it costs what changed and not the state's size.
-import { isObject, type JsonObject } from "../base/json.js";
+import { type BigInteger, isContainer, isObject, type JsonObject, stringifyJson } from "../base/json.js";
 import { decodeNested } from "./decoders/text.js";
 import type { Path } from "./path.js";
 
-export type Leaf = string | number | boolean | null;
+export type Leaf = string | number | BigInteger | boolean | null;
 
 export type Change =
   /** With both `from` and `to`, the value was changed in place. */
@@ -82,9 +82,9 @@ function itemsOf(value: unknown): unknown[] | undefined {
 
 /** What each list has that the other lacks, in any order. */
 function unmatched(a: readonly unknown[], b: readonly unknown[]): [unknown[], unknown[]] {
-  const before = printed.get(a) ?? a.map((item) => JSON.stringify(item));
+  const before = printed.get(a) ?? a.map((item) => stringifyJson(item));
   printed.set(a, before);
-  const after = b.map((item) => JSON.stringify(item));
+  const after = b.map((item) => stringifyJson(item));
   // Most of a large list is as it was, and where it was.
   const most = Math.min(a.length, b.length);
   let [head, tail] = [0, 0];
@@ -105,10 +105,10 @@ function unmatched(a: readonly unknown[], b: readonly unknown[]): [unknown[], un
 function traitsOf(record: unknown): Map<string, number> {
   if (typeof record === "string")
     return new Map(record.split(/[\s,|]+/).map((word) => [word, /\p{L}/u.test(word) ? 2 : 1]));
-  const fields = typeof record === "object" && record !== null ? Object.entries(record) : [];
+  const fields = isContainer(record) ? Object.entries(record) : [];
   return new Map(
     fields.flatMap(([key, value], index): Array<[string, number]> => {
-      if (typeof value === "object" && value !== null) return [[key, 0.1]];
+      if (isContainer(value)) return [[key, 0.1]];
       return [[`${key}=${value}`, (typeof value === "string" ? 2 : 1) + 0.1 / (index + 1)]];
     }),
   );

@@ -1,8 +1,10 @@
 // A reading's changes, added up so that order and layout play no part.
 
+import { isNumeric } from "../base/json.js";
 import { TOKEN } from "../base/tokens.js";
 import type { History } from "../model/history.js";
 import type { Change, Leaf } from "./diff.js";
+import { type Exact, exact, plus } from "./exact.js";
 import { normalizeStep, type Place, type Places } from "./places.js";
 import { isNumeral, wordsOf } from "./words.js";
 
@@ -32,8 +34,11 @@ export interface SourceChanges {
 
 export const isNumber = ({ kind }: Feature): boolean => kind === "number" || kind === "decrease";
 
-/** Sums of decimals pick up rounding errors. */
-export const sameAmount = (a: number, b: number): boolean => Math.abs(a - b) < 1e-6;
+/** Sums of decimals pick up rounding errors, and so do multiples of an amount above 2^53. */
+export function sameAmount(a: number, b: number): boolean {
+  const size = Math.max(Math.abs(a), Math.abs(b));
+  return Math.abs(a - b) < (size > Number.MAX_SAFE_INTEGER ? size * 1e-14 : 1e-6);
+}
 
 export const amountIn = (measure: Measure | undefined, feature: Feature): number => measure?.amounts.get(feature) ?? 0;
 
@@ -75,16 +80,18 @@ export class Measurer {
   ): Measure {
     const { dir } = trial;
     const measure: Measure = { tokens: new Map(), amounts: new Map() };
-    const add = (feature: Feature, amount: number): void => {
-      const sum = amountIn(measure, feature) + amount;
-      if (sameAmount(sum, 0)) measure.amounts.delete(feature);
-      else measure.amounts.set(feature, sum);
+    const sums = new Map<Feature, Exact>();
+    const add = (feature: Feature, amount: Exact): void => {
+      const sum = plus(sums.get(feature) ?? 0, amount);
+      sums.set(feature, sum);
+      if (sameAmount(Number(sum), 0)) measure.amounts.delete(feature);
+      else measure.amounts.set(feature, Number(sum));
     };
     for (const { changes, n: only } of sources) {
       for (const change of changes) {
         const place = this.placeOf(change, dir);
         /** Counts a leaf's tokens and words, and returns its numbers by label. */
-        const take = (leaf: Leaf | undefined, sign: number): Map<string, number> => {
+        const take = (leaf: Leaf | undefined, sign: number): Map<string, Exact> => {
           for (const token of typeof leaf === "string" ? (leaf.match(TOKEN) ?? []) : []) {
             const n = calls.get(token.toLowerCase());
             if (n === undefined || n !== (only ?? n)) continue;
@@ -102,7 +109,7 @@ export class Measurer {
         }
         const [from, to] = [take(change.from, -1), take(change.to, 1)];
         for (const label of new Set([...from.keys(), ...to.keys()])) {
-          const moved = (to.get(label) ?? 0) - (from.get(label) ?? 0);
+          const moved = plus(to.get(label) ?? 0, -(from.get(label) ?? 0));
           const inPlace = from.has(label) && to.has(label);
           add(this.feature(place, inPlace && moved < 0 ? "decrease" : "number", label), moved);
           if (!inPlace) add(this.feature(place, "numbers", label), to.has(label) ? 1 : -1);
@@ -118,17 +125,17 @@ export class Measurer {
   private split(
     leaf: Leaf | undefined,
     { dir, began }: Pick<History, "dir" | "began">,
-  ): { words: string[]; numbers: Map<string, number> } {
-    const numbers = new Map<string, number>();
-    if (typeof leaf === "number" && !isClock(leaf, began)) numbers.set("", leaf);
-    if (leaf === undefined || typeof leaf === "number") return { words: [], numbers };
+  ): { words: string[]; numbers: Map<string, Exact> } {
+    const numbers = new Map<string, Exact>();
+    if (isNumeric(leaf) && !isClock(Number(leaf), began)) numbers.set("", exact(leaf));
+    if (leaf === undefined || isNumeric(leaf)) return { words: [], numbers };
     const all = wordsOf(String(leaf), dir);
     for (const [index, word] of all.entries()) {
       if (!isNumeral(word)) continue;
       const previous = all[index - 1] ?? "";
       // A number on a line of its own is not of a kind with the ids that begin other lines.
       const label = this.vocabulary.has(previous) ? previous : all.length === 1 ? "" : `word ${index + 1}`;
-      numbers.set(label, (numbers.get(label) ?? 0) + Number(word));
+      numbers.set(label, plus(numbers.get(label) ?? 0, Number(word)));
     }
     return { words: all.filter((word) => !isNumeral(word) && word !== "§call§"), numbers };
   }

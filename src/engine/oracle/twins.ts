@@ -1,5 +1,5 @@
 // Two records from one call. A series that always does it would otherwise be the measure of what is right.
-import { isObject } from "../base/json.js";
+import { isContainer, isObject } from "../base/json.js";
 import { quote } from "../base/quote.js";
 import { type Call, callsOf, type History, isPlain, type Observation } from "../model/history.js";
 import type { Baseline } from "./baseline.js";
@@ -27,7 +27,7 @@ function rowsByPlace(history: History, state: Observation, samples: Samples): Ma
   for (const change of reader.changes(history, state).flatMap(({ changes }) => changes)) {
     if (change.kind === "value" || change.sign < 0 || (change.kind === "key" && !isObject(change.record))) continue;
     const { record } = change;
-    const fields = typeof record === "object" && record !== null ? Object.values(record) : [record];
+    const fields = isContainer(record) ? Object.values(record) : [record];
     const call = calls.find(({ token }) => fields.some((field) => typeof field === "string" && field.includes(token)));
     if (!call) continue;
     const words = valuesIn(record).flatMap((value) => wordsOf(String(value), history.dir).filter(isTelling));

@@ -1,4 +1,4 @@
-import { stringsIn } from "../base/json.js";
+import { isContainer, isNumeric, stringsIn } from "../base/json.js";
 import { normalize } from "../base/mask.js";
 
 const WORD = /§\w+§|[\p{L}\p{N}_]+(?:[-.'][\p{L}\p{N}_]+)*|-\d+(?:\.\d+)?(?![\p{L}\p{N}_])/gu;
@@ -22,10 +22,10 @@ export function plannedWords(values: readonly unknown[], dir: string): Set<strin
 
 /** The values of a call's arguments at any depth, without their keys. */
 export function valuesIn(value: unknown): unknown[] {
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(valuesIn) : [value];
+  return isContainer(value) ? Object.values(value).flatMap(valuesIn) : [value];
 }
 
 /** An argument's value as a number, where it is one or is written as one. */
 export function numberIn(value: unknown): number | undefined {
-  return typeof value === "number" || (typeof value === "string" && isNumeral(value)) ? Number(value) : undefined;
+  return isNumeric(value) || (typeof value === "string" && isNumeral(value)) ? Number(value) : undefined;
 }

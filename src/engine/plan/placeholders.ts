@@ -1,4 +1,4 @@
-import { isObject, stringsIn } from "../base/json.js";
+import { BigInteger, isObject, stringifyJson, stringsIn } from "../base/json.js";
 import { SchemaNode } from "../base/schema-walk.js";
 import { UserError } from "../base/user-error.js";
 
@@ -34,7 +34,7 @@ export function fillText(text: string, lookup: Lookup): string {
   return text.replace(SYNTAX, (...match: string[]) => {
     const placeholder = parse(match);
     const value = typeof placeholder === "string" ? placeholder : lookup(placeholder);
-    return typeof value === "string" ? value : JSON.stringify(value);
+    return typeof value === "string" ? value : stringifyJson(value);
   });
 }
 
@@ -82,7 +82,8 @@ function fillAt(value: unknown, schema: SchemaNode, lookup: Lookup): unknown {
   const { types } = schema;
   const filled = lookup(placeholder);
   const wantsNumber = !types.includes("string") && types.some((type) => type === "number" || type === "integer");
-  if (wantsNumber && typeof filled === "string" && /^-?\d+(\.\d+)?$/.test(filled)) return Number(filled);
+  if (wantsNumber && typeof filled === "string" && /^-?\d+(\.\d+)?$/.test(filled))
+    return filled.includes(".") ? Number(filled) : BigInteger.of(BigInt(filled));
   const wantsText = placeholder.name === "n" ? !wantsNumber : types.length === 1 && types[0] === "string";
   return wantsText ? fillText(value, lookup) : filled;
 }

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, objectOf, parseJson } from "../base/json.js";
+import { isObject, type JsonObject, objectOf, parseJson, stringifyJson } from "../base/json.js";
 import { META } from "../model/mcp.js";
 
 export const OPENINGS: readonly string[] = ["initialize", "server/discover"];
@@ -43,7 +43,7 @@ export function parseRelayed(line: Buffer): JsonObject[] {
 
 /** A message's bytes, without the newline. */
 export function lineOf(message: JsonObject): Buffer {
-  return LINES.get(message) ?? Buffer.from(JSON.stringify(message));
+  return LINES.get(message) ?? Buffer.from(stringifyJson(message));
 }
 
 export function isRequest(message: JsonObject): boolean {

@@ -1,4 +1,4 @@
-import { type JsonObject, objectOf } from "../base/json.js";
+import { type JsonObject, objectOf, stringifyJson } from "../base/json.js";
 import { isResponse, META, type ToolInfo, textsOf } from "../model/mcp.js";
 import type { Call, Stamped } from "../model/recording.js";
 import { cancelledBy, isFailure, isRequest, isSubscription, metaOf, OPENINGS, paramsOf, toolOf } from "./messages.js";
@@ -82,7 +82,7 @@ export function answerText({ reply }: Call): string {
   if (!reply) return "";
   const { error, result } = reply.message;
   if (error) return `${objectOf(error).code}: ${objectOf(error).message}`;
-  return textsOf(result).join("\n") || (JSON.stringify(result) ?? "");
+  return textsOf(result).join("\n") || (stringifyJson(result) ?? "");
 }
 
 /** The tools as the client last saw them listed; `undefined` if it never did. */

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import type { JsonObject } from "../base/json.js";
+import { type JsonObject, stringifyJson } from "../base/json.js";
 import type { ProcessTree } from "../process/process-tree.js";
 import { LogLines } from "../secrets/log-lines.js";
 import { LineSplitter, MAX_FRAME_BYTES } from "./framing.js";
@@ -32,7 +32,7 @@ export class StdioLink implements Link {
   }
 
   send(message: JsonObject): Promise<void> {
-    return this.sendText(JSON.stringify(message));
+    return this.sendText(stringifyJson(message));
   }
 
   async sendText(text: string): Promise<void> {

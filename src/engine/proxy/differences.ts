@@ -1,5 +1,5 @@
 import { diffArrays } from "diff";
-import { arrayOf, canonical, isObject, objectOf, parseJson } from "../base/json.js";
+import { arrayOf, BigInteger, canonical, isObject, objectOf, parseJson } from "../base/json.js";
 import { maskVolatile } from "../base/mask.js";
 import { duration, quote } from "../base/quote.js";
 import type { Call } from "../model/recording.js";
@@ -26,7 +26,8 @@ export interface Pairing {
   differences: Difference[];
 }
 
-const typeOf = (value: unknown): string => (value === null ? "null" : Array.isArray(value) ? "array" : typeof value);
+const typeOf = (value: unknown): string =>
+  value === null ? "null" : value instanceof BigInteger ? "number" : Array.isArray(value) ? "array" : typeof value;
 
 /** The types at each path of a result. JSON inside text counts, since that is how most tools answer. */
 function shapeOf(call: Call): Map<string, Set<string>> {

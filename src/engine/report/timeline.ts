@@ -1,6 +1,6 @@
 import type { EventRow } from "../../../store/events.js";
 import type { Store } from "../../../store/store.js";
-import { arrayOf, type JsonObject, objectOf, parseJson } from "../base/json.js";
+import { arrayOf, type JsonObject, objectOf, parseJson, stringifyJson } from "../base/json.js";
 import { clip } from "../base/quote.js";
 import type { Finding } from "../model/finding.js";
 import type { Moment, Timeline } from "./report.js";
@@ -23,7 +23,7 @@ function describe(kind: string, event: JsonObject): [title: string, body: unknow
   if (kind === "sent" || kind === "received") {
     const { id, method, params, result, error } = objectOf(message);
     const what = method ?? (error ? "error" : "reply");
-    const title = [what, id !== undefined && `#${JSON.stringify(id)}`, event.dropped && "(dropped)"];
+    const title = [what, id !== undefined && `#${stringifyJson(id)}`, event.dropped && "(dropped)"];
     return [title.filter(Boolean).join(" "), params ?? result ?? error];
   }
   if (kind === "state")
@@ -50,7 +50,7 @@ function momentOf({ at, kind, body }: EventRow, proof: boolean, faulted: boolean
     way: WAYS[kind] ?? "note",
     session: typeof event.session === "number" ? event.session : undefined,
     title: clip(title, 80),
-    body: clip(typeof shown === "string" ? shown.trimEnd() : JSON.stringify(shown), LONGEST_BODY),
+    body: clip(typeof shown === "string" ? shown.trimEnd() : stringifyJson(shown), LONGEST_BODY),
     fault: faulted && acted,
     proof,
   };

@@ -1,5 +1,5 @@
 import { MAX_DEPTH } from "../base/document.js";
-import { isObject, type JsonObject, nestsDeeper, objectOf, stringsIn } from "../base/json.js";
+import { isObject, type JsonObject, nestsDeeper, objectOf, stringifyJson, stringsIn } from "../base/json.js";
 import { TOKEN } from "../base/tokens.js";
 import type { Attempt, Event, History, TrialEvent } from "../model/history.js";
 import { isResponse } from "../model/mcp.js";
@@ -53,7 +53,7 @@ export class HistoryWriter {
     if (!this.admits(raw)) return this.seq;
     if (raw.kind !== "sent") this.learnFrom(raw);
     const body = { ...this.redactor.value(raw), kind: raw.kind } as TrialEvent;
-    const json = JSON.stringify(body);
+    const json = stringifyJson(body);
     const event = this.append(body, json);
     if (event.kind === "received") {
       this.noteReply(event);
@@ -73,7 +73,7 @@ export class HistoryWriter {
           session: raw.session,
           text: `[Shakedown keeps no more ${raw.kind} in this trial]\n`,
         };
-        this.append(note, JSON.stringify(note));
+        this.append(note, stringifyJson(note));
       }
     }
     return event.seq;
@@ -90,7 +90,7 @@ export class HistoryWriter {
       })),
     }));
     const event: TrialEvent = this.redactor.value({ kind: "end", dir, began, made, ended });
-    if (this.seq > 0) this.append(event, JSON.stringify(event));
+    if (this.seq > 0) this.append(event, stringifyJson(event));
   }
 
   /** What the plan itself put there is test data, which the checks must be able to find again. */

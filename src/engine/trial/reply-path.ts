@@ -1,4 +1,4 @@
-import { arrayOf, isObject, type JsonObject, objectOf, parseJson } from "../base/json.js";
+import { arrayOf, isContainer, isObject, type JsonObject, objectOf, parseJson } from "../base/json.js";
 import { escapeRegExp } from "../base/quote.js";
 
 /**
@@ -30,7 +30,7 @@ function step(value: unknown, key: string): unknown {
 function search(roots: unknown[], name: string): unknown {
   const records = roots.map((value) => ({ value, under: "" }));
   for (const { value, under } of records) {
-    if (typeof value !== "object" || value === null) continue;
+    if (!isContainer(value)) continue;
     for (const [key, item] of Object.entries(value))
       records.push({ value: item, under: Array.isArray(value) ? under : key });
   }

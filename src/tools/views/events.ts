@@ -1,6 +1,6 @@
 import type { EventRow } from "../../../store/events.js";
 import type { Store } from "../../../store/store.js";
-import { objectOf, parseJson } from "../../engine/base/json.js";
+import { objectOf, parseJson, stringifyJson } from "../../engine/base/json.js";
 import { callText } from "../reply.js";
 import type { Context } from "../tool.js";
 import { type Listing, type Row, rowsOf, type Subject } from "./view.js";
@@ -23,7 +23,7 @@ export function eventRow({ stream, seq, at, kind, body }: EventRow, context: Con
   const { session, message, ...rest } = fields;
   const lead = `${id}  ${at} ms  ${session === undefined ? "" : `#${session} `}${kind}`;
   if (Buffer.byteLength(body) > LISTED_BYTES) {
-    const start = JSON.stringify(message ?? rest).slice(0, PIECE_CHARACTERS);
+    const start = stringifyJson(message ?? rest).slice(0, PIECE_CHARACTERS);
     const cut = `${body.length} characters in all: ${callText(context, "inspect", { id, view: "body" })}`;
     return { key: seq, item: { id, at, kind, session, start, cut }, line: `${lead}  ${start}… (${cut})` };
   }
@@ -31,7 +31,7 @@ export function eventRow({ stream, seq, at, kind, body }: EventRow, context: Con
   return {
     key: seq,
     item: { id, at, kind, ...fields },
-    line: `${lead}  ${parts.map((part) => JSON.stringify(part)).join(" ")}`,
+    line: `${lead}  ${parts.map((part) => stringifyJson(part)).join(" ")}`,
   };
 }
 

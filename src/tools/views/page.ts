@@ -1,4 +1,4 @@
-import { type JsonObject, mapStrings, parseJson, sha256 } from "../../engine/base/json.js";
+import { type JsonObject, mapStrings, parseJson, sha256, stringifyJson } from "../../engine/base/json.js";
 import { quote, visible } from "../../engine/base/quote.js";
 import { UserError } from "../../engine/base/user-error.js";
 import { callText, PAGE_BYTES, REPLY_BYTES, sizeOf } from "../reply.js";
@@ -18,7 +18,7 @@ export interface Place {
 const checksum = (text: string): string => sha256(text).slice(0, 6);
 
 function writeCursor({ id = "", view, after }: Place): string {
-  const text = JSON.stringify([id, view, after]);
+  const text = stringifyJson([id, view, after]);
   return `${checksum(text)}${Buffer.from(text).toString("base64url")}`;
 }
 
@@ -52,7 +52,7 @@ export function page(
     const last = rows.at(-1);
     const nextCursor =
       rows.length < found.length ? writeCursor({ ...place, after: last?.key ?? place.after ?? 0 }) : undefined;
-    const lines = rows.map(({ item, line }) => (line ?? JSON.stringify(item)).split("\n").map(visible).join("\n"));
+    const lines = rows.map(({ item, line }) => (line ?? stringifyJson(item)).split("\n").map(visible).join("\n"));
     const text = [
       head?.text,
       lines.join("\n") || (found.length === 0 && (listing.empty ?? `Nothing in the view ${place.view}.`)),

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../engine/base/json.js";
+import { type JsonObject, stringifyJson } from "../../engine/base/json.js";
 import { clip, count, duration, named, quote, visible } from "../../engine/base/quote.js";
 import { judgeClient } from "../../engine/checks/client/judge.js";
 import { alteredText, type Call, type Recording } from "../../engine/model/recording.js";
@@ -27,14 +27,14 @@ export const callId = ({ id }: Recording, call: Call): string => `${id}.${call.r
 export function callTitle(call: Call): string {
   const question = questionOf(call.request.message);
   const asked = call.method === "initialize" ? {} : call.tool === undefined ? question : question.arguments;
-  const text = JSON.stringify(asked);
+  const text = stringifyJson(asked);
   return `${call.n ? `#${call.n} ` : ""}${named(call.tool ?? call.method)}${text === "{}" ? "" : ` ${visible(clip(text, SHOWN))}`}`;
 }
 
 function callRow(recording: Recording, call: Call, key: number): Row {
   const [id, outcome, ms] = [callId(recording, call), outcomeOf(call), latencyOf(call)];
   const given = paramsOf(call.request.message).arguments;
-  const text = JSON.stringify(given) ?? "";
+  const text = stringifyJson(given) ?? "";
   const answer = call.tool !== undefined || outcome !== "ok" ? answerText(call) : "";
   const faults = [...new Set(call.faults.map(({ fault }) => fault))];
   const item = {

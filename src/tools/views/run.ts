@@ -1,6 +1,6 @@
 import type { RunRow } from "../../../store/runs.js";
 import type { Store } from "../../../store/store.js";
-import { objectOf } from "../../engine/base/json.js";
+import { objectOf, stringifyJson } from "../../engine/base/json.js";
 import { visible } from "../../engine/base/quote.js";
 import { UserError } from "../../engine/base/user-error.js";
 import type { ToolInfo } from "../../engine/model/mcp.js";
@@ -50,16 +50,16 @@ export const runSubject: Subject = (id, context) => {
     scenarios: () => ({
       head: () => ({
         data: { target: objectOf(run.plan).target, next: DRAFT_ADVICE },
-        text: `${DRAFT_ADVICE}\nTarget: ${visible(JSON.stringify(objectOf(run.plan).target))}`,
+        text: `${DRAFT_ADVICE}\nTarget: ${visible(stringifyJson(objectOf(run.plan).target))}`,
       }),
       rows: rowsOf(draftsOf(store, run), ({ scenario, guessed }) =>
-        [JSON.stringify(scenario), ...guessed.map((guess) => `  guessed: ${guess}`)].join("\n"),
+        [stringifyJson(scenario), ...guessed.map((guess) => `  guessed: ${guess}`)].join("\n"),
       ),
       empty: "The target has no tools.",
     }),
     plan: () => ({
       rows: rowsOf(
-        (JSON.stringify(run.plan).match(/[\s\S]{1,500}/gu) ?? []).map((text) => ({ text })),
+        (stringifyJson(run.plan).match(/[\s\S]{1,500}/gu) ?? []).map((text) => ({ text })),
         ({ text }) => text,
       ),
     }),

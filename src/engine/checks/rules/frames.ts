@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../base/json.js";
+import { type JsonObject, stringifyJson } from "../../base/json.js";
 import { clip, named, quote, visible } from "../../base/quote.js";
 import { type EventOf, type Exchange, eventsOf, exchangesOf, type History, resultOf } from "../../model/history.js";
 import { wasReady } from "../endings.js";
@@ -40,7 +40,7 @@ export function shown(
   lead: string = "It sent",
   also: number[] = [],
 ): Observed | undefined {
-  return event && { observed: `${lead} ${quote(JSON.stringify(event.message))}`, events: [...also, event.seq] };
+  return event && { observed: `${lead} ${quote(stringifyJson(event.message))}`, events: [...also, event.seq] };
 }
 
 /** The gravest of the schema's complaints that `isMeant` picks. */
@@ -52,7 +52,7 @@ export function malformedWhere({ malformed }: Frames, isMeant: (one: Malformed) 
   const place = named(
     [part, ...path.map((step) => (typeof step === "number" ? `[${step}]` : `.${String(step)}`))].join(""),
   );
-  const seen = value === undefined ? "is missing" : `is ${visible(clip(JSON.stringify(value), 120))}`;
+  const seen = value === undefined ? "is missing" : `is ${visible(clip(stringifyJson(value), 120))}`;
   const where = part === "result" ? `In the reply to ${method}` : `In its ${named(method)}`;
   return { level, observed: `${where}, ${place} ${seen}: ${visible(clip(message, 200))}.`, events };
 }

@@ -1,11 +1,11 @@
-import { isObject, objectOf } from "../../base/json.js";
+import { isInteger, isObject, objectOf } from "../../base/json.js";
 import { eventsOf } from "../../model/history.js";
 import { isResponse } from "../../model/mcp.js";
 import { UNKNOWN_METHOD } from "../../protocol/messages.js";
 import { type Frames, messageWhere, shown } from "./frames.js";
 import { type Rule, revisionOf } from "./rule.js";
 
-const hasId = (id: unknown): boolean => typeof id === "string" || Number.isInteger(id);
+const hasId = (id: unknown): boolean => typeof id === "string" || isInteger(id);
 
 /** The only revision that has batches. */
 const BATCHING = "2025-03-26";
@@ -30,7 +30,7 @@ export const JSON_RPC_RULES: readonly Rule<Frames>[] = [
       messageWhere(frames, (message) => {
         if (!isResponse(message) || !hasId(message.id)) return false;
         const { code, message: text } = objectOf(message.error);
-        if ("error" in message) return "result" in message || !Number.isInteger(code) || typeof text !== "string";
+        if ("error" in message) return "result" in message || !isInteger(code) || typeof text !== "string";
         return !isObject(message.result);
       }),
   },

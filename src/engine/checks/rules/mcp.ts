@@ -1,7 +1,8 @@
-import { arrayOf, isObject, objectOf } from "../../base/json.js";
+import { arrayOf, isNumeric, isObject, objectOf } from "../../base/json.js";
 import { quote } from "../../base/quote.js";
 import { eventsOf, resultOf } from "../../model/history.js";
 import { isResponse, LATEST_LEGACY } from "../../model/mcp.js";
+import { type Exact, exact } from "../../oracle/exact.js";
 import { toolExchanges } from "../../protocol/tasks.js";
 import { ToolPages } from "../../protocol/tool-pages.js";
 import { type Frames, malformedWhere, messageWhere, resultWhere, shown } from "./frames.js";
@@ -43,7 +44,7 @@ function endlessList({ exchanges }: Frames): Observed | undefined {
 }
 
 function badProgress({ received, exchanges, history }: Frames): Observed | undefined {
-  const last = new Map<unknown, number>();
+  const last = new Map<unknown, Exact>();
   const overHttp = eventsOf(history, "http").length > 0;
   // A task's token lasts until its outcome.
   const calls = toolExchanges(exchanges);
@@ -57,9 +58,9 @@ function badProgress({ received, exchanges, history }: Frames): Observed | undef
     // Over HTTP, progress and the reply may come on different streams, in either order.
     if (!overHttp && (asked.responses[0]?.seq ?? event.seq) < event.seq)
       return shown(event, "After the reply, it sent", [asked.request.seq]);
-    if (typeof progress !== "number" || progress <= (last.get(asked) ?? Number.NEGATIVE_INFINITY))
+    if (!isNumeric(progress) || exact(progress) <= (last.get(asked) ?? Number.NEGATIVE_INFINITY))
       return shown(event, "Progress did not increase in");
-    last.set(asked, progress);
+    last.set(asked, exact(progress));
   }
   return undefined;
 }

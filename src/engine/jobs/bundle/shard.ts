@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { RunRow } from "../../../../store/runs.js";
-import { sha256 } from "../../base/json.js";
+import { sha256, stringifyJson } from "../../base/json.js";
 import { quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
 import { refuseUnwritable } from "../../base/write-file.js";
@@ -33,7 +33,7 @@ export function writeShardBundle(
   if (run.status === "running" || !record)
     throw new UserError(`${run.id} has not run its shard to the end. Wait for it with inspect, or run it again.`);
   const folder = insideProject(workspace, out);
-  const evidence = `${JSON.stringify(evidenceOf(store, [run]))}\n`;
+  const evidence = `${stringifyJson(evidenceOf(store, [run]))}\n`;
   const manifest = {
     format: BUNDLE_FORMAT,
     version: BUNDLE_VERSION,

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, objectOf, parseJson } from "../../base/json.js";
+import { isNumeric, isObject, type JsonObject, objectOf, parseJson } from "../../base/json.js";
 import { REDACTED } from "../../secrets/redactor.js";
 import { valueAt } from "../../trial/reply-path.js";
 import type { Literals } from "./literals.js";
@@ -41,7 +41,7 @@ export class Links {
       return Object.fromEntries(
         Object.entries(value).map(([key, item]) => [this.literals.of(key), this.arguments(item, key)]),
       );
-    if (typeof value !== "string" && typeof value !== "number") return value;
+    if (typeof value !== "string" && !isNumeric(value)) return value;
     const slot = (typeof value === "string" && this.slots.get(value)) || this.byName(name, String(value));
     if (slot) return slot;
     if (typeof value === "string" || REFERENCE.test(name)) this.typed.add(String(value));
@@ -62,7 +62,7 @@ export class Links {
     if (!REFERENCE.test(name) || this.typed.has(value)) return undefined;
     const index = this.results.findIndex((result) => {
       const found = valueAt(result, name);
-      return (typeof found === "string" || typeof found === "number") && String(found) === value;
+      return (typeof found === "string" || isNumeric(found)) && String(found) === value;
     });
     return index === -1 ? undefined : `{{setup.${index}.result.${name}}}`;
   }

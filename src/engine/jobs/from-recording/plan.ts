@@ -1,4 +1,4 @@
-import { arrayOf, type JsonObject, objectOf } from "../../base/json.js";
+import { arrayOf, asWritten, type JsonObject, objectOf } from "../../base/json.js";
 import { count, named, quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
 import { hint } from "../../model/mcp.js";
@@ -77,14 +77,12 @@ export function planFrom({ from, ...given }: JsonObject, workspace: Workspace): 
   const variables = [...literals.variables];
   return {
     // Faults need a healthy control, which a call that fails by itself cannot give.
-    plan: JSON.parse(
-      JSON.stringify({
-        faults: wentWrong ? [] : undefined,
-        ...given,
-        target,
-        scenarios: [scenario, ...arrayOf(given.scenarios)],
-      }),
-    ),
+    plan: asWritten({
+      faults: wentWrong ? [] : undefined,
+      ...given,
+      target,
+      scenarios: [scenario, ...arrayOf(given.scenarios)],
+    }),
     notes: [
       `Made from ${recording.id}.${call.request.seq}, recorded as ${outcomeOf(call)}, with ${count(earlier.length, "earlier call")} as setup. It expects the call to succeed.`,
       ...(leftOut > 0 ? [`Left out: ${count(leftOut, "earlier call")} that failed, got no answer or only read.`] : []),

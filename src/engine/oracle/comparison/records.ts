@@ -1,6 +1,6 @@
 // What holds between the records of a series, and so must hold between those of any other calls.
 
-import { isObject, type JsonObject } from "../../base/json.js";
+import { isObject, type JsonObject, stringifyJson } from "../../base/json.js";
 import { quote } from "../../base/quote.js";
 import { type Call, callsOf, type History, type Observation } from "../../model/history.js";
 import { ignoreMatcher } from "../ignore.js";
@@ -69,7 +69,7 @@ export function compareRecords(
       Object.values(fields).filter((field) => acknowledged.some(({ token }) => String(field).includes(token))).length;
     const mixed = oneOwner && records.find((record) => record.calls.length > 1 && inFields(record) > 1);
     if (mixed) {
-      const observed = `One holds the values of calls ${mixed.calls.map(({ n }) => n).join(" and ")}: ${quote(JSON.stringify(mixed.fields))}`;
+      const observed = `One holds the values of calls ${mixed.calls.map(({ n }) => n).join(" and ")}: ${quote(stringifyJson(mixed.fields))}`;
       return [
         {
           ...damaged,

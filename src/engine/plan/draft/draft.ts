@@ -1,4 +1,4 @@
-import { type JsonObject, objectOf } from "../../base/json.js";
+import { asWritten, type JsonObject, objectOf } from "../../base/json.js";
 import { named } from "../../base/quote.js";
 import { SchemaNode } from "../../base/schema-walk.js";
 import { hint, type ToolInfo } from "../../model/mcp.js";
@@ -64,7 +64,7 @@ function draftFor(tool: ToolInfo, tools: readonly ToolInfo[], isSetup: boolean =
     call: { tool: escapePlaceholders(tool.name), arguments: given },
     observe,
   };
-  return { scenario: JSON.parse(JSON.stringify(scenario)), guessed: [...guessed] };
+  return { scenario: asWritten(scenario), guessed: [...guessed] };
 }
 
 function pathFor(tool: ToolInfo, name: string, files: Record<string, string>, guessed: Set<string>): string {

@@ -1,4 +1,4 @@
-import { arrayOf, type JsonObject, mapStrings, objectOf } from "../../base/json.js";
+import { arrayOf, BigInteger, type JsonObject, mapStrings, objectOf } from "../../base/json.js";
 import { named } from "../../base/quote.js";
 import { SchemaNode } from "../../base/schema-walk.js";
 import { escapePlaceholders } from "../placeholders.js";
@@ -99,7 +99,14 @@ function sampleText(schema: JsonObject, name: string, suggested: unknown, sample
   return `{{token}}${"x".repeat(Math.min(1000, Math.max(0, minLength - TOKEN_LENGTH)))}`;
 }
 
-function sampleNumber({ minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf }: JsonObject): number {
+function sampleNumber({
+  minimum,
+  maximum,
+  exclusiveMinimum,
+  exclusiveMaximum,
+  multipleOf,
+}: JsonObject): number | BigInteger {
+  if (minimum instanceof BigInteger && Number(minimum) > 0) return minimum;
   const bound = (inclusive: unknown, exclusive: unknown, step: number, none: number): number =>
     typeof exclusive === "number" ? exclusive + step : typeof inclusive === "number" ? inclusive : none;
   const low = bound(minimum, exclusiveMinimum, 1, Number.NEGATIVE_INFINITY);

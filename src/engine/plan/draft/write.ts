@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { stringifyJson } from "../../base/json.js";
 import { messageOf, UserError } from "../../base/user-error.js";
 import { PLAN_VERSION } from "../schema.js";
 import type { Draft } from "./draft.js";
@@ -10,7 +11,7 @@ export function writeDraftPlan(root: string, file: string, target: unknown, draf
   const path = resolve(root, file);
   try {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, `${JSON.stringify(plan, null, 2)}\n`, { flag: "wx" });
+    writeFileSync(path, `${stringifyJson(plan, null, 2)}\n`, { flag: "wx" });
   } catch (error) {
     const exists = (error as NodeJS.ErrnoException).code === "EEXIST";
     throw new UserError(

@@ -1,11 +1,13 @@
 import { z } from "zod/v3";
-import { isObject, mapStrings } from "../../base/json.js";
+import { BigInteger, isObject, mapStrings } from "../../base/json.js";
 import { UserError } from "../../base/user-error.js";
 import { validate } from "../../base/validate.js";
 import type { TargetInput } from "../../model/plan.js";
 import type { Host } from "./hosts.js";
 
-const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+const scalar = z
+  .union([z.string(), z.number(), z.custom<BigInteger>((value) => value instanceof BigInteger), z.boolean()])
+  .transform(String);
 /** VS Code writes null for a variable that is left unset. */
 const values = z.record(scalar.nullable());
 const names = z.array(z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)]));

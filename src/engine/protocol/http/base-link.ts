@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { isObject, type JsonObject, objectOf, parseJson } from "../../base/json.js";
+import { isObject, type JsonObject, objectOf, parseJson, stringifyJson } from "../../base/json.js";
 import { messageOf } from "../../base/user-error.js";
 import { until, within } from "../../base/wait.js";
 import { Inconclusive } from "../../model/event.js";
@@ -37,7 +37,7 @@ export abstract class HttpLinkBase implements Link {
     const id = requestIdOf(message);
     return new Promise((sent) => {
       const done = this.attempt(
-        () => this.post(JSON.stringify(message), message, id === undefined ? () => {} : sent),
+        () => this.post(stringifyJson(message), message, id === undefined ? () => {} : sent),
         id,
       );
       void (id === undefined ? within(done, ORDER_MS) : done).then(sent);

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, objectOf } from "../../base/json.js";
+import { isContainer, isObject, type JsonObject, objectOf } from "../../base/json.js";
 import type { ToolInfo } from "../../model/mcp.js";
 
 /** A value that cannot travel as plain ASCII goes as `=?base64?…?=`. */
@@ -49,7 +49,7 @@ export function misplacedHeader(inputSchema: unknown): string | undefined {
 function mirrored(schema: unknown, value: unknown): Array<[string, string]> {
   const { properties, "x-mcp-header": name } = objectOf(schema);
   if (value === undefined || value === null) return [];
-  if (typeof value !== "object") {
+  if (!isContainer(value)) {
     return typeof name === "string" && HEADER_NAME.test(name)
       ? [[`mcp-param-${name.toLowerCase()}`, encode(String(value))]]
       : [];

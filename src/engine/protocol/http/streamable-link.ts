@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { type JsonObject, objectOf } from "../../base/json.js";
+import { type JsonObject, objectOf, stringifyJson } from "../../base/json.js";
 import { sleep, within } from "../../base/wait.js";
 import { isModern, META, type RequestId } from "../../model/mcp.js";
 import { HttpLinkBase, purposeOf, requestIdOf } from "./base-link.js";
@@ -52,7 +52,7 @@ export class StreamableLink extends HttpLinkBase {
   /** Sends a request with some headers changed, and records only the status: its reply is not part of the session. */
   async probe(purpose: string, message: JsonObject, changed: Headers): Promise<number> {
     const headers = { ...this.headersFor(message), ...changed };
-    const response = await this.client.request({ method: "POST", headers, body: JSON.stringify(message) });
+    const response = await this.client.request({ method: "POST", headers, body: stringifyJson(message) });
     const text = (response.statusCode ?? 0) >= 400 ? await readBody(response) : undefined;
     response.destroy();
     return this.note(response, "POST", purpose, text);

@@ -2,6 +2,7 @@ import { EventWriter } from "../../../../store/event-writer.js";
 import { newId } from "../../../../store/ids.js";
 import type { RecordingStatus } from "../../../../store/recordings.js";
 import type { Store } from "../../../../store/store.js";
+import { stringifyJson } from "../../base/json.js";
 import { isResponse } from "../../model/mcp.js";
 import type { TrafficEvent } from "../../model/recording.js";
 import { cancelledBy, isFailure, isRequest, isSubscription, toolOf } from "../../protocol/messages.js";
@@ -38,12 +39,12 @@ export class RecordingBuffer {
     let { kind } = event;
     let body: string;
     try {
-      body = JSON.stringify(redactEvent(event, this.redactor));
+      body = stringifyJson(redactEvent(event, this.redactor));
     } catch {
       // What cannot be redacted is not stored, and must not end the traffic either.
       const detail = `A ${kind} event is too large or nests too deeply to record.`;
       kind = "action";
-      body = JSON.stringify({ kind, action: "left-out", detail });
+      body = stringifyJson({ kind, action: "left-out", detail });
     }
     this.stream.append(at, kind, body);
   }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { stringifyJson } from "../../base/json.js";
 import { UserError } from "../../base/user-error.js";
 import { writeWhole } from "../../base/write-file.js";
 import type { Recording } from "../../model/recording.js";
@@ -18,6 +19,6 @@ export function exportVcr(recording: Recording, root: string, { file: given, for
   const path = resolve(root, file);
   if (existsSync(path) && !force)
     throw new UserError(`${file} exists, and was left as it is. Choose another file, or add --force.`);
-  writeWhole(path, file, `${JSON.stringify(vcrOf(recording), null, 2)}\n`);
+  writeWhole(path, file, `${stringifyJson(vcrOf(recording), null, 2)}\n`);
   return file;
 }

@@ -1,10 +1,11 @@
 import { z } from "zod/v3";
+import { BigInteger } from "../../base/json.js";
 
 export const VCR_VERSION = "1.0.0";
 export const TIMELINE_VERSION = 1;
 
 const object = z.record(z.unknown());
-const id = z.union([z.string(), z.number()]).nullish();
+const id = z.union([z.string(), z.number(), z.custom<BigInteger>((value) => value instanceof BigInteger)]).nullish();
 
 /** The Python writer leaves the zone out. Such a time is read as UTC, so that a file means the same everywhere. */
 export function timeOf(text: string): number {

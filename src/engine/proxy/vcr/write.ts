@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, objectOf } from "../../base/json.js";
+import { isNumeric, isObject, type JsonObject, objectOf, stringifyJson } from "../../base/json.js";
 import { LATEST_LEGACY, META } from "../../model/mcp.js";
 import type { Call, Frame, Recording } from "../../model/recording.js";
 import { isRequest, metaOf, paramsOf } from "../../protocol/messages.js";
@@ -68,7 +68,7 @@ export function vcrOf(recording: Recording): JsonObject {
       ...imported,
       recorded_at: new Date(began).toISOString(),
       tags: Object.fromEntries(
-        tags.map(([key, value]) => [key, typeof value === "string" ? value : JSON.stringify(value)]),
+        tags.map(([key, value]) => [key, typeof value === "string" ? value : stringifyJson(value)]),
       ),
     },
     session: {
@@ -103,6 +103,8 @@ function interactionsOf({ exchanges, events }: Recording, opening: Call | undefi
       : [],
   );
   const fits = (call: Call): boolean =>
-    call !== opening && call.method !== "" && ["string", "number"].includes(typeof call.request.message.id);
+    call !== opening &&
+    call.method !== "" &&
+    (typeof call.request.message.id === "string" || isNumeric(call.request.message.id));
   return [...exchanges.filter(fits), ...listed].sort((a, b) => a.request.seq - b.request.seq);
 }

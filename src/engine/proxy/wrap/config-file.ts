@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { type ParseError, parse } from "jsonc-parser";
+import { type ParseError, parseTree } from "jsonc-parser";
+import { valueOfNode } from "../../base/document.js";
 import { canonical, isObject, type JsonObject, objectOf } from "../../base/json.js";
 import { messageOf, UserError } from "../../base/user-error.js";
 import { writeWhole } from "../../base/write-file.js";
@@ -90,8 +91,9 @@ export class ConfigFile {
   private parse(text: string): unknown {
     if (this.isToml) return parseToml(text);
     const errors: ParseError[] = [];
-    const value: unknown = parse(text.replace(/^\uFEFF+/, ""), errors, { allowTrailingComma: true });
-    return errors.length > 0 ? undefined : value;
+    const json = text.replace(/^\uFEFF+/, "");
+    const tree = parseTree(json, errors, { allowTrailingComma: true });
+    return tree && errors.length === 0 ? valueOfNode(tree, json) : undefined;
   }
 
   private backupPath(number: number): string {

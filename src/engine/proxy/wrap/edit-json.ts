@@ -1,4 +1,5 @@
 import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
+import { stringifyJson } from "../../base/json.js";
 import { type Editor, frontChange } from "./edit.js";
 
 const COMMENT = String.raw`//[^\n]*\n|/\*[\s\S]*?\*/`;
@@ -8,7 +9,7 @@ const splice = (text: string, from: number, to: number, put: string = ""): strin
   `${text.slice(0, from)}${put}${text.slice(to)}`;
 const endOf = (node: Node): number => node.offset + node.length;
 const written = (value: unknown): string =>
-  Array.isArray(value) ? `[${value.map(written).join(", ")}]` : JSON.stringify(value);
+  Array.isArray(value) ? `[${value.map(written).join(", ")}]` : stringifyJson(value);
 
 function commentsIn(source: string): string {
   const pieces = source.match(new RegExp(String.raw`"(?:[^"\\]|\\.)*"|${COMMENT}`, "g")) ?? [];
@@ -41,7 +42,7 @@ export const editJson: Editor = (text, table, key, before, after) => {
   if (!property || !node) {
     const first = properties[0]?.offset ?? object.offset + 1;
     const gap = /\r?\n[ \t]*$/.exec(text.slice(object.offset, first))?.[0] ?? " ";
-    const field = `${JSON.stringify(key)}: ${written(after)}`;
+    const field = `${stringifyJson(key)}: ${written(after)}`;
     const last = properties.at(-1);
     return last ? splice(text, endOf(last), endOf(last), `,${gap}${field}`) : splice(text, first, first, field);
   }

@@ -1,5 +1,6 @@
 import { parse } from "smol-toml";
-import { isObject, type JsonObject, objectOf } from "../../base/json.js";
+import { withBigIntegers } from "../../base/document.js";
+import { isObject, type JsonObject, objectOf, stringifyJson } from "../../base/json.js";
 import { type Editor, frontChange, type Path } from "./edit.js";
 
 const STRING_OR_COMMENT = /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#[^\r\n]*/g;
@@ -14,7 +15,7 @@ interface Statement {
 
 export function parseToml(text: string): JsonObject | undefined {
   try {
-    return parse(text.replace(/^\uFEFF/, ""));
+    return objectOf(withBigIntegers(parse(text.replace(/^\uFEFF/, ""), { integersAsBigInt: "asNeeded" })));
   } catch {
     return undefined;
   }
@@ -42,7 +43,7 @@ function statementsOf(source: string): Statement[] {
   return statements;
 }
 
-const keyText = (key: string): string => (/^[\w-]+$/.test(key) ? key : JSON.stringify(key));
+const keyText = (key: string): string => (/^[\w-]+$/.test(key) ? key : stringifyJson(key));
 
 function written(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(written).join(", ")}]`;
@@ -50,7 +51,7 @@ function written(value: unknown): string {
     ? `{ ${Object.entries(value)
         .map(([key, item]) => `${keyText(key)} = ${written(item)}`)
         .join(", ")} }`
-    : JSON.stringify(value);
+    : stringifyJson(value);
 }
 
 const commentsIn = (text: string): string[] =>
@@ -60,7 +61,7 @@ export const editToml: Editor = (source, table, key, before, after) => {
   const newline = source.includes("\r\n") ? "\r\n" : "\n";
   const statements = statementsOf(source);
   const within = (path: Path): Statement[] =>
-    statements.filter((one) => JSON.stringify(one.table) === JSON.stringify(path));
+    statements.filter((one) => stringifyJson(one.table) === stringifyJson(path));
   const own = within(table);
   const field = after === undefined ? "" : `${keyText(key)} = ${written(after)}`;
   const old = [...own.filter((one) => one.key === key), ...within([...table, key])];

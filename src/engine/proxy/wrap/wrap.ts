@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { canonical, type JsonObject, objectOf } from "../../base/json.js";
+import { canonical, type JsonObject, objectOf, stringifyJson } from "../../base/json.js";
 import { quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
 import { readLock } from "../../contract/contract.js";
@@ -122,7 +122,7 @@ export function wrap(workspace: Workspace, { lock, write, undo, ...which }: Wrap
   const text = back ? back.text : file.edited(file.text, entry);
   if (text === undefined) {
     throw new UserError(
-      `${what} is laid out in a way that cannot be edited safely, and was left as it is. Change it by hand to: ${JSON.stringify(shown)}`,
+      `${what} is laid out in a way that cannot be edited safely, and was left as it is. Change it by hand to: ${stringifyJson(shown)}`,
     );
   }
   return { ...result, backup: file.save(text) };

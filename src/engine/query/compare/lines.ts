@@ -1,7 +1,7 @@
 // A trial as lines of text that would read the same in any run.
 import { stripVTControlCharacters } from "node:util";
 import type { Store } from "../../../../store/store.js";
-import { arrayOf, type JsonObject, objectOf, parseJson } from "../../base/json.js";
+import { arrayOf, type JsonObject, objectOf, parseJson, stringifyJson } from "../../base/json.js";
 import { normalize } from "../../base/mask.js";
 
 export interface Line {
@@ -29,7 +29,7 @@ export function maskNoise(text: string): string {
 
 /** JSON is spread over lines, so that a difference is one field and not the whole state. */
 function stateText({ parts }: JsonObject): string {
-  const spread = (text: string): string => JSON.stringify(parseJson(text), null, 1) ?? text;
+  const spread = (text: string): string => stringifyJson(parseJson(text), null, 1) ?? text;
   return arrayOf(parts)
     .map(objectOf)
     .flatMap(({ name, text, role }) => (role === "data" ? `${name}:\n${spread(String(text))}\n` : []))
@@ -40,7 +40,7 @@ function stateText({ parts }: JsonObject): string {
 function frameText(kind: string, { message, dropped, detail, action, text, method, status, why }: JsonObject): string {
   const { jsonrpc: _version, id: _id, ...rest } = objectOf(message);
   const plain = (key: string, value: unknown): unknown => (/^(progressToken|requestId)$/.test(key) ? "~" : value);
-  const parts = [kind, dropped && "(dropped)", message && JSON.stringify(rest, plain), action, method, status, why];
+  const parts = [kind, dropped && "(dropped)", message && stringifyJson(rest, plain), action, method, status, why];
   return [...parts, detail, text].filter(Boolean).join(" ").replaceAll("\n", " ");
 }
 

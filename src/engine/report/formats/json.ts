@@ -1,3 +1,4 @@
+import { stringifyJson } from "../../base/json.js";
 import { visible } from "../../base/quote.js";
 import { VERSION } from "../../base/version.js";
 import type { Report } from "../report.js";
@@ -8,7 +9,7 @@ const REPORT_VERSION = 1;
 
 /** JSON that parses to the same strings, and hides nothing from someone who prints it. */
 export function jsonText(value: unknown): string {
-  return `${JSON.stringify(value, null, 2).split("\n").map(visible).join("\n")}\n`;
+  return `${stringifyJson(value, null, 2).split("\n").map(visible).join("\n")}\n`;
 }
 
 export function render({ runs, ...report }: Report): string {

@@ -1,7 +1,7 @@
 // Holds a part of a message against its revision's schema. The schemas are ours, so that no SDK is loaded for them,
 // and a test holds them against the official clients.
 import type { z } from "zod";
-import { isObject } from "../../../base/json.js";
+import { isObject, rounded } from "../../../base/json.js";
 import type { Level } from "../../../model/finding.js";
 import { anyParams, paramsShapes } from "./params.js";
 import { Reading } from "./reading.js";
@@ -49,8 +49,10 @@ function mayBeRedaction(root: unknown, path: readonly PropertyKey[]): boolean {
 
 /** What is wrong with the result or the params of a method. Of a result that the revision does not define, nothing. */
 export function shapeProblems(revision: string, part: Part, method: string, value: unknown): ShapeProblem[] {
+  // As the official clients read it.
+  const read = rounded(value);
   const problems = (level: Level): ShapeProblem[] =>
-    (shapesOf(revision, level === "warning")(part, method)?.safeParse(value, { jitless: true }).error?.issues ?? [])
+    (shapesOf(revision, level === "warning")(part, method)?.safeParse(read, { jitless: true }).error?.issues ?? [])
       .filter(({ path }) => !mayBeRedaction(value, path))
       .map(({ path, message }) => ({ level, path, message: message.replace(/^Invalid \w+: /, "") }));
   const warnings = problems("warning");
