@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { lstatSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Inconclusive } from "../model/event.js";
+import { Inconclusive, Skipped } from "../model/event.js";
 import { runSystemTool } from "../process/system-tool.js";
 import { NoHandshake } from "../protocol/handshake.js";
 import { readAfterRestart, retry, settle, untilStored, writeFirst } from "../trial/steps.js";
@@ -40,6 +40,10 @@ export const diskFull = defineFault({
     const isAcknowledged = (): boolean => trial.baseline.replies.outcomeOf(call, trial.dir) === "acknowledged";
     const failed = !isAcknowledged();
     if ((await readAfterRestart(trial)) !== "sound") return;
+    if (!failed && trial.baseline.external)
+      throw new Skipped(
+        "The call was stored while the target could write no file. The limit does not reach a database server.",
+      );
     if (failed && trial.retries > 0) {
       // What the failed write left behind may be taken for the finished thing.
       await retry(trial, call);
@@ -79,6 +83,8 @@ async function restartLimited(trial: Trial): Promise<number> {
     } catch (error) {
       if (!(error instanceof NoHandshake)) throw error;
       problem = error.message;
+      if (trial.baseline.external && !trial.baseline.touchesDir)
+        throw new Skipped("The call changes nothing in {{dir}}, and the target cannot start under a file-size limit.");
       // It has met a full disk, and may have left a file half written or a lock behind.
       trial.session.act("limit-files", "as it started");
     }

@@ -5,21 +5,26 @@ import type { Scenario } from "../model/plan.js";
 import type { Baseline } from "../oracle/baseline.js";
 import { keepsSetup } from "../oracle/inference/durability.js";
 import type { Lookup } from "../plan/placeholders.js";
-import { Caller } from "../trial/caller.js";
-import type { RunContext } from "../trial/run-context.js";
 import type { TrialOrder } from "../trial/run-trial.js";
 import type { Trial } from "../trial/trial.js";
 import { TrialObserver } from "../trial/trial-observer.js";
 import type { Workload } from "../trial/workload.js";
-import { hasFixedPort, leakIn, leakToNeighbours, NEIGHBOUR_READING, unproved } from "./isolation.js";
+import {
+  hasFixedPort,
+  LAST_READING,
+  lastingOf,
+  leakIn,
+  leakToNeighbours,
+  NEIGHBOUR_READING,
+  unproved,
+} from "./isolation.js";
 
 /** The control itself makes one call. Its two neighbours make none. */
 export const ISOLATION_CONTROL = { trials: 3, calls: 1 } as const;
 
-/** Whether the one-call control stored something under `{{trial}}` that another trial could see. */
-export function needsIsolationControl({ external, works, readsOnly, samples, tokens, amounts }: Baseline): boolean {
-  const lasts = samples?.restarted !== undefined && [...tokens, ...amounts].some(({ durable }) => durable);
-  return external && works && !readsOnly && lasts;
+/** Whether the one-call control showed a write, which may be under `{{trial}}`, that another trial could see. */
+export function needsIsolationControl({ external, works, readsOnly, visible }: Baseline): boolean {
+  return external && works && !readsOnly && visible;
 }
 
 export interface IsolationTest {
@@ -45,42 +50,50 @@ export async function testIsolation(test: IsolationTest): Promise<{ history?: Hi
     owner.signal.throwIfAborted();
     return !history.ended;
   };
+  const lasting = lastingOf(baseline);
   const workload: Workload = {
     sends: () => ISOLATION_CONTROL.calls,
     async run(trial) {
       if (leakIn(trial.history, once, baseline)) return;
-      const restarts = restartsAfterSetup(trial.context, baseline);
-      if (restarts) await trial.leave();
-      if (!(await visit(trial, "neighbour before the call"))) return;
-      if (restarts) await trial.restart();
+      const takesTurns = hasFixedPort(trial.context.plan.target);
+      if (takesTurns && lasting === "no")
+        throw new Skipped("No second target can start on its port, and a restart forgets the state.");
+      if (lasting === "perhaps") await requireStoredSetup(trial);
+      if (!(await around(trial, takesTurns, () => visit(trial, "neighbour before the call")))) return;
       await trial.observe("before-again");
-      if (!baseline.durability?.durable && !keepsSetup(trial.history, baseline.samples))
-        throw new Skipped("A restart forgets what setup made, so nothing is stored that trials could share.");
       await trial.call();
       await trial.observe("after");
-      // Some servers write only as they leave, and a cache would hide what the neighbour's commands did.
-      await trial.leave();
-      if (!(await visit(trial, "neighbour after the call"))) return;
-      await trial.restart();
-      await trial.observe("restarted");
+      // Some servers write only as they leave, and a cache would hide what the neighbour did.
+      if (!(await around(trial, lasting !== "no", () => visit(trial, "neighbour after the call")))) return;
+      await trial.observe(LAST_READING);
     },
   };
   let leak: string | undefined;
   const history = await perform({ label, workload, scenario }, (own) => {
     if (own.ended?.verdict === "skipped") return undefined;
     const ended = own.ended ?? neighbours.find((one) => one.ended)?.ended;
-    leak = leakIn(own, once, baseline) ?? (ended ? unproved(ended.reason) : leakToNeighbours(own, neighbours, once));
+    leak =
+      leakIn(own, once, baseline) ??
+      (ended ? unproved(ended.reason) : leakToNeighbours(own, neighbours, once, lasting));
     return leak;
   });
   return { history: leak || history.ended ? undefined : history, leak };
 }
 
-/**
- * A neighbour cannot start while a fixed port is taken. And a call that only removes leaves what a restart that forgot
- * everything would, so it is what setup made that shows whether there is a store.
- */
-function restartsAfterSetup({ plan }: RunContext, { durability }: Baseline): boolean {
-  return hasFixedPort(plan.target) || !durability?.durable;
+/** Makes a `visit`, which says whether it worked; if `away`, while the trial's own target is not running. */
+async function around(trial: Trial, away: boolean, visit: () => Promise<boolean>): Promise<boolean> {
+  if (away) await trial.leave();
+  const worked = await visit();
+  if (away && worked) await trial.restart();
+  return worked;
+}
+
+/** Where a call only removes, it is what setup made that shows whether there is a store. */
+async function requireStoredSetup(trial: Trial): Promise<void> {
+  await trial.restart();
+  await trial.observe("before-again");
+  if (!keepsSetup(trial.history, trial.baseline.samples))
+    throw new Skipped("A restart forgets what setup made, so nothing is stored that trials could share.");
 }
 
 /** Under its own name, it asks what `owner` would ask: about that trial's tokens, and the ids that its setup was given. */
@@ -93,10 +106,7 @@ function neighbourOf(owner: Trial): Workload {
         const [own, theirs] = [caller.lookup(call), owner.caller.lookup(call)];
         return (found) => (found.name.startsWith("setup.") ? theirs : own)(found);
       };
-      const asking = Object.assign(new Caller(context, historyWriter, () => ({})), {
-        lookup,
-        token: owner.caller.token,
-      });
+      const asking = { lookup, token: owner.caller.token, fill: caller.fill.bind(caller) };
       const reader = new TrialObserver({ history, context, scratch, session, signal, caller: asking }, owner.observer);
       const read = async (): Promise<void> => {
         const after = historyWriter.seq;

@@ -16,6 +16,17 @@ const NAME_ADVICE =
 
 /** The label of what a neighbour reads. */
 export const NEIGHBOUR_READING = "neighbour";
+/** The label of what the isolation control reads once both its neighbours have come and gone. */
+export const LAST_READING = "after-neighbours";
+
+/** Whether a write outlasts a restart. `perhaps`: it only removes, which a restart that forgot everything would too. */
+export type Lasting = "yes" | "perhaps" | "no";
+
+export function lastingOf({ durability, samples, tokens, amounts }: Baseline): Lasting {
+  if (durability?.durable) return "yes";
+  const parts = tokens.length > 0 ? tokens : amounts.filter(({ role }) => role !== "unclear");
+  return samples?.restarted && parts.length > 0 && parts.every(({ durable }) => durable) ? "perhaps" : "no";
+}
 
 /** Its trials cannot run at the same time. */
 export function hasFixedPort({ command, url }: Target): boolean {
@@ -64,7 +75,12 @@ const tokensIn = (measure: Measure | undefined): number =>
  * Why the isolation control shows that data does not stay under its `{{trial}}`, if it does. Of its `neighbours`,
  * each under a name of its own, one read the state before the control's call and one after.
  */
-export function leakToNeighbours(control: History, neighbours: readonly History[], once: History): string | undefined {
+export function leakToNeighbours(
+  control: History,
+  neighbours: readonly History[],
+  once: History,
+  lasting: Lasting,
+): string | undefined {
   const reader = new StateReader([once, control]);
   const at = (history: History, state = afterOneCall(history)): Measure | undefined =>
     state && reader.measure(history, state);
@@ -88,14 +104,14 @@ export function leakToNeighbours(control: History, neighbours: readonly History[
   if (tokensIn(late) > tokensIn(early) || agreed.some(shows) || (moved.length > 0 && moved.every(shows)))
     return `The plan is not isolated: a call made under one {{trial}} showed under another. ${NAME_ADVICE}`;
 
-  const [kept, left] = [labelled(once, "restarted"), labelled(control, "restarted")];
-  const lasting = agreed.filter((feature) => sameAmount(amountIn(kept, feature), amountIn(first, feature)));
+  const [kept, left] = [lasting === "no" ? first : labelled(once, "restarted"), labelled(control, LAST_READING)];
+  const stored = agreed.filter((feature) => sameAmount(amountIn(kept, feature), amountIn(first, feature)));
   const isGone = (feature: Feature): boolean => !sameAmount(amountIn(left, feature), amountIn(effect, feature));
   const lostCall =
-    tokensIn(kept) > 0 ? tokensIn(effect) > 0 && tokensIn(left) === 0 : lasting.length > 0 && lasting.every(isGone);
+    tokensIn(kept) > 0 ? tokensIn(effect) > 0 && tokensIn(left) === 0 : stored.length > 0 && stored.every(isGone);
   const repeats = tokensIn(first) > 0 ? tokensIn(effect) > 0 : agreed.length > 0;
-  if (lostCall || (!repeats && !keepsSetup(control, { reader, idle })))
-    return "The plan is not isolated: what one trial had stored was gone after another had run. Check that target.prepare, target.cleanup and the target's own start touch only what is under their {{trial}}.";
+  if (lostCall || ((!repeats || lasting === "perhaps") && !keepsSetup(control, { reader, idle })))
+    return "The plan is not isolated: what one trial had stored was gone after another had run. Check that the target, target.prepare and target.cleanup touch only what is under their {{trial}}.";
   return repeats || moved.length > 0
     ? undefined
     : unproved("Its call changed nothing, though the first control's did.");

@@ -21,7 +21,7 @@ export interface Observed {
   history: History;
   context: RunContext;
   scratch: Scratch;
-  caller: Caller;
+  caller: Pick<Caller, "lookup" | "token" | "fill">;
   session: Session;
   signal: AbortSignal;
 }

@@ -54,7 +54,7 @@ export const bisectKind: Kind = {
     const build = bisect.build ? readCommand({ shell: bisect.build, timeoutMs: BUILD_MS }, workspace.root) : undefined;
     const started = isCommand(found.case)
       ? writtenIn(found.case.command)
-      : [target?.command, target?.args, target?.cwd];
+      : [target?.command, target?.args, target?.cwd, target?.prepare, target?.cleanup];
     refuseWorkTree([started, build?.shell], history.repository);
     const lend = !INSTALLS.test(bisect.build ?? "");
     const steps = Math.ceil(Math.log2(commits.length - 1)) + 2;
