@@ -52,6 +52,14 @@ describe.concurrent("a message is held against its revision", () => {
       basis: `Specification ${LEGACY} (server/tools).`,
     });
   });
+
+  test("a field that the revision lacks is not said to break it", async ({ project, expect }) => {
+    const { findings } = await project.run(planOf(scripted(listing({ title: null }, FIRST)), [], WORK));
+    expect(findings.find(({ check }) => check === "bad-message")).toMatchObject({
+      level: "error",
+      basis: expect.stringMatching(/^Practice/),
+    });
+  });
 });
 
 describe.concurrent("a list is followed to its end", () => {

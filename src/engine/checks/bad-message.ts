@@ -10,7 +10,7 @@ export const MESSAGE_RULES = [...JSON_RPC_RULES, ...MCP_RULES, ...MODERN_RULES] 
 export const badMessage = defineCheck({
   name: "bad-message",
   summary:
-    "A broken protocol rule of the revision in use: a wrong id, a second reply, a reply to a notification, bad progress and others.",
+    "A broken protocol rule of the revision in use: a message that does not fit its schema, a wrong id, a second reply, a reply to a notification, bad progress and others.",
   find: ({ history }) =>
     violationsOf(
       MESSAGE_RULES,

@@ -2,7 +2,7 @@ import { type JsonObject, stringifyJson } from "../../base/json.js";
 import { clip, named, quote, visible } from "../../base/quote.js";
 import { type EventOf, type Exchange, eventsOf, exchangesOf, type History, resultOf } from "../../model/history.js";
 import { wasReady } from "../endings.js";
-import { type Malformed, malformedIn } from "./malformed.js";
+import { isPractice, type Malformed, malformedIn } from "./malformed.js";
 import { type Observed, revisionOf } from "./rule.js";
 
 /** A history's messages, as the rules about messages look at them. */
@@ -44,7 +44,10 @@ export function shown(
 }
 
 /** The gravest of the schema's complaints that `isMeant` picks. */
-export function malformedWhere({ malformed }: Frames, isMeant: (one: Malformed) => boolean): Observed | undefined {
+export function malformedWhere(
+  { malformed, history }: Frames,
+  isMeant: (one: Malformed) => boolean,
+): Observed | undefined {
   const meant = malformed.filter(isMeant);
   const gravest = meant.find(({ level }) => level === "error") ?? meant[0];
   if (!gravest) return undefined;
@@ -54,7 +57,10 @@ export function malformedWhere({ malformed }: Frames, isMeant: (one: Malformed) 
   );
   const seen = value === undefined ? "is missing" : `is ${visible(clip(stringifyJson(value), 120))}`;
   const where = part === "result" ? `In the reply to ${method}` : `In its ${named(method)}`;
-  return { level, observed: `${where}, ${place} ${seen}: ${visible(clip(message, 200))}.`, events };
+  const found = { level, observed: `${where}, ${place} ${seen}: ${visible(clip(message, 200))}.`, events };
+  const revision = revisionOf(history);
+  const basis = `Practice: ${revision} does not rule this out, but the official clients refuse the whole message.`;
+  return isPractice(revision, gravest) ? { ...found, basis } : found;
 }
 
 /** The first message that `isBad` picks. */

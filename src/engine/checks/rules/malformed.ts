@@ -1,7 +1,7 @@
 import { isObject, type JsonObject, objectOf } from "../../base/json.js";
 import { schemaProblem } from "../../base/json-schema.js";
 import { type EventOf, type Exchange, resultOf } from "../../model/history.js";
-import { isModern, LATEST_LEGACY } from "../../model/mcp.js";
+import { isModern, LATEST_LEGACY, MODERN, type Revision } from "../../model/mcp.js";
 import { taskIn, toolExchanges } from "../../protocol/tasks.js";
 import { type ShapeProblem, shapeProblems, valueAt } from "./shapes/validate.js";
 
@@ -13,6 +13,21 @@ export interface Malformed extends ShapeProblem {
   /** What is there. */
   value: unknown;
   events: number[];
+}
+
+/** The revision that a field came with. The official clients hold it to its type in the earlier ones too. */
+const FIELD_SINCE = new Map<PropertyKey, Revision>([
+  ["completions", "2025-03-26"],
+  ...["title", "structuredContent", "outputSchema", "lastModified"].map((field) => [field, "2025-06-18"] as const),
+  ...["icons", "websiteUrl", "execution", "tasks"].map((field) => [field, LATEST_LEGACY] as const),
+  ["extensions", MODERN],
+]);
+
+/** Whether only the official clients object: the revision does not know the field, or allows a time in this form. */
+export function isPractice(revision: string, { path, value }: Malformed): boolean {
+  if (path.at(-1) === "lastModified" && typeof value === "string") return true;
+  const own = path.includes("properties") ? path.slice(0, path.indexOf("properties")) : path;
+  return own.some((field) => revision < (FIELD_SINCE.get(field) ?? ""));
 }
 
 export function isCaching({ part, method, path: [field] }: Malformed): boolean {
