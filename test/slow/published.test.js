@@ -17,6 +17,7 @@ const MOVE = {
 };
 const ECHO = { call: { tool: "echo", arguments: { message: "{{token}}" } } };
 const LONG = { call: { tool: "trigger-long-running-operation", arguments: { duration: 1, steps: 5 } } };
+const calling = (tool, given) => ({ call: { tool, arguments: given } });
 const LOSS = (fault) => new RegExp(`^error (lost-write|damaged-state) ${fault}$`);
 const OWN_REQUEST = "warning outlives-client unanswered-request";
 const overHttp = {
@@ -69,6 +70,25 @@ const CASES = [
   ],
   ["a survey of everything", everything("2026.8.31"), undefined, undefined, "pass", []],
   ["everything's echo", everything("2026.8.31"), ECHO, undefined, "pass", []],
+  [
+    "an image",
+    everything("2026.8.31"),
+    calling("get-annotated-message", { messageType: "error", includeImage: true }),
+    [],
+    "pass",
+    [],
+  ],
+  ["links to resources", everything("2026.8.31"), calling("get-resource-links", { count: 2 }), [], "pass", []],
+  ["a blob", everything("2026.8.31"), calling("get-resource-reference", { resourceType: "Blob" }), [], "pass", []],
+  // The task is followed to its result. The timer for its five minutes of life then keeps the process from leaving.
+  [
+    "a task",
+    everything("2026.8.31"),
+    calling("simulate-research-query", { topic: "tides" }),
+    [],
+    "fail",
+    ["error outlives-client"],
+  ],
   ["progress after a cancel", everything("2026.8.31"), LONG, ["cancel"], "pass", ["warning ignores-cancel cancel"]],
   [
     "400 for a session that is gone",

@@ -26,6 +26,11 @@ describe.concurrent("the same findings on every transport and in both eras", () 
     ]);
   });
 
+  test("the 2.x SDK's server passes every default fault", async ({ project, expect }) => {
+    const result = await project.run(planOf(peer("2", "stdio")));
+    expect([result.verdict, result.protocol, found(result)]).toEqual(["pass", MODERN, []]);
+  });
+
   test("a server that we start on a port is killed like one on stdio", async ({ project, expect }) => {
     expect(
       found(await project.run(planOf(peer("1", "http", { STORE: "in-place", JSON_REPLIES: "1" }), ["kill"]))),
