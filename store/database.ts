@@ -4,6 +4,7 @@ import type Sqlite from "better-sqlite3";
 import { sqliteDriver } from "./driver.js";
 import { explain, StoreError } from "./error.js";
 import { MIGRATIONS } from "./migrations.js";
+import { createPrivateDatabase, makeDatabasePrivate, makePrivate, PRIVATE_FILE, PRIVATE_FOLDER } from "./private.js";
 
 /** "SHKD": tells our files from other SQLite databases. */
 const APPLICATION_ID = 0x53484b44;
@@ -72,10 +73,12 @@ export class Database {
 
 function connect(path: string, busyTimeoutMs: number): Sqlite.Database {
   makeFolder(dirname(path));
+  createPrivateDatabase(path);
   refuseFromHeader(path);
   const sqlite = new (sqliteDriver())(path, { timeout: busyTimeoutMs });
   try {
     const version = checkedVersion(sqlite, path);
+    makeDatabasePrivate(path);
     enterWal(sqlite, busyTimeoutMs);
     sqlite.pragma("synchronous = NORMAL");
     sqlite.pragma("foreign_keys = ON");
@@ -89,11 +92,13 @@ function connect(path: string, busyTimeoutMs: number): Sqlite.Database {
   }
 }
 
-/** Only a folder of our own is made to ignore itself: `--store` may point into one of the user's. */
+/** Only a folder of our own is made private and to ignore itself: `--store` may point into one of the user's. */
 function makeFolder(folder: string): void {
-  const made = mkdirSync(folder, { recursive: true }) !== undefined;
+  const made = mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER }) !== undefined;
+  if (!made && basename(folder) !== ".shakedown") return;
+  makePrivate(folder);
   const ignore = join(folder, ".gitignore");
-  if ((made || basename(folder) === ".shakedown") && !existsSync(ignore)) writeFileSync(ignore, "*\n");
+  if (!existsSync(ignore)) writeFileSync(ignore, "*\n", { mode: PRIVATE_FILE });
 }
 
 /** Opening a database can checkpoint it, so a newer one is recognised from its header, before SQLite sees it. */
