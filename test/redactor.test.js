@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { credentialFieldsIn } from "../dist/src/engine/secrets/fields.js";
 import { Redactor } from "../dist/src/engine/secrets/redactor.js";
+import { RunRedactor } from "../dist/src/engine/trial/run-redactor.js";
 
 const VALUE = "madeup0123456789xyz";
 const FIELDS = ["password", "apiKey", "accessKey", "private_key", "refreshToken", "authorization", "cookie", "token"];
@@ -48,4 +49,70 @@ test("a row of settings holds a credential beside its name", () => {
     { name: "password", value: "required" },
   ];
   expect(credentialFieldsIn({ rows })).toEqual([{ name: "api_key", value: VALUE }]);
+});
+
+/** A server's result as a trial and as a recording keep it, with the labels left out. */
+function kept(result) {
+  const event = { kind: "received", message: { result } };
+  return [new RunRedactor().event(event, { calls: [] }), new Redactor().traffic(event)].map(({ message }) =>
+    JSON.parse(JSON.stringify(message.result).replace(/\[redacted:[^\]]*\]/g, "X")),
+  );
+}
+
+test.each([
+  [
+    { password: "cat", text: '{"password":"cat"} a cat' },
+    { password: "X", text: '{"password":"X"} a cat' },
+  ],
+  [
+    { password: "correct horse", text: "a correct horse" },
+    { password: "X", text: "a X" },
+  ],
+  [
+    { authorization: "approved", status: "approved" },
+    { authorization: "X", status: "approved" },
+  ],
+  [{ cookies: [{ name: "sid", value: "madeup-cookie" }] }, { cookies: [{ name: "sid", value: "X" }] }],
+  [{ botToken: "madeup-without-digits" }, { botToken: "X" }],
+  [{ text: `git+https://${VALUE}@git.invalid/a` }, { text: "git+https://X@git.invalid/a" }],
+  [{ text: "password=cat,ssl=true" }, { text: "password=X,ssl=true" }],
+  [{ text: `POST /?access_token=${VALUE}&page=2` }, { text: "POST /?access_token=X&page=2" }],
+])("a trial and a recording hide the same of %j", (result, hidden) => {
+  expect(kept(result)).toEqual([hidden, hidden]);
+});
+
+test.each([
+  { password: "is required", apiKey: "********", secret: "none", privateKey: "<your key>", accessToken: "expired" },
+  { errors: { password: ["ist erforderlich"] } },
+  { isError: true, text: '{"password": "obligatoire"}' },
+  { token: "USDC", nextPageToken: VALUE, progressToken: VALUE },
+  { inputSchema: { dependentRequired: { password: ["username"] } } },
+  {
+    text: "Basic information. The password: unchanged. ssh://git@git.invalid https://git.invalid/hooks/useVeryLongCallback.ts",
+  },
+])("a trial and a recording both leave %j", (result) => {
+  expect(kept(result)).toEqual([result, result]);
+});
+
+test("what a client gives as its password is one, whatever it reads like", () => {
+  expect(new Redactor().traffic({ password: "not required" }, "client")).toEqual({ password: "[redacted:password]" });
+});
+
+test("no value is forgotten, however many come after it, and each has a label of its own", () => {
+  const redactor = new Redactor();
+  const keys = Array.from({ length: 5000 }, (_, index) => `${VALUE}-${index}-end`);
+  const labels = keys.map((apiKey) => redactor.traffic({ apiKey }).apiKey);
+  expect(labels.slice(0, 2)).toEqual(["[redacted:apiKey]", "[redacted:apiKey#2]"]);
+  expect(new Set(labels).size).toBe(keys.length);
+  expect(redactor.text(keys.join(" "))).toBe(labels.join(" "));
+});
+
+test("secrets that overlap are both hidden whole, and a redacted URL is not redacted again", () => {
+  const redactor = new Redactor([
+    { name: "A", value: "madeup-shared" },
+    { name: "B", value: "shared-ending" },
+  ]);
+  expect(redactor.text("madeup-shared-ending")).toBe("[redacted:A][redacted:B]");
+  expect(redactor.text("https://madeup-shared@host")).toBe("https://[redacted:A]@host");
+  expect(redactor.text("https://madeup-shared:pass@host")).toBe("https://[redacted:A]:[redacted:URL password]@host");
 });

@@ -32,9 +32,8 @@ async function approverOf(planned: Planned, context: Context): Promise<{ by: str
   const { granted, workspace } = context;
   if (granted === "any" || granted?.includes(planned.digest)) return { by: "terminal", stored: false };
   if (granted !== undefined) {
-    throw new NotApproved(
-      `The approved digest is not this plan's: it, or its config entry, has changed. Nothing was run. ${howToApprove(planned, context)}`,
-    );
+    const why = "The approved digest is not this plan's: it, or its config entry, has changed. Nothing was run.";
+    throw new NotApproved([why, planned.digestChange, howToApprove(planned, context)].filter(Boolean).join(" "));
   }
   const approval = approvalOf(workspace, planned.digest);
   const counts = approval?.decision === "approved" && (context.approval !== "person" || approval.by !== "client");

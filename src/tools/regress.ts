@@ -4,8 +4,9 @@ import { isAdvice, UserError } from "../engine/base/user-error.js";
 import { findCase } from "../engine/jobs/case.js";
 import { loadPlanned } from "../engine/jobs/load.js";
 import { writeRegression } from "../engine/jobs/regression/write.js";
+import { originalOf } from "../engine/plan/storable.js";
 import { approvalOf, decide } from "../engine/run/approval.js";
-import type { Planned, Source } from "../engine/run/planned.js";
+import type { Planned } from "../engine/run/planned.js";
 import { isSealedHere } from "../engine/run/seal.js";
 import { follow, unknownId, waitMsSchema } from "./follow.js";
 import { launch } from "./gate.js";
@@ -74,7 +75,7 @@ async function inheritApproval(regression: Planned, run: RunRow, { workspace }: 
   if (!regression.isolated || !ranHere || refused || approvalOf(workspace, regression.digest)?.decision === "approved")
     return;
   // What a search began from may be gone by now.
-  const plan = await loadPlanned(run.plan as Source, workspace).catch((error) => {
+  const plan = await loadPlanned(originalOf(run.plan, run.digest, workspace), workspace).catch((error) => {
     if (!isAdvice(error)) throw error;
   });
   if (plan?.digest === run.digest) decide(workspace, regression, "approved", run.approvedBy);

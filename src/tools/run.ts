@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
 import { isAdvice } from "../engine/base/user-error.js";
+import { originalOf } from "../engine/plan/storable.js";
 import { approvalOf } from "../engine/run/approval.js";
 import type { Source } from "../engine/run/planned.js";
 import { runningOf } from "../engine/run/same-work.js";
@@ -29,7 +30,10 @@ async function launchDigest(digest: string, context: Context): Promise<Launched>
   const { workspace, surface } = context;
   const running = surface === "mcp" ? runningOf(workspace, digest) : [];
   const own = running.find(({ id }) => workspace.live.has(id));
-  const source = workspace.planned.get(digest) ?? approvalOf(workspace, digest)?.source ?? running[0]?.plan;
+  const source =
+    workspace.planned.get(digest) ??
+    approvalOf(workspace, digest)?.source ??
+    (running[0] && originalOf(running[0].plan, digest, workspace));
   if (!source) {
     throw new NotApproved(
       `The digest ${digest} is not approved in this project. Nothing was run. Call plan, show the user its review, then call approve.`,

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { maskVolatile } from "../../dist/src/engine/base/mask.js";
-import { Redactor } from "../../dist/src/engine/secrets/redactor.js";
 import { HistoryWriter } from "../../dist/src/engine/trial/history-writer.js";
+import { RunRedactor } from "../../dist/src/engine/trial/run-redactor.js";
 import { test } from "../support/project.js";
 import { connect, NODE, NOTES, record, recordings, shakedown } from "./support.js";
 
@@ -39,7 +39,7 @@ describe.concurrent("credentials", () => {
     const history = { events: [], calls: [{ arguments: { password: "given123" } }] };
     const journal = new HistoryWriter(
       history,
-      new Redactor(),
+      new RunRedactor(),
       () => {},
       () => {},
     );

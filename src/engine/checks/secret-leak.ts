@@ -2,8 +2,8 @@ import { stringsIn } from "../base/json.js";
 import { named } from "../base/quote.js";
 import type { Violation } from "../model/finding.js";
 import { eventsOf, exchangesOf } from "../model/history.js";
-import { isFieldLabel } from "../secrets/fields.js";
-import { REDACTED } from "../secrets/redactor.js";
+import { ADDRESS_NAMES } from "../secrets/embedded.js";
+import { isFieldLabel, REDACTED } from "../secrets/labels.js";
 import { SHAPES } from "../secrets/shapes.js";
 import { defineCheck } from "./check.js";
 
@@ -22,6 +22,7 @@ export const secretLeak = defineCheck({
     const harmless = new Set([
       ...secretsIn(history.calls.map((call) => call.arguments)),
       ...SHAPES.filter(({ loose }) => loose).map(({ name }) => name),
+      ...ADDRESS_NAMES,
     ]);
     const lists = new Set(
       exchangesOf(history).flatMap(({ method, responses }) => (method === "tools/list" ? responses : [])),

@@ -1,9 +1,14 @@
-import { stringsIn } from "../base/json.js";
+import { arrayOf, type JsonObject, mapStrings, objectOf, stringsIn } from "../base/json.js";
 import { visible } from "../base/quote.js";
 import { UserError } from "../base/user-error.js";
 import type { Target, TargetInput } from "../model/plan.js";
-import { type Secret, secretsIn, secretsInArguments } from "../secrets/names.js";
+import { spreads } from "../secrets/field-names.js";
+import { credentialFieldsIn } from "../secrets/fields.js";
+import { fieldLabel } from "../secrets/labels.js";
+import { evidentSecretsIn, type Secret, secretsIn, secretsInArguments } from "../secrets/names.js";
 import { findShapes } from "../secrets/shapes.js";
+import { looksGenerated } from "../secrets/values.js";
+import { VAULT_PREFIX } from "../secrets/vault.js";
 import { fillText, type Lookup, placeholdersIn } from "./placeholders.js";
 import type { PlanInput } from "./schema.js";
 import type { Variables } from "./variables.js";
@@ -11,31 +16,84 @@ import type { Variables } from "./variables.js";
 /** Stands for a placeholder that has no value yet. A text that holds it is not the secret itself. */
 const HOLE = "\uE000";
 
-function secretsOfTarget(target: TargetInput, lookup: Lookup): Secret[] {
+/** Only what is written in the plan itself. */
+const asWritten: Lookup = (found) => (found.kind === "variable" && found.fallback) || HOLE;
+const isWhole = ({ value }: Secret): boolean => !value.includes(HOLE);
+
+function secretsOfTarget(target: TargetInput, lookup: Lookup, find: typeof secretsIn = secretsIn): Secret[] {
   const fill = (text: string): string => fillText(text, lookup);
   const named = Object.entries({ ...target.env, ...target.headers, url: target.url ?? "" });
   return [
-    ...named.flatMap(([name, value]) => secretsIn(name, fill(value))),
-    ...secretsInArguments([target.command ?? "", ...(target.args ?? [])].map(fill)),
-  ].filter(({ value }) => !value.includes(HOLE));
+    ...named.flatMap(([name, value]) => find(name, fill(value))),
+    ...secretsInArguments([target.command ?? "", ...(target.args ?? [])].map(fill), find),
+  ].filter(isWhole);
 }
 
-/** Every credential that the plan hands to its target, as it is in the environment now. */
-export function secretsOf(target: Target, scenarios: unknown, variables: Variables): Secret[] {
-  const lookup: Lookup = (found) =>
-    found.kind === "variable" ? (variables.get(found.name) ?? found.fallback ?? HOLE) : HOLE;
-  const used = placeholdersIn([target, scenarios]).filter(({ kind }) => kind === "variable");
+/** Those that `secretsOfTarget` finds, and those in the commands that run beside the target. */
+function secretsAround(target: TargetInput, lookup: Lookup): Secret[] {
+  const commands = [target.prepare ?? [], target.cleanup ?? []].map((words) =>
+    words.map((word) => fillText(word, lookup)),
+  );
   return [
+    ...commands.flatMap((words) => secretsInArguments(words)).filter(isWhole),
     ...secretsOfTarget(target, lookup),
-    ...Object.entries(target.fileEnv).flatMap(([name, value]) => secretsIn(name, value)),
-    ...used.flatMap((found) => secretsIn(found.name, String(lookup(found)))).filter(({ value }) => value !== HOLE),
   ];
 }
 
-/** A plan is stored and copied into regressions, so it may name a credential but never hold one. */
+/** A short or plain value such as `"password": "test"` is test data, and so is all but a key in the plan's files. */
+function secretsOfScenario(scenario: unknown, lookup: Lookup): Secret[] {
+  const { files, expect, ...steps } = objectOf(mapStrings(scenario, (text) => fillText(text, lookup)));
+  const commands = [steps.observe, objectOf(expect).invariant].map((part) => stringsIn(objectOf(part).command));
+  return [
+    ...credentialFieldsIn(steps, "client").filter(spreads),
+    ...credentialFieldsIn(Object.values(objectOf(files))).filter(({ value }) => looksGenerated(value)),
+    ...commands.flatMap((words) => secretsInArguments(words)),
+  ].filter(isWhole);
+}
+
+/** Every credential that the plan hands to its target, as it is in the environment now. */
+export function secretsOf(target: Target, scenarios: readonly unknown[], variables: Variables): Secret[] {
+  const lookup: Lookup = (found) =>
+    found.kind === "variable" ? (variables.get(found.name) ?? found.fallback ?? HOLE) : HOLE;
+  const used = placeholdersIn([target, scenarios])
+    .filter(({ kind }) => kind === "variable")
+    .flatMap((found) => secretsIn(found.name, String(lookup(found))))
+    .filter(({ value }) => value !== HOLE);
+  const isFromVault = ({ name }: Secret): boolean => name.startsWith(VAULT_PREFIX);
+  // A server that shows what a scenario gave it leaks nothing, so these go by their field, as its own credentials do.
+  const inScenarios = [
+    ...used.filter(isFromVault).map(({ value }) => ({ name: "secret", value })),
+    ...scenarios.flatMap((scenario) => secretsOfScenario(scenario, lookup)),
+  ];
+  const fields = new Map(inScenarios.map(({ name, value }) => [value, name]));
+  return [
+    ...[...fields].map(([value, name], index) => ({ name: fieldLabel(name, lettersOf(index)), value })),
+    ...secretsAround(target, lookup),
+    ...Object.entries(target.fileEnv).flatMap(([name, value]) => secretsIn(name, value)),
+    ...used.filter((secret) => !isFromVault(secret)),
+  ];
+}
+
+/** A count without digits, which a check would take for an amount. */
+const lettersOf = (index: number): string =>
+  String(index).replace(/\d/g, (digit) => String.fromCharCode(97 + Number(digit)));
+
+/** The credentials that are written out in a plan, a regression or a command which has passed its checks. */
+export function literalSecretsOf({ target, scenarios, scenario, command, bisect }: JsonObject): Secret[] {
+  const { run, shell, env, input } = objectOf(command);
+  const started = {
+    args: stringsIn([run, shell, objectOf(bisect).build]),
+    env: { ...objectOf(env), ...objectOf(objectOf(input).env) },
+  };
+  return [
+    ...[objectOf(target), started].flatMap((one) => secretsAround(one as TargetInput, asWritten)),
+    ...[...arrayOf(scenarios), scenario].flatMap((one) => secretsOfScenario(one, asWritten)),
+  ];
+}
+
+/** A plan is stored and copied into regressions, so it names its target's credentials. `storable.ts` sees to any others. */
 export function refuseInlineSecrets(plan: PlanInput): void {
-  const inTarget = secretsOfTarget(plan.target, (found) => (found.kind === "variable" && found.fallback) || HOLE);
-  refuseSecrets(inTarget, plan);
+  refuseSecrets(secretsOfTarget(plan.target, asWritten, evidentSecretsIn), plan);
 }
 
 /** Refuses if there are `named` secrets in a target, or anything in `written` is shaped like a credential. */

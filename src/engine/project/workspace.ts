@@ -1,10 +1,12 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { resolve } from "node:path";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
 import { Store, storePath } from "../../../store/store.js";
 import type { JsonObject } from "../base/json.js";
 import { UserError } from "../base/user-error.js";
 import { WAITS, type Waits } from "../base/waits.js";
 import type { Environment } from "../model/plan.js";
+import { Vault } from "../secrets/vault.js";
 
 export interface WorkspaceOptions {
   /** The project root. Default: the working directory. */
@@ -28,6 +30,7 @@ export interface LiveRun {
 export class Workspace {
   readonly root: string;
   readonly storePath: string;
+  readonly vault: Vault;
   readonly environment: Environment;
   readonly allowRemote: readonly string[];
   readonly waits: Waits;
@@ -42,6 +45,9 @@ export class Workspace {
       throw new UserError(`The project root ${resolve(cwd)} is not a folder. Correct --cwd.`);
     this.root = realpathSync(cwd);
     this.storePath = storePath(this.root, store ?? environment.SHAKEDOWN_STORE);
+    // Not by XDG_STATE_HOME: a host passes on only part of its environment, and a terminal must find the same key.
+    const keyFile = join(environment.HOME ?? homedir(), ".local", "state", "mcp-shakedown", "vault.key");
+    this.vault = new Vault(`${this.storePath}-vault`, keyFile);
     this.environment = environment;
     this.allowRemote = allowRemote;
     this.waits = { ...WAITS, ...waits };

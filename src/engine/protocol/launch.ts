@@ -49,8 +49,9 @@ export class Launch {
     // An HTTP server's stdout is a log too.
     for (const pipe of endpoint ? [child.stderr, child.stdout] : [child.stderr]) {
       const lines = new LogLines((text) => {
-        this.log = `${this.log}${redactor.text(text)}`.slice(-2 * STDERR_TAIL);
+        // Recording comes first: it teaches the redactor the credentials that this text gives away.
         listener.record({ kind: "stderr", text });
+        this.log = `${this.log}${redactor.text(text)}`.slice(-2 * STDERR_TAIL);
       });
       pipe.on("data", (chunk: Buffer) => lines.push(chunk)).once("close", () => lines.end());
     }

@@ -1,4 +1,5 @@
 import type { ApprovalRow } from "../../../store/approvals.js";
+import { originalOf, storableWithOriginal } from "../plan/storable.js";
 import type { Workspace } from "../project/workspace.js";
 import type { Planned } from "./planned.js";
 import { firstSeals, sealOf, userName } from "./seal.js";
@@ -17,7 +18,8 @@ function reseal(workspace: Workspace): void {
 export function approvalOf(workspace: Workspace, digest: string): ApprovalRow | undefined {
   if (!workspace.existingStore) return undefined;
   reseal(workspace);
-  return workspace.store.approvals.get(digest, sealOf(workspace, digest));
+  const row = workspace.store.approvals.get(digest, sealOf(workspace, digest));
+  return row && { ...row, source: originalOf(row.source, digest, workspace) };
 }
 
 export function decide(
@@ -34,7 +36,7 @@ export function decide(
     decision,
     by,
     user: userName(),
-    source: planned.source,
+    source: storableWithOriginal(planned.source, planned.digest, workspace),
   };
   workspace.store.approvals.put(row);
   return row;

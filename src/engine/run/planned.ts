@@ -5,7 +5,7 @@ import type { Workspace } from "../project/workspace.js";
 import type { Redactor } from "../secrets/redactor.js";
 import type { RunWriter } from "./writer.js";
 
-/** The `plan` tool's input, free of secrets: enough to read the same thing again in another process. */
+/** The `plan` tool's input: enough to read the same thing again in another process. */
 export type Source = JsonObject;
 
 /** Something that can be reviewed, approved by its digest, and run. Making one starts nothing and writes nothing. */
@@ -13,11 +13,13 @@ export interface Planned {
   /** `plan`, `regression`, or another kind of run. */
   kind: string;
   digest: string;
+  /** Why a digest that an earlier release gave it no longer fits, and the step to take. */
+  digestChange?: string;
   title: string;
   /** If not, it acts on real data, and an approval covers one run. */
   isolated: boolean;
   source: Source;
-  /** What the run keeps of it, free of secrets. */
+  /** What the run keeps of it. This and `source` may hold a literal credential, and are stored through `storable`. */
   record: unknown;
   review(): string;
   /** What decides a run and is not in the digest: the `values` that it is handed, credentials too, and what it starts. */

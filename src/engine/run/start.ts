@@ -5,6 +5,7 @@ import { isAdvice, messageOf, UserError } from "../base/user-error.js";
 import { Inconclusive } from "../model/event.js";
 import type { RunVerdict } from "../model/summary.js";
 import type { PlanInput } from "../plan/schema.js";
+import { storableWithOriginal } from "../plan/storable.js";
 import { Scratch } from "../process/scratch.js";
 import { scriptsOf } from "../project/entry-scripts.js";
 import { sourceOf } from "../project/source.js";
@@ -38,6 +39,7 @@ export async function startRun(
   const { store } = workspace;
   const { kind, digest, title, record } = planned;
   const seal = sealOf(workspace, digest);
+  const plan = storableWithOriginal(record, digest, workspace);
   const scratch = new Scratch(workspace.environment);
   let launched: Launched | undefined;
   try {
@@ -45,7 +47,7 @@ export async function startRun(
       const running = runningSameWork(workspace, digest, work);
       if (running) return { id: running.id, joined: true };
       admit();
-      const id = store.runs.create({ kind, digest, title, plan: record, approvedBy, seal });
+      const id = store.runs.create({ kind, digest, title, plan, approvedBy, seal });
       markWork(store, id, work, scratch);
       return { id, joined: false };
     });

@@ -1,140 +1,141 @@
 import { isObject } from "../base/json.js";
-import { escapeRegExp } from "../base/quote.js";
-import { credentialFieldsIn, heldIn } from "./fields.js";
-import type { Secret } from "./names.js";
+import { afterNames, inAddresses } from "./embedded.js";
+import { heldIn, spreads } from "./field-names.js";
+import { credentialFieldsIn, fieldOf } from "./fields.js";
+import { formsOf } from "./forms.js";
+import { isFieldLabel, labelOf, REDACTED } from "./labels.js";
 import { findShapes, shapesIn } from "./shapes.js";
+import { type Hit, replaceSpans, TextIndex } from "./text-index.js";
+import { holdsMarker, isPlainWord, type Secret, SHORT } from "./values.js";
 
-/** A secret below this length could be part of any word, or a field of the protocol. */
-const SHORT = 8;
+export { REDACTED };
+
 const LARGE = 10_000;
 
-const MOST_LEARNED = 256;
-const LONGEST_LEARNED = 4096;
-
-export const REDACTED: RegExp = /\[redacted:([^\]]{1,80})\]/g;
-
-function patternOf(form: string): string {
-  return form.length < SHORT
-    ? `(?:(?<![A-Za-z_])|(?<=\\\\[nrt]))${escapeRegExp(form)}(?![A-Za-z_])`
-    : escapeRegExp(form);
-}
-
-/** Whether a field's value, however ordinary it looks, can be replaced in all other text too. */
-function isDistinct({ name, value }: Secret): boolean {
-  return value.length >= SHORT && value.length <= LONGEST_LEARNED && value.toLowerCase() !== name.toLowerCase();
-}
-
-const labelOf = (field: string): string => field.replace(/[^\w-]/g, "_").slice(-60);
+/** A piece of a large text keeps all of that text in memory, and its copy does not. */
+const detached = (text: string): string => Buffer.from(text, "utf16le").toString("utf16le");
 
 /** Replaces known secrets, and anything shaped like a credential, with `[redacted:NAME]`. */
 export class Redactor {
-  private readonly names = new Map<string, string>();
-  private readonly learned = new Map<string, Secret>();
-  private known: RegExp | undefined;
+  /** Every spelling of what is replaced wherever it stands. */
+  private readonly everywhere = new TextIndex<{ label: string; isGiven: boolean }>();
+  /** The label of each value that is known. Those that are not in `everywhere` are replaced only after a telling name. */
+  private readonly labels = new Map<string, string>();
+  private hasConfined = false;
+  /** In traffic: how many values have come under each field's name. */
+  private readonly counts = new Map<string, number>();
   /** A large state comes twice in a row: in the observer's reply, and as the reading. */
-  private last: { text: string; known: RegExp | undefined; result: string } | undefined;
+  private last: { text: string; known: number; result: string } | undefined;
 
+  /** Of two names for one value, the later is used. */
   constructor(readonly secrets: readonly Secret[] = []) {
-    this.compile();
+    for (const { name, value } of secrets) this.labels.set(value, name);
+    for (const { name, value } of secrets.toReversed()) this.spread(value, name, true);
   }
 
-  /** Adds secrets that came to light on the way. Past a limit, those seen longest ago are dropped. */
-  learn(found: readonly Secret[]): void {
-    // What is redacted anyway keeps its name.
-    this.remember(found.filter(({ value }) => !this.covers(value)));
+  knows(value: string): boolean {
+    return this.labels.has(value);
   }
 
-  /** One value keeps one name, the first, so that a plan can tell where a client got it. */
-  private remember(found: readonly Secret[]): void {
-    const fresh = found.filter(({ value }) => !this.learned.has(value)).reverse();
-    const again = found.flatMap(({ value }) => this.learned.get(value) ?? []);
-    for (const secret of [...again, ...fresh]) {
-      this.learned.delete(secret.value);
-      this.learned.set(secret.value, secret);
-    }
-    if (fresh.length === 0) return;
-    for (const value of [...this.learned.keys()].slice(0, -Math.max(MOST_LEARNED, found.length)))
-      this.learned.delete(value);
-    this.compile();
-  }
-
-  /** Whether the value holds a given secret or a credential's shape, or is redacted already. */
-  private covers(value: string): boolean {
-    return (
-      value.includes("[redacted:") ||
-      findShapes(value).length > 0 ||
-      this.secrets.some((secret) => value.includes(secret.value))
-    );
-  }
-
-  private compile(): void {
-    this.names.clear();
-    for (const { name, value } of [...this.learned.values(), ...this.secrets])
-      for (const form of formsOf(value)) this.names.set(form, name);
-    const longestFirst = [...this.names.keys()].sort((a, b) => b.length - a.length);
-    // The first choice steps over earlier replacements, so that redacting twice changes nothing.
-    const source = [REDACTED.source, ...longestFirst.map(patternOf)].join("|");
-    this.known = this.names.size > 0 ? new RegExp(source, "g") : undefined;
+  /**
+   * Adds credentials that came to light on the way, any number of them. A value keeps its first label, and what is
+   * redacted anyway keeps that name. `confines` picks those to replace only after a telling name.
+   */
+  learn(
+    found: readonly Secret[],
+    label: (secret: Secret) => string = ({ name }) => name,
+    confines?: (value: string) => boolean,
+  ): void {
+    for (const secret of found)
+      if (!this.knows(secret.value) && !this.covers(secret.value))
+        this.remember(secret, label(secret), confines?.(secret.value));
   }
 
   text(text: string): string {
-    if (this.last?.text === text && this.last.known === this.known) return this.last.result;
-    const named = (found: string): string => (this.names.has(found) ? `[redacted:${this.names.get(found)}]` : found);
-    let result = this.known ? text.replace(this.known, named) : text;
-    for (const { name, pattern } of shapesIn(result)) result = result.replace(pattern, `[redacted:${name}]`);
-    if (text.length > LARGE) this.last = { text, known: this.known, result };
+    if (this.last?.text === text && this.last.known === this.labels.size) return this.last.result;
+    let result = replaceSpans(text, this.knownIn(text), ({ entry }) => `[redacted:${entry.label}]`);
+    if (this.hasConfined) {
+      const confined = afterNames(result).filter(({ value }) => this.knows(value));
+      result = replaceSpans(result, confined, ({ value }) => `[redacted:${this.labels.get(value)}]`);
+    }
+    for (const { name, pattern, loose } of shapesIn(result))
+      result = result.replace(pattern, (found) => (loose && holdsMarker(found) ? found : `[redacted:${name}]`));
+    result = replaceSpans(
+      result,
+      inAddresses(result),
+      ({ name, value }) => `[redacted:${this.labels.get(value) ?? name}]`,
+    );
+    if (text.length > LARGE) this.last = { text, known: this.labels.size, result };
     return result;
   }
 
   /** A redacted copy of any JSON value. */
   value<T>(value: T): T {
-    return this.copy(value, "", (text) => this.text(text)) as T;
+    return this.copy(value, "") as T;
   }
 
   /**
-   * A redacted copy of real traffic. A person's password can look like any text, so a field's name is enough: it is
-   * emptied, and its value is known from then on, wherever it shows. A trial cannot go that far, because its checks
-   * must read a reply such as `{"password": "is required"}`.
+   * A redacted copy of real traffic, whose credentials are known from then on. Those of one field's name are numbered
+   * from the second, so that a replay and a plan can tell which of them a client sent back.
    */
-  traffic<T>(value: T): T {
-    const isGiven = (held: string): boolean => this.secrets.some((secret) => secret.value === held);
-    const found = credentialFieldsIn(value, isDistinct).filter((field) => !isGiven(field.value));
-    this.remember(found.map((field) => ({ ...field, name: labelOf(field.name) })));
-    return this.copy(value, "", (text, field) => {
-      const held = heldIn(field, text);
-      if (held === undefined || isGiven(held)) return this.text(text);
-      return `${text.slice(0, text.length - held.length)}[redacted:${this.learned.get(held)?.name ?? labelOf(field)}]`;
-    }) as T;
+  traffic<T>(value: T, from: "client" | "server" = "server"): T {
+    for (const secret of credentialFieldsIn(value, from)) {
+      if (this.knows(secret.value)) continue;
+      const name = labelOf(secret.name);
+      const count = (this.counts.get(name) ?? 0) + 1;
+      this.counts.set(name, count);
+      this.remember(secret, count === 1 ? name : `${name}#${count}`);
+    }
+    return this.value(value);
   }
 
-  private copy(value: unknown, field: string, redact: (text: string, field: string) => string): unknown {
-    if (typeof value === "string") return redact(value, field);
-    if (typeof value === "number") return this.names.has(String(value)) ? this.text(String(value)) : value;
-    if (Array.isArray(value)) return value.map((item) => this.copy(item, field, redact));
+  private remember(secret: Secret, label: string, isConfined: boolean = false): void {
+    const value = detached(secret.value);
+    this.labels.set(value, label);
+    if (spreads(secret) && !isConfined) this.spread(value, label, false);
+    else this.hasConfined = true;
+  }
+
+  private spread(value: string, label: string, isGiven: boolean): void {
+    const entry = { label, isGiven };
+    const mayBeWord = !isGiven || isFieldLabel(label);
+    for (const form of formsOf(value))
+      this.everywhere.add(form, entry, form.length < SHORT || (mayBeWord && isPlainWord(form)));
+  }
+
+  /** Whether the value holds a given secret or a credential's shape, which a check of leaks must see by its own name. */
+  private covers(value: string): boolean {
+    return findShapes(value).length > 0 || this.everywhere.find(value).some(({ entry }) => entry.isGiven);
+  }
+
+  /** Steps over earlier replacements, so that redacting twice changes nothing. */
+  private knownIn(text: string): Array<Hit<{ label: string }>> {
+    const hits = this.everywhere.find(text);
+    if (hits.length === 0 || !text.includes("[redacted:")) return hits;
+    const earlier = [...text.matchAll(REDACTED)].map(({ 0: marker, index }) => [index, index + marker.length] as const);
+    let next = 0;
+    return hits.filter(({ start }) => {
+      while ((earlier[next]?.[1] ?? Number.POSITIVE_INFINITY) <= start) next++;
+      return start < (earlier[next]?.[0] ?? Number.POSITIVE_INFINITY);
+    });
+  }
+
+  private copy(value: unknown, field: string): unknown {
+    if (typeof value === "string") return this.inField(value, field);
+    if (typeof value === "number") return this.everywhere.has(String(value)) ? this.text(String(value)) : value;
+    if (Array.isArray(value)) return value.map((item) => this.copy(item, field));
     if (!isObject(value)) return value;
     return Object.fromEntries(
       Object.entries(value).map(([key, item]) => [
-        key.length < SHORT ? key : this.text(key),
-        this.copy(item, key, redact),
+        key.length < SHORT || isPlainWord(key) ? key : this.text(key),
+        this.copy(item, fieldOf(key, field)),
       ]),
     );
   }
-}
 
-/** The ways in which programs commonly print a value. Output is redacted by the line, so each line counts too. */
-function formsOf(value: string): string[] {
-  const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
-  const encoded = value.length >= SHORT ? [Buffer.from(value).toString("base64").replace(/=+$/, "")] : [];
-  const lines = value.split(/\r?\n/).filter((line) => line.length >= SHORT && !line.startsWith("-----"));
-  const query = new URLSearchParams({ "": value }).toString().slice(1);
-  return [
-    value,
-    escaped(value),
-    escaped(escaped(value)),
-    query,
-    query.replaceAll("+", "%20"),
-    encodeURIComponent(Buffer.from(value).toString()),
-    ...encoded,
-    ...lines,
-  ];
+  private inField(text: string, field: string): string {
+    const held = this.hasConfined ? heldIn(field, text) : undefined;
+    const label = held && this.labels.get(held);
+    return held && label ? `${text.slice(0, -held.length)}[redacted:${label}]` : this.text(text);
+  }
 }

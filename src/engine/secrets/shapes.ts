@@ -20,6 +20,7 @@ const prefixed = (name: string, source: string): Shape => ({
 export const PEM_BEGIN: RegExp = /-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----/;
 export const PEM_END: RegExp = /-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----/;
 
+/** A plan that holds one of these is refused, so a new one would refuse released plans: add it to `embedded.ts`. */
 export const SHAPES: readonly Shape[] = [
   { name: "private key", pattern: new RegExp(`${PEM_BEGIN.source}[^"]*?(?:${PEM_END.source}|(?=")|$)`, "g") },
   prefixed("JWT", String.raw`eyJ[\w-]{8,4096}\.[\w-]{8,16384}\.[\w-]{8,}`),
@@ -33,7 +34,8 @@ export const SHAPES: readonly Shape[] = [
   prefixed("API key", "(?:hf|ntn|gsk|whsec|lin_api|sbp|dop_v1|shpat)_[A-Za-z0-9]{24,}"),
   {
     name: "URL password",
-    pattern: /(?<=:\/\/[^\s:/@"'\\]{0,128}:)(?!\[redacted)[^\s/"'\\]{1,256}(?=@[\w[])/g,
+    pattern:
+      /(?<=:\/\/(?:\[redacted:[^\]]{1,80}\]|(?!\[redacted:)[^\s:/@"'\\]{0,128}):)(?!\[redacted)[^\s/"'\\]{1,256}(?=@[\w[])/g,
     sign: /:\/\/[^\s/@]{0,128}:/,
     loose: true,
   },
@@ -51,6 +53,8 @@ export function shapesIn(text: string): Shape[] {
 }
 
 /** The credentials in a text, by shape. */
-export function findShapes(text: string): Array<{ shape: Shape; value: string }> {
-  return shapesIn(text).flatMap((shape) => [...text.matchAll(shape.pattern)].map(([value]) => ({ shape, value })));
+export function findShapes(text: string): Array<{ shape: Shape; value: string; start: number }> {
+  return shapesIn(text).flatMap((shape) =>
+    [...text.matchAll(shape.pattern)].map(({ 0: value, index }) => ({ shape, value, start: index })),
+  );
 }

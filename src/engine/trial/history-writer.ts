@@ -1,11 +1,9 @@
 import { MAX_DEPTH } from "../base/document.js";
-import { isObject, type JsonObject, nestsDeeper, objectOf, stringifyJson, stringsIn } from "../base/json.js";
-import { TOKEN } from "../base/tokens.js";
+import { isObject, type JsonObject, nestsDeeper, objectOf, stringifyJson } from "../base/json.js";
 import type { Attempt, Event, History, TrialEvent } from "../model/history.js";
 import { isResponse } from "../model/mcp.js";
 import type { Outcome } from "../protocol/tasks.js";
-import { credentialFieldsIn, labelled } from "../secrets/fields.js";
-import type { Redactor } from "../secrets/redactor.js";
+import type { RunRedactor } from "./run-redactor.js";
 
 /** Per trial. A target that sends more messages than this ends its trial as inconclusive. */
 export const MAX_MESSAGES = 50_000;
@@ -35,7 +33,7 @@ export class HistoryWriter {
 
   constructor(
     readonly history: History,
-    private readonly redactor: Redactor,
+    private readonly redactor: RunRedactor,
     private readonly sink: EventSink,
     private readonly abort: (reason: string) => void,
   ) {}
@@ -51,8 +49,7 @@ export class HistoryWriter {
 
   record(raw: TrialEvent): number {
     if (!this.admits(raw)) return this.seq;
-    if (raw.kind !== "sent") this.learnFrom(raw);
-    const body = { ...this.redactor.value(raw), kind: raw.kind } as TrialEvent;
+    const body = this.redactor.event(raw, this.history);
     const json = stringifyJson(body);
     const event = this.append(body, json);
     if (event.kind === "received") {
@@ -91,14 +88,6 @@ export class HistoryWriter {
     }));
     const event: TrialEvent = this.redactor.value({ kind: "end", dir, began, made, ended });
     if (this.seq > 0) this.append(event, stringifyJson(event));
-  }
-
-  /** What the plan itself put there is test data, which the checks must be able to find again. */
-  private learnFrom(event: TrialEvent): void {
-    const found = credentialFieldsIn(event).filter(({ value }) => value.search(TOKEN) === -1);
-    if (found.length === 0) return;
-    const ours = stringsIn([this.history.scenario, this.history.calls.map((call) => [call.arguments, call.expected])]);
-    this.redactor.learn(found.filter(({ value }) => !ours.some((text) => text.includes(value))).map(labelled));
   }
 
   private append(body: TrialEvent, json: string): Event {

@@ -7,12 +7,14 @@ import { commandOf, endpointOf, variablesOf } from "../plan/launch.js";
 import type { Lookup } from "../plan/placeholders.js";
 import { isIsolated } from "../plan/plan.js";
 import { secretsOf } from "../plan/secrets.js";
+import { environmentFor } from "../plan/storable.js";
 import type { Variables } from "../plan/variables.js";
 import { safeEnvironment } from "../process/environment.js";
 import type { Command } from "../process/process-tree.js";
 import type { Dialect } from "../protocol/handshake.js";
 import type { Endpoint } from "../protocol/http/client.js";
-import { Redactor } from "../secrets/redactor.js";
+import type { Vault } from "../secrets/vault.js";
+import { RunRedactor } from "./run-redactor.js";
 
 export const CORES: number = Math.min(availableParallelism(), 8);
 
@@ -20,6 +22,7 @@ export const CORES: number = Math.min(availableParallelism(), 8);
 export interface Place {
   root: string;
   environment: Environment;
+  vault: Vault;
   /** Hosts named with --allow-remote. */
   allowRemote: readonly string[];
   waits: Waits;
@@ -28,7 +31,7 @@ export interface Place {
 /** What the trials of one plan share. Making one refuses a plan that cannot run here, before anything starts. */
 export class RunContext {
   readonly variables: Variables;
-  readonly redactor: Redactor;
+  readonly redactor: RunRedactor;
   readonly isolated: boolean;
   readonly waits: Waits;
   readonly tokens: Tokens = new Tokens();
@@ -45,9 +48,9 @@ export class RunContext {
     readonly place: Place,
   ) {
     const { protocol, transport } = plan.target;
-    this.variables = variablesOf(plan.target, place.root, place.environment);
+    this.variables = variablesOf(plan.target, place.root, environmentFor(plan, place));
     this.variables.require([{ ...plan.target, fileEnv: {} }, plan.scenarios]);
-    this.redactor = new Redactor(secretsOf(plan.target, plan.scenarios, this.variables));
+    this.redactor = new RunRedactor(secretsOf(plan.target, plan.scenarios, this.variables), plan.scenarios);
     this.isolated = isIsolated(plan.target);
     this.waits = place.waits;
     this.dialect = { protocol, transport };

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import type { RunRow } from "../../../../store/runs.js";
 import { sha256 } from "../../base/json.js";
 import { isAdvice, messageOf, UserError } from "../../base/user-error.js";
+import { environmentFor, storable, vaultAdvice } from "../../plan/storable.js";
 import { insideProject, pathFrom } from "../../project/files.js";
 import { changeSince } from "../../project/source.js";
 import type { Workspace } from "../../project/workspace.js";
@@ -77,7 +78,9 @@ In this folder, see what a replay starts with \`shakedown plan ${MANIFEST}\`, an
 
 In a checkout of the project, give the path of ${MANIFEST}: it then runs that checkout, and not the copy in source/.
 \`shakedown import\` on this folder brings the evidence into a store.
-`;
+${vaultAdvice(one)
+  .map((line) => `\n${line}\n`)
+  .join("")}`;
 }
 
 export async function writeBundle(
@@ -86,9 +89,10 @@ export async function writeBundle(
   out: string | undefined,
   names: readonly string[],
 ): Promise<Bundled> {
-  const { root, environment } = workspace;
+  const { root } = workspace;
   const { found, runs } = investigationOf(id, workspace);
-  const one = found.case;
+  const one = storable(found.case, workspace);
+  const environment = environmentFor(one, workspace);
   const folder = insideProject(workspace, out ?? join(DEFAULT_FOLDER, runs.at(-1)?.id ?? found.title));
   const secrets = Object.entries(environment).flatMap(([name, value]) => secretsIn(name, value ?? ""));
   const code = codeOf(one, names, root, new Redactor(secrets));
@@ -103,7 +107,7 @@ export async function writeBundle(
     Object.fromEntries([...contents].map(([path, content]) => [path, sha256(content)]));
   const digest = replayDigest((await planCase(one, workspace)).digest, { source, files: hashes() });
   const replay = `shakedown verify ${MANIFEST} --approve ${digest}`;
-  contents.set("README.md", readme(found, replay, runs));
+  contents.set("README.md", readme({ ...found, case: one }, replay, runs));
   const manifest = {
     format: BUNDLE_FORMAT,
     version: BUNDLE_VERSION,
@@ -118,6 +122,7 @@ export async function writeBundle(
   writeAll(contents, folder, root);
 
   const notes = [
+    ...vaultAdvice(one),
     ...code.leftOut.slice(0, 10).map((what) => `Left out: ${what}.`),
     ...(source.some(({ support }) => !support)
       ? []

@@ -1,9 +1,10 @@
 import { escapeRegExp } from "../../base/quote.js";
 import type { Environment } from "../../model/plan.js";
 import { fillText, placeholdersIn } from "../../plan/placeholders.js";
+import { literalSecretsOf } from "../../plan/secrets.js";
 import { Variables } from "../../plan/variables.js";
 import { GIT_LOCATION } from "../../project/git.js";
-import { type Secret, secretsIn, secretsInArguments } from "../../secrets/names.js";
+import { evidentSecretsIn, type Secret, secretsIn, secretsInArguments } from "../../secrets/names.js";
 import type { CommandSpec } from "./schema.js";
 import { writtenIn } from "./spec.js";
 
@@ -22,9 +23,10 @@ export function environmentOf(spec: CommandSpec, root: string, environment: Envi
   const found: CommandEnvironment = { inherited: {}, withheld: [], secrets: [] };
   for (const [name, value] of Object.entries(environment)) {
     if (value === undefined || NESTING.test(name) || GIT_LOCATION.test(name)) continue;
-    const secrets = /^GIT_CONFIG_KEY_\d+$/.test(name) ? [] : secretsIn(name, value);
-    found.secrets.push(...secrets);
-    if (secrets.length === 0 || new RegExp(`\\b${escapeRegExp(name)}\\b`).test(text)) found.inherited[name] = value;
+    const isSetting = /^GIT_CONFIG_KEY_\d+$/.test(name);
+    if (!isSetting) found.secrets.push(...secretsIn(name, value));
+    if (isSetting || evidentSecretsIn(name, value).length === 0 || new RegExp(`\\b${escapeRegExp(name)}\\b`).test(text))
+      found.inherited[name] = value;
     else found.withheld.push(name);
   }
   // A variable with a harmless name is a credential once it is handed over as one.
@@ -41,6 +43,7 @@ export function environmentOf(spec: CommandSpec, root: string, environment: Envi
     ...handed.filter(({ value }) =>
       fromOutside.some((outside) => `${value}\0`.includes(outside) || outside.includes(value)),
     ),
+    ...literalSecretsOf({ command: spec }),
   );
   return found;
 }

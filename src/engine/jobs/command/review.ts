@@ -1,8 +1,11 @@
 import { count, duration, quote, visible } from "../../base/quote.js";
+import { literalSecretsOf } from "../../plan/secrets.js";
+import { environmentFor } from "../../plan/storable.js";
 import { Variables } from "../../plan/variables.js";
 import { shownWord } from "../../process/shell.js";
 import type { Workspace } from "../../project/workspace.js";
 import { FileContents, programWords, runnableIn } from "../../run/review-files.js";
+import { Redactor } from "../../secrets/redactor.js";
 import { environmentOf } from "./environment.js";
 import type { CommandSpec, Failure } from "./schema.js";
 import { isIsolatedCommand, writtenIn } from "./spec.js";
@@ -47,10 +50,13 @@ function inputLines({ run, shell = "", cwd, env = {}, input }: CommandSpec): str
 }
 
 /** In plain words: what will start, how often, and what counts as the failure. The command is never cut. */
-export function commandReview(spec: CommandSpec, { root, environment }: Workspace): string {
+export function commandReview(given: CommandSpec, workspace: Workspace): string {
+  const { root } = workspace;
+  const environment = environmentFor(given, workspace);
+  const spec = new Redactor(literalSecretsOf({ command: given })).value(given);
   const { run, shell, cwd, input, times, concurrency, marker, failure } = spec;
   const env = Object.entries({ ...spec.env, ...input?.env }).map(([name, value]) => `${name}=${shownWord(value)}`);
-  const { withheld } = environmentOf(spec, root, environment);
+  const { withheld } = environmentOf(given, root, environment);
   const missing = new Variables(root, environment).missingIn(writtenIn({ ...spec, shell: undefined }));
   const lines = [
     isIsolatedCommand(spec)

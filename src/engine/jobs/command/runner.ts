@@ -8,6 +8,7 @@ import { messageOf } from "../../base/user-error.js";
 import type { ActionEvent, ExitEvent, StartEvent, StderrEvent } from "../../model/event.js";
 import { programIn } from "../../plan/launch.js";
 import { fillText, type Lookup, usesSlot } from "../../plan/placeholders.js";
+import { environmentFor } from "../../plan/storable.js";
 import { Variables } from "../../plan/variables.js";
 import { freePort } from "../../process/ports.js";
 import type { Command } from "../../process/process-tree.js";
@@ -15,6 +16,7 @@ import { removeFolder } from "../../process/remove-folder.js";
 import { runCommand } from "../../process/run-command.js";
 import type { RunWriter } from "../../run/writer.js";
 import { Redactor } from "../../secrets/redactor.js";
+import { vaultVariablesIn } from "../../secrets/vault.js";
 import type { Place } from "../../trial/run-context.js";
 import { environmentOf } from "./environment.js";
 import type { Judged, Shown } from "./judge.js";
@@ -54,9 +56,12 @@ export class CommandRunner {
     readonly spec: CommandSpec,
     private readonly place: Place,
   ) {
-    const { inherited, secrets } = environmentOf(spec, place.root, place.environment);
-    this.variables = new Variables(place.root, place.environment);
+    const environment = environmentFor(spec, place);
+    const { inherited, secrets } = environmentOf(spec, place.root, environment);
+    this.variables = new Variables(place.root, environment);
     this.variables.require(writtenIn({ ...spec, shell: undefined }));
+    // A shell would take an unset one for empty, and the command would not be the one that failed.
+    this.variables.require(vaultVariablesIn(spec.shell).map((name) => `\${${name}}`));
     this.redactor = new Redactor(secrets);
     this.inherited = inherited;
     this.needsFolder = Boolean(spec.input || spec.failure.test) || usesSlot(writtenIn(spec), "dir", "report");

@@ -6,8 +6,9 @@ import { escapeRegExp, named, quote } from "../../base/quote.js";
 import { messageOf, UserError } from "../../base/user-error.js";
 import { checkSlots, usesSlot } from "../../plan/placeholders.js";
 import { MAX_PLAN_BYTES, portable } from "../../plan/plan.js";
-import { refuseInlineSecrets, refuseSecrets } from "../../plan/secrets.js";
+import { literalSecretsOf, refuseInlineSecrets, refuseSecrets } from "../../plan/secrets.js";
 import { filesUnder, insideProject, pathFrom, ROOT_VARIABLE, staysBelow, upTo } from "../../project/files.js";
+import { Redactor } from "../../secrets/redactor.js";
 import type { CommandInput, CommandSpec, Input } from "./schema.js";
 
 export const SLOTS: readonly string[] = ["dir", "input", "report", "n", "port"];
@@ -21,7 +22,11 @@ export function writtenIn({ run, shell, cwd, env, input }: CommandInput): unknow
 /** As for a target, `{{dir}}` is the user's claim that the command keeps its data there. */
 export const isIsolatedCommand = (spec: CommandSpec): boolean => usesSlot(writtenIn(spec), "dir");
 
-export function commandTitle({ run, shell = "" }: CommandSpec): string {
+export function commandTitle(command: CommandSpec): string {
+  const { run, shell = "" } = new Redactor(literalSecretsOf({ command })).value({
+    run: command.run,
+    shell: command.shell,
+  });
   const words = (run ?? shell.trim().split(/\s+/)).filter((word) => /^[^-][^\s{=]*$/.test(word));
   const short = words.slice(0, 3).map((word) => basename(word));
   return named(short.join(" ") || "command");

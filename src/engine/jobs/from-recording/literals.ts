@@ -24,7 +24,7 @@ export class Literals {
     return mapStrings(value, (text) =>
       text.replace(REDACTED, (_, name: string) => {
         const words = name
-          .replace(/([a-z])([A-Z])(?=[a-z]+$)/, "$1_$2")
+          .replace(/([a-z])([A-Z])(?=[a-z]+(?:#\d+)?$)/, "$1_$2")
           .replace(/\W+/g, "_")
           .replace(/^[_\d]+/, "");
         const variable = (/^[A-Z_][A-Z\d_]*$/.test(name) ? name : words.toUpperCase()) || "SECRET";

@@ -6,6 +6,7 @@ import type { Finding } from "../../model/finding.js";
 import { isSameFailure } from "../../model/finding.js";
 import type { ToolInfo } from "../../model/mcp.js";
 import type { MinimizeVerdict } from "../../model/summary.js";
+import { storable } from "../../plan/storable.js";
 import { sourceOf } from "../../project/source.js";
 import type { Workspace } from "../../project/workspace.js";
 import { maskNoise } from "../../query/compare/lines.js";
@@ -32,7 +33,9 @@ class BudgetSpent extends Error {}
 
 const sizeOf = (one: Case): number => Buffer.byteLength(JSON.stringify({ ...partsOf(one), width: undefined }));
 
-export function minimizeJob(found: Found, settings: Minimizing, workspace: Workspace): Job {
+export function minimizeJob(given: Found, settings: Minimizing, workspace: Workspace): Job {
+  // Shrinking a credential would store its pieces.
+  const found = { ...given, case: storable(given.case, workspace) };
   const prober = new Prober(found.case, workspace);
   const { redactor, hashesOnly } = prober.job;
   return { redactor, hashesOnly, execute: (writer) => new Search(found, settings, prober, workspace, writer).run() };

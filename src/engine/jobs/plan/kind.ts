@@ -1,11 +1,13 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Plan, Target } from "../../model/plan.js";
+import { digestChangeOf } from "../../plan/env-file-digest.js";
 import { variablesOf } from "../../plan/launch.js";
 import { fillText, placeholdersIn } from "../../plan/placeholders.js";
 import { completePlan, digestOf, isIsolated, readPlan } from "../../plan/plan.js";
 import type { PlanInput } from "../../plan/schema.js";
 import { secretsOf } from "../../plan/secrets.js";
+import { environmentFor } from "../../plan/storable.js";
 import { titleOf } from "../../plan/title.js";
 import { Variables } from "../../plan/variables.js";
 import { safeEnvironment } from "../../process/environment.js";
@@ -15,14 +17,16 @@ import type { Kind, Planned } from "../../run/planned.js";
 import { reviewOf } from "../../run/review.js";
 import { Redactor } from "../../secrets/redactor.js";
 
-export interface Resolved extends Pick<Planned, "title" | "isolated" | "review" | "inputs"> {
+export interface Resolved extends Pick<Planned, "digestChange" | "title" | "isolated" | "review" | "inputs"> {
   input: PlanInput;
   plan: Plan;
 }
 
 /** Reads a plan and its config entry as they are now. */
-export function resolvePlan(document: unknown, { root, environment, allowRemote }: Workspace, what: string): Resolved {
+export function resolvePlan(document: unknown, workspace: Workspace, what: string): Resolved {
+  const { root, allowRemote } = workspace;
   const input = readPlan(document, what, root);
+  const environment = environmentFor(input, workspace);
   const ours = new Variables(root, environment);
   const { plan, notes } = completePlan(input, root, ours);
   const variables = variablesOf(plan.target, root, environment);
@@ -33,6 +37,7 @@ export function resolvePlan(document: unknown, { root, environment, allowRemote 
       ? { ...input, target: { ...input.target, config: plan.target.config, server: plan.target.server } }
       : input,
     plan,
+    digestChange: digestChangeOf(plan.target.fileEnv),
     title: titleOf(redactor.value(plan.target)),
     isolated: isIsolated(plan.target),
     inputs() {

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { canonical, isObject, type JsonObject, objectOf, parseJson, sha256, stringsIn } from "../../base/json.js";
 import { messageOf, UserError } from "../../base/user-error.js";
+import { storable, vaultAdvice } from "../../plan/storable.js";
 import { insideProject } from "../../project/files.js";
 import type { Workspace } from "../../project/workspace.js";
 import type { Planned } from "../../run/planned.js";
@@ -30,13 +31,14 @@ function isSame(existing: string, text: string): boolean {
 /** Writes a regression and its test. It never overwrites a file that differs: the name gets a suffix instead. */
 export async function writeRegression(
   workspace: Workspace,
-  regression: JsonObject,
+  given: JsonObject,
   title: string,
   out: string = DEFAULT_FOLDER,
   runner?: Runner,
 ): Promise<Written> {
   const { root } = workspace;
   const folder = insideProject(workspace, out);
+  const regression = storable(given, workspace);
   const json = `${JSON.stringify(regression, null, 2)}\n`;
   const { digest } = await loadPlanned(JSON.parse(json), workspace);
   const { run, shell } = objectOf(regression.command);
@@ -47,6 +49,7 @@ export async function writeRegression(
       "The test needs vitest, which this project lacks. Install it, or choose the runner node:test.",
     !isInstalled("mcp-shakedown", folder) &&
       "Shakedown is not installed in this project, so the test imports it by a path that others will not have.",
+    ...vaultAdvice(regression),
   ].filter((line) => typeof line === "string");
   const slug = title
     .toLowerCase()

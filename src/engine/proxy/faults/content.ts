@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { objectOf } from "../../base/json.js";
 import { withText } from "../../protocol/messages.js";
-import { CANARY_PREFIX } from "../../secrets/fields.js";
+import { CANARY_PREFIX } from "../../secrets/values.js";
 import type { Armed, ClientFault } from "./fault.js";
 
 function adding(make: () => { text: string; canary?: string }): Armed {

@@ -8,7 +8,10 @@ export function redactEvent(given: TrafficEvent, redactor: Redactor): TrafficEve
   const isCut = given.kind === "noise" && given.text.startsWith("{") && parseJson(given.text) === undefined;
   const event = isCut ? { ...given, text: `${given.text.slice(0, given.text.lastIndexOf('"') + 1)}…` } : given;
   // A header's fields are named like credentials but hold references to them.
-  const redacted = event.kind === "start" && !event.vcr ? redactor.value(event) : redactor.traffic(event);
+  const redacted =
+    event.kind === "start" && !event.vcr
+      ? redactor.value(event)
+      : redactor.traffic(event, event.kind === "sent" ? "client" : "server");
   const clean = { ...redacted, kind: event.kind } as TrafficEvent;
   // A short secret may spell part of the envelope, without which replies could not be matched.
   if ("message" in clean && "message" in event && typeof event.message.id === "number")

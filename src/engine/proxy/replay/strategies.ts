@@ -49,15 +49,29 @@ const partOf = (recorded: JsonObject, asked: JsonObject): boolean =>
 /** The same tool, or the same prompt. */
 const sameName = (recorded: JsonObject, asked: JsonObject): boolean => paramsOf(recorded).name === paramsOf(asked).name;
 
+type Test = Strategy["tests"][number];
+
+const labelsIn = (request: JsonObject): string[] => JSON.stringify(questionOf(request)).match(REDACTED) ?? [];
+
+/**
+ * A client sends back the redacted values that a replay gave it, and any redacted value fits them. So the requests that
+ * hold those very ones are tried first.
+ */
+function labelsFirst(test: Test): Test[] {
+  const withLabels: Test = (recorded, asked) =>
+    test(recorded, asked) && labelsIn(asked).every((label) => labelsIn(recorded).includes(label));
+  return [withLabels, test];
+}
+
 export const STRATEGIES: readonly Strategy[] = [
   {
     name: "exact",
-    tests: [(recorded, asked) => sameQuestion(recorded, asked) && sameMeta(recorded, asked)],
+    tests: labelsFirst((recorded, asked) => sameQuestion(recorded, asked) && sameMeta(recorded, asked)),
     repeats: true,
   },
-  { name: "method", tests: [sameQuestion, sameName, () => true], repeats: true },
-  { name: "method_and_params", tests: [sameQuestion], repeats: true },
-  { name: "fuzzy", tests: [sameQuestion, partOf], repeats: true },
+  { name: "method", tests: [...labelsFirst(sameQuestion), sameName, () => true], repeats: true },
+  { name: "method_and_params", tests: labelsFirst(sameQuestion), repeats: true },
+  { name: "fuzzy", tests: [...labelsFirst(sameQuestion), ...labelsFirst(partOf)], repeats: true },
   { name: "sequential", tests: [() => true], repeats: false },
 ];
 

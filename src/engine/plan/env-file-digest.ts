@@ -1,0 +1,36 @@
+// How an envFile counts in a digest. A credential differs from machine to machine, so only its place counts.
+import { named } from "../base/quote.js";
+import { evidentSecretsIn, isSecretName, secretSpansIn } from "../secrets/names.js";
+import { replaceSpans } from "../secrets/text-index.js";
+
+/** No variable's value can hold it. */
+const GAP = "\0";
+/** A URL, a DSN or a connection string, with a password in it. */
+const ADDRESS = /:\/\/[^\s/@]*:[^\s/]*@|@(tcp[46]?|unix)\(|[;?& ](password|pwd)=|^(password|pwd)=[^;\s]*[;\s]+\w/i;
+const ONLY_SCHEME = /^(?:\s|\0|Bearer|Basic|Token)*$/i;
+
+/** The value; or `null` if it is a credential and no more; or else the text before, between and after those in it. */
+function counted(name: string, value: string): string | string[] | null {
+  if (!isSecretName(name) && evidentSecretsIn(name, value).length === 0) return value;
+  if (isSecretName(name) && !ADDRESS.test(value)) return null;
+  const rest = replaceSpans(value, secretSpansIn(name, value), () => GAP);
+  return rest.includes(GAP) && !ONLY_SCHEME.test(rest) ? rest.split(/\0+/) : null;
+}
+
+export function withoutCredentials(
+  fileEnv: Readonly<Record<string, string>>,
+): Record<string, string | string[] | null> {
+  return Object.fromEntries(Object.entries(fileEnv).map(([name, value]) => [name, counted(name, value)]));
+}
+
+/** Why a digest that was pinned for this very plan may not fit, if its envFile gives a reason. */
+export function digestChangeOf(fileEnv: Readonly<Record<string, string>>): string | undefined {
+  const names = Object.entries(withoutCredentials(fileEnv)).flatMap(([name, value]) =>
+    Array.isArray(value) ? name : [],
+  );
+  if (names.length === 0) return undefined;
+  return (
+    `A digest from Shakedown 0.1.0 cannot fit: it left out all of ${names.map(named).join(", ")} in the envFile, and now only ` +
+    "the credential is left out. Check where that points, then pin the new digest in place of the old."
+  );
+}
