@@ -67,8 +67,15 @@ describe.concurrent("the review", () => {
     const outside = join(project.tmp, "other.env");
     writeFileSync(outside, text);
     symlinkSync(outside, project.path("link.env"));
-    project.env.ELSEWHERE = project.tmp;
-    for (const envFile of [outside, "../tmp/other.env", "link.env", "${ELSEWHERE}/other.env"]) {
+    Object.assign(project.env, { ELSEWHERE: project.tmp, HOME: project.tmp });
+    project.write("~/other.env", "");
+    for (const envFile of [
+      outside,
+      "../tmp/other.env",
+      "link.env",
+      "${ELSEWHERE}/other.env",
+      "${UNSET:-~}/other.env",
+    ]) {
       const review = await reviewOf(project, { target: { ...notes(), envFile } });
       expect(review).toContain("outside the project, so its values are not shown: REGION, 1 other variable");
       expect(review).not.toMatch(/far-north|QUJD/);

@@ -11,6 +11,7 @@ import { environmentFor } from "../../plan/storable.js";
 import { titleOf } from "../../plan/title.js";
 import { Variables } from "../../plan/variables.js";
 import { safeEnvironment } from "../../process/environment.js";
+import { expandHome } from "../../project/config/user-folders.js";
 import { isFile, isInside } from "../../project/files.js";
 import type { Workspace } from "../../project/workspace.js";
 import type { Kind, Planned } from "../../run/planned.js";
@@ -54,11 +55,9 @@ export function resolvePlan(document: unknown, workspace: Workspace, what: strin
 
 /** A link that leads out of the project is outside it. */
 function hasEnvFileIn(root: string, { envFile = "" }: Target, variables: Variables): boolean {
-  const path = resolve(
-    root,
-    fillText(envFile, (found) => variables.value(found)),
-  );
-  return !envFile.startsWith("~") && isFile(path) && isInside(root, realpathSync(path));
+  const name = fillText(envFile, (found) => variables.value(found));
+  const path = resolve(root, expandHome(name, variables.home));
+  return isFile(path) && isInside(root, realpathSync(path));
 }
 
 export const planKind: Kind = {
