@@ -5,6 +5,8 @@ import { randomUUID } from "node:crypto";
 
 /** No shorter integer loses a digit. */
 const FEWEST_DIGITS = 16;
+/** Any other neighbour makes the digits part of a fraction, an exponent or a text. */
+const LONG_INTEGER = new RegExp(String.raw`(?<![^\s:,[])-?\d{${FEWEST_DIGITS},}(?![^\s,\]}])`, "g");
 /** Never leaves this module, so no text can pose as a marked one. */
 const MARK = `integer-${randomUUID()}:`;
 const MARKED = new RegExp(`"${MARK}(-?\\d+)"`, "g");
@@ -83,36 +85,29 @@ export function stringifyJson(
 /** `JSON.parse`, with a `BigInteger` wherever a number would lose digits. */
 export function parseExactJson(text: string): unknown {
   const rounded: unknown = JSON.parse(text);
-  let [marked, copied] = ["", 0];
-  for (const [start, end] of bigIntegersIn(text)) {
-    marked += `${text.slice(copied, start)}"${MARK}${text.slice(start, end)}"`;
-    copied = end;
-  }
-  return copied === 0 ? rounded : revive(JSON.parse(marked + text.slice(copied)));
+  if (!holdsUnsafeNumber(rounded)) return rounded;
+  const isInString = stringFinder(text);
+  const marked = text.replace(LONG_INTEGER, (digits, at: number) =>
+    String(Number(digits)) === digits || isInString(at) ? digits : `"${MARK}${digits}"`,
+  );
+  return marked.length === text.length ? rounded : revive(JSON.parse(marked));
 }
 
-const isDigit = (code: number): boolean => code >= 0x30 && code <= 0x39;
-
-/** Where they start and end in a valid JSON text. Any run of enough digits covers one of the characters that this looks at. */
-function bigIntegersIn(text: string): Array<[start: number, end: number]> {
-  const found: Array<[number, number]> = [];
-  let isInString: ((at: number) => boolean) | undefined;
-  for (let at = FEWEST_DIGITS - 1; at < text.length; at += FEWEST_DIGITS) {
-    if (!isDigit(text.charCodeAt(at))) continue;
-    let [start, end] = [at, at + 1];
-    while (start > 0 && isDigit(text.charCodeAt(start - 1))) start--;
-    while (end < text.length && isDigit(text.charCodeAt(end))) end++;
-    at = end;
-    if (end - start < FEWEST_DIGITS) continue;
-    if (text[start - 1] === "-") start--;
-    // Anything else makes them part of a fraction, an exponent or a text.
-    if (/[^\s:,[]/.test(text[start - 1] ?? "") || /[^\s,\]}]/.test(text[end] ?? "")) continue;
-    const digits = text.slice(start, end);
-    if (String(Number(digits)) === digits) continue;
-    isInString ??= stringFinder(text);
-    if (!isInString(start)) found.push([start, end]);
+/** Most JSON has none, and this walk is all that it pays. It does not recurse: `JSON.parse` takes any depth. */
+function holdsUnsafeNumber(value: unknown): boolean {
+  const open: object[] = [];
+  const isUnsafe = (item: unknown): boolean => {
+    if (typeof item === "number") return Math.abs(item) > Number.MAX_SAFE_INTEGER;
+    if (typeof item === "object" && item !== null) open.push(item);
+    return false;
+  };
+  if (isUnsafe(value)) return true;
+  for (let holder = open.pop(); holder; holder = open.pop()) {
+    if (!Array.isArray(holder)) {
+      for (const key in holder) if (isUnsafe((holder as Record<string, unknown>)[key])) return true;
+    } else if (holder.some(isUnsafe)) return true;
   }
-  return found;
+  return false;
 }
 
 /** Tells whether an offset is inside a string. It must be asked about rising offsets. */
@@ -128,7 +123,7 @@ function stringFinder(text: string): (at: number) => boolean {
   };
 }
 
-/** In place, and with no recursion: `JSON.parse` takes any depth. */
+/** In place, and at any depth. */
 function revive(value: unknown): unknown {
   const root = { value };
   const open: object[] = [root];
