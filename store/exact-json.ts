@@ -6,7 +6,7 @@ import { randomUUID } from "node:crypto";
 /** No shorter integer loses a digit. */
 const FEWEST_DIGITS = 16;
 /** Any other neighbour makes the digits part of a fraction, an exponent or a text. */
-const LONG_INTEGER = new RegExp(String.raw`(?<![^\s:,[])-?\d{${FEWEST_DIGITS},}(?![^\s,\]}])`, "g");
+const LONG_INTEGER = new RegExp(String.raw`(?<![^\s:,[])-?\d{${FEWEST_DIGITS}}\d*(?![^\s,\]}])`, "g");
 /** Never leaves this module, so no text can pose as a marked one. */
 const MARK = `integer-${randomUUID()}:`;
 const MARKED = new RegExp(`"${MARK}(-?\\d+)"`, "g");
