@@ -1,4 +1,6 @@
 import { fileURLToPath } from "node:url";
+import { nodeProblem } from "./cli/node-version.js";
+import { UserError } from "./engine/base/user-error.js";
 import { Workspace } from "./engine/project/workspace.js";
 import replaying from "./replay.cjs";
 import { invoke } from "./tools/invoke.js";
@@ -30,6 +32,8 @@ export async function verify(
   file: string | URL,
   { approve, cwd = ".", store, allowRemote }: VerifyOptions,
 ): Promise<VerifyResult> {
+  const problem = nodeProblem();
+  if (problem) throw new UserError(problem);
   const workspace = new Workspace({ cwd: pathOf(cwd), store, allowRemote });
   try {
     const context = {

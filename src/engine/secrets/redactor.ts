@@ -1,4 +1,4 @@
-import { isObject } from "../base/json.js";
+import { isNumeric, isObject } from "../base/json.js";
 import { afterNames, inAddresses } from "./embedded.js";
 import { heldIn, spreads } from "./field-names.js";
 import { credentialFieldsIn, fieldOf } from "./fields.js";
@@ -122,7 +122,7 @@ export class Redactor {
 
   private copy(value: unknown, field: string): unknown {
     if (typeof value === "string") return this.inField(value, field);
-    if (typeof value === "number") return this.everywhere.has(String(value)) ? this.text(String(value)) : value;
+    if (isNumeric(value)) return this.everywhere.has(String(value)) ? this.text(String(value)) : value;
     if (Array.isArray(value)) return value.map((item) => this.copy(item, field));
     if (!isObject(value)) return value;
     return Object.fromEntries(

@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { RunRow } from "../../../../store/runs.js";
-import { sha256 } from "../../base/json.js";
+import { sha256, stringifyJson } from "../../base/json.js";
 import { isAdvice, messageOf, UserError } from "../../base/user-error.js";
 import { environmentFor, storable, vaultAdvice } from "../../plan/storable.js";
 import { insideProject, pathFrom } from "../../project/files.js";
@@ -28,7 +28,7 @@ export interface Bundled {
   notes: string[];
 }
 
-export const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+export const json = (value: unknown): string => `${stringifyJson(value, null, 2)}\n`;
 
 /** The runs of the investigation that a case is part of, oldest first, and its smallest case. */
 function investigationOf(id: string, workspace: Workspace): { found: Found; runs: RunRow[] } {
@@ -100,7 +100,7 @@ export async function writeBundle(
   const contents = new Map<string, string | Buffer>([
     [REGRESSION, json(one)],
     ...inputFile(one),
-    [EVIDENCE, `${JSON.stringify(evidenceOf(workspace.store, runs))}\n`],
+    [EVIDENCE, `${stringifyJson(evidenceOf(workspace.store, runs))}\n`],
     ...code.files.map(({ path, bytes }): [string, Buffer] => [bundledName(path), bytes]),
   ]);
   const hashes = (): Record<string, string> =>

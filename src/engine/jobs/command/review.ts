@@ -1,3 +1,4 @@
+import { stringifyJson } from "../../base/json.js";
 import { count, duration, quote, visible } from "../../base/quote.js";
 import { literalSecretsOf } from "../../plan/secrets.js";
 import { environmentFor } from "../../plan/storable.js";
@@ -37,7 +38,7 @@ function inputLines({ run, shell = "", cwd, env = {}, input }: CommandSpec): str
   if (!files) {
     const mayRun = programWords(command).some((word) => word.includes("{{input}}"));
     const kind = text === undefined ? "JSON" : "text";
-    return [`{{input}} is a ${kind} file:`, ...contents.lines(text ?? JSON.stringify(json), mayRun)];
+    return [`{{input}} is a ${kind} file:`, ...contents.lines(text ?? stringifyJson(json), mayRun)];
   }
   const runnable = runnableIn(files, { folder: "{{input}}", commands: [command], cwd, mentions: Object.values(env) });
   return [

@@ -2,7 +2,7 @@ import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { TrialLabel } from "../../../../store/trials.js";
 import { readText } from "../../base/document.js";
-import type { JsonObject } from "../../base/json.js";
+import { type JsonObject, stringifyJson } from "../../base/json.js";
 import { quote } from "../../base/quote.js";
 import { messageOf } from "../../base/user-error.js";
 import type { ActionEvent, ExitEvent, StartEvent, StderrEvent } from "../../model/event.js";
@@ -79,11 +79,7 @@ export class CommandRunner {
     let events = 0;
     const record: RecordEvent = ({ kind, ...fields }) => {
       events++;
-      trial.event(
-        Math.round(performance.now() - began),
-        kind,
-        JSON.stringify({ kind, ...this.redactor.value(fields) }),
-      );
+      trial.event(Math.round(performance.now() - began), kind, stringifyJson({ kind, ...this.redactor.value(fields) }));
     };
     const folder = this.needsFolder ? writer.scratch.newFolder() : "";
     let judged: Judged;
@@ -172,7 +168,7 @@ function writeInput({ text, json, files, env }: Input, folder: string): string |
   if (env) return undefined;
   const path = join(folder, files ? "input" : text === undefined ? "input.json" : "input.txt");
   if (files) mkdirSync(path);
-  else writeFileSync(path, text ?? `${JSON.stringify(json)}\n`);
+  else writeFileSync(path, text ?? `${stringifyJson(json)}\n`);
   for (const [name, content] of Object.entries(files ?? {})) {
     mkdirSync(dirname(join(path, name)), { recursive: true });
     writeFileSync(join(path, name), content);

@@ -1,4 +1,4 @@
-import { arrayOf, canonical, objectOf, sha256 } from "../../base/json.js";
+import { arrayOf, canonical, objectOf, sha256, stringifyJson } from "../../base/json.js";
 import { clip, count } from "../../base/quote.js";
 import { rateOf, rateText } from "../../base/statistics.js";
 import { isAdvice } from "../../base/user-error.js";
@@ -31,7 +31,7 @@ export interface Minimizing {
 
 class BudgetSpent extends Error {}
 
-const sizeOf = (one: Case): number => Buffer.byteLength(JSON.stringify({ ...partsOf(one), width: undefined }));
+const sizeOf = (one: Case): number => Buffer.byteLength(stringifyJson({ ...partsOf(one), width: undefined }));
 
 export function minimizeJob(given: Found, settings: Minimizing, workspace: Workspace): Job {
   // Shrinking a credential would store its pieces.
@@ -76,7 +76,7 @@ class Search {
     const complete = await this.shrink();
     if (writer.signal.aborted) {
       writer.summary.details = [
-        `The smallest so far, not confirmed: ${clip(JSON.stringify(partsOf(this.best)), LARGEST_SHOWN)}`,
+        `The smallest so far, not confirmed: ${clip(stringifyJson(partsOf(this.best)), LARGEST_SHOWN)}`,
       ];
       return "inconclusive";
     }
@@ -156,7 +156,7 @@ class Search {
     const fits = size.after <= LARGEST_SHOWN;
     const cut = `It has ${size.after} bytes, too many to show. regress and bundle write it whole, and shakedown inspect --json prints it.`;
     const details = [
-      `Minimized: ${fits ? JSON.stringify(partsOf(best)) : cut}`,
+      `Minimized: ${fits ? stringifyJson(partsOf(best)) : cut}`,
       `From ${size.before} to ${size.after} bytes in ${count(tried.size, "candidate")}, with up to ${count(settings.rounds, "round")} each. ` +
         (complete ? "Nothing more could be dropped." : "The budget ran out, so a smaller one may exist."),
       `Confirmed. ${rateText(rate)}`,

@@ -1,6 +1,16 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { canonical, isObject, type JsonObject, objectOf, parseJson, sha256, stringsIn } from "../../base/json.js";
+import {
+  canonical,
+  isObject,
+  type JsonObject,
+  objectOf,
+  parseExactJson,
+  parseJson,
+  sha256,
+  stringifyJson,
+  stringsIn,
+} from "../../base/json.js";
 import { messageOf, UserError } from "../../base/user-error.js";
 import { storable, vaultAdvice } from "../../plan/storable.js";
 import { insideProject } from "../../project/files.js";
@@ -39,8 +49,8 @@ export async function writeRegression(
   const { root } = workspace;
   const folder = insideProject(workspace, out);
   const regression = storable(given, workspace);
-  const json = `${JSON.stringify(regression, null, 2)}\n`;
-  const { digest } = await loadPlanned(JSON.parse(json), workspace);
+  const json = `${stringifyJson(regression, null, 2)}\n`;
+  const { digest } = await loadPlanned(parseExactJson(json), workspace);
   const { run, shell } = objectOf(regression.command);
   const chosen = runner ?? runnerOf(root, stringsIn([run, shell]).join(" "));
   const advice = [

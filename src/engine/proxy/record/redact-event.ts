@@ -1,4 +1,4 @@
-import { parseJson } from "../../base/json.js";
+import { isNumeric, parseJson } from "../../base/json.js";
 import type { TrafficEvent } from "../../model/recording.js";
 import type { Redactor } from "../../secrets/redactor.js";
 
@@ -14,7 +14,6 @@ export function redactEvent(given: TrafficEvent, redactor: Redactor): TrafficEve
       : redactor.traffic(event, event.kind === "sent" ? "client" : "server");
   const clean = { ...redacted, kind: event.kind } as TrafficEvent;
   // A short secret may spell part of the envelope, without which replies could not be matched.
-  if ("message" in clean && "message" in event && typeof event.message.id === "number")
-    clean.message.id = event.message.id;
+  if ("message" in clean && "message" in event && isNumeric(event.message.id)) clean.message.id = event.message.id;
   return clean;
 }
