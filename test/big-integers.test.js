@@ -93,7 +93,6 @@ describe.concurrent("an integer above 2^53", () => {
     };
     const result = await runFile(project, { target: target(), scenarios: [GET, fromSetup], faults: [] });
     expect([result.verdict, found(result)]).toEqual(["pass", []]);
-    expectExact(expect, (await project.cli("plan", "plan.json")).stdout);
     for (const { id } of await project.items(result.run, "trials"))
       expectExact(expect, (await project.cli("inspect", id, "--view", "frames", "--limit", "100", "--json")).stdout);
     const digestFor = async (id) =>

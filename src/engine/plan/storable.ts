@@ -1,6 +1,6 @@
 // A plan may hold a credential that we cannot refuse, such as a `password` argument. It runs as it was written; what is
 // stored or exported of it has a variable in that place, whose value the vault keeps for this user.
-import { canonical, isObject, type JsonObject, objectOf, parseJson, sha256 } from "../base/json.js";
+import { canonical, isObject, type JsonObject, objectOf, parseJson, sha256, stringifyJson } from "../base/json.js";
 import type { Environment } from "../model/plan.js";
 import type { Workspace } from "../project/workspace.js";
 import { formsOf } from "../secrets/forms.js";
@@ -109,7 +109,7 @@ const originalName = (digest: string, stored: unknown): string => sha256(canonic
 /** As `storable`, for a document that must be read again with this very digest. */
 export function storableWithOriginal<T>(document: T, digest: string, workspace: Workspace): T {
   const stored = storable(document, workspace);
-  if (stored !== document) workspace.vault.put(new Map([[originalName(digest, stored), JSON.stringify(document)]]));
+  if (stored !== document) workspace.vault.put(new Map([[originalName(digest, stored), stringifyJson(document)]]));
   return stored;
 }
 

@@ -50,7 +50,7 @@ export async function writeRegression(
   const folder = insideProject(workspace, out);
   const regression = storable(given, workspace);
   const json = `${stringifyJson(regression, null, 2)}\n`;
-  const { digest } = await loadPlanned(parseExactJson(json), workspace);
+  const { digest } = await loadPlanned(objectOf(parseExactJson(json)), workspace);
   const { run, shell } = objectOf(regression.command);
   const chosen = runner ?? runnerOf(root, stringsIn([run, shell]).join(" "));
   const advice = [
