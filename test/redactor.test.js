@@ -116,3 +116,11 @@ test("secrets that overlap are both hidden whole, and a redacted URL is not reda
   expect(redactor.text("https://madeup-shared@host")).toBe("https://[redacted:A]@host");
   expect(redactor.text("https://madeup-shared:pass@host")).toBe("https://[redacted:A]:[redacted:URL password]@host");
 });
+
+test("a key that resembles a call's token is hidden, and so is a field of megabytes", () => {
+  const result = { apiKey: "AbzQxKpRt7Hh2Sk9wQ", token: "ab".repeat(4_000_000), password: "a".repeat(8_000_000) };
+  const hidden = { apiKey: "X", token: "X", password: "X" };
+  expect(kept(result)).toEqual([hidden, hidden]);
+  const tokens = { apiKey: "key-zqabcde0000c001", secret: "ZQABCDE0000C001", password: "Zqabcde0000s000" };
+  expect(kept(tokens)).toEqual([tokens, tokens]);
+});

@@ -9,6 +9,16 @@ export const TOKEN: RegExp = /zq([a-z]{5})([0-9a-z]{4})([sc])([0-9a-z]{3})/gi;
 /** What `{{trial}}` becomes: `zq0`, the run, then the trial. All are 12 characters long, so none begins with another. */
 export const TRIAL_NAME: RegExp = /zq0[a-z]{5}[0-9a-z]{4}/gi;
 
+/**
+ * Whether a text holds a token or a trial's name. A long random key matches `TOKEN` now and then, so this is stricter:
+ * they have one case after their first letter, and the trial's number starts with 0.
+ */
+export function holdsToken(text: string): boolean {
+  return /zq0[a-z]{5}0[0-9a-z]{3}|[zZ]q[a-z]{5}0[0-9a-z]{3}[sc][0-9a-z]{3}|ZQ[A-Z]{5}0[0-9A-Z]{3}[SC][0-9A-Z]{3}/.test(
+    text,
+  );
+}
+
 /** Makes one run's tokens. They are random, not seeded: on real data an earlier run's are still there. */
 export class Tokens {
   private readonly run = random();

@@ -11,6 +11,7 @@ import { looksGenerated } from "../secrets/values.js";
 import { VAULT_PREFIX } from "../secrets/vault.js";
 import { fillText, type Lookup, placeholdersIn } from "./placeholders.js";
 import type { PlanInput } from "./schema.js";
+import { storeCommandsOf } from "./store-commands.js";
 import type { Variables } from "./variables.js";
 
 /** Stands for a placeholder that has no value yet. A text that holds it is not the secret itself. */
@@ -31,9 +32,7 @@ function secretsOfTarget(target: TargetInput, lookup: Lookup, find: typeof secre
 
 /** Those that `secretsOfTarget` finds, and those in the commands that run beside the target. */
 function secretsAround(target: TargetInput, lookup: Lookup): Secret[] {
-  const commands = [target.prepare ?? [], target.cleanup ?? []].map((words) =>
-    words.map((word) => fillText(word, lookup)),
-  );
+  const commands = storeCommandsOf(target).map((words) => words.map((word) => fillText(word, lookup)));
   return [
     ...commands.flatMap((words) => secretsInArguments(words)).filter(isWhole),
     ...secretsOfTarget(target, lookup),

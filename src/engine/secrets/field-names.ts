@@ -15,7 +15,7 @@ export function spreads({ name, value }: Secret): boolean {
 
 /** A short `token` is a word of a text, a coin's symbol or a count. */
 function isCredentialToken(name: string, text: string): boolean {
-  const isLong = /^\S{16,}$/.test(text) || (text.length >= 10 && looksGenerated(text));
+  const isLong = (text.length >= 16 && !/\s/.test(text)) || (text.length >= 10 && looksGenerated(text));
   return isLong && !PLACE_TOKEN.test(name);
 }
 

@@ -24,8 +24,9 @@ export function isFieldLabel(name: string): boolean {
  */
 export function labelled({ name, value }: Secret): Secret {
   const digest = createHmac("sha256", SALT).update(value).digest();
+  const start = value.slice(0, 4096);
   const print =
-    maskVolatile(value) === value
+    maskVolatile(start) === start
       ? String.fromCharCode(...digest.subarray(0, 8).map((byte) => 103 + (byte % 19)))
       : digest.toString("hex", 0, 16).replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
   return { name: fieldLabel(name, print), value };

@@ -1,5 +1,5 @@
 // What a value looks like, whatever it is called.
-import { TOKEN } from "../base/tokens.js";
+import { holdsToken } from "../base/tokens.js";
 
 export interface Secret {
   name: string;
@@ -12,9 +12,9 @@ export const SHORT = 8;
 /** Starts every canary. It is no secret, and a check must be able to find it wherever a client puts it. */
 export const CANARY_PREFIX = "shakedown-canary-";
 
-/** Whether a text holds a call's token or a canary, which checks look for. */
+/** Whether a text holds a call's token, a trial's name or a canary, which checks look for. */
 export function holdsMarker(text: string): boolean {
-  return text.includes(CANARY_PREFIX) || text.search(TOKEN) !== -1;
+  return text.includes(CANARY_PREFIX) || holdsToken(text);
 }
 
 /** Letters with a digit, or long and of mixed case: no language has such a word. */
@@ -26,9 +26,10 @@ export function isPlainWord(value: string): boolean {
   return /^\p{L}{1,12}$/u.test(value);
 }
 
-/** Whether a value is unlikely to stand anywhere by chance. */
+/** Whether a value is unlikely to stand anywhere by chance. Padding that repeats itself is not, and is slow to look for. */
 export function isDistinct(value: string): boolean {
-  return value.length >= SHORT || looksGenerated(value);
+  const isPadding = value.length > 256 && value.slice(1, 128).includes(value.slice(0, 64));
+  return !isPadding && (value.length >= SHORT || looksGenerated(value));
 }
 
 export function isPath(value: string): boolean {
@@ -54,7 +55,7 @@ const SETTING_WORDS = new Set(
 
 /** Whether a value stands for a credential or a setting, and is none itself: `********`, `none`, `your-api-key`. */
 export function isStandIn(value: string): boolean {
-  return STAND_IN.test(value) || (value.length <= 64 && wordsOf(value).every((word) => SETTING_WORDS.has(word)));
+  return value.length <= 256 && (STAND_IN.test(value) || wordsOf(value).every((word) => SETTING_WORDS.has(word)));
 }
 
 const wordsOf = (value: string): string[] => value.toLowerCase().split(/[\s_'’,.:;()/!?-]/);
