@@ -138,7 +138,7 @@ test("run, lock, diff and wrap all take the entry that `claude mcp add` wrote, a
   const before = project.read(file);
   const said = 'The server "todo" is the entry in ~/.claude.json.';
   const plan = planOf({ server: "todo", env: { DATA: "{{dir}}" } }, []);
-  expect(await project.run(plan)).toMatchObject({ verdict: "pass" });
+  expect(await project.run(plan)).toMatchObject({ verdict: "pass", details: [said] });
   for (const operation of ["lock", "diff"]) {
     const result = await project.cli(operation, "todo.lock.json", "--server", "todo");
     expect(result).toMatchObject({ code: 0, stdout: expect.stringContaining(said) });

@@ -21,6 +21,8 @@ import { Redactor } from "../../secrets/redactor.js";
 export interface Resolved extends Pick<Planned, "digestChange" | "title" | "isolated" | "review" | "inputs"> {
   input: PlanInput;
   plan: Plan;
+  /** Lines that say which config entry the target is, where that could be in doubt. */
+  origin: string[];
 }
 
 /** Reads a plan and its config entry as they are now. */
@@ -29,7 +31,7 @@ export function resolvePlan(document: unknown, workspace: Workspace, what: strin
   const input = readPlan(document, what, root);
   const environment = environmentFor(input, workspace);
   const ours = new Variables(root, environment);
-  const { plan, notes } = completePlan(input, root, ours);
+  const { plan, notes, origin } = completePlan(input, root, ours);
   const variables = variablesOf(plan.target, root, environment);
   const redactor = new Redactor(secretsOf(plan.target, plan.scenarios, variables));
   return {
@@ -38,6 +40,7 @@ export function resolvePlan(document: unknown, workspace: Workspace, what: strin
       ? { ...input, target: { ...input.target, config: plan.target.config, server: plan.target.server } }
       : input,
     plan,
+    origin,
     digestChange: digestChangeOf(plan.target.fileEnv),
     title: titleOf(redactor.value(plan.target)),
     isolated: isIsolated(plan.target),
@@ -63,7 +66,11 @@ function hasEnvFileIn(root: string, { envFile = "" }: Target, variables: Variabl
 export const planKind: Kind = {
   recognises: () => true,
   async load(document, workspace, file) {
-    const { input, plan, ...described } = resolvePlan(document, workspace, file ? `The plan ${file}` : "The plan");
+    const { input, plan, origin, ...described } = resolvePlan(
+      document,
+      workspace,
+      file ? `The plan ${file}` : "The plan",
+    );
     return {
       ...described,
       kind: "plan",
@@ -75,10 +82,14 @@ export const planKind: Kind = {
           : (await import("../../run/plan-job.js")).planJob(plan, workspace);
         return {
           ...job,
-          execute(writer) {
+          async execute(writer) {
             // Reports point at the plan's file.
             if (file) writer.attach("origin", { file });
-            return job.execute(writer);
+            const verdict = await job.execute(writer);
+            // A run that was approved with --yes has shown no review.
+            const details = [...origin, ...(writer.summary.details ?? [])];
+            if (origin.length > 0) writer.summarize({ details });
+            return verdict;
           },
         };
       },
