@@ -14,7 +14,7 @@ export const plan = defineTool({
   description:
     "Step 1. Checks a plan and returns its digest and a review of what it would start and call. Starts and writes nothing. " +
     "Only target is needed: with no scenarios it is a survey. Placeholders: {{dir}} is a fresh folder for each trial " +
-    "(point the target's data at it), {{token}} is unique to a call, {{n}} is the call's number, {{setup.0.token}} and " +
+    "(point the target's data at it), {{trial}} a fresh name for a database or key prefix, {{token}} is unique to a call, {{n}} is the call's number, {{setup.0.token}} and " +
     "{{setup.0.result.PATH}} refer to setup calls, {{port}} is a free port, ${NAME} is an environment variable (use it for credentials).",
   annotations: READS,
   input: planSchema

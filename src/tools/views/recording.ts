@@ -71,7 +71,7 @@ function chainOf(recording: Recording): { data: JsonObject; lines: string[] } {
 function nextFor(recording: Recording, call: Call | undefined, context: Context): string | undefined {
   if (call?.tool === undefined || recording.altered !== undefined) return undefined;
   const from = callId(recording, call);
-  return `${callText(context, "plan", { from })} to run that call again. Add a target that keeps its data in {{dir}}, or it runs on real data.`;
+  return `${callText(context, "plan", { from })} to run that call again. Add a target that keeps its data in {{dir}} or under {{trial}}, or it runs on real data.`;
 }
 
 function headOf(recording: Recording, context: Context): Reply {

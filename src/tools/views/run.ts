@@ -21,7 +21,7 @@ export function draftsOf(store: Store, run: RunRow): Draft[] {
 }
 
 const DRAFT_ADVICE =
-  "Drafts, made from the tool list alone. Check what was guessed, see that the target's data is in {{dir}}, " +
+  "Drafts, made from the tool list alone. Check what was guessed, see that the target's data is in {{dir}} or under {{trial}}, " +
   "and give the ones you want to plan as scenarios. Nothing runs until that plan is approved.";
 
 export const runSubject: Subject = (id, context) => {
