@@ -52,6 +52,13 @@ describe.concurrent("a plan with {{trial}}", () => {
     expect([...values.keys()]).toEqual([]);
   });
 
+  test("does not take balances that are lines to themselves for cleared fields", async ({ project, expect }) => {
+    project.waits = NO_LATE_WRITES;
+    const { accounts } = await databaseFor(project);
+    const result = await project.run(planOf(accounts("lines"), [], { ...TRANSFER, expect: undefined }));
+    expect(found(result)).toEqual([]);
+  });
+
   test("stops before any fault where the target ignores the name", async ({ project, expect }) => {
     const { accounts } = await databaseFor(project);
     const result = await project.run(planOf(accounts("ignores-name"), undefined, TRANSFER));

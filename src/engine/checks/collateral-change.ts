@@ -5,7 +5,7 @@ import { type Call, callsOf, eventsOf, framesOf } from "../model/history.js";
 import type { Change, Leaf } from "../oracle/diff.js";
 import { namesOf } from "../oracle/path.js";
 import { afterOneCall } from "../oracle/reader.js";
-import { valuesIn } from "../oracle/words.js";
+import { numberIn, valuesIn } from "../oracle/words.js";
 import { defineCheck } from "./check.js";
 import type { Evidence } from "./evidence.js";
 
@@ -74,7 +74,9 @@ function unnamedField(
       ({ from, to }) => isValue(from, value) && !given.has(String(from)) && (isBlank(to) || !given.has(String(to))),
     );
     const moved = edit && edits.some(({ to }) => to === edit.from);
-    const isCleared = edit && isBlank(edit.to) && !isNumeric(edit.from);
+    // A number that is a line to itself cannot be paired with what it became, so it always seems to have gone.
+    const isNumber = edit && (isNumeric(edit.from) || (!namesOf(edit.path).field && numberIn(edit.from) !== undefined));
+    const isCleared = edit && isBlank(edit.to) && !isNumber;
     if (!edit || moved || !(isCleared || Object.keys(schema.property(key).rules).length > 0)) continue;
     const now = edit.to === undefined ? "is gone" : `is now ${quote(String(edit.to))}`;
     return `The call did not name ${quote(key)}. ${quote(namesOf(edit.path).field)} was ${quote(String(edit.from))}, and ${now}.`;
