@@ -155,3 +155,14 @@ test("run, lock, diff and wrap all take the entry that `claude mcp add` wrote, a
   expect(project.read(file)).toBe(before);
   expect((await project.cli("wrap", "everywhere")).stdout).toContain("all your projects");
 });
+
+test("a regression of a user's entry names no home folder, and warns that it runs only here", async ({ project }) => {
+  atHome(project, ".claude.json", { mcpServers: { todo: notes({ BUG: "noisy-call" }) } });
+  const { findings } = await project.run(planOf({ server: "todo" }, []));
+  const { stdout } = await project.cli("regress", findings[0].id, "--yes");
+  expect(stdout).toContain("~/.claude.json, which others and CI do not have");
+  expect(JSON.parse(project.read(/Regression: (\S+),/.exec(stdout)[1])).target).toEqual({
+    server: "todo",
+    config: "~/.claude.json",
+  });
+});

@@ -53,7 +53,11 @@ export async function writeRegression(
   const { digest } = await loadPlanned(objectOf(parseExactJson(json)), workspace);
   const { run, shell } = objectOf(regression.command);
   const chosen = runner ?? runnerOf(root, stringsIn([run, shell]).join(" "));
+  const { config } = objectOf(regression.target);
   const advice = [
+    typeof config === "string" &&
+      config.startsWith("~") &&
+      `The target is an entry in ${config}, which others and CI do not have. Move it into the project's config before you commit the test.`,
     chosen === "vitest" &&
       !isInstalled("vitest", folder) &&
       "The test needs vitest, which this project lacks. Install it, or choose the runner node:test.",
