@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished } from "vitest";
 import { shellCommand } from "../dist/src/engine/jobs/command/shell.js";
@@ -36,6 +36,15 @@ test.skipIf(!platform.tool("prlimit"))(
     const result = await running;
     expect(found(result)).toEqual(["error outlives-client"]);
     expect(alive([...children(), stranger.child.pid])).toEqual([stranger.child.pid]);
+  },
+);
+
+test.runIf(platform.signals)(
+  "a script whose interpreter has gone could not be started, and did not fail",
+  async ({ project }) => {
+    chmodSync(project.path(project.write("server", "#!/no/venv/bin/python\n")), 0o755);
+    const result = await project.run({ target: { command: "./server" }, faults: [] });
+    expect(result).toMatchObject({ verdict: "inconclusive", reason: expect.stringContaining("was not found") });
   },
 );
 

@@ -1,4 +1,4 @@
-import { accessSync, constants, statSync } from "node:fs";
+import { accessSync, closeSync, constants, openSync, readSync, statSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 
 export function isProgram(path: string): boolean {
@@ -7,6 +7,22 @@ export function isProgram(path: string): boolean {
     return statSync(path).isFile();
   } catch {
     return false;
+  }
+}
+
+/** What a script names after `#!`. As for the kernel, a carriage return is part of that name. */
+export function interpreterOf(path: string): string | undefined {
+  const start = Buffer.alloc(256);
+  try {
+    const file = openSync(path, "r");
+    try {
+      return /^#![ \t]*([^ \t\n]+)/.exec(start.toString("utf8", 0, readSync(file, start)))?.[1];
+    } finally {
+      closeSync(file);
+    }
+  } catch {
+    // A program need not be readable.
+    return undefined;
   }
 }
 

@@ -2,7 +2,7 @@
 // memory. Every descendant inherits it, /proc shows it, and Linux has not enforced it since 2.4.
 import { delimiter, resolve } from "node:path";
 import { sha256 } from "../base/json.js";
-import { isProgram } from "./find-program.js";
+import { interpreterOf, isProgram } from "./find-program.js";
 import { platform } from "./platform.js";
 import { runSystemTool } from "./system-tool.js";
 
@@ -36,7 +36,7 @@ interface Start {
 
 /**
  * What to start in place of a command so that it bears `mark`; `prlimit` becomes the command, under the same pid.
- * `undefined` where there is no way, or no such program: starting that as it is gives the system's own error.
+ * `undefined` where there is no way, or no such program or interpreter: starting that as it is gives the system's own error.
  */
 export function withMark(
   { command, args }: Start,
@@ -46,6 +46,7 @@ export function withMark(
 ): Start | undefined {
   const prlimit = canMark() ? platform.tool("prlimit") : undefined;
   const folders = command.includes("/") ? [""] : searchPath.split(delimiter);
-  if (!prlimit || !folders.some((folder) => isProgram(resolve(cwd, folder, command)))) return undefined;
+  const program = prlimit && folders.map((folder) => resolve(cwd, folder, command)).find(isProgram);
+  if (!program || !isProgram(resolve(cwd, interpreterOf(program) ?? program))) return undefined;
   return { command: prlimit, args: [`--rss=${mark}:`, "--", command, ...args] };
 }
