@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
 import { resolvePlan } from "../../dist/src/engine/jobs/plan/kind.js";
-import { digestOf } from "../../dist/src/engine/plan/plan.js";
+import { digestOf } from "../../dist/src/engine/plan/digest.js";
 import { platform, platformOf } from "../../dist/src/engine/process/platform.js";
 import { Workspace } from "../../dist/src/engine/project/workspace.js";
 import { RunContext } from "../../dist/src/engine/trial/run-context.js";

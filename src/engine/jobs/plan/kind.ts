@@ -1,10 +1,10 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Plan, Target } from "../../model/plan.js";
-import { digestChangeOf } from "../../plan/env-file-digest.js";
+import { digestChangeOf, digestOf } from "../../plan/digest.js";
 import { variablesOf } from "../../plan/launch.js";
 import { fillText, placeholdersIn } from "../../plan/placeholders.js";
-import { completePlan, digestOf, isIsolated, readPlan } from "../../plan/plan.js";
+import { completePlan, isIsolated, readPlan } from "../../plan/plan.js";
 import type { PlanInput } from "../../plan/schema.js";
 import { secretsOf } from "../../plan/secrets.js";
 import { environmentFor } from "../../plan/storable.js";

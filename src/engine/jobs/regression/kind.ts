@@ -1,7 +1,8 @@
 import type { JsonObject } from "../../base/json.js";
 import { named } from "../../base/quote.js";
 import { validate } from "../../base/validate.js";
-import { digestOf, refuseNewer } from "../../plan/plan.js";
+import { digestOf } from "../../plan/digest.js";
+import { refuseNewer } from "../../plan/plan.js";
 import type { Kind } from "../../run/planned.js";
 import { resolvePlan } from "../plan/kind.js";
 import { planOf, REGRESSION_FORMAT, REGRESSION_VERSION, type Regression, regressionSchema } from "./format.js";

@@ -1,7 +1,10 @@
-// How an envFile counts in a digest. A credential differs from machine to machine, so only its place counts.
+// What an approval covers. A credential in an envFile differs from machine to machine, so only its place counts.
+import { canonical, sha256 } from "../base/json.js";
 import { named } from "../base/quote.js";
+import type { Plan } from "../model/plan.js";
 import { evidentSecretsIn, isSecretName, secretSpansIn } from "../secrets/names.js";
 import { replaceSpans } from "../secrets/text-index.js";
+import { PLAN_VERSION } from "./schema.js";
 
 /** No variable's value can hold it. */
 const GAP = "\0";
@@ -17,10 +20,14 @@ function counted(name: string, value: string): string | string[] | null {
   return rest.includes(GAP) && !ONLY_SCHEME.test(rest) ? rest.split(/\0+/) : null;
 }
 
-export function withoutCredentials(
-  fileEnv: Readonly<Record<string, string>>,
-): Record<string, string | string[] | null> {
+function withoutCredentials(fileEnv: Readonly<Record<string, string>>): Record<string, string | string[] | null> {
   return Object.fromEntries(Object.entries(fileEnv).map(([name, value]) => [name, counted(name, value)]));
+}
+
+/** The SHA-256 of the canonical plan. `extra` is whatever else decides what runs, as for a regression. */
+export function digestOf(plan: Plan, extra?: unknown): string {
+  const target = { ...plan.target, fileEnv: withoutCredentials(plan.target.fileEnv), hostRules: undefined };
+  return sha256(canonical({ ...plan, target, version: PLAN_VERSION, extra }));
 }
 
 /** Why a digest that was pinned for this very plan may not fit, if its envFile gives a reason. */
