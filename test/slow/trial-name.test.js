@@ -41,10 +41,15 @@ describe.concurrent("the controls test {{trial}}", () => {
   });
 
   test("a log in {{dir}} does not vouch for the name", async ({ project, expect }) => {
-    const { accounts } = await databaseFor(project);
+    const { accounts, values } = await databaseFor(project);
     const target = accounts("ignores-name", { REQUEST_LOG: "{{dir}}/requests.log" });
     const result = await project.run(planOf(target, ["race"], TRANSFER));
     expect(result).toMatchObject({ code: 3, reason: expect.stringContaining("not isolated") });
+
+    const blind = { ...SCENARIOS["a counter"], observe: { command: ["echo", "{{trial}}"] } };
+    const { a: before } = JSON.parse(values.get("real"));
+    expect((await project.run(planOf(target, undefined, blind))).verdict).toBe("inconclusive");
+    expect(JSON.parse(values.get("real")).a).toBe(before + 1);
   });
 });
 

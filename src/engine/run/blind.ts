@@ -3,9 +3,10 @@ import { named, quote } from "../base/quote.js";
 import type { Scenario } from "../model/plan.js";
 import type { Baseline } from "../oracle/baseline.js";
 
-/** A tool that may write changed nothing in `{{dir}}`, and no reader shows it, under `{{trial}}` or elsewhere. Its data may be the real data. */
-export function isolationUnproved({ isolated, works, readsOnly, visible, touchesDir }: Baseline): boolean {
-  return isolated && works && !readsOnly && !visible && !touchesDir;
+/** A tool that may write changed nothing in `{{dir}}`, and no reader shows it. Its data may be the real data. */
+export function isolationUnproved({ isolated, external, works, readsOnly, visible, touchesDir }: Baseline): boolean {
+  // A file, such as a log, says nothing of where the data under `{{trial}}` went.
+  return isolated && works && !readsOnly && !visible && (external || !touchesDir);
 }
 
 /** The plan speaks of a write, asks nothing of the reply, and no reader and no file shows one. */
