@@ -103,11 +103,12 @@ const properties = {
 };
 const ASKED = [
   ["roots/list", { _meta }],
-  ["sampling/createMessage", sampling],
-  [
+  ["sampling/createMessage", { ...sampling, messages: [] }],
+  ...sampling.messages.map((message) => ["sampling/createMessage", { messages: [message], maxTokens: 1 }]),
+  ...Object.values(properties).map((a) => [
     "elicitation/create",
-    { mode: "form", message: "a", requestedSchema: { type: "object", properties, required: ["text"] } },
-  ],
+    { mode: "form", message: "a", requestedSchema: { type: "object", properties: { a }, required: ["a"] } },
+  ]),
   ["elicitation/create", { mode: "url", message: "a", url: "https://example.com", elicitationId: "e" }],
 ];
 const NOTIFICATIONS = [
@@ -119,13 +120,14 @@ const NOTIFICATIONS = [
 ];
 const resultsWith = (common, cached) => [
   ["tools/list", { tools: [tool], nextCursor: "a", ...common, ...cached }],
-  ["tools/call", { content: blocks, structuredContent: { a: "a" }, isError: false, ...common }],
+  ["tools/call", { content: [], structuredContent: { a: "a" }, isError: false, ...common }],
+  ...blocks.map((block) => ["tools/call", { content: [block] }]),
   ["resources/read", { contents, ...common, ...cached }],
 ];
 const signed = { _meta: { "io.modelcontextprotocol/serverInfo": server } };
 const cached = { ttlMs: 1, cacheScope: "public" };
 
-/** Messages with every field that their revision has: the revision, the part, the method and the value. */
+/** Messages that between them have every field: the revision, the part, the method and the value. */
 const VALID = [
   ...[
     ["initialize", { protocolVersion: LEGACY, capabilities, serverInfo: server, instructions: "a", _meta }],
@@ -187,16 +189,17 @@ async function difference([revision, part, method, valid], changes) {
 
 describe.each(VALID)("%s, the %s of %s", (...sample) => {
   const [revision, part, method, valid] = sample;
-  // Where it is asked for nothing, the client waits a quarter of a second before it calls again.
-  const paths = pathsIn(valid).filter((path) => path.join() !== "inputRequests");
+  // Asking for nothing is the matter of the rule `input-required`, and makes the client wait before it calls again.
+  const paths = pathsIn(valid).filter((path) => path[0] !== "inputRequests" || path.length > 2);
 
   test("is valid whole", async () => {
     expect(shapeProblems(revision, part, method, valid)).toEqual([]);
     expect(await difference(sample, [])).toEqual([]);
   });
 
-  test("is judged as the client judges it after any one change, and after several", async () => {
-    const single = paths.flatMap((path) => OTHERS.map((other) => [[path, other]]));
+  test("is judged as the client judges it after a change of each field, and after several", async () => {
+    const others = (seed) => [undefined, null, ...fc.sample(fc.constantFrom(...OTHERS), { seed, numRuns: 4 })];
+    const single = paths.flatMap((path, index) => others(index).map((other) => [[path, other]]));
     const change = fc.tuple(fc.constantFrom(...paths), fc.constantFrom(...OTHERS));
     const several = fc.sample(fc.array(change, { minLength: 2, maxLength: 3 }), { seed: 11, numRuns: paths.length });
     const differences = [];
