@@ -1,7 +1,7 @@
 // Compiles src/ and store/ into a clean dist/.
 import "./require-node.mjs";
 import { spawnSync } from "node:child_process";
-import { chmodSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 const root = join(import.meta.dirname, "..");
@@ -11,6 +11,8 @@ rmSync(dist, { recursive: true, force: true });
 const tsc = join(root, "node_modules/typescript/bin/tsc");
 const { status } = spawnSync(process.execPath, [tsc, "-p", root], { stdio: ["ignore", 2, 2] });
 if (status !== 0) process.exit(status ?? 1);
+const hook = "src/engine/process/tracing/sitecustomize.py";
+copyFileSync(join(root, hook), join(dist, hook));
 await import("./describe.mjs");
 chmodSync(join(dist, "src/cli/main.js"), 0o755);
 writeFileSync(join(dist, ".built"), "");

@@ -1,25 +1,19 @@
 // Runs every default fault on each sound fixture with 20 seeds, and fails on any error. It fails on an inconclusive run
 // too, unless the kind gives that run's reason as expected.
 // Usage: npm run sound -- [--busy] [--seeds N] [NAME...]
-import { execFile, spawn } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { availableParallelism, tmpdir } from "node:os";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { SOUND } from "../test/support/plans.js";
+import { loadAllCores, runPlan } from "./runs.mjs";
 
 const { values, positionals } = parseArgs({
   options: { busy: { type: "boolean" }, seeds: { type: "string", default: "20" } },
   allowPositionals: true,
 });
-const cli = join(import.meta.dirname, "../dist/src/cli/main.js");
 const cwd = mkdtempSync(join(tmpdir(), "sound-"));
-// Each spins until this script's end of its stdin closes.
-const SPIN =
-  "process.stdin.on('end', process.exit).resume(); (function spin() { for (let i = 0; i < 1e7; i++); setImmediate(spin); })()";
-const hogs = Array.from({ length: values.busy ? availableParallelism() : 0 }, () =>
-  spawn(process.execPath, ["-e", SPIN]),
-);
+const unload = values.busy ? loadAllCores() : () => {};
 
 let failed = 0;
 for (const [name, { plan, inconclusive }] of Object.entries(SOUND).filter(
@@ -27,12 +21,7 @@ for (const [name, { plan, inconclusive }] of Object.entries(SOUND).filter(
 )) {
   let [trials, passed] = [0, 0];
   for (let seed = 1; seed <= Number(values.seeds); seed++) {
-    writeFileSync(join(cwd, "plan.json"), JSON.stringify({ ...plan, seed }));
-    const result = await new Promise((resolve) =>
-      execFile(process.execPath, [cli, "run", "plan.json", "--yes", "--json"], { cwd }, (_, stdout) =>
-        resolve(JSON.parse(stdout)),
-      ),
-    );
+    const result = await runPlan({ ...plan, seed }, cwd);
     trials += result.trials?.pass ?? 0;
     const isExpected = result.verdict === "inconclusive" && inconclusive?.test(result.reason);
     if (result.verdict === "pass" || isExpected) passed++;
@@ -43,7 +32,7 @@ for (const [name, { plan, inconclusive }] of Object.entries(SOUND).filter(
     `${name}: ${passed} of ${values.seeds} runs ${inconclusive ? "ended as expected" : "passed"}, with ${trials} passing trials`,
   );
 }
-for (const hog of hogs) hog.kill();
+unload();
 if (failed === 0) rmSync(cwd, { recursive: true });
 else console.log(`The evidence is in ${cwd}.`);
 process.exitCode = failed === 0 ? 0 : 1;

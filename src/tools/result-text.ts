@@ -36,7 +36,12 @@ export function toolLine({ tool, claims, seen }: ToolSummary): string {
   return `${tool} claims ${claimed}. Seen: ${answers.join(", ")}.`;
 }
 
-export function stateLines({ scenario, durable, models, ignored, more }: StateSummary): string[] {
+function killsText({ by, tried, of = 0 }: NonNullable<StateSummary["kills"]>): string {
+  if (by === "timing") return `killed ${count(tried, "time")} by timing, as its steps could not be followed.`;
+  return `killed at ${tried} of ${count(of, "point")} between its steps, by ${by === "preload" ? "a preload" : by}.`;
+}
+
+export function stateLines({ scenario, durable, models, ignored, kills, more }: StateSummary): string[] {
   const parts = models.map(
     ({ part, model, keeps }) => `${part} is a ${model === "bounded" ? `bounded list of ${keeps}` : model}`,
   );
@@ -44,6 +49,7 @@ export function stateLines({ scenario, durable, models, ignored, more }: StateSu
   const told = [...parts, ...(more ? [`${more} more parts are not listed`] : []), ...lasting].join("; ");
   return [
     `${named(scenario)}${told ? `: ${told}.` : ":"}`,
+    ...(kills ? [`  ${killsText(kills)}`] : []),
     ...ignored.map(({ part, reason }) => `  ignored ${part}. ${reason}`),
   ];
 }

@@ -53,7 +53,9 @@ export const planOf = (target, faults, scenario = ADD, rest = {}) => ({
 });
 
 const byFiles = { ...ADD, observe: undefined };
-const python = spawnSync("python3", ["-c", "import sys; print(sys.executable, end='')"], { encoding: "utf8" }).stdout;
+export const python = spawnSync("python3", ["-c", "import sys; print(sys.executable, end='')"], {
+  encoding: "utf8",
+}).stdout;
 const inPython = { command: python, args: [fixture("notes.py")], env: { DATA: "{{dir}}" } };
 const counting = { STORE: "counter", IDEMPOTENT: "no" };
 

@@ -1,17 +1,38 @@
-import { quote } from "../base/quote.js";
+import { duration, named, quote } from "../base/quote.js";
 import type { Violation } from "../model/finding.js";
-import { eventsOf, framesOf, type History, observation } from "../model/history.js";
+import {
+  actionsOf,
+  type Call,
+  eventsOf,
+  framesOf,
+  type History,
+  isTheTargetsDoing,
+  lastReply,
+  observation,
+  succeeded,
+  wasKilledInFirstStart,
+} from "../model/history.js";
 import { sendsToken } from "../oracle/baseline.js";
 import { observerError } from "../oracle/comparison/integrity.js";
+import { isStuck } from "../oracle/fresh-calls.js";
 import { defineCheck } from "./check.js";
+import { deaths } from "./endings.js";
 import type { Evidence } from "./evidence.js";
 import { stateCause, stateFix, violationsOfKind } from "./mismatches.js";
 
 type Damage = Pick<Violation, "expected" | "observed" | "events">;
 
+const LOCK_FIX =
+  "Likely cause: a lock or a temporary file that an ended call left behind. Use a lock that the system releases, such " +
+  "as flock or a transaction, or one that names its owner from the moment that it exists, and take it over when that is gone.";
+/** Beside ten times the control's. A busy machine does not explain a call that takes longer. */
+const SLOW_CALL_MS = 3000;
+
 export const damagedState = defineCheck({
   name: "damaged-state",
-  summary: "The state is unreadable, is none that the calls could have made, or keeps the target from starting again.",
+  summary:
+    "The state is unreadable, is none that the calls could have made, or keeps the target from starting again or from " +
+    "taking a new call. A warning where that passes, as when a lock expires.",
   find(evidence) {
     const wording = {
       level: "error",
@@ -21,18 +42,71 @@ export const damagedState = defineCheck({
       fix: stateFix(evidence),
     } as const;
     const damage = noRestart(evidence.history) ?? brokenByControl(evidence);
-    return damage ? [{ ...wording, ...damage, extent: "stored-data" }] : violationsOfKind(evidence, "damaged", wording);
+    if (damage) return [{ ...wording, ...damage, extent: "stored-data" }];
+    const inState = violationsOfKind(evidence, "damaged", wording);
+    const stuck = inState.some(({ level }) => level === "error") ? undefined : noNewCall(evidence);
+    if (stuck) return [{ ...wording, ...stuck, summary: "The target takes no more calls.", fix: LOCK_FIX }];
+    return [...inState, ...expiredLock(evidence, wording)];
   },
 });
 
-/** Only an exit counts. A port that the system has not yet freed is not the data's doing. */
 function noRestart(history: History): Damage | undefined {
   const [failure] = eventsOf(history, "no-start");
-  if (!failure || history.calls.length === 0 || !/^it (exited|was ended|answered)/.test(failure.reason))
-    return undefined;
-  if (/EADDRINUSE|Errno (98|48)/.test(failure.reason)) return undefined;
+  const hasWritten = history.calls.length > 0 || wasKilledInFirstStart(history);
+  if (!failure || !hasWritten || !isTheTargetsDoing(failure.reason)) return undefined;
   const events = [...framesOf(history.calls), failure.seq];
   return { expected: "The target starts again on its own data.", observed: `It does not: ${failure.reason}`, events };
+}
+
+function noNewCall({ history, baseline, states }: Evidence): Damage | undefined {
+  const isSetUp = ({ role, attempts }: Call): boolean => role !== "setup" || attempts.some(succeeded);
+  const call =
+    history.calls.find((one) => one.fresh && isStuck(one, history, baseline, states)) ??
+    history.calls.find((one) => wasKilledInFirstStart(history) && !isSetUp(one));
+  const attempt = call?.attempts.at(-1);
+  // A death is the crash check's.
+  if (!call || !attempt || deaths(history).length > 0) return undefined;
+  const [first = 0, last = 0] = [call.attempts[0]?.seq, attempt.reply?.seq].map(
+    (seq) => history.events[(seq ?? 0) - 1]?.at,
+  );
+  const unanswered = eventsOf(history, "gave-up").find(({ seq }) => seq > attempt.seq);
+  if (!attempt.reply && !unanswered) return undefined;
+  const still = call.attempts.length > 1 ? `, and still does after ${duration(last - first)}` : "";
+  return {
+    expected: "A new call works, as in the control.",
+    observed: unanswered
+      ? `${named(call.tool)} gets no answer in ${duration(unanswered.at - first)}.`
+      : `${named(call.tool)} fails${still}: ${quote(lastReply(call))}`,
+    events: [...actionsOf(history, "kill", "signal", "cancel").map(({ seq }) => seq), ...framesOf([call])],
+  };
+}
+
+/** The target came right by itself, after a time in which its client could do nothing. */
+function expiredLock({ history, baseline }: Evidence, wording: Pick<Violation, "cause" | "basis">): Violation[] {
+  const slow = history.calls.flatMap(({ fresh, attempts: [first] }) => {
+    const [sent = 0, answered = 0] = [first?.seq, first?.reply?.seq].map((seq) => history.events[(seq ?? 0) - 1]?.at);
+    const isSlow = fresh && answered - sent > SLOW_CALL_MS + 10 * baseline.callMs;
+    return isSlow && first?.reply
+      ? { seq: first.reply.seq, ms: answered - sent, problem: "A new call had to wait" }
+      : [];
+  });
+  const [wait] = [...eventsOf(history, "waited"), ...slow];
+  const acts = actionsOf(history, "kill", "signal", "limit-files", "cancel").filter(
+    ({ seq }) => seq < (wait?.seq ?? 0),
+  );
+  if (!wait || acts.length === 0) return [];
+  return [
+    {
+      ...wording,
+      level: "warning",
+      cause: `${wording.cause}.for-a-while`,
+      summary: "The target is of no use for a while, as if until a lock expires.",
+      expected: "It works at once, as in the control.",
+      observed: `${wait.problem}. It worked after ${duration(wait.ms)}.`,
+      fix: LOCK_FIX,
+      events: [...acts.slice(-1).map(({ seq }) => seq), wait.seq],
+    },
+  ];
 }
 
 /** A control has nothing to be held against, but a reader that fails once something is stored speaks for itself. */

@@ -9,7 +9,8 @@ import { stateCause, violationsOfKind } from "./mismatches.js";
 
 export const failedButApplied = defineCheck({
   name: "failed-but-applied",
-  summary: "The reply said error, and the call took effect. A warning.",
+  summary:
+    "The call took effect, and its reply said error, or never came though the client was still reading. A warning.",
   find(evidence) {
     const wording = {
       level: "warning",
@@ -18,10 +19,26 @@ export const failedButApplied = defineCheck({
       basis: "Practice: an agent that is told a call failed makes it again, or works on as if it had not happened.",
       fix: "Validate and build the reply before the write, or undo the write when a later step fails.",
     } as const;
-    const seen = inFailedControl(evidence);
+    const seen = inFailedControl(evidence) ?? neverAnswered(evidence);
     return seen ? [{ ...wording, ...seen }] : violationsOfKind(evidence, "appliedThoughRefused", wording);
   },
 });
+
+/** The end of its input is no reason to drop a reply: the output is still open. */
+function neverAnswered({ history, states }: Evidence): Omit<Violation, "level" | "cause" | "basis"> | undefined {
+  const [closed, ...others] = eventsOf(history, "action").filter(({ session }) => session === 1);
+  const call = callsOf(history).find(({ attempts: [first] }) => first?.session === 1 && !first.reply);
+  const applied = states.find(({ assessment }) => call && assessment.applied.includes(call));
+  if (closed?.detail !== "closed stdin" || others.length > 0 || !call || !applied) return undefined;
+  if (eventsOf(history, "silence").length + eventsOf(history, "linger").length > 0) return undefined;
+  return {
+    summary: "When its input ends, a call takes effect and is never answered.",
+    expected: "A call that was read before the end of the input is answered, or has no effect.",
+    observed: "The target exited with no reply, and the call's write is in the state.",
+    fix: "At the end of the input, wait for the calls in flight and send their replies before exiting.",
+    events: [...framesOf([call]), closed.seq, applied.state.seq],
+  };
+}
 
 function inFailedControl({
   history,

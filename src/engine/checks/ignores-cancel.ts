@@ -1,5 +1,5 @@
 import { objectOf } from "../base/json.js";
-import { count, duration } from "../base/quote.js";
+import { count, duration, named } from "../base/quote.js";
 import { actionsOf, callsOf, eventsOf, exchangesOf, observation } from "../model/history.js";
 import { countIn } from "../oracle/inference/token-parts.js";
 import { defineCheck } from "./check.js";
@@ -57,6 +57,13 @@ function afterCancel({ history, baseline }: Evidence): { observed: string; event
       observed: `The reply came ${duration(reply.at - known.at)} after the cancel.`,
       events: [...proof, reply.seq],
     };
+  const [children] = eventsOf(history, "children");
+  if (children) {
+    return {
+      observed: `${children.names.map(named).join(", ")}, which it started, still ran ${duration(children.ms)} after the cancel.`,
+      events: [...proof, children.seq],
+    };
+  }
   const [then, now] = ["cancelled", "watched"].map((label) => observation(history, label));
   if (!then || !now || baseline.callMs < LATE_WORK_MS) return undefined;
   const [before, after] = [then, now].map((state) =>

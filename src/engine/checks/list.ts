@@ -17,6 +17,7 @@ import { lostWrite } from "./lost-write.js";
 import { memoryGrowth } from "./memory-growth.js";
 import { outlivesClient } from "./outlives-client.js";
 import { outputMismatch } from "./output-mismatch.js";
+import { raceAnomaly } from "./race-anomaly.js";
 import { refusesOverlap } from "./refuses-overlap.js";
 import { secretLeak } from "./secret-leak.js";
 import { slowStart } from "./slow-start.js";
@@ -28,6 +29,7 @@ export const CHECKS: readonly Check[] = [
   duplicateEffect,
   lostWrite,
   damagedState,
+  raceAnomaly,
   failedButApplied,
   crossedReply,
   refusesOverlap,

@@ -1,29 +1,40 @@
+import type { Baseline } from "../oracle/baseline.js";
+import { spread } from "../oracle/points.js";
 import type { PendingCall } from "../trial/caller.js";
-import { checkAlive, readBack } from "../trial/steps.js";
+import { freshSends, makeFreshCall } from "../trial/fresh-call.js";
+import { type Moment, sendUntil, timedMoments } from "../trial/moments.js";
+import { checkAlive, readAfterRestart, readBack, settle, untilStored, writeFirst } from "../trial/steps.js";
 import type { Trial } from "../trial/trial.js";
-import { defineFault } from "./fault.js";
+import { type CaseTrial, defineFault } from "./fault.js";
 
 /** From this length on, a call is given time to begin before it is cancelled, and is watched afterwards. */
 const LONG_CALL_MS = 100;
-const LONGEST_WATCH_MS = 3000;
+/** A child that is told to stop has ended by then. */
+const CHILD_EXIT_MS = 1000;
+const MOST_MIDWAY = 5;
 
 export const cancel = defineFault({
   name: "cancel",
-  summary: "The call is cancelled in flight, and another just as it completes. Then comes a further request.",
+  summary:
+    "The call is cancelled in flight, and another just as it completes; on scratch data also at its steps, at its " +
+    "progress or halfway. Then comes a further request.",
+  cases: [{ tool: "needed" }, { variant: "midway", tool: "needed", extra: true, trials: cancelsMidway }],
   byDefault: "if-read-only",
   requires: ["cancelled-in-flight", "served-afterwards"],
   state: "seen",
   several: true,
   timing: true,
-  sends: () => 2,
+  traced: true,
+  sends: (allowance) => (allowance.isolated ? 1 + MOST_MIDWAY + freshSends(allowance) : 2),
   async run(trial) {
     const { session } = trial;
     const { callMs } = trial.baseline;
+    const older = callMs > 1.5 * CHILD_EXIT_MS ? await session.tree?.look() : undefined;
     const early = await sendAndCancel(trial, callMs >= LONG_CALL_MS ? Math.min(callMs / 4, 50) : 0);
     await checkAlive(trial);
     trial.fired(`Request ${early.id} was cancelled, and the target has read past the cancel.`);
     if (callMs >= LONG_CALL_MS) await trial.observe("cancelled");
-    await trial.pause(Math.min(callMs + 20, LONGEST_WATCH_MS));
+    await (older ? watchChildren(trial, new Set(older.map(({ pid }) => pid))) : trial.pause(callMs + 20));
     if (callMs >= LONG_CALL_MS) await trial.observe("watched");
 
     // On a busy machine a quick call seems long in the control. The first cancel was then the late one.
@@ -46,3 +57,45 @@ function sendAndCancel(trial: Trial, headStartMs: number): Promise<Pick<PendingC
     return { id: pending.id, wasAnswered };
   });
 }
+
+/** Waits as long as the call would have taken. A new child that outlasts that too is a pool's, and not the call's. */
+async function watchChildren(trial: Trial, older: ReadonlySet<number>): Promise<void> {
+  const look = async () => ((await trial.session.tree?.look()) ?? []).filter(({ pid }) => !older.has(pid));
+  await trial.pause(CHILD_EXIT_MS);
+  const running = await look();
+  await trial.pause(1.1 * trial.baseline.callMs - CHILD_EXIT_MS);
+  const left = await look();
+  const names = running.filter(({ pid }) => !left.some((one) => one.pid === pid)).map(({ name }) => name);
+  if (names.length > 0) trial.historyWriter.record({ kind: "children", names, ms: CHILD_EXIT_MS });
+}
+
+/** At a step that blocks the process, the cancel would be read only once the call is over. */
+function cancelsMidway(baseline: Baseline): CaseTrial[] {
+  const { points, callMs, progress } = baseline;
+  const timed = callMs >= LONG_CALL_MS || progress > 1 ? timedMoments(baseline, progress > 1 ? 2 : 1) : [];
+  const steps = (points?.kill ?? []).filter(({ phase, before }) => phase === "call" && before?.concurrent);
+  const moments = [...spread(steps, MOST_MIDWAY - timed.length), ...timed].slice(
+    0,
+    Math.max(1, baseline.repeatable - 1),
+  );
+  return moments.length > 0 ? [{ tracing: steps.length > 0 ? points?.method : undefined, run: cancelAt(moments) }] : [];
+}
+
+const cancelAt = (moments: readonly Moment[]) => async (trial: Trial) => {
+  await writeFirst(trial, 1);
+  for (const [index, moment] of moments.entries()) {
+    await sendUntil(trial, trial.nextCall(), moment, async (pending, defer) => {
+      defer();
+      await trial.session.cancel(pending);
+      await checkAlive(trial);
+    });
+    trial.fired("The call was cancelled midway.");
+    await trial.pause(trial.baseline.callMs + 20);
+    await checkAlive(trial);
+    if ((await settle(trial, `cancel-${index + 1}`)) === "wrong") return;
+  }
+  // A lock that the cancel left behind would be gone after a restart.
+  if ((await makeFreshCall(trial)) === "wrong") return;
+  await untilStored(trial);
+  await readAfterRestart(trial);
+};

@@ -9,11 +9,23 @@ import type { Workload } from "../trial/workload.js";
  */
 export type Ability = "pipes" | "process" | "signals" | "http" | "streamable-http";
 
-/** One trial of a fault. */
+/** What one of a case's trials does in place of the fault's own `run`. */
+export type CaseTrial = Pick<Workload, "run" | "start" | "tracing">;
+
+/** One way of carrying out a fault: by default, one trial. */
 export interface Case {
   variant?: string;
-  /** `needed`: once for each scenario. `used`: the same, and in a survey without one. `unused`: once a run. */
-  tool: "needed" | "used" | "unused";
+  /**
+   * `needed`: once for each scenario. `used`: the same, and in a survey without one. `unused`: once a run.
+   * `alongside`: once for each scenario that has such calls.
+   */
+  tool: "needed" | "used" | "unused" | "alongside";
+  /** Its trials, where the controls decide what there is to try. */
+  trials?(baseline: Baseline): CaseTrial[];
+  /** The most that `trials` gives on scratch data; with `alongside`, for each such call. Default 1. */
+  mostTrials?: number;
+  /** It sharpens the fault on scratch data. Where it has nothing to try, the fault is tested without it. */
+  extra?: boolean;
   /** Beside the fault's own. */
   requires?: readonly Fact[];
   /** What the target may be too quick for. Where this alone is missing after every aim, the case is skipped. */
@@ -41,6 +53,8 @@ export interface Fault extends Workload {
   endsProcess?: boolean;
   /** It makes several calls, so it needs the series controls. */
   several?: boolean;
+  /** It aims at the call's steps, so it needs the traced control. */
+  traced?: boolean;
   /** Whether it lands, and finds a bug, depends on timing: it may be aimed again, and a clean trial proves little. */
   timing?: boolean;
   /** A crash or hang under it is a warning: no real client does this, or nothing says how to take it. */
@@ -57,9 +71,18 @@ export function casesOf(fault: Fault): readonly Case[] {
   return fault.cases ?? [{ tool: "needed" }];
 }
 
+export function caseOf(fault: Fault, variant: string | undefined): Case | undefined {
+  return casesOf(fault).find((one) => one.variant === variant);
+}
+
+/** Whether it is about calls that are in flight together. */
+export function overlapsCalls({ requires }: Fault): boolean {
+  return requires.some((fact) => fact.startsWith("overlapped"));
+}
+
 /** All that one trial of a fault must show. `baseline` is absent where it calls no tool. */
 export function requiredFacts(fault: Fault, variant: string | undefined, baseline: Baseline | undefined): Fact[] {
-  const own = [...fault.requires, ...(casesOf(fault).find((one) => one.variant === variant)?.requires ?? [])];
+  const own = [...fault.requires, ...(caseOf(fault, variant)?.requires ?? [])];
   const restsOnState = fault.state === "seen" ? baseline?.writes : fault.state && baseline && !baseline.readsOnly;
   const durable = baseline?.durability?.durable;
   if (!restsOnState || (fault.endsProcess && durable === false)) return own;

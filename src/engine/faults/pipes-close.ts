@@ -1,4 +1,5 @@
-import { readAfterRestart, writeFirst } from "../trial/steps.js";
+import { freshSends, recover } from "../trial/fresh-call.js";
+import { writeFirst } from "../trial/steps.js";
 import { defineFault } from "./fault.js";
 
 export const pipesClose = defineFault({
@@ -12,7 +13,7 @@ export const pipesClose = defineFault({
   state: "seen",
   several: true,
   timing: true,
-  sends: () => 2,
+  sends: (allowance) => 2 + freshSends(allowance),
   async run(trial) {
     const { session, history } = trial;
     if (history.scenario) await writeFirst(trial, 1);
@@ -22,6 +23,6 @@ export const pipesClose = defineFault({
     else session.peer.request("tools/list", {}, { optional: true });
     trial.fired("All three pipes were closed with a request in flight.");
     await session.leave({ abruptly: true });
-    await readAfterRestart(trial);
+    await recover(trial);
   },
 });

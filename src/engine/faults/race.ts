@@ -1,18 +1,23 @@
-import { WIDTH } from "../model/plan.js";
+import { LONG_SERIES, WIDTH } from "../model/plan.js";
 import { allAnswered, queuedLimit, readAfterRestart, resendRefused, settle, untilStored } from "../trial/steps.js";
 import { defineFault, type Fault } from "./fault.js";
+import { overlapCases } from "./overlap.js";
 
 /** A minimized regression races fewer calls than a plan does. */
 export const raceOf = (width: number): Fault =>
   defineFault({
     name: "race",
-    summary: "Eight distinct calls at once, against the same eight in series. Those that it refuses are sent again.",
+    summary:
+      "Eight distinct calls at once, against the same eight in series. Those that it refuses are sent again. On scratch " +
+      "data also: one call held at each step while another runs, or else many quick pairs; and each call `alongside`.",
+    cases: [{ tool: "needed" }, ...overlapCases("one-process")],
     byDefault: "if-read-only",
     requires: ["overlapped"],
     state: "judged",
     several: true,
     timing: true,
-    sends: ({ isolated }) => (isolated ? 2 * width : width),
+    traced: true,
+    sends: ({ isolated }) => (isolated ? LONG_SERIES : width),
     async run(trial) {
       const calls = Array.from({ length: width }, () => trial.nextCall());
       const timeoutMs = queuedLimit(trial, width);

@@ -1,30 +1,29 @@
 import { within } from "../base/wait.js";
-import { Skipped } from "../model/event.js";
-import { WIDTH } from "../model/plan.js";
-import { NoHandshake } from "../protocol/handshake.js";
+import { LONG_SERIES, WIDTH } from "../model/plan.js";
 import { allAnswered, queuedLimit, readAfterRestart, resendRefused, settle, untilStored } from "../trial/steps.js";
 import { defineFault } from "./fault.js";
+import { overlapCases, startSecond } from "./overlap.js";
 
 /** How long both have the cores to themselves. Calls that take longer overlap anyway. */
 const QUIET_MS = 100;
 
 export const twoProcesses = defineFault({
   name: "two-processes",
-  summary: "Eight distinct calls from two processes that share its data, as when two editors are open.",
+  summary:
+    "Eight distinct calls from two processes that share its data, as when two editors are open. Then held calls, " +
+    "pairs and calls `alongside`, as in `race`.",
   needs: ["process"],
+  cases: [{ tool: "needed" }, ...overlapCases("two-processes")],
   byDefault: "if-isolated",
   requires: ["overlapped-across-processes"],
   state: "stored",
   several: true,
   timing: true,
-  sends: ({ isolated }) => (isolated ? 2 * WIDTH : WIDTH),
+  traced: true,
+  sends: ({ isolated }) => (isolated ? LONG_SERIES : WIDTH),
   async run(trial) {
     const first = trial.session;
-    const second = await trial.start().catch((error) => {
-      throw error instanceof NoHandshake && !error.timedOut
-        ? new Skipped(`A second process refuses to start: ${error.message}`)
-        : error;
-    });
+    const second = await startSecond(trial);
     const calls = Array.from({ length: WIDTH }, () => trial.nextCall());
     const timeoutMs = queuedLimit(trial, WIDTH);
     const pending = await trial.context.withStartsPaused(async () => {

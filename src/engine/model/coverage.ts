@@ -9,8 +9,7 @@ export const FACTS = {
   "overlapped-across-processes":
     "No two overlapping calls of different processes were both acknowledged, so the race shows nothing.",
   "killed-in-flight": "The call was over before the kill.",
-  "killed-in-write": "No kill fell inside the write: each was sent at its first change, and the reply was already out.",
-  "killed-at-change": "Nothing changed in {{dir}} during the call, so the kill missed.",
+  "killed-in-write": "No kill fell inside the write: each time, the call was over first.",
   "killed-after-reply": "The call was not acknowledged before the kill.",
   "write-failed": "The call succeeded under the limit, so it wrote to no file. Make each call write something new.",
   "input-closed": "The target had gone before its input was closed.",

@@ -24,6 +24,8 @@ export interface Violation<EventId = number> extends Harm {
   /** What it rests on. Begins with "Specification", "The tool's promise", "The plan" or "Practice". */
   basis: string;
   fix: string;
+  /** Where the target had been stopped: after it did this, before it did that. */
+  point?: string;
   /** A warning whose other reading is an error in the data: the trial cannot pass until the plan says which it is. */
   blocksPass?: boolean;
   /** The events that prove it: in a trial, their numbers. */
@@ -45,6 +47,8 @@ export interface Finding extends Harm {
   fault?: string;
   variant?: string;
   control?: string;
+  /** Where the target had been stopped, if at a chosen moment. */
+  point?: string;
   summary: string;
   expected: string;
   observed: string;

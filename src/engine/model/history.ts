@@ -4,6 +4,7 @@ import type { Action, WireEvent } from "./event.js";
 import type { ServerInfo } from "./mcp.js";
 import { isResponse, type RequestId, type ToolInfo, textsOf } from "./mcp.js";
 import type { Scenario } from "./plan.js";
+import type { Phase, Trace } from "./step.js";
 
 /** One file, or one text of an observer's reply. */
 export interface Source {
@@ -69,6 +70,15 @@ export type TrialEvent =
   | { kind: "files"; label: string; changed: FileChange[] }
   /** A file changed while a call was in flight. */
   | { kind: "change"; session: number }
+  | ({ kind: "trace" } & Trace)
+  /** The target had come this far when the fault acted. `phase` and `index` name a point; a timed moment has none. */
+  | { kind: "paused"; where: string; phase?: Phase; index?: number }
+  /** The target could not be used for this long after a fault, and then could. */
+  | { kind: "waited"; ms: number; problem: string }
+  /** This fresh call got no answer, though it was given time for a lock to expire. */
+  | { kind: "gave-up"; call: number }
+  /** Processes that a cancelled call had started, that still ran this long after the cancel, and that ended later. */
+  | { kind: "children"; names: string[]; ms: number }
   /** This call, and any before it, has been given the time that the control's write took to reach the files. */
   | { kind: "stored"; call: number }
   /** A fault's own account of a step, for the timeline. No verdict rests on it. */
@@ -94,7 +104,10 @@ export interface Attempt {
 
 /** One logical call. A retry is another attempt of the same call. */
 export interface Call {
-  role: "setup" | "call";
+  /** `alongside`: either of two unlike calls, which are held against their serial orders and not against a model. */
+  role: "setup" | "call" | "alongside";
+  /** Of such a pair: which of the scenario's `alongside` it is for. */
+  alongside?: number;
   /** From 1 for calls, from 0 for setup. */
   n: number;
   token: string;
@@ -106,6 +119,8 @@ export interface Call {
   mutation?: { kind: "invalid" | "oversized" | "varied"; detail: string };
   /** Made after a loss on real data, to see whether the observer still shows new writes at all. */
   probeCall?: boolean;
+  /** Made after a fault on scratch data, to see that the target still takes a new call. */
+  fresh?: boolean;
   /** The scenario's expectations, filled in for this call. */
   expected: { reply?: string; state?: string; lacks?: string; error?: string };
   attempts: Attempt[];
@@ -158,6 +173,15 @@ export function filesAt(history: History | undefined, label: string): FileChange
 
 export function actionsOf(history: History, ...actions: Action[]): EventOf<"action">[] {
   return eventsOf(history, "action").filter(({ action }) => actions.includes(action));
+}
+
+/** Of the reasons why a start failed, only an exit or an error counts. A port that the system has not yet freed does not. */
+export function isTheTargetsDoing(reason: string): boolean {
+  return /^it (exited|was ended|answered)/.test(reason) && !/EADDRINUSE|Errno (98|48)/.test(reason);
+}
+
+export function wasKilledInFirstStart(history: History): boolean {
+  return eventsOf(history, "paused").some(({ phase }) => phase === "first-start");
 }
 
 /** Whether a call is the scenario's own, with nothing done to its arguments. */

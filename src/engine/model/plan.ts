@@ -35,6 +35,8 @@ export type ControlName = (typeof CONTROL_NAMES)[number];
 
 /** How many calls make a race, and its series. */
 export const WIDTH = 8;
+/** Where no call can be held at a step, a race is a matter of many tries, and is held against a series of this length. */
+export const LONG_SERIES = 40;
 
 /** What one call does to one part of the state. */
 export const MODEL_NAMES = ["set", "log", "register", "counter", "bounded"] as const;
@@ -112,6 +114,8 @@ export interface Scenario {
   files: Record<string, string>;
   setup: Required<ToolCall>[];
   call: Required<ToolCall>;
+  /** Each is raced with `call`. */
+  alongside?: Required<ToolCall>[];
   /** Absent: the files in `{{dir}}` where the plan uses it, else nothing. */
   observe?: Observe;
   expect: Expect;

@@ -37,6 +37,8 @@ export interface StateSummary {
   ignored: Array<{ part: string; reason: string }>;
   /** Where the series was refused at some point: how many of its calls were acknowledged. */
   acknowledged?: number;
+  /** Where `kill` was aimed inside the call: by what means, and for steps, at how many of the points between them. */
+  kills?: { by: "preload" | "strace" | "timing"; tried: number; of?: number };
   /** How many further parts the two lists leave out. */
   more?: number;
 }

@@ -1,5 +1,12 @@
 import { quote } from "../base/quote.js";
-import { type Call, eventsOf, type History, isPlain, type Observation } from "../model/history.js";
+import {
+  type Call,
+  eventsOf,
+  type History,
+  isPlain,
+  type Observation,
+  wasKilledInFirstStart,
+} from "../model/history.js";
 import type { Baseline } from "./baseline.js";
 import { compareAmounts } from "./comparison/amounts.js";
 import { brokenDocument, earlierDataLost, observerError, unreadable } from "./comparison/integrity.js";
@@ -8,6 +15,7 @@ import { compareRecords } from "./comparison/records.js";
 import { type Situation, situationOf } from "./comparison/situation.js";
 import { compareTokens, type TokenView, tokenViewOf } from "./comparison/tokens.js";
 import { settledReadings } from "./reader.js";
+import { compareWithOrders, ordersFor, pairOf } from "./serial-orders.js";
 
 /** A state held against the models. With no mismatch and no doubt, it is one that the calls could have made. */
 export interface Assessment {
@@ -28,7 +36,7 @@ export interface AssessedState {
 /** Whether waiting could still put it right: a write may be late, but a second effect is not undone. */
 export function mayBeLate({ mismatches, unsure }: Assessment): boolean {
   const isOpen = ({ kind, twoReadings, blocksPass }: Mismatch): boolean =>
-    (kind === "lost" || kind === "damaged") && (!twoReadings || Boolean(blocksPass));
+    (kind === "lost" || kind === "damaged" || kind === "anomaly") && (!twoReadings || Boolean(blocksPass));
   return unsure !== undefined || mismatches.some(isOpen);
 }
 
@@ -59,6 +67,11 @@ export function assess(history: History, state: Observation, baseline: Baseline)
   const mirrors = samples.sources.mirrors.filter(([one, other]) => textOf(one) !== textOf(other));
   if (broken && !mirrors.flat().includes(broken.parts[0] ?? "")) return { mismatches: [broken], applied };
 
+  if (pairOf(history).length > 0) {
+    const orders = ordersFor(history, baseline);
+    return { mismatches: (orders && compareWithOrders(history, state, orders)) ?? [], applied };
+  }
+
   const view = tokenViewOf(situation);
   const byTokens = compareTokens(situation, view);
   const lost = byTokens.some(({ kind }) => kind === "lost");
@@ -68,10 +81,12 @@ export function assess(history: History, state: Observation, baseline: Baseline)
   // Where tokens already show what is wrong, the amounts of the same records would only say it again.
   const certain = byTokens.filter(({ twoReadings, kind }) => !twoReadings && kind !== "appliedThoughRefused");
   const amounts = compareAmounts(situation, view);
+  // In the files, a store that was left half made is no zero to count from.
+  const isCounted = situation.calls.every(isPlain) && !(samples.reader.byFiles && wasKilledInFirstStart(history));
   const mismatches = [
     ...byTokens,
     ...(certain.length > 0 ? [] : compareRecords(history, state, samples.reader, baseline.recordRules, applied)),
-    ...(certain.length > 0 || !situation.calls.every(isPlain) ? [] : amounts.mismatches),
+    ...(certain.length > 0 || !isCounted ? [] : amounts.mismatches),
   ];
   // In a store of bounded size, the extra copies of a duplicate rightly push earlier entries out.
   const earlier = mismatches.some(({ kind }) => kind === "duplicated")
@@ -118,12 +133,13 @@ function whyLossIsUnsure(
   return undefined;
 }
 
-/** With one item left, two sales fit no order. Which order of unlike calls fits is more than two series can tell. */
+/** Which order of calls that differ would have let them all succeed is more than two series can tell. */
 function moreThanInSeries({ acknowledged, baseline }: Situation, history: History): string | undefined {
   const series = baseline.samples?.series ?? [];
   const most = Math.max(...series.map(({ length }) => length));
   const isScarce =
     series.length > 0 && baseline.repeatable < Number.POSITIVE_INFINITY && history.label.fault !== undefined;
-  if (!isScarce || acknowledged.length <= most || eventsOf(history, "exit").length > 1) return undefined;
+  if (!isScarce || baseline.runsOut || acknowledged.length <= most || eventsOf(history, "exit").length > 1)
+    return undefined;
   return `${acknowledged.length} calls were acknowledged, and in series only ${most}. Check that the target may accept them all, and make each call in series succeed.`;
 }

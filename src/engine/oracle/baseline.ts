@@ -1,14 +1,17 @@
+import { objectOf } from "../base/json.js";
 import { callsOf, eventsOf, type FileChange, filesAt, type History, observation, toolOf } from "../model/history.js";
 import { hint, type ToolInfo } from "../model/mcp.js";
 import type { ModelName, PartModel } from "../model/plan.js";
 import { learnRecordRules, type RecordRule } from "./comparison/records.js";
 import { type Durability, durabilityOf } from "./inference/durability.js";
 import { applyModel, keepModels, modelsOf } from "./inference/models.js";
-import { type InferredParts, inferParts, numbersIn } from "./inference/parts.js";
+import { givenIn, type InferredParts, inferParts, numbersIn } from "./inference/parts.js";
 import { type Controls, type Samples, samplesOf } from "./inference/samples.js";
 import type { Place } from "./places.js";
+import { type Points, pointsOf } from "./points.js";
 import { LATE } from "./reader.js";
 import { marksOf, marksOfText, Replies, ReplyPattern } from "./replies.js";
+import { learnOrders, type SerialOrders } from "./serial-orders.js";
 import { valuesIn } from "./words.js";
 
 /** What is known of a scenario beside its controls. */
@@ -52,6 +55,18 @@ export interface Baseline extends InferredParts {
   normalErrors: ReplyPattern[];
   /** How many distinct calls in a row succeed. */
   repeatable: number;
+  /** Alike calls are refused from some number on, and still are after a pause and a restart. */
+  runsOut: boolean;
+  /** A call may be refused for the sake of which calls came before it. */
+  dependsOnOrder: boolean;
+  /** How many calls in a row are known to leave a state that the models explain. */
+  longSeries: number;
+  /** How many progress notifications a call sends. */
+  progress: number;
+  /** Absent where its steps could not be followed. */
+  points?: Points;
+  /** For each call alongside. Absent where its controls failed. */
+  orders: Array<SerialOrders | undefined>;
   /** Whether the same call, made again, applies again. Absent where that is not known. */
   repeats?: boolean;
   durability?: Durability;
@@ -87,6 +102,9 @@ export function learn(controls: Controls, premises: Premises): Baseline {
   const changedFiles = (filesAt(once, "after") ?? []).filter(({ form }) => form !== "folder" || !visible);
   const touchesDir = changedFiles.length + (filesAt(once, "exit")?.length ?? 0) > 0;
   const readsOnly = hint(tool, "readOnlyHint") || Boolean(expect.fails);
+  const repeatable = series ? (refused[0]?.[0]?.n ?? Number.POSITIVE_INFINITY) - 1 : 1;
+  const { callsDiffer } = givenIn(controls, premises.isolated);
+  const noisy = new Set([...(samples?.idle?.amounts.keys() ?? [])].map(({ place }) => place.name));
   return {
     ...parts,
     ...timesOf(once, visible),
@@ -104,13 +122,34 @@ export function learn(controls: Controls, premises: Premises): Baseline {
     replies,
     refusals: new ReplyPattern(refusals),
     normalErrors: normalErrorsIn(controls),
-    repeatable: series ? (refused[0]?.[0]?.n ?? Number.POSITIVE_INFINITY) - 1 : 1,
+    repeatable,
+    runsOut: !callsDiffer && staysRefused(controls.traced, repeatable, replies),
+    dependsOnOrder: callsDiffer && refused.some(({ length }) => length > 0),
+    longSeries: 0,
+    progress: progressIn(once),
+    points: pointsOf(controls.traced),
+    orders: (once?.scenario?.alongside ?? []).map((_, index) => learnOrders(controls.serial?.[index] ?? [], noisy)),
     repeats: repeatsIn(parts),
     durability: samples && once && durabilityOf(parts, samples, once, controls.isolation),
     models: modelled ? modelsOf(parts.tokens, parts.amounts) : [],
     unmetModel,
     recordRules: recordRulesOf(series, modelled, parts),
   };
+}
+
+/** The traced control makes as many calls as the series took, and one more later. */
+function staysRefused(traced: History | undefined, repeatable: number, replies: Replies): boolean {
+  const outcomes = (traced ? callsOf(traced) : []).map((call) => replies.outcomeOf(call, traced?.dir ?? ""));
+  return outcomes.length === repeatable + 1 && outcomes.findIndex((one) => one !== "acknowledged") === repeatable;
+}
+
+function progressIn(once: History | undefined): number {
+  const id = once && callsOf(once)[0]?.attempts[0]?.id;
+  if (!once || id === undefined) return 0;
+  return eventsOf(once, "received").filter(
+    ({ session, message }) =>
+      session === eventsOf(once, "ready")[0]?.session && objectOf(message.params).progressToken === id,
+  ).length;
 }
 
 /** Whether the first call carries a token. */

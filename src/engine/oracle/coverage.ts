@@ -5,6 +5,7 @@ import { isResponse } from "../model/mcp.js";
 import type { AssessedState } from "./assess.js";
 import type { Baseline } from "./baseline.js";
 import { marksOf } from "./replies.js";
+import { isAnsweredAsInSeries, ordersFor, pairOf } from "./serial-orders.js";
 
 const PROBES = ["foreign-origin", "terminated-session", "restarted-session"];
 const END = Number.POSITIVE_INFINITY;
@@ -22,11 +23,15 @@ export function overlappingCalls(
   baseline: Baseline,
   states: readonly AssessedState[],
 ): { served: Call[]; refused: Call[] } {
-  const calls = callsOf(history).filter(({ attempts: [first] }) => first?.reply && !first.cancelled);
+  const [pair, orders] = [pairOf(history), ordersFor(history, baseline)];
+  const calls = [...callsOf(history), ...pair].filter(({ attempts: [first] }) => first?.reply && !first.cancelled);
   const overlapping = calls.filter((call) => calls.some((other) => overlap(call.attempts[0], other.attempts[0])));
   const isServed = (call: Call): boolean => {
     const [first] = call.attempts;
     if (!first) return false;
+    // Whoever finds a lock taken for as long as we hold a call may give up.
+    if (eventsOf(history, "paused").length > 0) return true;
+    if (orders) return isAnsweredAsInSeries(history, orders, call);
     if (baseline.replies.acknowledges(call, first, history.dir)) return true;
     if (succeeded(first) && states[0]?.assessment.applied.includes(call)) return true;
     const expected = Boolean(history.scenario?.expect.fails) && !succeeded(first);
@@ -41,6 +46,7 @@ function killedInWrite(history: History, baseline: Baseline): boolean {
   const [only, ...others] = baseline.changedFiles;
   const hasInside = !(only?.appended && others.length === 0) && baseline.storeLagMs === 0;
   return actionsOf(history, "kill").some((kill) => {
+    if (eventsOf(history, "paused").some(({ seq }) => seq < kill.seq)) return true;
     const attempt = callsOf(history)
       .flatMap(({ attempts }) => attempts)
       .findLast(({ session, seq }) => session === kill.session && seq < kill.seq);
@@ -50,7 +56,7 @@ function killedInWrite(history: History, baseline: Baseline): boolean {
 }
 
 export function coverageOf(history: History, baseline: Baseline, states: readonly AssessedState[]): Coverage {
-  const calls = callsOf(history);
+  const calls = [...callsOf(history), ...pairOf(history)];
   const attempts = calls.flatMap((call) => call.attempts.map((attempt) => ({ ...attempt, call, attempt })));
   const acknowledged = ({ call, attempt }: (typeof attempts)[number]): boolean =>
     baseline.replies.acknowledges(call, attempt, history.dir);
@@ -77,8 +83,8 @@ export function coverageOf(history: History, baseline: Baseline, states: readonl
   ];
   const lastAct = Math.max(0, ...acts.map(({ seq }) => seq), ...attempts.map(({ seq }) => seq));
   const readings = states.filter(({ assessment }) => !assessment.unsure).map(({ state }) => state.after);
-  // A retry may follow the restart, and is read in its turn.
-  const lastNewCall = Math.max(0, ...calls.map((call) => call.attempts[0]?.seq ?? 0));
+  // A fresh call and a retry may follow the restart, and are read in their turn.
+  const lastNewCall = Math.max(0, ...calls.map((call) => (call.fresh ? 0 : (call.attempts[0]?.seq ?? 0))));
   const starts = eventsOf(history, "ready").filter(({ seq }) => seq > lastNewCall);
   const asked = received.filter(
     ({ message }) => !isResponse(message) && message.id !== undefined && message.method !== "ping",
@@ -92,7 +98,6 @@ export function coverageOf(history: History, baseline: Baseline, states: readonl
     overlapped: together(() => true),
     "overlapped-across-processes": together((a, b) => a.session !== b.session),
     "killed-in-flight": actionsOf(history, "kill").some(inFlightAt),
-    "killed-at-change": eventsOf(history, "change").length > 0,
     "killed-in-write": killedInWrite(history, baseline),
     "killed-after-reply": actionsOf(history, "kill").some(({ seq }) => {
       const last = attempts.findLast((one) => one.seq < seq);

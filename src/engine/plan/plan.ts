@@ -88,6 +88,7 @@ function completeScenarios(inputs: readonly ScenarioInput[]): Scenario[] {
       files: input.files ?? {},
       setup: (input.setup ?? []).map(complete),
       call: complete(input.call),
+      alongside: input.alongside?.map(complete),
       observe: input.observe?.tool ? { arguments: {}, ...input.observe } : input.observe,
       expect: input.expect ?? {},
     };
@@ -96,11 +97,11 @@ function completeScenarios(inputs: readonly ScenarioInput[]): Scenario[] {
   });
 }
 
-function checkScenario({ files, setup, call, observe, expect }: Scenario, place: string): void {
+function checkScenario({ files, setup, call, alongside, observe, expect }: Scenario, place: string): void {
   checkSlots(files, `${place}.files`, ["dir", "trial"]);
   for (const [index, step] of setup.entries())
     checkSlots(step, `${place}.setup[${index}]`, ["dir", "trial", "port", "token"], index);
-  for (const [field, value] of Object.entries({ call, observe, expect })) {
+  for (const [field, value] of Object.entries({ call, alongside, observe, expect })) {
     checkSlots(value, `${place}.${field}`, ["dir", "trial", "port", "token", "n"], setup.length);
   }
   checkSlots(observe?.ignore, `${place}.observe.ignore`, ["dir", "trial"]);

@@ -79,6 +79,7 @@ export const scenarioSchema = z
     files: strings.optional().describe("Path to content, written into {{dir}} before the target starts"),
     setup: z.array(toolCall).max(200).optional(),
     call: toolCall.describe("The call under test. Put {{token}} in text that it stores"),
+    alongside: z.array(toolCall).max(20).optional().describe("Other calls, each raced with call"),
     observe: observe.optional().describe("How to read the state back. Default: the files in {{dir}}"),
     expect: expect.optional(),
   })

@@ -3,7 +3,7 @@ import { delimiter } from "node:path";
 import { findProgram } from "./find-program.js";
 
 /** The system's own programs that we use where they are installed. */
-export type SystemTool = "ioreg" | "lsof" | "powershell" | "prlimit" | "ps" | "reg";
+export type SystemTool = "ioreg" | "lsof" | "powershell" | "prlimit" | "ps" | "reg" | "strace";
 
 export interface Platform {
   /** Whether there are process groups, and signals other than a forced end. */

@@ -5,6 +5,7 @@ import { CHECKS } from "../checks/list.js";
 import { casesOf, type Fault, requiredFacts } from "../faults/fault.js";
 import { faultNamed } from "../faults/list.js";
 import { FACTS, type Fact } from "../model/coverage.js";
+import type { Action } from "../model/event.js";
 import type { Violation } from "../model/finding.js";
 import { eventsOf, type History } from "../model/history.js";
 import { assessAll, mayBeLate } from "../oracle/assess.js";
@@ -21,6 +22,8 @@ export interface Judgement {
   untested?: Untested;
   /** The fault did not land, and another try might. */
   missed?: boolean;
+  /** Its place among the trials of one case of a fault. */
+  order?: number;
 }
 
 /** The facts that only timing stands in the way of. */
@@ -29,7 +32,6 @@ const AIMED: readonly Fact[] = [
   "overlapped",
   "overlapped-across-processes",
   "killed-in-flight",
-  "killed-at-change",
   "killed-in-write",
 ];
 
@@ -42,7 +44,9 @@ export function judge(history: History, baseline: Baseline, controls: Controls):
   const states = assessAll(history, baseline);
   const coverage = coverageOf(history, baseline, states);
   const evidence = { history, baseline, controls, states, coverage, crashIsWarning: fault?.crashIsWarning ?? false };
-  const violations = CHECKS.flatMap((check) => check.find(evidence).map((violation) => ({ check, violation })));
+  const violations = CHECKS.flatMap((check) =>
+    check.find(evidence).map((violation) => ({ check, violation: atItsPoint(violation, history) })),
+  );
 
   // Under a fault, a crash or a hang is the answer, not a reason to doubt it, unless the state was the question.
   const isAnswer = violations.some(({ check }) => check.name === "crash" || check.name === "hang");
@@ -53,6 +57,23 @@ export function judge(history: History, baseline: Baseline, controls: Controls):
   const limit = eventsOf(history, "platform-limit").at(-1);
   if (limit) return { violations, untested: { verdict: limit.verdict, reason: limit.text } };
   return { violations, ...(fault ? missingFacts(fault, evidence) : inconclusive(gapInControl(evidence))) };
+}
+
+const ACTS: Partial<Record<Action, string>> = { kill: "Killed", signal: "Signalled", cancel: "Cancelled" };
+
+/** Says where the target had been stopped, for harm to the data that followed. */
+function atItsPoint(violation: Violation, history: History): Violation {
+  const paused = eventsOf(history, "paused").findLast(({ seq }) => seq < Math.max(...violation.events));
+  if (!paused || violation.scope) return violation;
+  const next = history.events[paused.seq];
+  const act = next?.kind === "action" ? ACTS[next.action] : undefined;
+  const told = act ? `${act} ${paused.where}.` : `One call waited ${paused.where}, while the other was sent.`;
+  return {
+    ...violation,
+    point: paused.where,
+    observed: `${told} ${violation.observed}`,
+    events: [...violation.events, paused.seq],
+  };
 }
 
 function missingFacts(fault: Fault, { history, baseline, states, coverage }: Evidence): Omit<Judgement, "violations"> {

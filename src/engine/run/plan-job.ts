@@ -51,6 +51,7 @@ export function planJob(plan: Plan, workspace: Workspace, options: PlanJobOption
             ...finding,
             expected,
             observed,
+            point: finding.point && writer.text(finding.point),
             fix: hashesOnly ? withoutNames(finding.fix) : finding.fix,
           };
           if (saved.get(body.id) !== JSON.stringify(body)) writer.finding(body.id, body);

@@ -1,6 +1,7 @@
 import { stringsIn } from "../base/json.js";
 import { count, visible } from "../base/quote.js";
-import type { Fault } from "../faults/fault.js";
+import { caseOf, type Fault } from "../faults/fault.js";
+import { MOST_KILL_POINTS } from "../faults/kill/at-steps.js";
 import type { Observe, ToolCall } from "../model/plan.js";
 import { type Plan, type Scenario, WIDTH } from "../model/plan.js";
 import { fillText, isPerCall, placeholdersIn } from "../plan/placeholders.js";
@@ -15,7 +16,8 @@ import { MAX_READINGS } from "../trial/workload.js";
 import { MOST_VARIED } from "./controls.js";
 import { ISOLATION_CONTROL } from "./isolation-control.js";
 import { FileContents, runnableIn } from "./review-files.js";
-import { aimsOf, faultsOf, faultTrialsOf, withheldFrom } from "./schedule.js";
+import { aimsOf, faultsOf, faultTrialsOf, mostTrialsOf, withheldFrom } from "./schedule.js";
+import { SERIAL_RUNS, TRACED_CONTROLS } from "./step-controls.js";
 
 /** The calls of the controls that follow the first: the same call twice, and the series in each order. */
 const LATER_CONTROLS = { trials: 3, calls: 2 + 2 * WIDTH };
@@ -148,12 +150,18 @@ function scenarioLines(plan: Plan, scenario: Scenario, contents: FileContents): 
   // On real data, a loss is followed by one more call.
   const probeCall = isolated ? 0 : 1;
   const total = (each: (fault: Fault) => number): number =>
-    faults.reduce((sum, { fault }) => sum + each(fault) * aimsOf(fault, isolated), 0) * repeat;
+    repeat *
+    faults.reduce((sum, one) => sum + each(one.fault) * mostTrialsOf(one, isolated) * aimsOf(one.fault, isolated), 0);
   const inFaults = total((fault) => fault.sends({ retries, isolated }) + (fault.state ? probeCall : 0));
   const varied = isolated ? MOST_VARIED : 0;
   const isolation = isolated && usesTrialName(plan) ? ISOLATION_CONTROL : { trials: 0, calls: 0 };
-  const inControls = repeat + LATER_CONTROLS.calls + varied + isolation.calls;
-  const trials = total(() => 1) + repeat + LATER_CONTROLS.trials + varied + isolation.trials;
+  const traced = isolated && faults.some(({ fault }) => fault.traced) ? TRACED_CONTROLS : { trials: 0, calls: 0 };
+  const pairs = faults.filter(({ fault, variant }) => isolated && caseOf(fault, variant)?.tool === "alongside");
+  const alongside = pairs.length > 0 ? (scenario.alongside ?? []) : [];
+  const serial = SERIAL_RUNS * alongside.length;
+  const raced = repeat * pairs.reduce((sum, one) => sum + mostTrialsOf(one, true) * aimsOf(one.fault, true), 0);
+  const inControls = repeat + LATER_CONTROLS.calls + varied + isolation.calls + traced.calls + serial;
+  const trials = total(() => 1) + repeat + LATER_CONTROLS.trials + varied + isolation.trials + traced.trials + serial;
   const { invariant } = scenario.expect;
   const observer = observerOf(plan, scenario);
   const readings = trials * MAX_READINGS * (isolated ? 4 : 1) * (isPerCall(observer) ? WIDTH + 1 : 1);
@@ -164,6 +172,9 @@ function scenarioLines(plan: Plan, scenario: Scenario, contents: FileContents): 
     `  calls ${callText(scenario.call)}`,
     `    at most ${count(inFaults + inControls, "time")}: ${inControls} in controls and ${inFaults} under faults, with up to ${retries} ${retries === 1 ? "retry" : "retries"} of a call`,
     ...(isolated ? [`    in up to ${varied} of the controls, one of its numbers is doubled, or changed by one`] : []),
+    ...alongside.map(
+      (call) => `  alongside it, at most ${(serial + raced) / alongside.length} times: ${callText(call)}`,
+    ),
     observer
       ? `  ${observerText(observer)}${observer.files ? "" : `, at most ${readings} times`}`
       : "  reads no state: add an observe to judge what the call does",
@@ -197,6 +208,13 @@ function faultLines(plan: Plan): string[] {
     faults.length > 0 ? `Faults: ${names(false)}.` : "Faults: none, the control alone.",
     careful && `Only on tools that say they are read-only: ${names(true)}.`,
     withheld.length > 0 && `Left out on real data unless named: ${withheld.join(", ")}.`,
+    isIsolated(plan.target) &&
+      plan.scenarios.length > 0 &&
+      faults.some(({ traced }) => traced) &&
+      "To stop the target between its writes, some trials load a hook through NODE_OPTIONS and PYTHONPATH, or run it under strace.",
+    isIsolated(plan.target) &&
+      faults.some(({ name }) => name === "kill") &&
+      `kill tries at most ${MOST_KILL_POINTS} such points for each scenario in a round.`,
     forceful && "The target will be stopped in the middle of a write, which can destroy its real data.",
     `${count(repeat, "round")}; each answer has ${timeoutMs} ms; ${plan.evidence === "full" ? "frames and states are stored, with credentials redacted" : "only hashes are stored"}.`,
   ].filter((line) => typeof line === "string");

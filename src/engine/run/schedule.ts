@@ -1,6 +1,6 @@
 // Which trials a plan stands for. The review counts them, and the run works through them.
 
-import { type Ability, type Case, casesOf, type Fault } from "../faults/fault.js";
+import { type Ability, type Case, caseOf, casesOf, type Fault } from "../faults/fault.js";
 import { FAULTS } from "../faults/list.js";
 import { hint } from "../model/mcp.js";
 import type { ControlName, Plan, Scenario } from "../model/plan.js";
@@ -31,12 +31,14 @@ export function faultsOf(plan: Plan): Fault[] {
 }
 
 export function faultTrialsOf(plan: Plan): FaultTrial[] {
-  const scenariosFor = ({ tool }: Case, fault: Fault): Array<Scenario | undefined> => {
+  const scenariosFor = ({ tool, extra }: Case, fault: Fault): Array<Scenario | undefined> => {
+    if (extra) return isIsolated(plan.target) ? plan.scenarios : [];
+    if (tool === "alongside") return plan.scenarios.filter(({ alongside }) => alongside?.length);
     if (tool === "unused") return [undefined];
     if (plan.scenarios.length > 0) return plan.scenarios;
     // A fault that was named and has no call to act on is shown as skipped.
     const alone =
-      tool === "used" || (plan.faults !== "default" && casesOf(fault).every((one) => one.tool === "needed"));
+      tool === "used" || (plan.faults !== "default" && casesOf(fault).every((one) => !one.tool.endsWith("used")));
     return alone ? [undefined] : [];
   };
   return faultsOf(plan).flatMap((fault) =>
@@ -70,6 +72,10 @@ export function obstacleTo(
     const needsTool = casesOf(fault).some((one) => one.variant === variant && one.tool === "needed");
     return needsTool ? skipped("It needs a call to act on. Add a scenario.") : undefined;
   }
+  if (caseOf(fault, variant)?.tool === "alongside" && !isIsolated(plan.target))
+    return skipped(
+      "Each order of the calls alongside must start from the same state, which takes {{dir}} or {{trial}}.",
+    );
   const readOnly = hint(baseline.tool, "readOnlyHint");
   const isNamed = plan.faults !== "default";
   if (!isNamed && fault.byDefault === "if-read-only" && !readOnly && !isIsolated(plan.target))
@@ -94,6 +100,12 @@ export function obstacleTo(
     return skipped("The state does not outlast a clean restart, so there is nothing stored to lose.");
   const own = fault.skip?.(scenario, baseline, variant);
   return own === undefined ? undefined : skipped(own);
+}
+
+/** The most trials that one case comes to, before any is aimed again. */
+export function mostTrialsOf({ fault, variant, scenario }: FaultTrial, isolated: boolean): number {
+  const { mostTrials = 1, tool } = caseOf(fault, variant) ?? {};
+  return isolated ? mostTrials * (tool === "alongside" ? (scenario?.alongside?.length ?? 0) : 1) : 1;
 }
 
 /** How often a trial is made where its fault misses. On real data an approval covers no second aim. */

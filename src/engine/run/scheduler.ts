@@ -1,11 +1,12 @@
 import type { TrialLabel } from "../../../store/trials.js";
 import { inParallel } from "../base/wait.js";
-import type { Fault } from "../faults/fault.js";
+import { caseOf, type Fault } from "../faults/fault.js";
 import { eventsOf, type History } from "../model/history.js";
 import type { ServerInfo } from "../model/mcp.js";
 import type { ControlName, PartModel, Scenario } from "../model/plan.js";
 import { type Baseline, learn } from "../oracle/baseline.js";
 import type { Controls } from "../oracle/inference/samples.js";
+import { killsInside, pointsOf } from "../oracle/points.js";
 import { usesTrialName } from "../plan/store-commands.js";
 import type { Scratch } from "../process/scratch.js";
 import type { EventSink } from "../trial/history-writer.js";
@@ -18,6 +19,7 @@ import { hasFixedPort, leakIn } from "./isolation.js";
 import { needsIsolationControl, testIsolation } from "./isolation-control.js";
 import { type Judgement, judge } from "./judge.js";
 import { aimsOf, type FaultTrial, faultTrialsOf, type Lacks, laterControlsFor, obstacleTo } from "./schedule.js";
+import { findSteps, type Perform, runSerialOrders } from "./step-controls.js";
 import type { Untested } from "./verdict.js";
 
 /** Where one trial's events and judgement go. */
@@ -50,6 +52,8 @@ export interface Subject {
   scenario?: Scenario;
   controls: Controls;
   baseline: Baseline;
+  /** Where its `kill` trials stopped the target inside a call or a start: each point once, and each timed kill. */
+  killedAt: Set<string>;
 }
 
 /** Runs a plan's trials: first the controls, which test the isolation and teach what is normal, then the faults. */
@@ -61,8 +65,8 @@ export class TrialScheduler {
   halted: string | undefined;
   private readonly trials: FaultTrial[];
   private lacks: Lacks = {};
-  /** How many trials have tested `{{trial}}`. */
-  private isolationTrials = 0;
+  /** How many controls have run. */
+  private controlTrials = 0;
 
   constructor(private readonly options: TrialSchedulerOptions) {
     const { scenarios } = options.context.plan;
@@ -85,13 +89,18 @@ export class TrialScheduler {
     await inParallel(waiting, this.width(), (subject) => this.firstControl(subject));
     this.lacks = lacksOf(context, this.subjects[0]?.controls.once);
     const later = this.subjects.flatMap((subject) => this.laterOrders(subject).map((order) => ({ subject, order })));
-    expect(this.subjects.length * repeat + faults.length + later.length + this.isolationTrials);
+    expect(this.controlTrials + later.length + faults.length);
     await this.laterControls(later);
+    await inParallel(this.subjects, this.width(), (subject) => this.stepControls(subject));
 
     const again = rounds
       .slice(1)
       .flatMap((round) => this.subjects.map((subject) => ({ round, run: () => this.repeatControl(subject, round) })));
-    const work = [...again, ...faults.map(({ trial, round }) => ({ round, run: () => this.fault(trial, round) }))];
+    const work = [
+      ...again,
+      ...faults.flatMap(({ trial, round }) => this.workOf(trial, round).map((run) => ({ round, run }))),
+    ];
+    expect(this.controlTrials + work.length);
     await inParallel(
       work.sort((a, b) => a.round - b.round),
       this.width(true),
@@ -102,7 +111,7 @@ export class TrialScheduler {
   }
 
   private newSubject(scenario?: Scenario): Subject {
-    return { scenario, controls: {}, baseline: this.learn({}) };
+    return { scenario, controls: {}, baseline: this.learn({}), killedAt: new Set() };
   }
 
   private learn(controls: Controls): Baseline {
@@ -129,6 +138,11 @@ export class TrialScheduler {
     return this.trials.filter((trial) => trial.scenario === scenario);
   }
 
+  private feasibleTrialsOf(subject: Subject): FaultTrial[] {
+    const { plan } = this.options.context;
+    return this.trialsOf(subject).filter((trial) => !obstacleTo(trial, plan, this.lacks, subject.baseline));
+  }
+
   private onceOrder(subject: Subject, round?: number): TrialOrder {
     const { scenario } = subject;
     // The restart tests the isolation, and shows whether there is anything stored to lose.
@@ -153,14 +167,13 @@ export class TrialScheduler {
   }
 
   private async firstControl(subject: Subject): Promise<void> {
-    const { context, signal, report } = this.options;
+    const { context, signal } = this.options;
     const order = this.onceOrder(subject);
     const reason =
       this.halted ?? (this.trialsOf(subject).some(({ fault }) => fault.state) ? this.heldBack(subject) : undefined);
     if (signal.aborted) return;
     if (reason) return this.notRun(order.label, { verdict: "inconclusive", reason });
-    const { sink, end } = report(order.label);
-    const once = await runTrial(order, { ...this.options, baseline: subject.baseline, sink });
+    const { history: once, end } = await this.perform(order, subject);
     Object.assign(subject, { controls: { once }, baseline: this.learn({ once }) });
     this.serverInfo ??= once.serverInfo;
     if (!this.serverInfo) this.halted = once.ended?.reason;
@@ -172,16 +185,14 @@ export class TrialScheduler {
   /** Tests `{{trial}}`. Where the claim fails, what `once` saw is not the scenario's own, and this is its judgement. */
   private async isolationControl(subject: Subject, once: History): Promise<Judgement | undefined> {
     const { scenario, baseline } = subject;
-    const { signal, report } = this.options;
+    const { signal } = this.options;
     if (!scenario || this.halted || signal.aborted || !needsIsolationControl(baseline)) return undefined;
     const { history: isolation, leak } = await testIsolation({
       scenario,
       once,
       baseline,
       perform: async (order, doubt) => {
-        this.isolationTrials++;
-        const { sink, end } = report(order.label);
-        const history = await runTrial(order, { ...this.options, baseline, sink });
+        const { history, end } = await this.perform(order, subject);
         const reason = signal.aborted ? undefined : doubt(history);
         end({ violations: [], untested: reason ? { verdict: "inconclusive", reason } : history.ended });
         return history;
@@ -204,9 +215,9 @@ export class TrialScheduler {
 
   private laterOrders(subject: Subject): TrialOrder[] {
     const { scenario, baseline } = subject;
-    const { context, controls = [], models } = this.options;
+    const { controls = [], models } = this.options;
     if (!scenario || this.halted) return [];
-    const faults = this.trialsOf(subject).filter((trial) => !obstacleTo(trial, context.plan, this.lacks, baseline));
+    const faults = this.feasibleTrialsOf(subject);
     const asked = models?.length ? [...controls, "series" as const] : controls;
     return laterControlsFor(
       scenario,
@@ -226,8 +237,7 @@ export class TrialScheduler {
     await inParallel(later, this.width(), async ({ subject, order }) => {
       if (this.options.signal.aborted) return;
       if (this.halted) return this.notRun(order.label, { verdict: "inconclusive", reason: this.halted });
-      const { sink, end } = this.options.report(order.label);
-      const history = await runTrial(order, { ...this.options, baseline: subject.baseline, sink });
+      const { history, end } = await this.perform(order, subject);
       const leak = this.leakIn(history, subject);
       if (leak) end(leak);
       else done.push({ subject, history, end });
@@ -244,6 +254,30 @@ export class TrialScheduler {
     }
   }
 
+  /** They rest on the models, and teach where a fault can come between two steps, and what unlike calls do. */
+  private async stepControls(subject: Subject): Promise<void> {
+    const { scenario, baseline, controls } = subject;
+    const { context, signal } = this.options;
+    if (!scenario || !context.isolated || this.halted || signal.aborted) return;
+    const trials = this.feasibleTrialsOf(subject);
+    const perform: Perform = async (order, doubt) => {
+      const { history, end } = await this.perform(order, subject);
+      end({ violations: [], untested: doubt(history) });
+      return history;
+    };
+    const aiming = trials.flatMap(({ fault }) => (fault.traced && controls.series && !baseline.readsOnly ? fault : []));
+    const canTrace = aiming.length > 0 && !this.lacks.process;
+    const { traced, longSeries = 0 } = canTrace ? await findSteps(scenario, baseline, aiming, perform) : {};
+    const serial: History[][] = [];
+    const isRaced = trials.some(({ fault, variant }) => caseOf(fault, variant)?.tool === "alongside");
+    await inParallel((isRaced ? (scenario.alongside ?? []) : []).keys(), this.width(), async (index) => {
+      serial[index] = await runSerialOrders(scenario, index, pointsOf(traced)?.method, perform);
+    });
+    if (!traced && !isRaced) return;
+    subject.controls = { ...controls, traced, serial };
+    subject.baseline = { ...this.learn(subject.controls), longSeries };
+  }
+
   private async repeatControl(subject: Subject, round: number): Promise<void> {
     const { plan } = this.options.context;
     // Where faults are held back from a tool that may be on real data, so are further rounds of its control.
@@ -251,39 +285,46 @@ export class TrialScheduler {
       isolationUnproved(subject.baseline) &&
       this.trialsOf(subject).some((trial) => obstacleTo(trial, plan, this.lacks, subject.baseline));
     if (this.halted || isHeld || !subject.controls.once) return;
-    const order = this.onceOrder(subject, round);
-    const { sink, end } = this.options.report(order.label);
-    end(
-      judge(
-        await runTrial(order, { ...this.options, baseline: subject.baseline, sink }),
-        subject.baseline,
-        subject.controls,
-      ),
-    );
+    const { history, end } = await this.perform(this.onceOrder(subject, round), subject);
+    end(judge(history, subject.baseline, subject.controls));
   }
 
-  private async fault(trial: FaultTrial, round: number): Promise<void> {
-    const { context, signal, report, adapt } = this.options;
+  /** The trials that one case of a fault comes to, now that the controls have run. */
+  private workOf(trial: FaultTrial, round: number): Array<() => Promise<void>> {
+    const { context, adapt } = this.options;
     const { fault, variant, scenario } = trial;
     const label = { scenario: scenario?.name, fault: fault.name, variant, round: round > 1 ? round : undefined };
-    const { baseline, controls } = this.subjects.find((one) => one.scenario === scenario) ?? this.newSubject();
+    const subject = this.subjects.find((one) => one.scenario === scenario) ?? this.newSubject();
+    const { extra, trials } = caseOf(fault, variant) ?? {};
     const obstacle: Untested | undefined = this.halted
       ? { verdict: "inconclusive", reason: this.halted }
-      : obstacleTo(trial, context.plan, this.lacks, baseline);
-    if (obstacle) return round === 1 ? this.notRun(label, obstacle) : undefined;
-    for (let aims = aimsOf(fault, context.isolated); aims > 0; aims--) {
-      const { sink, end } = report(label);
-      const history = await runTrial(
-        { label, workload: adapt?.(fault) ?? fault, scenario },
-        { ...this.options, baseline, sink },
-      );
-      const judgement = judge(history, baseline, controls);
-      if (!judgement.missed || aims === 1 || signal.aborted) return end(judgement);
-      end({
-        ...judgement,
-        untested: { verdict: "skipped", reason: `${judgement.untested?.reason} It was aimed again.` },
-      });
-    }
+      : obstacleTo(trial, context.plan, this.lacks, subject.baseline);
+    if (obstacle) return round === 1 && !extra ? [async () => this.notRun(label, obstacle)] : [];
+    return (trials?.(subject.baseline) ?? [{}]).map((own, index) => {
+      const workload = { ...(adapt?.(fault) ?? fault), ...own };
+      return () => this.aim({ label, workload, scenario }, subject, index, aimsOf(fault, context.isolated));
+    });
+  }
+
+  private async aim(order: TrialOrder, subject: Subject, index: number, aims: number): Promise<void> {
+    const { history, end } = await this.perform(order, subject);
+    const judgement = { ...judge(history, subject.baseline, subject.controls), order: index };
+    for (const place of killsInside(history)) subject.killedAt.add(place);
+    if (!judgement.missed || aims === 1 || this.options.signal.aborted) return end(judgement);
+    end({
+      ...judgement,
+      untested: { verdict: "skipped", reason: `${judgement.untested?.reason} It was aimed again.` },
+    });
+    await this.aim(order, subject, index, aims - 1);
+  }
+
+  private async perform(
+    order: TrialOrder,
+    { baseline }: Subject,
+  ): Promise<{ history: History; end: TrialReport["end"] }> {
+    const { sink, end } = this.options.report(order.label);
+    if (order.label.control) this.controlTrials++;
+    return { history: await runTrial(order, { ...this.options, baseline, sink }), end };
   }
 
   private notRun(label: TrialLabel, untested: Untested): void {

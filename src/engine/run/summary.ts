@@ -4,6 +4,7 @@ import { named } from "../base/quote.js";
 import { type Plan, WIDTH } from "../model/plan.js";
 import type { NotTested, StateSummary } from "../model/summary.js";
 import { firstOfEachPart } from "../oracle/inference/models.js";
+import { summarizeKills } from "../oracle/points.js";
 import { observerOf } from "../plan/plan.js";
 import { withheldFrom } from "./schedule.js";
 import type { Subject } from "./scheduler.js";
@@ -46,28 +47,31 @@ export function notTestedIn(outcomes: Outcomes, plan: Plan): NotTested[] {
 
 /** `shown` makes a part's name fit to be stored: it comes from the target's data. */
 export function statesOf(subjects: readonly Subject[], shown: (part: string) => string): StateSummary[] {
-  return subjects.flatMap(({ scenario, baseline: { models, ignored, durability, works, samples } }) => {
-    const byPlan = (scenario?.observe?.ignore ?? []).map((part) => ({ part, reason: "The plan ignores it." }));
-    const forgotten = (durability?.forgotten ?? []).map((part) => ({
-      part,
-      reason: "After a restart only: that forgets it.",
-    }));
-    const all = [
-      ...byPlan,
-      ...forgotten.map(({ part, reason }) => ({ part: shown(part), reason })),
-      ...ignored.map(({ part, reason }) => ({ part: shown(part), reason })),
-    ];
-    const distinct = firstOfEachPart(all);
-    const inSeries = samples?.series[0]?.length ?? WIDTH;
-    const more = Math.max(0, distinct.length - MOST_LISTED) + Math.max(0, models.length - MOST_LISTED);
-    if (!scenario || !works || (models.length + distinct.length === 0 && !durability)) return [];
-    return {
-      scenario: scenario.name,
-      durable: durability?.durable,
-      models: models.slice(0, MOST_LISTED).map((one) => ({ ...one, part: shown(one.part) })),
-      ignored: distinct.slice(0, MOST_LISTED),
-      acknowledged: inSeries < WIDTH ? inSeries : undefined,
-      more: more || undefined,
-    };
-  });
+  return subjects.flatMap(
+    ({ scenario, killedAt, baseline: { models, ignored, durability, works, samples, points } }) => {
+      const byPlan = (scenario?.observe?.ignore ?? []).map((part) => ({ part, reason: "The plan ignores it." }));
+      const forgotten = (durability?.forgotten ?? []).map((part) => ({
+        part,
+        reason: "After a restart only: that forgets it.",
+      }));
+      const all = [
+        ...byPlan,
+        ...forgotten.map(({ part, reason }) => ({ part: shown(part), reason })),
+        ...ignored.map(({ part, reason }) => ({ part: shown(part), reason })),
+      ];
+      const distinct = firstOfEachPart(all);
+      const inSeries = samples?.series[0]?.length ?? WIDTH;
+      const more = Math.max(0, distinct.length - MOST_LISTED) + Math.max(0, models.length - MOST_LISTED);
+      if (!scenario || !works || (models.length + distinct.length === 0 && !durability)) return [];
+      return {
+        scenario: scenario.name,
+        durable: durability?.durable,
+        models: models.slice(0, MOST_LISTED).map((one) => ({ ...one, part: shown(one.part) })),
+        ignored: distinct.slice(0, MOST_LISTED),
+        acknowledged: inSeries < WIDTH ? inSeries : undefined,
+        kills: summarizeKills(killedAt, points),
+        more: more || undefined,
+      };
+    },
+  );
 }

@@ -2,6 +2,7 @@ import { newId } from "../../../store/ids.js";
 import type { TrialLabel } from "../../../store/trials.js";
 import type { Check } from "../checks/check.js";
 import { CHECKS } from "../checks/list.js";
+import { caseOf, overlapsCalls } from "../faults/fault.js";
 import { FAULTS, faultNamed } from "../faults/list.js";
 import { type Finding, isSameFailure, UNCLEAR, type Violation, worseOf } from "../model/finding.js";
 import type { StateSummary } from "../model/summary.js";
@@ -61,7 +62,7 @@ export class Tally {
     this.cells.set(key, cell);
     const noted = judgement.violations.map(({ check, violation }) => ({
       ...violation,
-      ...this.note(check, violation, trial, label, cell),
+      ...this.note(check, violation, trial, label, cell, judgement.order),
     }));
     const open = noted.find(({ blocksPass, accepted }) => blocksPass && accepted === undefined);
     const blocked: Untested | undefined = open && {
@@ -114,6 +115,7 @@ export class Tally {
     trial: string,
     label: TrialLabel,
     cell: Cell,
+    order: number | undefined,
   ): Pick<Finding, "id" | "accepted"> {
     const { scope, events, blocksPass: _, ...rest } = violation;
     const told = { ...rest, parts: rest.parts?.map(this.shown) };
@@ -132,9 +134,13 @@ export class Tally {
         ? FAULTS.length + 1
         : 0;
     const accepted = acceptanceOf(this.accepted, fingerprint, told);
-    // It is told by its gravest and plainest violation.
-    const rank = place + (told.level === "error" ? 0 : 100) + (accepted === undefined ? 0 : 1000);
-    const { scenario, fault, variant, control } = label;
+    const fault = faultNamed(label.fault);
+    // A kill is plainest with its point named, and a race with all its calls at once.
+    const isPlainest = fault && overlapsCalls(fault) ? !caseOf(fault, label.variant)?.extra : told.point !== undefined;
+    const withinFault = (isPlainest ? 0 : 0.5) + (order ?? 0) / 1000;
+    // It is told by its gravest and plainest violation, whichever trial ends first.
+    const rank = place + withinFault + (told.level === "error" ? 0 : 100) + (accepted === undefined ? 0 : 1000);
+    const { scenario, variant, control } = label;
     const proof = { trial, events: [...new Set(events)].sort((a, b) => a - b).slice(-MOST_PROOF) };
     const shared = earlier?.finding ?? {
       id: newId("f"),
@@ -143,7 +149,18 @@ export class Tally {
       faults: [],
       rounds: { seen: 0, of: 0 },
     };
-    const described = { ...shared, check: check.name, ...told, scenario, fault, variant, control, fingerprint, proof };
+    const described = {
+      ...shared,
+      check: check.name,
+      point: undefined,
+      ...told,
+      scenario,
+      fault: label.fault,
+      variant,
+      control,
+      fingerprint,
+      proof,
+    };
     const entry =
       earlier && earlier.rank <= rank
         ? earlier
@@ -152,7 +169,7 @@ export class Tally {
     Object.assign(finding, worseOf(earlier?.finding ?? told, told));
     finding.trialCount++;
     finding.trials = [...new Set([finding.proof.trial, ...finding.trials, trial])].slice(0, MOST_TRIALS_LISTED);
-    finding.faults = [...new Set([...finding.faults, ...(fault ? [fault] : [])])];
+    finding.faults = [...new Set([...finding.faults, ...(fault ? [fault.name] : [])])];
     seen.set(cell, (seen.get(cell) ?? new Set<number>()).add(label.round ?? 1));
     cell.seen.set(fingerprint, { check: check.name, cause: told.cause });
     this.entries.set(fingerprint, entry);

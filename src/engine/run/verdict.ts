@@ -1,6 +1,7 @@
 // The one place that says what was tested. Verdicts, claims, `gone`, `verify`, `compare` and merged shards all ask here.
 
 import type { TrialLabel, TrialVerdict } from "../../../store/trials.js";
+import { overlapsCalls } from "../faults/fault.js";
 import { faultNamed } from "../faults/list.js";
 import { type Finding, failsRun } from "../model/finding.js";
 import type { Seen, StateSummary, TestVerdict } from "../model/summary.js";
@@ -94,7 +95,7 @@ export function isGone(check: string, outcomes: readonly Outcome[], state: State
   if (!wasTested(outcomes) || outcomes.some(gapOf)) return false;
   if (check !== "lost-write" || !state) return true;
   const faults = outcomes.flatMap(({ label }) => faultNamed(label.fault) ?? []);
-  const overlaps = faults.some(({ requires }) => requires.some((fact) => fact.startsWith("overlapped")));
+  const overlaps = faults.some(overlapsCalls);
   const addsUp = state.models.some(({ model }) => model !== "register");
   return (addsUp || !overlaps) && (state.durable !== false || !faults.some(({ endsProcess }) => endsProcess));
 }

@@ -67,7 +67,7 @@ export class Caller {
     return objectOf(fillArguments(given ?? {}, findTool(session, tool).inputSchema, lookup));
   }
 
-  prepare(session: Session, role: Call["role"], template: ToolCall, { decorate }: CallOptions = {}): Call {
+  prepare(session: Session, role: "setup" | "call", template: ToolCall, { decorate }: CallOptions = {}): Call {
     const n = role === "setup" ? this.setupResults.length : ++this.made;
     const token = this.token(role, n);
     const text = decorate?.(token) ?? token;

@@ -1,11 +1,13 @@
 import type { TrialLabel } from "../../../store/trials.js";
 import { quote } from "../base/quote.js";
+import { messageOf } from "../base/user-error.js";
 import { Inconclusive, Skipped } from "../model/event.js";
-import { type History, observation } from "../model/history.js";
+import { type History, observation, wasKilledInFirstStart } from "../model/history.js";
 import type { Scenario } from "../model/plan.js";
 import { NoHandshake } from "../protocol/handshake.js";
 import { NamedStore } from "./named-store.js";
-import { scratchFolder } from "./resources.js";
+import { type Resource, scratchFolder } from "./resources.js";
+import { Stepper } from "./stepper.js";
 import { Trial, type TrialSetting } from "./trial.js";
 import type { Workload } from "./workload.js";
 
@@ -20,7 +22,7 @@ export interface TrialOrder {
 export async function runTrial({ label, workload, scenario }: TrialOrder, setting: TrialSetting): Promise<History> {
   const folder = scratchFolder(setting.scratch);
   const store = new NamedStore(setting.context.tokens.trialName());
-  const resources = [folder, store];
+  const resources: Resource[] = [folder, store];
   const history: History = { label, scenario, dir: folder.slots.dir, began: Date.now(), events: [], calls: [] };
   const { scratchHome, ignoreRequests } = workload;
   const trial = new Trial(history, { ...setting, scratchHome, ignoreRequests }, resources);
@@ -31,6 +33,10 @@ export async function runTrial({ label, workload, scenario }: TrialOrder, settin
     // A target may need the plan's files to start at all.
     trial.writeFiles((scenario ?? setting.context.plan.scenarios[0])?.files ?? {});
     await store.prepare(trial);
+    if (workload.tracing) {
+      trial.stepper = new Stepper(trial.dir, workload.tracing, (error) => trial.abort(messageOf(error)));
+      resources.push(trial.stepper);
+    }
     await perform(trial, workload);
   } catch (error) {
     history.ended = endingOf(trial.signal.aborted ? trial.signal.reason : error);
@@ -55,10 +61,11 @@ async function releaseAll([first, ...later]: ReadonlyArray<{ release(): unknown 
 const EXIT_ON_ITS_WAY_MS = 3000;
 
 async function perform(trial: Trial, workload: Workload): Promise<void> {
-  const { serverInfo } = await trial.start().catch((error) => {
+  await (workload.start?.(trial) ?? trial.start()).catch((error) => {
     if (!(error instanceof NoHandshake && workload.scratchHome && !error.timedOut)) throw error;
     throw new Skipped(`The target does not start with a scratch home folder: ${error.message}`);
   });
+  const { serverInfo } = trial.session;
   try {
     if (serverInfo?.listProblem)
       throw new Inconclusive(`The target's tools could not be listed: ${quote(serverInfo.listProblem)}`);
@@ -82,7 +89,7 @@ async function perform(trial: Trial, workload: Workload): Promise<void> {
 
 function refuseFalseInvariant(history: History): void {
   const { holds = true, detail = "" } = observation(history, "before")?.invariant ?? {};
-  if (holds) return;
+  if (holds || wasKilledInFirstStart(history)) return;
   throw new Inconclusive(
     `A mistake in the plan: expect.invariant does not hold before the first call. It gives ${quote(detail)}, not true. ` +
       "In JSONata the $sum of nothing is nothing, and not 0: write $sum([0, items.amount]).",

@@ -1,4 +1,5 @@
 // Steps that several faults share.
+import { quote } from "../base/quote.js";
 import { Inconclusive } from "../model/event.js";
 import { type Call, callsOf, observation } from "../model/history.js";
 import { type Assessment, assess, assessAll, mayBeLate } from "../oracle/assess.js";
@@ -26,10 +27,14 @@ export async function settle(trial: Trial, label: string): Promise<Settled> {
     await trial.pause(ms);
     seen = await read();
   }
+  const [began, error] = [performance.now(), observation(history, label)?.parts.find(({ failed }) => failed)?.text];
   for (const ms of seen.unread && trial.mayBeLocked() ? context.waits.lockMs : []) {
-    if (!seen.unread) break;
     await trial.pause(ms);
     seen = await read();
+    if (seen.unread) continue;
+    const problem = `Reading the state failed with ${quote(error ?? "")}`;
+    trial.historyWriter.record({ kind: "waited", ms: Math.round(performance.now() - began), problem });
+    break;
   }
   // On real data a list may simply be full. One more call shows whether new writes still appear in it.
   const lost = seen.mismatches.some(({ kind, twoReadings }) => kind === "lost" && !twoReadings);
@@ -86,6 +91,12 @@ export async function checkAlive(trial: Trial): Promise<void> {
   const first = await trial.session.roundTrip();
   const answer = first.kind === "none" ? first : await trial.session.roundTrip();
   if (answer.kind === "none") throw new Inconclusive(`A request after the fault got ${problemOf(answer)}.`);
+}
+
+/** The scenario's call and the one alongside it at `index`, not yet sent. */
+export function nextAlongside(trial: Trial, index: number): [Call, Call] {
+  const asPair = (call: Call): Call => Object.assign(call, { role: "alongside", alongside: index, expected: {} });
+  return [asPair(trial.nextCall()), asPair(trial.nextCall({}, trial.history.scenario?.alongside?.[index]))];
 }
 
 /** Sends a call again, if the plan allows a retry, and waits until earlier attempts have had time to finish too. */

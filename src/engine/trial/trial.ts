@@ -4,7 +4,15 @@ import { named, quote } from "../base/quote.js";
 import { messageOf } from "../base/user-error.js";
 import { sleep } from "../base/wait.js";
 import { Inconclusive } from "../model/event.js";
-import { actionsOf, type Call, type FileChange, type History, replyText, succeeded } from "../model/history.js";
+import {
+  actionsOf,
+  type Call,
+  type FileChange,
+  type History,
+  isTheTargetsDoing,
+  replyText,
+  succeeded,
+} from "../model/history.js";
 import type { Observe, Scenario, ToolCall } from "../model/plan.js";
 import { isTornDocument } from "../observers/folder-watch.js";
 import type { Baseline } from "../oracle/baseline.js";
@@ -19,6 +27,7 @@ import { Caller, type CallOptions, type PendingCall } from "./caller.js";
 import { type EventSink, HistoryWriter } from "./history-writer.js";
 import type { Resource } from "./resources.js";
 import type { RunContext } from "./run-context.js";
+import type { Stepper } from "./stepper.js";
 import { TrialObserver } from "./trial-observer.js";
 
 /** A start that has not finished by now is waiting, not working, and gives its core to another. */
@@ -50,6 +59,8 @@ export class Trial {
   /** Aborts when the run is stopped or the trial cannot go on. */
   readonly signal: AbortSignal;
   readonly reader: TrialObserver;
+  /** Where the workload asks for tracing. Every start of the target then goes through it. */
+  stepper: Stepper | undefined;
   private readonly controller = new AbortController();
   private port: number | undefined;
 
@@ -138,9 +149,13 @@ export class Trial {
   /** Leaves the sessions still open and starts the target again on the same `{{dir}}`. */
   async restart(): Promise<void> {
     await this.leave();
+    const began = performance.now();
+    let problem: string | undefined;
     for (let tries = 0; ; tries++) {
       try {
+        const ms = Math.round(performance.now() - began);
         await this.start();
+        if (problem) this.historyWriter.record({ kind: "waited", ms, problem });
         return;
       } catch (error) {
         if (!(error instanceof NoHandshake)) throw error;
@@ -149,6 +164,7 @@ export class Trial {
           this.historyWriter.record({ kind: "no-start", session: this.sessions.length, reason: error.message });
           throw new Inconclusive(`The target did not start again: ${error.message}`);
         }
+        if (isTheTargetsDoing(error.message)) problem ??= `It did not start: ${error.message}`;
         await this.pause(ms);
       }
     }
@@ -229,10 +245,11 @@ export class Trial {
     const index = this.sessions.length + 1;
     const session = new Session({
       ...context.plan.limits,
-      command: command && wrap(command),
+      command: command && wrap(this.stepper?.tracer.wrap(command) ?? command),
       endpoint: context.endpoint(lookup),
       dialect: context.dialect,
-      exitMs: context.waits.exitMs,
+      // A call in flight may be finished first.
+      exitMs: context.waits.exitMs + Math.round(this.baseline.callMs),
       pinned: context.plan.target.protocol,
       root: this.dir,
       scratch: this.scratch,

@@ -1,3 +1,4 @@
+import type { TracingMethod } from "../model/step.js";
 import type { Baseline } from "../oracle/baseline.js";
 import type { Trial, TrialSetting } from "./trial.js";
 
@@ -16,5 +17,9 @@ export interface Workload extends Pick<TrialSetting, "scratchHome" | "ignoreRequ
   sends(allowance: Allowance): number;
   /** One trial for each of these, where what there is to try depends on the controls. */
   variants?(baseline: Baseline): string[];
+  /** Makes the target's steps visible, so that it can be stopped at one. */
+  tracing?: TracingMethod;
+  /** In place of the plain first start. */
+  start?(trial: Trial): Promise<void>;
   run(trial: Trial, variant: string | undefined): Promise<void>;
 }

@@ -9,7 +9,7 @@ import { type PlanInput, planSchema, scenarioSchema } from "../../plan/schema.js
 import { type Baseline, baselineSchema } from "./baseline.js";
 
 export const REGRESSION_FORMAT = "shakedown-regression";
-/** Version 2 adds `kept`. A regression that has no use for it is still written as version 1. */
+/** Version 2 adds `kept` and `point`. A regression that has no use for them is still written as version 1. */
 export const REGRESSION_VERSION = 2;
 
 const { target, limits, seed, evidence } = planSchema.shape;
@@ -36,6 +36,8 @@ export const regressionSchema = z
     cause: z.string().optional(),
     fault: z.enum(FAULT_NAMES).optional(),
     variant: z.string().optional(),
+    /** Where the target was stopped, for the reader. A fix moves the steps, so every point is tried again. */
+    point: z.string().optional(),
     /** How many calls make the race, where fewer than usual do. */
     width: z.number().int().min(2).max(WIDTH).optional(),
     control: z.enum(CONTROL_NAMES).optional(),
@@ -52,8 +54,8 @@ export const regressionSchema = z
 
 export type Regression = z.infer<typeof regressionSchema>;
 
-function repeatOf({ fault, rounds: { seen, of } }: Finding): number {
-  const dependsOnChance = faultNamed(fault)?.timing || seen < of;
+function repeatOf({ fault, point, rounds: { seen, of } }: Finding): number {
+  const dependsOnChance = (faultNamed(fault)?.timing && !point) || seen < of;
   return roundsFor({ failed: seen, of }, REGRESSION_MISS, dependsOnChance ? 10 : 3);
 }
 
@@ -80,15 +82,16 @@ export function regressionOf(
   source: Baseline["source"],
   kept: Regression["kept"],
 ): Regression {
-  const { summary, check, cause, variant, rounds } = finding;
+  const { summary, check, cause, variant, point, rounds } = finding;
   return {
     format: REGRESSION_FORMAT,
-    version: kept ? REGRESSION_VERSION : 1,
+    version: kept || point ? REGRESSION_VERSION : 1,
     summary,
     check,
     cause,
     fault: finding.fault as FaultName | undefined,
     variant,
+    point,
     control: finding.control as Regression["control"],
     kept,
     target: plan.target,

@@ -2,6 +2,7 @@ import { choices } from "../../base/choices.js";
 import { count, quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
 import { CHECKS } from "../../checks/list.js";
+import { caseOf } from "../../faults/fault.js";
 import { faultNamed } from "../../faults/list.js";
 import { raceOf } from "../../faults/race.js";
 import { type Finding, failsRun, isSameFailure, UNCLEAR } from "../../model/finding.js";
@@ -42,7 +43,10 @@ export function regressionJob(
     models: regression.kept?.models,
     adapt: (fault) => (width && fault.name === "race" ? raceOf(width) : fault),
     // A fix may only move the window, so the first round tries the fault's other points too.
-    wanted: ({ variant }, round) => round === 1 || regression.variant === undefined || variant === regression.variant,
+    wanted: ({ fault, variant }, round) =>
+      round === 1 ||
+      variant === regression.variant ||
+      (regression.variant === undefined && !caseOf(fault, variant)?.extra),
     enough: (tally) => !everyRound && reproduced(tally) !== undefined,
     conclude(tally, writer) {
       const found = reproduced(tally);
@@ -61,7 +65,8 @@ export function regressionJob(
     return job.execute(writer);
   };
   // Where the fault is exact and the failure always showed, a clean round is no matter of luck.
-  const byChance = faultNamed(regression.fault)?.timing || (baseline && baseline.failed < baseline.of);
+  const byChance =
+    (faultNamed(regression.fault)?.timing && !regression.point) || (baseline && baseline.failed < baseline.of);
   return againstBaseline({ ...job, execute }, baseline, workspace, byChance ? plan.limits.repeat : undefined);
 }
 
@@ -86,9 +91,12 @@ function whyNoProof(
   if (forgetful) return `A restart still forgets some of it: ${forgetful.observed}`;
   const run = runVerdict({ outcomes, findings: [], partial: true });
   if (run.verdict !== "pass") return run.reason ?? "Nothing was tested.";
+  // A fix may leave no step at which a call could be held.
+  const named = faultNamed(fault);
+  const needed = named && caseOf(named, variant)?.extra ? undefined : variant;
   const own = outcomes.where(
     (label) =>
-      (fault ? label.fault === fault : label.control === control) && (variant ?? label.variant) === label.variant,
+      (fault ? label.fault === fault : label.control === control) && (needed ?? label.variant) === label.variant,
   );
   if (wasTested(own)) return undefined;
   return `${fault ?? "The control"} was not tested. ${own.find(({ untested }) => untested)?.untested?.reason ?? ""}`.trim();

@@ -3,7 +3,7 @@ import type { Call } from "../../model/history.js";
 
 /** One way in which a state differs from what the calls should have made. */
 export interface Mismatch {
-  kind: "lost" | "duplicated" | "damaged" | "appliedThoughRefused";
+  kind: "lost" | "duplicated" | "damaged" | "appliedThoughRefused" | "anomaly";
   expected: string;
   observed: string;
   /** The calls whose frames show it. */

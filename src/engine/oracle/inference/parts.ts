@@ -16,7 +16,7 @@ export interface InferredParts extends Parts {
   undecodable?: string;
 }
 
-function givenIn({ once, series, reversed }: Controls, isolated: boolean): Given {
+export function givenIn({ once, series, reversed }: Controls, isolated: boolean): Given {
   const histories = [once, series, reversed].filter((history) => history !== undefined);
   const words = histories.flatMap(({ calls, dir }) => [
     ...plannedWords(valuesIn(calls.map((call) => call.arguments)), dir),

@@ -15,6 +15,10 @@ export interface Controls {
   reversed?: History;
   /** One for each number in the call's arguments. */
   varied?: History[];
+  /** With its steps noted. No model is inferred from it. */
+  traced?: History;
+  /** For each call alongside: the two in each order, more than once. */
+  serial?: History[][];
 }
 
 /** The state after some acknowledged calls in series. */

@@ -1,0 +1,42 @@
+import { count } from "../base/quote.js";
+import type { Violation } from "../model/finding.js";
+import { callsOf, framesOf } from "../model/history.js";
+import { defineCheck } from "./check.js";
+import type { Evidence } from "./evidence.js";
+import { stateCause, violationsOfKind } from "./mismatches.js";
+
+export const raceAnomaly = defineCheck({
+  name: "race-anomaly",
+  summary:
+    "No serial order of the calls gives these replies and this state: of `call` and one `alongside` it, or of more " +
+    "calls than there was stock for. A refusal that changes nothing is never one.",
+  shownBy: ["race", "two-processes"],
+  find(evidence) {
+    const wording = {
+      level: "error",
+      cause: stateCause(evidence),
+      summary: "Overlapping calls did what they do in no order.",
+      basis: "Practice: agents send calls in parallel, and count on each taking effect as a whole.",
+      fix: "Likely cause: a check and the write that depends on it are apart, or each tool has a lock of its own. Put both under one lock or transaction for all tools, or make the write conditional.",
+    } as const;
+    const excess = moreThanInSeries(evidence);
+    return excess ? [{ ...wording, ...excess }] : violationsOfKind(evidence, "anomaly", wording);
+  },
+});
+
+/** With one item left, two sales fit no order. */
+function moreThanInSeries({
+  history,
+  baseline,
+  coverage,
+}: Evidence): Pick<Violation, "expected" | "observed" | "events"> | undefined {
+  const acknowledged = callsOf(history).filter(
+    (call) => baseline.replies.outcomeOf(call, history.dir) === "acknowledged",
+  );
+  if (!baseline.runsOut || !coverage.has("overlapped") || acknowledged.length <= baseline.repeatable) return undefined;
+  return {
+    expected: `${count(baseline.repeatable, "call")} at most ${baseline.repeatable === 1 ? "succeeds" : "succeed"}, as in series.`,
+    observed: `${acknowledged.length} were acknowledged.`,
+    events: framesOf(acknowledged),
+  };
+}

@@ -1,0 +1,107 @@
+// Where a target can be stopped, as its traced control shows.
+import { quote } from "../base/quote.js";
+import { actionsOf, eventsOf, type History } from "../model/history.js";
+import {
+  isSameStep,
+  PHASES,
+  type Phase,
+  type Point,
+  type Trace,
+  type TracedStep,
+  type TracingMethod,
+} from "../model/step.js";
+import type { StateSummary } from "../model/summary.js";
+
+export interface Points {
+  method: TracingMethod;
+  /** For a kill: each leaves the disk, or a database, otherwise than the one before. */
+  kill: Point[];
+  /** For another call to come between: before each step of a call. */
+  hold: TracedStep[];
+  /** The call also writes in ways that its steps do not show. */
+  partial: boolean;
+}
+
+/** A single step has no inside, so a call is then stopped at it. */
+function pointsIn({ phase, steps, method }: Trace, isOnlyCall: boolean): Point[] {
+  const between = steps.slice(1).map((before, index) => ({ after: steps[index], before }));
+  const alone = method === "strace" ? { after: steps[0] } : { before: steps[0] };
+  const all = between.length === 0 && steps.length > 0 && isOnlyCall ? [alone] : between;
+  return all.map((point, index) => ({ phase, index: index + 1, ...point }));
+}
+
+/** Absent where the control saw no step of the call. */
+export function pointsOf(traced: History | undefined): Points | undefined {
+  const traces = traced ? eventsOf(traced, "trace") : [];
+  const of = (phase: Phase): Trace | undefined => traces.find((trace) => trace.phase === phase);
+  const [first, later] = [of("first-call"), of("call")];
+  const call = later?.steps.length ? later : first;
+  if (!call?.steps.length) return undefined;
+  // What a first call does just as later ones do is tried there, with earlier writes at stake.
+  const isAlike =
+    first?.steps.length === call.steps.length &&
+    first.steps.every((step, index) => isSameStep(call.steps[index], step));
+  const tried = PHASES.flatMap((phase) => of(phase) ?? []).filter((one) => one === call || one !== first || !isAlike);
+  return {
+    method: call.method,
+    kill: tried.flatMap((trace) => pointsIn(trace, trace === call)),
+    hold: call.steps,
+    partial: call.partial,
+  };
+}
+
+const TIMED = "timed";
+
+/** Where a trial killed the target inside its work: a point by its number, any other moment by a name of its own. */
+export function killsInside(history: History): string[] {
+  return actionsOf(history, "kill").flatMap(({ seq, session }) => {
+    const paused = eventsOf(history, "paused").find((one) => one.seq === seq - 1);
+    if (paused?.phase) return `${paused.phase} ${paused.index}`;
+    const isInside = paused ?? eventsOf(history, "change").find((one) => one.session === session);
+    return isInside ? `${TIMED} ${history.dir} ${seq}` : [];
+  });
+}
+
+export function summarizeKills(killedAt: ReadonlySet<string>, points: Points | undefined): StateSummary["kills"] {
+  if (killedAt.size === 0) return undefined;
+  const tried = [...killedAt].filter((place) => !place.startsWith(TIMED)).length;
+  return points ? { by: points.method, tried, of: points.kill.length } : { by: "timing", tried: killedAt.size };
+}
+
+/** At most `most`, evenly spread, the first and the last among them. */
+export function spread<T>(all: readonly T[], most: number): T[] {
+  if (all.length <= most) return [...all];
+  return Array.from({ length: most }, (_, index) => all[Math.round((index * (all.length - 1)) / (most - 1))] as T);
+}
+
+const ordinal = (n: number): string =>
+  `${n}${(n % 100 > 10 && n % 100 < 14 ? "" : ["", "st", "nd", "rd"][n % 10]) || "th"}`;
+
+function stepText({ operation, name, to, nth, changed, existed }: TracedStep): string {
+  const file = quote(name, 80);
+  const texts: Record<TracedStep["operation"], string> = {
+    open: `${existed ? "emptied" : "created"} ${file}`,
+    write: `wrote ${file}`,
+    truncate: `truncated ${file}`,
+    rename: `renamed ${file} to ${quote(to ?? "a file outside {{dir}}", 80)}`,
+    remove: `removed ${file}`,
+    mkdir: `made the folder ${file}`,
+    link: `made the link ${file}`,
+    run: `ran its ${ordinal(nth)} ${file} on ${quote(changed.toSorted()[0] ?? "", 80)}`,
+    send: `made its ${ordinal(nth)} send, to ${file}`,
+  };
+  return texts[operation];
+}
+
+const WHEN: Record<Phase, string> = {
+  "first-start": "in its first start, ",
+  "first-call": "in its first call, ",
+  call: "",
+  restart: "as it started again, ",
+};
+
+/** As in: after it renamed "a" to "b", before it wrote "c". */
+export function pointText({ phase, after, before }: Omit<Point, "index">): string {
+  const parts = [after && `after it ${stepText(after)}`, before && `before it ${stepText(before)}`];
+  return `${WHEN[phase]}${parts.filter(Boolean).join(", ")}`;
+}

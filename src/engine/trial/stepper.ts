@@ -1,0 +1,105 @@
+import { dirname, isAbsolute, join, posix, relative, sep } from "node:path";
+import { kindOf, type Phase, type Step, type Trace, type TracedStep, type TracingMethod } from "../model/step.js";
+import { DiskWatch, pathOfInode } from "../observers/disk-watch.js";
+import { platform } from "../process/platform.js";
+import { PreloadTracer } from "../process/tracing/preload.js";
+import { StraceTracer } from "../process/tracing/strace.js";
+import type { Announcement, Tracer } from "../process/tracing/tracer.js";
+import type { Resource } from "./resources.js";
+
+/** Each step waits for us for a millisecond or two. Past this many in one phase, the rest go by unseen. */
+const MOST_STEPS = 1000;
+
+export type WaitingStep = Step & Pick<Announcement, "proceed" | "defer">;
+
+/** The ways of stepping a target that this system has, the best first. */
+export function tracingMethods(): TracingMethod[] {
+  return platform.tool("strace") ? ["preload", "strace"] : ["preload"];
+}
+
+/** Follows a target's steps in one trial's folder, and its sends. */
+export class Stepper implements Resource {
+  readonly slots = {};
+  readonly tracer: Tracer;
+
+  constructor(
+    private readonly dir: string,
+    method: TracingMethod,
+    private readonly fail: (error: unknown) => void,
+  ) {
+    const folder = join(dirname(dir), "trace");
+    this.tracer =
+      method === "strace" ? new StraceTracer(folder, platform.tool("strace") ?? "strace") : new PreloadTracer(folder);
+  }
+
+  /** While `work` runs, the target waits at each step until `onStep` lets it proceed. */
+  async during<T>(onStep: (step: WaitingStep) => void, work: () => Promise<T>): Promise<T> {
+    const counts = new Map<string, number>();
+    let seen = 0;
+    const stop = this.tracer.watch((announcement) => {
+      try {
+        const step = this.stepOf(announcement);
+        if (!step) return announcement.proceed();
+        if (++seen > MOST_STEPS) return stop();
+        const nth = (counts.get(kindOf(step)) ?? 0) + 1;
+        counts.set(kindOf(step), nth);
+        onStep({ ...announcement, ...step, nth });
+      } catch (error) {
+        this.fail(error);
+      }
+    });
+    try {
+      return await work();
+    } finally {
+      stop();
+    }
+  }
+
+  /** Runs `work`, and returns the steps in it that changed the disk or sent something. */
+  async trace(phase: Phase, work: () => Promise<unknown>): Promise<Trace> {
+    const disk = new DiskWatch(this.dir);
+    const all: TracedStep[] = [];
+    const unclaimed: string[] = [];
+    const look = (): number => (all.at(-1)?.changed ?? unclaimed).push(...disk.changes());
+    await this.during(({ operation, name, to, nth, concurrent, proceed }) => {
+      if (this.tracer.waits === "before") look();
+      all.push({ operation, name, to, nth, concurrent, changed: [], existed: disk.had(name) });
+      if (this.tracer.waits === "after") look();
+      proceed();
+    }, work);
+    look();
+    // A folder is made with those above it, and removed or renamed with all that is in it.
+    const isNamed = (file: string): boolean =>
+      all.some(({ operation, name, to, changed }) =>
+        operation === "run"
+          ? changed.includes(file)
+          : [name, to].some((path) => path !== undefined && (file.startsWith(path) || path.startsWith(`${file}/`))),
+      );
+    const changed = [...unclaimed, ...all.flatMap((step) => step.changed)];
+    return {
+      method: this.tracer.method,
+      phase,
+      steps: all.filter((step) => step.operation === "send" || step.changed.length > 0),
+      partial: all.length >= MOST_STEPS || !changed.every(isNamed),
+    };
+  }
+
+  release(): void {
+    this.tracer.release();
+  }
+
+  /** Absent where it acts outside the folder. */
+  private stepOf({ operation, name = "", to, inode }: Announcement): Omit<Step, "nth"> | undefined {
+    if (operation === "run" || operation === "send") return { operation, name };
+    const base = inode === undefined ? undefined : pathOfInode(this.dir, inode);
+    const path = inode === undefined ? this.inside(name) : base === undefined ? base : posix.join(base, name);
+    const target = to === undefined ? to : this.inside(to);
+    if (path === undefined && target === undefined) return undefined;
+    return { operation, name: path ?? "a file outside {{dir}}", to: target };
+  }
+
+  private inside(path: string): string | undefined {
+    const from = relative(this.dir, path);
+    return from === "" || isAbsolute(from) || from.split(sep)[0] === ".." ? undefined : from.replaceAll(sep, "/");
+  }
+}
