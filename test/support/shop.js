@@ -36,7 +36,7 @@ const BUGS = [
   ["error damaged-state kill", 'after it emptied "shop.json"', { BUG: "in-place" }, { runtime: "python" }],
   ["error damaged-state kill", '"COMMIT" on "shop.db"', { SHOP: "sqlite", BUG: "two-commits" }, { runtime: "python" }],
   ["error damaged-state kill", 'after it emptied "shop.json"', { BUG: "in-place" }, { runtime: "compiled" }],
-  ["error damaged-state cancel", "Cancelled after it emptied", { BUG: "aborts-write" }],
+  ["error damaged-state cancel", 'before it emptied "shop.json"', { BUG: "aborts-write" }],
   ["error damaged-state cancel", '"bytes"', { SHOP: "receipts", BUG: "offers-half" }],
   ["error damaged-state signal", '"bytes"', { SHOP: "receipts", BUG: "offers-half" }],
   ["warning failed-but-applied stdin-close", "exited with no reply", { REPLY_MS: "600", BUG: "exits-at-once" }],

@@ -9,6 +9,7 @@ import {
 } from "../model/history.js";
 import type { Baseline } from "./baseline.js";
 import { compareAmounts } from "./comparison/amounts.js";
+import { halfRecords } from "./comparison/half-records.js";
 import { brokenDocument, earlierDataLost, observerError, unreadable } from "./comparison/integrity.js";
 import type { Mismatch } from "./comparison/mismatch.js";
 import { compareRecords } from "./comparison/records.js";
@@ -86,6 +87,7 @@ export function assess(history: History, state: Observation, baseline: Baseline)
   const mismatches = [
     ...byTokens,
     ...(certain.length > 0 ? [] : compareRecords(history, state, samples.reader, baseline.recordRules, applied)),
+    ...(certain.length > 0 ? [] : halfRecords(history, state, situation, samples.reader)),
     ...(certain.length > 0 || !isCounted ? [] : amounts.mismatches),
   ];
   // In a store of bounded size, the extra copies of a duplicate rightly push earlier entries out.

@@ -2,6 +2,7 @@ import { objectOf } from "../base/json.js";
 import { callsOf, eventsOf, type FileChange, filesAt, type History, observation, toolOf } from "../model/history.js";
 import { hint, type ToolInfo } from "../model/mcp.js";
 import type { ModelName, PartModel } from "../model/plan.js";
+import { learnWholeRecords, type WholeRecord } from "./comparison/half-records.js";
 import { learnRecordRules, type RecordRule } from "./comparison/records.js";
 import { type Durability, durabilityOf } from "./inference/durability.js";
 import { applyModel, keepModels, modelsOf } from "./inference/models.js";
@@ -71,6 +72,7 @@ export interface Baseline extends InferredParts {
   repeats?: boolean;
   durability?: Durability;
   recordRules: ReadonlyMap<Place, RecordRule>;
+  wholeRecords: ReadonlyMap<string, WholeRecord>;
   models: PartModel[];
   /** The model that the plan or the regression asks for, and that no part could be held to. */
   unmetModel?: ModelName;
@@ -134,6 +136,7 @@ export function learn(controls: Controls, premises: Premises): Baseline {
     models: modelled ? modelsOf(parts.tokens, parts.amounts) : [],
     unmetModel,
     recordRules: recordRulesOf(series, modelled, parts),
+    wholeRecords: series && modelled ? learnWholeRecords(series, modelled.reader) : new Map(),
   };
 }
 
