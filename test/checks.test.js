@@ -3,6 +3,7 @@ import { CHECKS } from "../dist/src/engine/checks/list.js";
 import { desk, httpDesk, OPEN } from "./support/desk.js";
 import { ADD, found, ledger, notes, POST, peer, planOf } from "./support/plans.js";
 import { test } from "./support/project.js";
+import { GIVE, shop } from "./support/shop.js";
 
 const TICK = { ...ADD, call: { tool: "add_note", arguments: { text: "tick" } } };
 const FILES = { ...ADD, observe: undefined };
@@ -63,6 +64,13 @@ const BROKEN = [
     ["race"],
     OPEN,
     { DESK: "stdio", REPLY: "prose" },
+  ],
+  [
+    "error race-anomaly race",
+    { SHOP: "json", STOCK: "5", BUG: "lock-for-each-tool" },
+    ["race"],
+    GIVE,
+    { SHOP: "json", STOCK: "5" },
   ],
   ["warning refuses-overlap race", { STORE: "refusing" }, ["race"]],
   ["warning collateral-change", { BOOK: "amend-replaces" }, [], AMEND, { BOOK: "plain" }],
@@ -138,6 +146,7 @@ describe.concurrent("a check catches a broken server and leaves its twin alone",
     project.env.PLANTED = "correct horse battery";
     const target = (settings) => {
       if (settings.DESK) return (settings.DESK === "http" ? httpDesk : desk)(settings);
+      if (settings.SHOP) return shop(settings);
       if (settings.BOOK) return ledger(settings.BOOK);
       return finding.includes("http-rule") ? peer("1", "http", settings) : notes(settings);
     };

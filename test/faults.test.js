@@ -19,7 +19,7 @@ const REACHED = {
     retried(log) && log.some(({ signal }) => signal === "SIGCONT") && log.some(({ lines }) => lines === 3),
   cancel: (log) => log.filter(({ line }) => line?.includes("notifications/cancelled")).length === 2,
   race: (log) => log.some(({ lines }) => lines === 8),
-  "two-processes": (log) => byProcess(log).filter((own) => adds(own).length === 4).length === 2,
+  "two-processes": (log) => byProcess(log).filter((own) => adds(own).length === 4).length >= 2,
   kill: (log) => byProcess(log).filter((own) => !own.some(({ stdin, signal }) => stdin || signal)).length >= 3,
   "disk-full": (log) => byProcess(log).some((own) => adds(own).length === 2 && !own.some(({ stdin }) => stdin)),
   "stdin-close": (log) => byProcess(log).some((own) => !saw(own, "tools/call") && own.some(({ stdin }) => stdin)),

@@ -156,6 +156,8 @@ describe("a pass is earned from coverage", () => {
       trial.settle("after");
       trial.readAfterRestart();
     });
-    expect(simulation.judge(history)).toMatchObject({ violations: [], untested: { verdict: "inconclusive" } });
+    // A write can be too quick for a kill by timing.
+    const verdict = schedule.variant === "first-change" ? "skipped" : "inconclusive";
+    expect(simulation.judge(history)).toMatchObject({ violations: [], untested: { verdict } });
   });
 });

@@ -142,7 +142,7 @@ describe.concurrent("the MCP server", () => {
     const { run, errors, trials } = reply.structuredContent;
     expect(await all({ id: run, view: "findings" }, 8000)).toHaveLength(errors);
     const listed = await all({ id: run }, 8000);
-    expect(new Set(listed.map(({ id }) => id)).size).toBe(trials.fail);
+    expect(new Set(listed.map(({ id }) => id)).size).toBe(trials.fail + trials.pass);
     const { id } = listed.at(-1);
     const events = await all({ id }, 8000);
     expect(events.map((event) => event.id)).toEqual(events.map((_, index) => `${id}.${index + 1}`));

@@ -21,6 +21,7 @@ test("histories rebuilt from the store get the stored verdicts", async ({ projec
     "once pass",
     "race fail",
     "series pass",
+    "traced pass",
     "twice pass",
   ]);
   expect(judgements.map(verdictOf)).toEqual(trials.map(({ verdict }) => verdict));

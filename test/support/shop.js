@@ -7,7 +7,7 @@ export const SELL = {
   call: { tool: "sell", arguments: { text: "{{token}}" } },
   observe: { tool: "overview" },
 };
-const GIVE = { ...SELL, alongside: [{ tool: "give", arguments: { text: "{{token}}" } }] };
+export const GIVE = { ...SELL, alongside: [{ tool: "give", arguments: { text: "{{token}}" } }] };
 const LOOK = { ...SELL, alongside: [{ tool: "overview" }] };
 
 const RUNTIMES = {
@@ -63,3 +63,6 @@ export const SHOPS = BUGS.flatMap(([finding, words, env, { runtime = "node", sce
   const [broken, twin] = [env, repaired].map((own) => planOf(shop(own, runtime), [fault], scenario));
   return shop(env, runtime) ? { name, finding, words, broken, twin } : [];
 });
+
+/** The ones that `npm test` runs. `npm run test:slow` runs the others. */
+export const QUICK_SHOPS = ["kill node made-in-place", "kill node ownerless-lock", "two-processes node no-lock"];

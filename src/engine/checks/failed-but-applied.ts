@@ -30,7 +30,10 @@ function neverAnswered({ history, states }: Evidence): Omit<Violation, "level" |
   const call = callsOf(history).find(({ attempts: [first] }) => first?.session === 1 && !first.reply);
   const applied = states.find(({ assessment }) => call && assessment.applied.includes(call));
   if (closed?.detail !== "closed stdin" || others.length > 0 || !call || !applied) return undefined;
-  if (eventsOf(history, "silence").length + eventsOf(history, "linger").length > 0) return undefined;
+  const wasInFlight = !states.some(
+    ({ state }) => state.seq < closed.seq && state.after >= (call.attempts[0]?.seq ?? 0),
+  );
+  if (!wasInFlight || eventsOf(history, "silence").length + eventsOf(history, "linger").length > 0) return undefined;
   return {
     summary: "When its input ends, a call takes effect and is never answered.",
     expected: "A call that was read before the end of the input is answered, or has no effect.",

@@ -18,7 +18,10 @@ export const cancel = defineFault({
   summary:
     "The call is cancelled in flight, and another just as it completes; on scratch data also at its steps, at its " +
     "progress or halfway. Then comes a further request.",
-  cases: [{ tool: "needed" }, { variant: "midway", tool: "needed", extra: true, trials: cancelsMidway }],
+  cases: [
+    { tool: "needed" },
+    { variant: "midway", tool: "needed", extra: true, ifPossible: "cancelled-in-flight", trials: cancelsMidway },
+  ],
   byDefault: "if-read-only",
   requires: ["cancelled-in-flight", "served-afterwards"],
   state: "seen",

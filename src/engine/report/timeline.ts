@@ -34,6 +34,7 @@ function describe(kind: string, event: JsonObject): [title: string, body: unknow
         .join(" ")
         .replace(/\s+/g, " "),
     ];
+  if (kind === "paused") return [kind, event.where];
   if (kind === "fired") return ["fault", event.detail];
   if (kind === "action") return [String(event.action), event.detail];
   return [kind, event.text ?? event.command ?? event.url ?? { message, ...rest }];

@@ -38,7 +38,7 @@ export async function findSteps(
   const isStored = Boolean(baseline.durability?.durable);
   const runs: History[] = [];
   for (const method of isStored ? tracingMethods() : long ? [undefined] : []) {
-    const label = { scenario: scenario.name, control: "traced", variant: method };
+    const label = { scenario: scenario.name, control: method ? "traced" : "long-series", variant: method };
     const workload = tracedControl(method, long && runs.length === 0);
     const history = await perform(
       { label, workload, scenario },

@@ -1,7 +1,7 @@
 // The one place that says what was tested. Verdicts, claims, `gone`, `verify`, `compare` and merged shards all ask here.
 
 import type { TrialLabel, TrialVerdict } from "../../../store/trials.js";
-import { overlapsCalls } from "../faults/fault.js";
+import { caseOf, overlapsCalls } from "../faults/fault.js";
 import { faultNamed } from "../faults/list.js";
 import { type Finding, failsRun } from "../model/finding.js";
 import type { Seen, StateSummary, TestVerdict } from "../model/summary.js";
@@ -75,9 +75,15 @@ export class Outcomes {
   }
 }
 
-/** A trial that missed and was aimed again with success is no gap, and neither is one that was skipped in some rounds. */
-export function gapOf({ covered, untested }: Outcome): Untested | undefined {
-  return covered && untested?.verdict === "skipped" ? undefined : untested;
+/**
+ * A trial that missed and was aimed again with success is no gap. Neither is one that was skipped in some rounds, or
+ * that only sharpens its fault.
+ */
+export function gapOf({ label, covered, untested }: Outcome): Untested | undefined {
+  const fault = faultNamed(label.fault);
+  return (covered || (fault && caseOf(fault, label.variant)?.extra)) && untested?.verdict === "skipped"
+    ? undefined
+    : untested;
 }
 
 /** Whether these cases were put to the test: one at least was covered, and none that should have been was not. */

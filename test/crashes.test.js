@@ -1,0 +1,52 @@
+import { describe } from "vitest";
+import { found, planOf } from "./support/plans.js";
+import { NO_LATE_WRITES, test } from "./support/project.js";
+import { GIVE, QUICK_SHOPS, SELL, SHOPS, shop } from "./support/shop.js";
+import { testShops } from "./support/shop-tests.js";
+
+testShops(SHOPS.filter(({ name }) => QUICK_SHOPS.includes(name)));
+
+describe.concurrent("steps", () => {
+  test("a regression names its point, reproduces, and verifies a fix", async ({ project, expect }) => {
+    const [source] = shop().args;
+    const become = (BUG) =>
+      project.write("server.mjs", `process.env.BUG = ${JSON.stringify(BUG)}; await import(${JSON.stringify(source)});`);
+    const target = { ...shop({ SHOP: "sign" }), args: ["server.mjs"] };
+    project.waits = NO_LATE_WRITES;
+    become("in-place");
+    const { findings, states } = await project.run(planOf(target, ["kill"], SELL));
+    expect(states[0].kills).toEqual({ by: "preload", tried: 1, of: 1 });
+
+    const { json } = await project.cli("regress", findings.find(({ level }) => level === "error").id, "--json");
+    expect(json.verdict).toBe("reproduced");
+    expect(JSON.parse(project.read(json.file))).toMatchObject({
+      point: 'after it emptied "shop.json", before it wrote "shop.json"',
+      limits: { repeat: 3 },
+    });
+    become("");
+    expect((await project.cli("verify", json.file, "--json")).json.verdict).toBe("not-reproduced");
+  });
+
+  test("the review shows the calls alongside, the hooks and the bound", async ({ project, expect }) => {
+    const { stdout } = await project.cli("plan", project.write("plan.json", planOf(shop(), ["race", "kill"], GIVE)));
+    expect(stdout).toMatch(/alongside it, at most \d+ times: give \{"text":"\{\{token\}\}"\}/);
+    expect(stdout).toContain("NODE_OPTIONS and PYTHONPATH");
+    expect(stdout).toMatch(/kill tries at most \d+ such points/);
+  });
+
+  test("a call alongside that never works is no pass", async ({ project, expect }) => {
+    const scenario = { ...SELL, alongside: [{ tool: "give" }] };
+    const result = await project.run(planOf(shop({ SHOP: "sign" }), ["race"], scenario));
+    expect([result.verdict, found(result)]).toEqual(["inconclusive", []]);
+    expect(result.reason).toBe('give fails in either order: "text must be a string"');
+  });
+
+  test("on real data no hook is loaded, and nothing is called alongside", async ({ project, expect }) => {
+    const result = await project.run(planOf(shop({ SHOP: "sign", DATA: project.root }), ["race"], GIVE));
+    const trials = await project.items(result.run, "trials");
+    expect(trials.filter(({ control }) => ["traced", "serial"].includes(control))).toEqual([]);
+    expect(trials.filter(({ variant }) => variant).map(({ variant, verdict }) => [variant, verdict])).toEqual([
+      ["alongside", "skipped"],
+    ]);
+  });
+});

@@ -1,0 +1,38 @@
+import { describe } from "vitest";
+import { found, planOf } from "../support/plans.js";
+import { test } from "../support/project.js";
+import { GIVE, QUICK_SHOPS, SELL, SHOPS, shop } from "../support/shop.js";
+import { testShops } from "../support/shop-tests.js";
+
+testShops(SHOPS.filter(({ name }) => !QUICK_SHOPS.includes(name)));
+
+describe.concurrent("a sound store passes both races, alone and alongside", () => {
+  const stores = [
+    ["a lock file that names its owner", shop()],
+    ["SQLite with a WAL", shop({ SHOP: "sqlite" })],
+    ["SQLite with a journal, in Python", shop({ SHOP: "sqlite", STOCK: "5" }, "python")],
+    ["flock", shop({}, "python")],
+  ];
+  test.for(stores.filter(([, target]) => target))("%s", async ([, target], { project, expect }) => {
+    const result = await project.run(planOf(target, ["race", "two-processes"], GIVE));
+    expect([result.verdict, result.reason, found(result)]).toEqual(["pass", undefined, []]);
+    const variants = (await project.items(result.run, "trials")).map(({ variant }) => variant);
+    expect(variants).toEqual(expect.arrayContaining(["held", "alongside", "give first", "give second"]));
+  });
+});
+
+test("a child that runs on after a cancel is found, however long the call", async ({ project, expect }) => {
+  const env = { SHOP: "receipts", CHILD_MS: "2500" };
+  const blind = { ...SELL, observe: { tool: "overview", ignore: ["bytes"] } };
+  const [broken, twin] = await Promise.all(
+    [{ ...env, BUG: "child-runs-on" }, env].map(async (own, index) => {
+      const file = project.write(`${index}.json`, planOf(shop(own), ["cancel"], blind));
+      return (await project.cli("run", file, "--yes", "--json")).json;
+    }),
+  );
+  expect(found(broken)).toEqual(["warning ignores-cancel cancel"]);
+  expect(broken.findings.find(({ check }) => check === "ignores-cancel").observed).toMatch(
+    /which it started, still ran/,
+  );
+  expect([twin.verdict, found(twin)]).toEqual(["pass", []]);
+});
