@@ -53,7 +53,7 @@ export async function makeFreshCall(trial: Trial): Promise<Settled> {
     }
     refusal ??= `A new call failed with ${quote(lastReply(call))}`;
     const pause = pauses[tries];
-    if (pause === undefined || ms > patience) return "wrong";
+    if (pause === undefined || (tries > 0 && ms > patience)) return "wrong";
     await trial.pause(pause);
   }
 }
