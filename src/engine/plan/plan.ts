@@ -1,12 +1,11 @@
 import { isAbsolute, normalize, sep } from "node:path";
 import { MAX_DEPTH } from "../base/document.js";
-import { canonical, type JsonObject, mapStrings, nestsDeeper, objectOf, sha256 } from "../base/json.js";
+import { type JsonObject, mapStrings, nestsDeeper, objectOf } from "../base/json.js";
 import { escapeRegExp, quote } from "../base/quote.js";
 import { UserError } from "../base/user-error.js";
 import { asMeant, validate } from "../base/validate.js";
 import type { Observe, Plan, Scenario, Target, ToolCall } from "../model/plan.js";
 import { ROOT_VARIABLE } from "../project/files.js";
-import { isSecretName, secretsIn } from "../secrets/names.js";
 import { checkInvariant } from "./invariant.js";
 import { checkSlots, isPerCall, usesSlot } from "./placeholders.js";
 import { PLAN_VERSION, type PlanInput, planSchema, type ScenarioInput } from "./schema.js";
@@ -138,17 +137,4 @@ export function observerOf(plan: Plan, scenario: Scenario): Observe | undefined 
   const { ignore, ...given } = scenario.observe ?? {};
   if (Object.keys(given).length > 0) return scenario.observe;
   return usesDir ? { files: ".", ignore } : undefined;
-}
-
-/** The SHA-256 of the canonical plan. `extra` is whatever else decides what runs, as for a regression. */
-export function digestOf(plan: Plan, extra?: unknown): string {
-  // A credential in an envFile counts by its name, like a variable: it differs from machine to machine.
-  const byName = ([name, value]: [string, string]): [string, string | null] => [
-    name,
-    isSecretName(name) || secretsIn(name, value).length > 0 ? null : value,
-  ];
-  const fileEnv = Object.fromEntries(Object.entries(plan.target.fileEnv).map(byName));
-  return sha256(
-    canonical({ ...plan, target: { ...plan.target, fileEnv, hostRules: undefined }, version: PLAN_VERSION, extra }),
-  );
 }

@@ -21,7 +21,7 @@ const target = z
     envFile: text,
     cwd: text,
     config: text.describe("A host's config file; args and env here override its entry's"),
-    server: text.describe("The entry's name. Alone, it is looked up in the project's configs"),
+    server: text.describe("The entry's name. Alone, it is looked up in the hosts' configs"),
     url: text.describe("With command, Shakedown starts the HTTP server on {{port}}"),
     headers: strings,
     transport: z.enum(["http", "sse"]),

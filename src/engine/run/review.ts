@@ -87,7 +87,7 @@ function targetLines({ target, scenarios }: Plan, context: ReviewContext): strin
   const read = [
     ...new Set(
       placeholdersIn(written).flatMap(({ kind, name }) =>
-        kind === "variable" && name !== "workspaceFolder" ? name : [],
+        kind === "variable" && !/^(workspaceFolder(Basename)?|userHome)$/.test(name) ? name : [],
       ),
     ),
   ];
