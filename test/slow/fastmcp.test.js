@@ -22,10 +22,11 @@ const ORIGIN = "warning http-rule origin";
 
 describe.skipIf(!python).concurrent("FastMCP gets no error", () => {
   // Each start takes a second or two, so each transport gets the faults that are most its own.
+  // No call is cancelled in flight: that races in the Python SDK, and now and then really ends the process.
   test.for([
-    ["stdio", ADD, ["garbage", "cancel"], [NO_TEXT, UNKNOWN]],
+    ["stdio", ADD, ["garbage", "lost-reply"], [NO_TEXT, UNKNOWN]],
     ["http", RENDER, ["bad-headers", "session-expiry", "stream-cut"], [ORIGIN]],
-    ["sse", RENDER, ["garbage", "cancel"], [UNKNOWN]],
+    ["sse", RENDER, ["garbage", "lost-reply"], [UNKNOWN]],
   ])("over %s", async ([transport, scenario, faults, warnings], { project, expect }) => {
     const result = await project.run({
       target: fastmcp(transport),
