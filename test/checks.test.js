@@ -1,6 +1,6 @@
 import { describe, expect as expectNow } from "vitest";
 import { CHECKS } from "../dist/src/engine/checks/list.js";
-import { desk, httpDesk, OPEN } from "./support/desk.js";
+import { desk, httpDesk, OPEN, SEARCH } from "./support/desk.js";
 import { ADD, found, ledger, notes, POST, peer, planOf } from "./support/plans.js";
 import { test } from "./support/project.js";
 import { GIVE, shop } from "./support/shop.js";
@@ -110,6 +110,13 @@ const BROKEN = [
   ["error output-mismatch", { BUG: "bad-output" }, []],
   ["error unvalidated-input bad-arguments", { BUG: "unvalidated" }, ["bad-arguments"]],
   ["error http-rule session-expiry", { BUG: "expired-400" }, ["session-expiry"]],
+  [
+    "error broken-session two-sessions",
+    { DESK: "http", BUG: "one-session" },
+    ["two-sessions"],
+    SEARCH,
+    { DESK: "http" },
+  ],
   ["warning http-rule bad-headers", { BUG: "any-origin" }, ["bad-headers"]],
   [
     "warning secret-leak",
@@ -124,6 +131,13 @@ const BROKEN = [
     ["soak"],
     expecting({ durable: false }),
     { STORE: "memory" },
+  ],
+  [
+    "warning resource-leak soak",
+    { DESK: "stdio", BUG: "call-descriptor" },
+    ["soak"],
+    calling("search"),
+    { DESK: "stdio", HOLDS: "descriptors" },
   ],
   ["warning slow-start", { BUG: "slow-start" }, []],
 ].map(([finding, env, faults, scenario = ADD, twin = {}, limits = {}]) => ({
@@ -144,6 +158,7 @@ test("every check has a broken server", () => {
 describe.concurrent("a check catches a broken server and leaves its twin alone", () => {
   test.for(BROKEN)("$finding: $env", async ({ finding, env, faults, scenario, twin, limits }, { project, expect }) => {
     project.env.PLANTED = "correct horse battery";
+    project.waits = { releaseMs: 100 };
     const target = (settings) => {
       if (settings.DESK) return (settings.DESK === "http" ? httpDesk : desk)(settings);
       if (settings.SHOP) return shop(settings);

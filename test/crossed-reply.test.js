@@ -76,7 +76,6 @@ describe("what a reply may say of other calls", () => {
     ["its id, labelled in prose", "list", ({ id }) => `Saved (ID: ${id})`, LAST, ["error"]],
     ["its id, which begins a line of the state", "lines", ({ id }) => `Made TASK-${id}.`, LAST, ["error"]],
     ["its id, which is a key in the state", "map", ({ id }) => ({ key: `k${id}` }), LAST, ["error"]],
-    ["a bare number below its own", "list", ({ id }) => `Saved note ${id}.`, SWAPPED, ["error"]],
     ["a bare number that may be a count", "list", ({ id }) => `Saved note ${id}.`, LAST, ["warning"]],
     ["a register's value", "register", ({ text }) => `It is now ${text}.`, LAST, ["warning"]],
     ["a register's value that no order explains", "register", ({ text }) => `It is now ${text}.`, SWAPPED, ["error"]],

@@ -34,11 +34,13 @@ const REACHED = {
   "bad-arguments": (log) => log.filter(({ failed }) => failed === "text must be a string").length === 2,
   "awkward-text": (log) => saw(log, "$$100 $&"),
   oversized: (log) => log.some(({ size }) => size > 11 * 1024 * 1024),
-  soak: (log) => adds(log).length > 100,
+  soak: (log) => adds(log).length > 100 && log.some(({ size }) => size > 128 * 1024),
   "stream-cut": (log) => log.some(({ cut }) => cut === "POST"),
   // Two processes for the control, which restarts; one for the terminated session; two for the restarted one.
   "session-expiry": (log) => byProcess(log).length === 5,
   "bad-headers": (log) => log.some(({ origin }) => origin),
+  // Each process of a control has one session, and so has one to end.
+  "two-sessions": (log) => byProcess(log).some((own) => own.filter(({ http }) => http === "DELETE").length > 1),
 };
 function fired(project, trial) {
   const store = new Store(project.path(".shakedown/evidence.db"));
@@ -47,8 +49,8 @@ function fired(project, trial) {
   return events.length > 0;
 }
 
-const HTTP = ["stream-cut", "session-expiry", "bad-headers"];
-const STORE = { oversized: "memory", soak: "memory", "stream-cut": "slow" };
+const HTTP = ["stream-cut", "session-expiry", "bad-headers", "two-sessions"];
+const STORE = { oversized: "memory", soak: "last-wins", "stream-cut": "slow" };
 
 test("every fault is in the table", () => expectNow(Object.keys(REACHED)).toEqual(FAULT_NAMES));
 

@@ -8,6 +8,8 @@ export interface Waits {
   lockMs: readonly number[];
   /** Some servers ask for roots a moment after the handshake. */
   askingMs: number;
+  /** How long a target that seems to leak is left idle, for a timeout to give back what it holds. */
+  releaseMs: number;
   /** No person sees a question and declines it in less. */
   personMs: number;
 }
@@ -17,5 +19,6 @@ export const WAITS: Waits = {
   settleMs: [20, 50, 130, 300, 500, 500],
   lockMs: [1000, 3000, 4000, 4000],
   askingMs: 600,
+  releaseMs: 12_000,
   personMs: 800,
 };

@@ -2,6 +2,7 @@ import { sha256 } from "../base/json.js";
 import { normalize } from "../base/mask.js";
 import { quote, quoteEnd } from "../base/quote.js";
 import { eventsOf } from "../model/history.js";
+import { hostOf } from "../model/sessions.js";
 import { defineCheck } from "./check.js";
 import { deaths } from "./endings.js";
 
@@ -15,7 +16,7 @@ export const crash = defineCheck({
       .slice(0, 1)
       .map((end) => {
         const sent = eventsOf(history, "sent")
-          .filter(({ session, seq }) => session === end.session && seq < end.seq)
+          .filter(({ session, seq }) => seq < end.seq && hostOf(history, session) === hostOf(history, end.session))
           .slice(-3);
         const ready = eventsOf(history, "ready").find(({ session }) => session === end.session)?.seq ?? 0;
         const logs = eventsOf(history, "stderr").filter(({ session, seq }) => session === end.session && seq > ready);

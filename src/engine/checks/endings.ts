@@ -1,4 +1,5 @@
 import { type EventOf, eventsOf, type History } from "../model/history.js";
+import { hostOf } from "../model/sessions.js";
 import { REFUSED } from "../protocol/link.js";
 
 const EXCUSES = ["leave", "kill", "signal", "limit-files"];
@@ -18,9 +19,11 @@ export function wasReady(history: History, session: number): boolean {
 /** The ends of a target that nothing of ours accounts for. */
 export function deaths(history: History): Array<EventOf<"exit" | "unreachable">> {
   const isDeath = (end: EventOf<"exit" | "unreachable">): boolean => {
+    const isIts = ({ session }: { session: number }): boolean =>
+      hostOf(history, session) === hostOf(history, end.session);
     // A launcher may exit and leave the server that it started to answer.
-    const servedOn = eventsOf(history, "received").some((one) => one.session === end.session && one.seq > end.seq);
-    const missed = eventsOf(history, "silence").some((one) => one.session === end.session);
+    const servedOn = eventsOf(history, "received").some((one) => one.seq > end.seq && isIts(one));
+    const missed = eventsOf(history, "silence").some(isIts);
     return wasReady(history, end.session) && !excused(history, end) && (missed || !servedOn);
   };
   const exits = eventsOf(history, "exit");

@@ -12,7 +12,9 @@ import {
   type Source,
   succeeded,
 } from "../model/history.js";
+import { isJoined, sessionOf } from "../model/sessions.js";
 import type { Baseline } from "../oracle/baseline.js";
+import { intrusionIn } from "../oracle/private-state.js";
 import { afterOneCall, settledReadings } from "../oracle/reader.js";
 import { usesSlot } from "../plan/placeholders.js";
 import { defineCheck } from "./check.js";
@@ -20,12 +22,14 @@ import type { Evidence } from "./evidence.js";
 
 export const expectation = defineCheck({
   name: "expectation",
-  summary: "`expect.invariant`, `succeeds`, `fails`, `replyContains`, `stateContains` or `stateLacks` does not hold.",
+  summary:
+    "`expect.invariant`, `succeeds`, `fails`, `replyContains`, `stateContains`, `stateLacks` or `private` does not hold.",
   find: (evidence) => [
     ...invariant(evidence),
     ...inReply(evidence),
     ...inState(evidence, "stateContains"),
     ...inState(evidence, "stateLacks"),
+    ...privacy(evidence),
   ],
 });
 
@@ -80,6 +84,28 @@ function invariant(evidence: Evidence): Violation[] {
   ];
 }
 
+function privacy(evidence: Evidence): Violation[] {
+  const { history, baseline } = evidence;
+  const found = history.scenario?.expect.private ? intrusionIn(history, baseline) : undefined;
+  if (!found) return [];
+  const { kind, state, earlier, calls } = found;
+  const observed =
+    kind === "seen"
+      ? `One session reads what another's call wrote: ${shownIn(state)}`
+      : `With no call of its own between, a session read ${earlier && shownIn(earlier)} and then ${shownIn(state)}`;
+  const events = [...framesOf(calls), earlier?.seq ?? state.seq, state.seq];
+  return [
+    {
+      ...violation("private", evidence, {
+        expected: "A session's state shows its own calls, and only those.",
+        observed,
+        events,
+      }),
+      fix: "Likely cause: the state is in a variable of the module. Keep it with the session's own server, or by its id. If that part is meant to be shared, name it in observe.ignore.",
+    },
+  ];
+}
+
 /** A server that keeps its state in memory comes back without what setup gave it. */
 const isForgotten = ({ label }: Observation, { baseline }: Evidence): boolean =>
   label === "restarted" && !baseline.durability?.durable;
@@ -92,6 +118,8 @@ function bound(
 ): Call[] {
   const calls = callsOf(history);
   if (history.label.fault && coverage.has("request-ignored")) return [];
+  // It may speak of what setup, or an earlier call, did in the one session.
+  if (calls.some((call) => isJoined(history, sessionOf(call)))) return [];
   const inSeries = [controls.series, controls.reversed].flatMap((series) =>
     series
       ? callsOf(series)
@@ -110,7 +138,7 @@ function inReply(evidence: Evidence): Violation[] {
   const holds = ({ attempts, expected }: Call): boolean =>
     attempts.every((one) => textHolds(replyText(one), expected.reply ?? ""));
   for (const call of fails
-    ? callsOf(history).filter(isPlain)
+    ? callsOf(history).filter((call) => isPlain(call) && !isJoined(history, sessionOf(call)))
     : bound(evidence, usesSlot(replyContains, "token"), holds)) {
     const [attempt] = call.attempts;
     if (!attempt?.reply || attempt.cancelled) continue;

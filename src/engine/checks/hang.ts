@@ -1,5 +1,6 @@
 import { duration, named } from "../base/quote.js";
 import { actionsOf, eventsOf, exchangesOf } from "../model/history.js";
+import { hostOf, isJoined } from "../model/sessions.js";
 import { defineCheck } from "./check.js";
 import { deaths, excused, wasReady } from "./endings.js";
 
@@ -8,11 +9,15 @@ export const hang = defineCheck({
   summary:
     "It gave no answer in time, and we had not killed or frozen it. Progress starts the time again. Under `garbage`, `oversized` or `unanswered-request`, a warning.",
   find({ history, crashIsWarning, baseline }) {
-    const died = new Set(deaths(history).map(({ session }) => session));
+    const died = new Set(deaths(history).map(({ session }) => hostOf(history, session)));
     const silence = eventsOf(history, "silence").find((one) => {
       const underLimit =
         one.why === "timeout" && actionsOf(history, "limit-files").some(({ session }) => session === one.session);
-      return wasReady(history, one.session) && !died.has(one.session) && (underLimit || !excused(history, one));
+      return (
+        wasReady(history, one.session) &&
+        !died.has(hostOf(history, one.session)) &&
+        (underLimit || !excused(history, one))
+      );
     });
     if (!silence) return [];
     const request = exchangesOf(history).find(
@@ -23,6 +28,7 @@ export const hang = defineCheck({
     if (silence.working && !(history.label.fault && silence.tool)) return [];
     // A call that needs most of the limit anyway has not hung when it needs a little more.
     if (silence.why === "timeout" && history.label.fault && silence.tool && baseline.callMs > silence.ms / 2) return [];
+    const isShared = eventsOf(history, "ready").some(({ session }) => isJoined(history, session));
     return [
       {
         level: crashIsWarning ? "warning" : "error",
@@ -34,7 +40,7 @@ export const hang = defineCheck({
             ? "Its output closed with no reply."
             : `No reply came in ${duration(silence.ms)}${silence.working ? `, though it seemed at work. With no fault the call takes ${duration(baseline.callMs)}` : ""}.`,
         basis: "Practice: a host waits for a minute or for ever, and the agent with it.",
-        fix: "Look for a lock that is not released on every path, or a wait with no limit. If the call is only slow, raise limits.timeoutMs.",
+        fix: `${isShared ? "With a second session open, the reply may have gone to that one: give each its own server and transport. Or look" : "Look"} for a lock that is not released on every path, or a wait with no limit. If the call is only slow, raise limits.timeoutMs.`,
         events: [request?.request.seq ?? silence.seq, silence.seq],
       },
     ];

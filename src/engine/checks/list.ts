@@ -1,5 +1,6 @@
 import { badMessage } from "./bad-message.js";
 import { badSchema } from "./bad-schema.js";
+import { brokenSession } from "./broken-session.js";
 import type { Check } from "./check.js";
 import { collateralChange } from "./collateral-change.js";
 import { crash } from "./crash.js";
@@ -19,6 +20,7 @@ import { outlivesClient } from "./outlives-client.js";
 import { outputMismatch } from "./output-mismatch.js";
 import { raceAnomaly } from "./race-anomaly.js";
 import { refusesOverlap } from "./refuses-overlap.js";
+import { resourceLeak } from "./resource-leak.js";
 import { secretLeak } from "./secret-leak.js";
 import { slowStart } from "./slow-start.js";
 import { stdoutNoise } from "./stdout-noise.js";
@@ -47,7 +49,9 @@ export const CHECKS: readonly Check[] = [
   outputMismatch,
   unvalidatedInput,
   httpRule,
+  brokenSession,
   secretLeak,
   memoryGrowth,
+  resourceLeak,
   slowStart,
 ];

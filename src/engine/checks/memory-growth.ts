@@ -1,30 +1,34 @@
-import { eventsOf } from "../model/history.js";
+import { callsOf, eventsOf } from "../model/history.js";
+import { leakOf, MIB, memoryGrowthIn } from "../oracle/leaks.js";
 import { defineCheck } from "./check.js";
-
-const MIB = 1024 * 1024;
-/** A garbage-collected heap grows by some tens of megabytes before it levels off. */
-const GROWTH_BYTES = 64 * MIB;
+import { stepText } from "./resource-leak.js";
 
 export const memoryGrowth = defineCheck({
   name: "memory-growth",
   summary:
-    "Under `soak`, resident memory grows in each quarter of the calls, and by more than 64 MiB after the first. A warning, with the figures.",
+    "Under `soak`, resident memory grows in each quarter of the calls or sessions, and by more than 64 MiB after the first. A warning, with the figures.",
   shownBy: ["soak"],
   find({ history }) {
-    const samples = eventsOf(history, "memory");
-    const marks = [1, 2, 3, 4].flatMap((quarter) => samples[Math.floor((samples.length * quarter) / 4) - 1] ?? []);
-    const [first, , , last] = marks;
-    const steady = marks.slice(1).every((mark, index) => mark.bytes - (marks[index]?.bytes ?? 0) > GROWTH_BYTES / 8);
-    if (!first || !last || !steady || last.bytes - first.bytes < GROWTH_BYTES) return [];
+    const marks = memoryGrowthIn(history);
+    const [first, , , last] = marks ?? [];
+    // The memory of leaked children is theirs, and is reported as that.
+    if (!marks || !first || !last || leakOf(history, "children")) return [];
+    const padding = callsOf(history).findLast(({ mutation }) => mutation?.kind === "padded")?.mutation?.detail;
+    const restarted = eventsOf(history, "memory").find(({ after }) => after === "restart");
+    // Padding makes a store large, and a server may rightly hold its store in memory. It then does so after a restart too.
+    const isData = restarted !== undefined && restarted.bytes >= first.bytes;
+    if (padding && (history.ended || isData)) return [];
+    const figures = marks.map((mark) => `${Math.round(mark.bytes / MIB)} MiB ${stepText(mark)}`).join(", ");
+    const each = last.sessions === undefined ? "call" : "session";
     return [
       {
         level: "warning",
         cause: "soak",
-        summary: "Memory grows with every call.",
+        summary: `Memory grows with every ${each}.`,
         expected: "Memory levels off.",
-        observed: `Resident memory: ${marks.map(({ bytes, calls }) => `${Math.round(bytes / MIB)} MiB after ${calls} calls`).join(", ")}.`,
+        observed: `Resident memory: ${figures}.${padding ? ` In each call, ${padding}.` : ""}`,
         basis: "Practice: a server lives as long as its editor does.",
-        fix: "Look for a cache, a list of requests or a listener that is added to on each call and never trimmed.",
+        fix: `Look for a cache, a list of requests or a listener that is added to on each ${each} and never trimmed.`,
         events: marks.map(({ seq }) => seq),
       },
     ];

@@ -1,5 +1,5 @@
 import type { Fact } from "../model/coverage.js";
-import type { FaultName, Scenario } from "../model/plan.js";
+import type { FaultName, Plan, Scenario } from "../model/plan.js";
 import type { Baseline } from "../oracle/baseline.js";
 import type { Workload } from "../trial/workload.js";
 
@@ -26,6 +26,8 @@ export interface Case {
   mostTrials?: number;
   /** It sharpens the fault on scratch data. Where it has nothing to try, the fault is tested without it. */
   extra?: boolean;
+  /** Whether a plan has this case at all, for this scenario or with none. One that it has not is no gap. Default: yes. */
+  when?(plan: Plan, scenario: Scenario | undefined): boolean;
   /** Beside the fault's own. */
   requires?: readonly Fact[];
   /** What the target may be too quick for. Where this alone is missing after every aim, the case is skipped. */

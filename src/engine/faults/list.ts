@@ -19,6 +19,7 @@ import { stall } from "./stall.js";
 import { stdinClose } from "./stdin-close.js";
 import { streamCut } from "./stream-cut.js";
 import { twoProcesses } from "./two-processes.js";
+import { twoSessions } from "./two-sessions.js";
 import { unansweredRequest } from "./unanswered-request.js";
 
 /** In the order of `FAULT_NAMES`. */
@@ -44,6 +45,7 @@ export const FAULTS: readonly Fault[] = [
   streamCut,
   sessionExpiry,
   badHeaders,
+  twoSessions,
 ];
 
 export function faultNamed(name: string | undefined): Fault | undefined {

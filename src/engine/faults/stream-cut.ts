@@ -1,4 +1,4 @@
-import { Inconclusive } from "../model/event.js";
+import { Inconclusive, Skipped } from "../model/event.js";
 import { cutStream } from "../protocol/http/probes.js";
 import { checkAlive, readBack, retry } from "../trial/steps.js";
 import { defineFault } from "./fault.js";
@@ -13,6 +13,8 @@ export const streamCut = defineFault({
   timing: true,
   sends: ({ retries }) => 1 + Math.min(1, retries),
   async run(trial) {
+    if (!trial.session.http && trial.history.scenario?.expect.private)
+      throw new Skipped("On SSE the stream is the session, and its private state goes with it.");
     const call = trial.nextCall();
     if (!(await cutStream(trial.session, trial.send(call, { drop: true }))))
       throw new Inconclusive("No response began, so none was cut.");

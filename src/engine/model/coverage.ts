@@ -22,6 +22,13 @@ export const FACTS = {
   "mutated-call-answered": "The changed call got no answer.",
   "awkward-call-answered": "The call with awkward text got no answer.",
   "memory-sampled": "Its memory was not sampled.",
+  "resources-counted":
+    "Its children and open descriptors could not be counted, so nothing shows that it leaks none. That takes /proc on Linux " +
+    "and lsof on macOS, and cannot be done on Windows.",
+  "sessions-interleaved": "No two sessions were both answered under one request id.",
+  "session-after-end": "No session was opened after another had ended.",
+  "read-by-each-session":
+    "The observer does not show each session its own call, so it could not show another's. Put {{token}} in the call, and read it back.",
   "stream-cut": "No response began, so none was cut.",
   probed: "No probe was answered.",
   "served-afterwards": "The target answered nothing after the fault.",

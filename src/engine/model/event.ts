@@ -11,6 +11,8 @@ export type Action =
   | "thaw"
   | "cancel"
   | "cut-stream"
+  /** One client of several ended its session. */
+  | "disconnect"
   | "split-writes"
   | "stop-reading"
   | "resume-reading";

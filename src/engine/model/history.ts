@@ -64,6 +64,18 @@ export interface StoreCommandEvent {
   text: string;
 }
 
+/** What the target's processes hold after so many calls, or sessions. A count is absent where the system has none. */
+export interface UsageEvent {
+  kind: "memory";
+  calls: number;
+  sessions?: number;
+  bytes: number;
+  children?: number;
+  descriptors?: number;
+  /** It was taken once the target had been idle, or had been started again. */
+  after?: "rest" | "restart";
+}
+
 export type TrialEvent =
   | (WireEvent & { session: number })
   | ({ kind: "state" } & Observation)
@@ -85,7 +97,9 @@ export type TrialEvent =
   | { kind: "fired"; detail: string }
   | StoreCommandEvent
   | { kind: "no-start"; session: number; reason: string }
-  | { kind: "memory"; calls: number; bytes: number }
+  /** A further client of a running server got no session. */
+  | { kind: "no-session"; session: number; reason: string }
+  | UsageEvent
   /** The last event: with it, the stored events are the whole history. */
   | ({ kind: "end"; made: Call[] } & Pick<History, "dir" | "began" | "ended">);
 
@@ -116,7 +130,7 @@ export interface Call {
   tool: string;
   arguments: JsonObject;
   /** Its arguments were changed before it was sent: to break the tool's schema, to be huge, or to see what follows them. */
-  mutation?: { kind: "invalid" | "oversized" | "varied"; detail: string };
+  mutation?: { kind: "invalid" | "oversized" | "padded" | "varied"; detail: string };
   /** Made after a loss on real data, to see whether the observer still shows new writes at all. */
   probeCall?: boolean;
   /** Made after a fault on scratch data, to see that the target still takes a new call. */

@@ -25,6 +25,7 @@ export const FAULT_NAMES = [
   "stream-cut",
   "session-expiry",
   "bad-headers",
+  "two-sessions",
 ] as const;
 
 export type FaultName = (typeof FAULT_NAMES)[number];
@@ -105,6 +106,7 @@ export interface Expect {
   stateLacks?: string;
   fails?: boolean | string;
   durable?: boolean;
+  private?: boolean;
   invariant?: string | { command: string[] };
   model?: ModelName;
 }

@@ -1,11 +1,15 @@
 // What really happened in a trial, from its history alone.
+
 import type { Coverage, Fact } from "../model/coverage.js";
 import { type Attempt, actionsOf, type Call, callsOf, eventsOf, type History, succeeded } from "../model/history.js";
 import { isResponse } from "../model/mcp.js";
+import { hostOf, isJoined } from "../model/sessions.js";
 import type { AssessedState } from "./assess.js";
 import type { Baseline } from "./baseline.js";
-import { marksOf } from "./replies.js";
+import { LEAST_SAMPLES, samplesIn } from "./leaks.js";
+import { readByEachSession } from "./private-state.js";
 import { isAnsweredAsInSeries, ordersFor, pairOf } from "./serial-orders.js";
+import { isAnsweredAsUsual, openedAfterEnd, sessionsInterleaved } from "./sessions.js";
 
 const PROBES = ["foreign-origin", "terminated-session", "restarted-session"];
 const END = Number.POSITIVE_INFINITY;
@@ -32,10 +36,8 @@ export function overlappingCalls(
     // Whoever finds a lock taken for as long as we hold a call may give up.
     if (eventsOf(history, "paused").length > 0) return true;
     if (orders) return isAnsweredAsInSeries(history, orders, call);
-    if (baseline.replies.acknowledges(call, first, history.dir)) return true;
     if (succeeded(first) && states[0]?.assessment.applied.includes(call)) return true;
-    const expected = Boolean(history.scenario?.expect.fails) && !succeeded(first);
-    return expected || baseline.refusals.matches(marksOf(first, history.dir));
+    return isAnsweredAsUsual(call, history, baseline);
   };
   return { served: overlapping.filter(isServed), refused: overlapping.filter((call) => !isServed(call)) };
 }
@@ -85,7 +87,9 @@ export function coverageOf(history: History, baseline: Baseline, states: readonl
   const readings = states.filter(({ assessment }) => !assessment.unsure).map(({ state }) => state.after);
   // A fresh call and a retry may follow the restart, and are read in their turn.
   const lastNewCall = Math.max(0, ...calls.map((call) => (call.fresh ? 0 : (call.attempts[0]?.seq ?? 0))));
-  const starts = eventsOf(history, "ready").filter(({ seq }) => seq > lastNewCall);
+  const starts = eventsOf(history, "ready").filter(
+    ({ session, seq }) => seq > lastNewCall && !isJoined(history, session),
+  );
   const asked = received.filter(
     ({ message }) => !isResponse(message) && message.id !== undefined && message.method !== "ping",
   );
@@ -96,7 +100,7 @@ export function coverageOf(history: History, baseline: Baseline, states: readonl
     "sent-while-frozen": attempts.some(({ seq }) => seq > (freeze?.seq ?? END) && seq < (thaw?.seq ?? 0)),
     "cancelled-in-flight": actionsOf(history, "cancel").some(inFlightAt),
     overlapped: together(() => true),
-    "overlapped-across-processes": together((a, b) => a.session !== b.session),
+    "overlapped-across-processes": together((a, b) => hostOf(history, a.session) !== hostOf(history, b.session)),
     "killed-in-flight": actionsOf(history, "kill").some(inFlightAt),
     "killed-in-write": killedInWrite(history, baseline),
     "killed-after-reply": actionsOf(history, "kill").some(({ seq }) => {
@@ -118,6 +122,10 @@ export function coverageOf(history: History, baseline: Baseline, states: readonl
     "mutated-call-answered": attempts.some(({ call, reply }) => call.mutation && reply),
     "awkward-call-answered": attempts.some(({ call, reply }) => call.text !== call.token && reply),
     "memory-sampled": eventsOf(history, "memory").length > 0,
+    "resources-counted": samplesIn(history).filter((one) => one.descriptors !== undefined).length >= LEAST_SAMPLES,
+    "sessions-interleaved": sessionsInterleaved(history),
+    "session-after-end": openedAfterEnd(history).length > 0,
+    "read-by-each-session": readByEachSession(history, baseline),
     "stream-cut": actionsOf(history, "cut-stream").length > 0,
     probed: eventsOf(history, "http").some(({ purpose }) => PROBES.includes(purpose)),
     "served-afterwards": responses.some(({ seq }) => seq > lastAct),

@@ -105,8 +105,7 @@ export function crossedIds(
         if (seen.some(({ word, own }) => own.includes(word))) return [];
         const crossed = seen.flatMap(({ link, word, own: [own = ""] }) => {
           const [other] = records.find(([, words]) => wordsAt(words, link.record).includes(word)) ?? [];
-          const mayBeCount = link.mayCount && Number(word) > Number(own);
-          return other ? { call, attempt, other, word, own, field: link.field, mayBeCount } : [];
+          return other ? { call, attempt, other, word, own, field: link.field, mayBeCount: link.mayCount } : [];
         });
         return crossed.slice(0, 1);
       }),

@@ -63,10 +63,25 @@ export function completePlan(
     evidence: input.evidence ?? "full",
     accepted: input.accepted,
   };
+  checkPrivate(plan);
   const unread = plan.scenarios.findIndex((one) => typeof one.expect.invariant === "string" && !observerOf(plan, one));
   if (unread !== -1)
     throw new UserError(`scenarios[${unread}].expect.invariant has no state to be true of. Add an observe.`);
   return { plan, ...told };
+}
+
+function checkPrivate({ target, scenarios }: Plan): void {
+  for (const [index, { expect, observe }] of scenarios.entries()) {
+    const place = `scenarios[${index}].expect.private`;
+    if (expect.private && target.url === undefined)
+      throw new UserError(
+        `${place} needs a target with a url: on stdio each client has a process of its own. Remove it.`,
+      );
+    if (expect.private && !observe?.tool && !observe?.resource)
+      throw new UserError(
+        `${place} needs a state that each session reads for itself. Give observe a tool or a resource.`,
+      );
+  }
 }
 
 function relativeTo(root: string, path: string): string {
@@ -89,7 +104,8 @@ function completeScenarios(inputs: readonly ScenarioInput[]): Scenario[] {
       call: complete(input.call),
       alongside: input.alongside?.map(complete),
       observe: input.observe?.tool ? { arguments: {}, ...input.observe } : input.observe,
-      expect: input.expect ?? {},
+      // What is private to a session ends with it.
+      expect: input.expect?.private ? { ...input.expect, durable: false } : (input.expect ?? {}),
     };
     checkScenario(scenario, place);
     return scenario;

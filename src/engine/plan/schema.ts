@@ -64,6 +64,7 @@ const expect = z
     stateLacks: text,
     fails: z.union([z.boolean(), text]).describe("An error reply is the right one; or text that it holds"),
     durable: z.boolean().describe("false: it keeps its state in memory on purpose"),
+    private: z.boolean().describe("Each HTTP session has a state of its own"),
     invariant: z
       .union([text, z.object({ command: z.array(z.string()).min(1) }).strict()])
       .describe("JSONata that is true of every state, or {command: [...]} that exits 0"),
@@ -71,7 +72,10 @@ const expect = z
   })
   .partial()
   .strict()
-  .refine((given) => !(given.fails && given.succeeds), { message: "has both fails and succeeds. Keep one" });
+  .refine((given) => !(given.fails && given.succeeds), { message: "has both fails and succeeds. Keep one" })
+  .refine((given) => !(given.private && given.durable), {
+    message: "has both private and durable, but a restart ends every session. Keep one",
+  });
 
 export const scenarioSchema = z
   .object({

@@ -81,7 +81,7 @@ export class Peer implements Listener {
   private readonly pauses = new Set<(goOn: boolean) => void>();
   private readonly progressTokens = new Set<unknown>();
   /** From 1, because the 1.x SDK ignores a cancel of request 0. */
-  private nextId = 1;
+  nextId = 1;
   private held = false;
 
   constructor(private readonly options: PeerOptions) {

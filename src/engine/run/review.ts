@@ -162,13 +162,17 @@ function scenarioLines(plan: Plan, scenario: Scenario, contents: FileContents): 
   const raced = repeat * pairs.reduce((sum, one) => sum + mostTrialsOf(one, true) * aimsOf(one.fault, true), 0);
   const inControls = repeat + LATER_CONTROLS.calls + varied + isolation.calls + traced.calls + serial;
   const trials = total(() => 1) + repeat + LATER_CONTROLS.trials + varied + isolation.trials + traced.trials + serial;
+  const again = isolated || scenario.expect.private ? total(({ setups = 1 }) => setups - 1) : 0;
   const { invariant } = scenario.expect;
   const observer = observerOf(plan, scenario);
   const readings = trials * MAX_READINGS * (isolated ? 4 : 1) * (isPerCall(observer) ? WIDTH + 1 : 1);
   return [
     `Scenario ${word(scenario.name)}, in at most ${count(trials, "trial")}:`,
     ...fileLines(plan, scenario, contents),
-    ...scenario.setup.map((step) => `  setup, once a trial (at most ${count(trials, "time")}): ${callText(step)}`),
+    ...scenario.setup.map(
+      (step) =>
+        `  setup, once a ${again > 0 ? "session" : "trial"} (at most ${count(trials + again, "time")}): ${callText(step)}`,
+    ),
     `  calls ${callText(scenario.call)}`,
     `    at most ${count(inFaults + inControls, "time")}: ${inControls} in controls and ${inFaults} under faults, with up to ${retries} ${retries === 1 ? "retry" : "retries"} of a call`,
     ...(isolated ? [`    in up to ${varied} of the controls, one of its numbers is doubled, or changed by one`] : []),

@@ -38,12 +38,18 @@ export function faultTrialsOf(plan: Plan): FaultTrial[] {
     if (plan.scenarios.length > 0) return plan.scenarios;
     // A fault that was named and has no call to act on is shown as skipped.
     const alone =
-      tool === "used" || (plan.faults !== "default" && casesOf(fault).every((one) => !one.tool.endsWith("used")));
+      tool === "used" ||
+      (plan.faults !== "default" &&
+        casesOf(fault)
+          .filter(({ when }) => when?.(plan, undefined) ?? true)
+          .every((one) => !one.tool.endsWith("used")));
     return alone ? [undefined] : [];
   };
   return faultsOf(plan).flatMap((fault) =>
     casesOf(fault).flatMap((one) =>
-      scenariosFor(one, fault).map((scenario) => ({ fault, variant: one.variant, scenario })),
+      scenariosFor(one, fault)
+        .filter((scenario) => one.when?.(plan, scenario) ?? true)
+        .map((scenario) => ({ fault, variant: one.variant, scenario })),
     ),
   );
 }
@@ -51,7 +57,11 @@ export function faultTrialsOf(plan: Plan): FaultTrial[] {
 /** The default faults that a plan leaves out because it acts on real data. */
 export function withheldFrom(plan: Plan): string[] {
   if (plan.faults !== "default" || isIsolated(plan.target) || plan.scenarios.length === 0) return [];
-  return FAULTS.filter(({ byDefault }) => byDefault === "if-isolated").map(({ name }) => name);
+  const [run, named] = [plan, { ...plan, faults: faultsOf(plan).map(({ name }) => name) }].map(faultTrialsOf);
+  return FAULTS.flatMap((fault) => {
+    const [some, all] = [run, named].map((trials = []) => trials.filter((one) => one.fault === fault).length);
+    return fault.byDefault === "if-isolated" ? fault.name : some === all ? [] : `${fault.name} with calls`;
+  });
 }
 
 /** For each ability that the target lacks, why. One that only this system lacks comes with its verdict. */

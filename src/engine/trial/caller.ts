@@ -34,8 +34,8 @@ export interface CallOptions {
 /** Makes one trial's calls: fills in their placeholders, sends them, and keeps them in the history. */
 export class Caller {
   readonly token: ReturnType<RunContext["tokens"]["forTrial"]>;
-  /** Unredacted, for later calls to quote. */
-  private readonly setupResults: JsonObject[] = [];
+  /** Unredacted, for later calls to quote. Where each session makes the setup calls, those of the one in use. */
+  setupResults: JsonObject[] = [];
   private readonly rawArguments = new WeakMap<Call, JsonObject>();
   private made = 0;
 

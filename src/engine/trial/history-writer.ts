@@ -1,5 +1,5 @@
 import { MAX_DEPTH } from "../base/document.js";
-import { isObject, type JsonObject, nestsDeeper, objectOf, stringifyJson } from "../base/json.js";
+import { isObject, type JsonObject, mapStrings, nestsDeeper, objectOf, stringifyJson } from "../base/json.js";
 import type { Attempt, Event, History, TrialEvent } from "../model/history.js";
 import { isResponse } from "../model/mcp.js";
 import type { Outcome } from "../protocol/tasks.js";
@@ -25,6 +25,7 @@ export class HistoryWriter {
   private readonly awaited = new Map<string, { attempt: Attempt; outcomeOf: OutcomeOf }>();
   /** The largest message since the last reading. */
   private largest = { seq: 0, size: 0 };
+  private readonly abridged = new Map<string, string>();
   private readonly used = {
     received: { count: 0, size: 0 },
     stderr: { count: 0, size: 0 },
@@ -47,8 +48,17 @@ export class HistoryWriter {
     this.awaited.set(`${attempt.session}:${attempt.id}`, { attempt, outcomeOf });
   }
 
-  record(raw: TrialEvent): number {
-    if (!this.admits(raw)) return this.seq;
+  /** From here on, `short` stands for a long text of our own wherever that is sent or comes back. */
+  abridge(text: string, short: string): void {
+    this.abridged.set(text, short);
+  }
+
+  record(whole: TrialEvent): number {
+    if (!this.admits(whole)) return this.seq;
+    const raw = [...this.abridged].reduce(
+      (event, [text, short]) => mapStrings(event, (one) => one.replaceAll(text, short)),
+      whole,
+    );
     const body = this.redactor.event(raw, this.history);
     const json = stringifyJson(body);
     const event = this.append(body, json);

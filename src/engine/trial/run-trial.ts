@@ -80,7 +80,8 @@ async function perform(trial: Trial, workload: Workload): Promise<void> {
     await workload.run(trial, trial.history.label.variant);
   } finally {
     // An exit that is already on its way should be seen as the target's own, and not as a reply to our leaving.
-    const { peer, tree, over } = trial.session;
+    const { peer, over } = trial.session;
+    const tree = trial.session.tree ?? trial.sessions.findLast((one) => one.tree)?.tree;
     if (peer.isClosed && !over) await tree?.ended(EXIT_ON_ITS_WAY_MS, trial.signal);
     if (!trial.signal.aborted) await trial.leave();
   }

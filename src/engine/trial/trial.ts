@@ -61,6 +61,8 @@ export class Trial {
   readonly reader: TrialObserver;
   /** Where the workload asks for tracing. Every start of the target then goes through it. */
   stepper: Stepper | undefined;
+  /** Of several sessions of one server, the one that steps act through. */
+  chosen: Session | undefined;
   private readonly controller = new AbortController();
   private port: number | undefined;
 
@@ -82,9 +84,9 @@ export class Trial {
     this.reader = new TrialObserver(this, this.observer);
   }
 
-  /** The latest session. */
+  /** The latest session, unless another has been chosen since. */
   get session(): Session {
-    const session = this.sessions.at(-1);
+    const session = this.chosen ?? this.sessions.at(-1);
     if (!session) throw new Error("No session has been started.");
     return session;
   }
@@ -143,6 +145,19 @@ export class Trial {
     } finally {
       clearTimeout(timer);
       release();
+    }
+  }
+
+  /** Opens a further session on the HTTP server that is running. Throws `NoHandshake`. */
+  async join(): Promise<Session> {
+    const session = this.addSession(undefined);
+    try {
+      await session.open();
+      return session;
+    } catch (error) {
+      await session.destroy();
+      this.signal.throwIfAborted();
+      throw error;
     }
   }
 
@@ -242,11 +257,17 @@ export class Trial {
     const home = join(dirname(this.dir), "home");
     if (setting.scratchHome) mkdirSync(home, { recursive: true });
     const command = context.command(lookup, setting.scratchHome ? { HOME: home, TMPDIR: home } : {});
+    return this.addSession(command && wrap(this.stepper?.tracer.wrap(command) ?? command));
+  }
+
+  private addSession(command: Command | undefined): Session {
+    const { context, setting } = this;
+    this.signal.throwIfAborted();
     const index = this.sessions.length + 1;
     const session = new Session({
       ...context.plan.limits,
-      command: command && wrap(this.stepper?.tracer.wrap(command) ?? command),
-      endpoint: context.endpoint(lookup),
+      command,
+      endpoint: context.endpoint(this.caller.lookup()),
       dialect: context.dialect,
       // A call in flight may be finished first.
       exitMs: context.waits.exitMs + Math.round(this.baseline.callMs),
@@ -260,6 +281,7 @@ export class Trial {
       abort: (reason) => this.abort(reason),
     });
     this.sessions.push(session);
+    this.chosen = undefined;
     return session;
   }
 }

@@ -15,6 +15,8 @@ export interface Allowance {
 export interface Workload extends Pick<TrialSetting, "scratchHome" | "ignoreRequests"> {
   /** The most times that one trial sends the scenario's call, retries included. The review counts on it. */
   sends(allowance: Allowance): number;
+  /** The most sessions of one trial that make the setup calls. Default 1. */
+  setups?: number;
   /** One trial for each of these, where what there is to try depends on the controls. */
   variants?(baseline: Baseline): string[];
   /** Makes the target's steps visible, so that it can be stopped at one. */

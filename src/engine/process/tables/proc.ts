@@ -30,6 +30,12 @@ function statOf(pid: string): { name: string; fields: string[] } {
   return { name: stat.slice(stat.indexOf("(") + 1, close), fields: stat.slice(close + 2).split(" ") };
 }
 
+/** The parent of each process that has ended and has not been waited for. */
+export function parentsOfZombiesInProc(): number[] {
+  const pids = readdirSync("/proc").filter((name) => /^\d+$/.test(name) && !olderProcesses.has(name));
+  return pids.map(statOf).flatMap(({ fields: [state, parent] }) => (state === "Z" ? Number(parent) : []));
+}
+
 /** `undefined` where /proc is not mounted. */
 export function fromProc(): ProcessInfo[] | undefined {
   ownStart ??= Number(statOf("self").fields[19]);
