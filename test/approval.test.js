@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { cpSync, existsSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { hostname, userInfo } from "node:os";
-import Sqlite from "better-sqlite3";
 import { describe } from "vitest";
+import { sqliteDriver } from "../dist/store/driver.js";
 import { withAlteredNode } from "./support/altered-node.js";
 import { ADD, entries, notes, planOf } from "./support/plans.js";
 import { environmentAs } from "./support/platforms.js";
@@ -118,7 +118,7 @@ describe.concurrent("the gate", () => {
     const store = project.path(".shakedown/evidence.db");
     const machine = existsSync("/etc/machine-id") ? readFileSync("/etc/machine-id", "utf8") : "";
     const place = [userInfo().username, hostname(), machine, project.root, `${statSync(store, { bigint: true }).ino}`];
-    const db = new Sqlite(store);
+    const db = new (sqliteDriver())(store);
     db.prepare("UPDATE approvals SET seal = ?").run(
       createHash("sha256")
         .update(JSON.stringify([digest, ...place]))

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { PassThrough, Readable } from "node:stream";
-import Sqlite from "better-sqlite3";
 import { describe, vi } from "vitest";
 import { runCli } from "../dist/src/cli/run-cli.js";
+import { sqliteDriver } from "../dist/store/driver.js";
 import { commit } from "./investigation/support.js";
 import { fixture } from "./support/plans.js";
 import { test } from "./support/project.js";
@@ -73,7 +73,7 @@ describe.concurrent("a run under way", () => {
     expect((await first.ended).json).not.toHaveProperty("joined");
     expect([await second, String(stdout.read())]).toEqual([0, expect.stringContaining(`This joined ${id}`)]);
 
-    const db = new Sqlite(project.path(".shakedown/evidence.db"));
+    const db = new (sqliteDriver())(project.path(".shakedown/evidence.db"));
     expect(db.prepare("SELECT body FROM attachments WHERE name = 'work'").all()).toEqual([]);
     db.close();
     for (const name of readdirSync(project.path(".shakedown")))
