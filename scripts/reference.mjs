@@ -16,6 +16,8 @@ const NEEDS = {
   pipes: "stdio",
   process: "Its process",
   signals: "Its process, POSIX",
+  scratch: "Scratch data",
+  previous: "`target.previous`",
   http: "HTTP or SSE",
   "streamable-http": "Streamable HTTP",
 };

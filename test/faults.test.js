@@ -11,6 +11,7 @@ const byProcess = (log) =>
 const textsOf = (log) => adds(log).map(({ line }) => /"text":"(\w+)/.exec(line)?.[1]);
 const retried = (log) =>
   byProcess(log).some((own) => saw(own, "notifications/cancelled") && new Set(textsOf(own)).size < adds(own).length);
+const beginsWithFourth = (log) => byProcess(log).some((own) => textsOf(own)[0]?.endsWith("c004"));
 
 /** For each fault, how the server's own log shows that it arrived. No control does any of this. */
 const REACHED = {
@@ -33,6 +34,10 @@ const REACHED = {
   "unanswered-request": (log) => saw(log, '"roots":{}') && !saw(log, '"id":"roots"'),
   "bad-arguments": (log) => log.filter(({ failed }) => failed === "text must be a string").length === 2,
   "awkward-text": (log) => saw(log, "$$100 $&"),
+  // Three calls make the store, so only a process that meets it damaged, or as another version left it, begins with the fourth.
+  "corrupt-store": beginsWithFourth,
+  upgrade: beginsWithFourth,
+  growth: (log) => adds(log).length > 260 && saw(log, "漢🙂"),
   oversized: (log) => log.some(({ size }) => size > 11 * 1024 * 1024),
   soak: (log) => adds(log).length > 100 && log.some(({ size }) => size > 128 * 1024),
   "stream-cut": (log) => log.some(({ cut }) => cut === "POST"),
@@ -60,8 +65,9 @@ describe.concurrent("a fault reaches a sound server, which passes, and leaves no
     // A server that is not scheduled between the pieces reads them as one.
     const limits = fault === "split-bytes" ? { repeat: 4 } : {};
     const scenario = env.STORE === "memory" ? IN_MEMORY : ADD;
+    const onStdio = { ...notes(env), previous: fault === "upgrade" ? {} : undefined };
     const result = await project.run(
-      planOf(HTTP.includes(fault) ? peer("1", "http", env) : notes(env), [fault], scenario, { limits }),
+      planOf(HTTP.includes(fault) ? peer("1", "http", env) : onStdio, [fault], scenario, { limits }),
     );
     expect(found(result)).toEqual([]);
     expect(result).toMatchObject({ verdict: "pass", trials: { inconclusive: 0 } });

@@ -1,7 +1,7 @@
 import { isContainer, isNumeric, isObject } from "../base/json.js";
 import { named, quote } from "../base/quote.js";
 import { SchemaNode } from "../base/schema-walk.js";
-import { type Call, callsOf, eventsOf, framesOf } from "../model/history.js";
+import { type Call, callsOf, eventsOf, framesOf, seededFiles } from "../model/history.js";
 import type { Change, Leaf } from "../oracle/diff.js";
 import { namesOf } from "../oracle/path.js";
 import { afterOneCall } from "../oracle/reader.js";
@@ -110,7 +110,7 @@ function droppedField(
   );
   const replacesAll = [...given].some((value) => /^\s*[{[]/.test(value));
   if (added.length === 0 || replacesAll || !baseline.visible) return undefined;
-  const seeded = JSON.stringify(history.scenario?.files);
+  const seeded = JSON.stringify(seededFiles(history));
   const emptied = new Set(
     changes.flatMap((change) => (change.kind === "record" && change.sign < 0 ? change.path.join("") : [])),
   );

@@ -10,7 +10,7 @@ export const crash = defineCheck({
   name: "crash",
   summary:
     "It died, and we had not killed it. An exit after closed pipes, a signal or a file-size limit is no finding. " +
-    "Under `garbage`, `oversized` or `unanswered-request`, a warning.",
+    "Under `corrupt-store`, `garbage`, `oversized` or `unanswered-request`, a warning.",
   find({ history, crashIsWarning }) {
     return deaths(history)
       .slice(0, 1)

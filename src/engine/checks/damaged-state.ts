@@ -19,6 +19,8 @@ import { defineCheck } from "./check.js";
 import { deaths } from "./endings.js";
 import type { Evidence } from "./evidence.js";
 import { stateCause, stateFix, violationsOfKind } from "./mismatches.js";
+import { damageInGrowth } from "./stores/grown-store.js";
+import { damageInUpgrade } from "./stores/upgraded-store.js";
 
 type Damage = Pick<Violation, "expected" | "observed" | "events">;
 
@@ -34,6 +36,8 @@ export const damagedState = defineCheck({
     "The state is unreadable, is none that the calls could have made, or keeps the target from starting again or from " +
     "taking a new call. A warning where that passes, as when a lock expires.",
   find(evidence) {
+    const ofStore = [...damageInUpgrade(evidence), ...damageInGrowth(evidence)];
+    if (ofStore.length > 0) return ofStore;
     const wording = {
       level: "error",
       cause: stateCause(evidence),

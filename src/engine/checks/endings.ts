@@ -1,11 +1,13 @@
 import { type EventOf, eventsOf, type History } from "../model/history.js";
 import { hostOf } from "../model/sessions.js";
+import { refusesDamage } from "../oracle/stores/damage.js";
 import { REFUSED } from "../protocol/link.js";
 
 const EXCUSES = ["leave", "kill", "signal", "limit-files"];
 
 /** Whether, before this event, we had done something to its session after which the target may stop serving. */
 export function excused(history: History, { session, seq }: { session: number; seq: number }): boolean {
+  if (refusesDamage(history, session)) return true;
   return eventsOf(history, "action").some(
     (act) => act.session === session && act.seq < seq && EXCUSES.includes(act.action),
   );

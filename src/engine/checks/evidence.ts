@@ -7,6 +7,8 @@ import type { Controls } from "../oracle/inference/samples.js";
 /** What a check is given. A check may name the fault in its finding, and never decides by that name. */
 export interface Evidence {
   history: History;
+  /** The same, with what `target.previous` said and did. */
+  whole: History;
   baseline: Baseline;
   controls: Controls;
   /** The trial's readings, each held against the models. */

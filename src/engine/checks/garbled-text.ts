@@ -5,15 +5,21 @@ import { AWKWARD_PIECES, marker } from "../oracle/awkward.js";
 import { decodings } from "../oracle/decodings.js";
 import { defineCheck } from "./check.js";
 import type { Evidence } from "./evidence.js";
+import { garbledInGrowth } from "./stores/grown-store.js";
+import { strayLineEnds } from "./stores/line-ends.js";
 
 const BASIS = "Practice: text that a tool accepts must come back as it was sent.";
 
 export const garbledText = defineCheck({
   name: "garbled-text",
   summary:
-    "Text was accepted and came back altered. A warning where it was only cut short, stripped of punctuation or shown with another line break, which may be meant.",
+    "Text was accepted and came back altered, or a CRLF line end became part of a value. A warning where it was only cut short, stripped of punctuation or shown with another line break, which may be meant.",
   shownBy: ["awkward-text", "split-bytes"],
-  find: (evidence) => (evidence.coverage.has("writes-split") ? brokenCharacters(evidence) : alteredPieces(evidence)),
+  find: (evidence) => [
+    ...(evidence.coverage.has("writes-split") ? brokenCharacters(evidence) : alteredPieces(evidence)),
+    ...garbledInGrowth(evidence),
+    ...strayLineEnds(evidence),
+  ],
 });
 
 function brokenCharacters({ history, controls }: Evidence): Violation[] {

@@ -7,7 +7,7 @@ import { deaths, excused, wasReady } from "./endings.js";
 export const hang = defineCheck({
   name: "hang",
   summary:
-    "It gave no answer in time, and we had not killed or frozen it. Progress starts the time again. Under `garbage`, `oversized` or `unanswered-request`, a warning.",
+    "It gave no answer in time, and we had not killed or frozen it. Progress starts the time again. Under `corrupt-store`, `garbage`, `oversized` or `unanswered-request`, a warning.",
   find({ history, crashIsWarning, baseline }) {
     const died = new Set(deaths(history).map(({ session }) => hostOf(history, session)));
     const silence = eventsOf(history, "silence").find((one) => {

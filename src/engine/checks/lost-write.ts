@@ -7,6 +7,10 @@ import { defineCheck } from "./check.js";
 import type { Evidence } from "./evidence.js";
 import { ignoreAdvice, stateCause, stateFix, violationsOfKind } from "./mismatches.js";
 import { adviceFor } from "./store-advice.js";
+import { lossesAfterDamage } from "./stores/damaged-store.js";
+import { droppedArgument } from "./stores/dropped-argument.js";
+import { lossesInGrowth } from "./stores/grown-store.js";
+import { lossesInUpgrade } from "./stores/upgraded-store.js";
 
 const basis = "Practice: a client that is told a write succeeded does not make it again.";
 const summary = "An acknowledged write is gone.";
@@ -14,8 +18,8 @@ const summary = "An acknowledged write is gone.";
 export const lostWrite = defineCheck({
   name: "lost-write",
   summary:
-    "An acknowledged write is gone: under a fault, in series, or at a restart. A warning where the server stores nothing, " +
-    "where nothing shows a write, and where only the first of a series is kept.",
+    "An acknowledged write is gone: under a fault, in series, at a restart or in an upgrade. A warning where the server stores nothing, " +
+    "where nothing shows a write, where only the first of a series is kept, where one argument is dropped, where a damaged store is overwritten, and where a long list stops short in silence.",
   find(evidence) {
     const { history, controls } = evidence;
     const wording = { level: "error", cause: stateCause(evidence), summary, basis, fix: stateFix(evidence) } as const;
@@ -29,6 +33,7 @@ export const lostWrite = defineCheck({
     ];
     return [
       ...violationsOfKind(evidence, "lost", wording),
+      ...[droppedArgument, lossesAfterDamage, lossesInUpgrade, lossesInGrowth].flatMap((find) => find(evidence)),
       ...inControl.flatMap((find) => find(evidence) ?? []).map((found) => ({ basis, events, ...found })),
     ];
   },

@@ -2,7 +2,7 @@ import { isObject, objectOf } from "../base/json.js";
 import { mismatch } from "../base/json-schema.js";
 import { named, quote } from "../base/quote.js";
 import type { Violation } from "../model/finding.js";
-import { type Exchange, exchangesOf, type History, resultOf, toolOf } from "../model/history.js";
+import { type Exchange, eventsOf, exchangesOf, type History, resultOf, toolOf } from "../model/history.js";
 import { textsOf } from "../model/mcp.js";
 import { toolExchanges } from "../protocol/tasks.js";
 import { defineCheck } from "./check.js";
@@ -18,6 +18,8 @@ export const outputMismatch = defineCheck({
     // What a target does with arguments that we spoilt is another check's matter.
     if (revisionOf(history) < "2025-06-18" || history.calls.some(({ mutation }) => mutation?.kind === "invalid"))
       return [];
+    // So is what it makes of a store that we damaged.
+    if (eventsOf(history, "damage").length > 0) return [];
     const violations = new Map<string, Violation>();
     for (const exchange of toolExchanges(exchangesOf(history))) {
       const name = named(exchange.params.name);

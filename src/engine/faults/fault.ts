@@ -6,8 +6,9 @@ import type { Workload } from "../trial/workload.js";
 /**
  * What a fault asks of the connection, in place of knowing its transport.
  * `process`: we started the server. `signals`: and can signal it. `pipes`: stdio. `http`: either HTTP transport.
+ * `scratch`: the plan is isolated. `previous`: it has a `target.previous`.
  */
-export type Ability = "pipes" | "process" | "signals" | "http" | "streamable-http";
+export type Ability = "pipes" | "process" | "signals" | "http" | "streamable-http" | "scratch" | "previous";
 
 /** What one of a case's trials does in place of the fault's own `run`. */
 export type CaseTrial = Pick<Workload, "run" | "start" | "tracing">;

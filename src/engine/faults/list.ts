@@ -2,9 +2,11 @@ import { awkwardText } from "./awkward-text.js";
 import { badArguments } from "./bad-arguments.js";
 import { badHeaders } from "./bad-headers.js";
 import { cancel } from "./cancel.js";
+import { corruptStore } from "./corrupt-store.js";
 import { diskFull } from "./disk-full.js";
 import type { Fault } from "./fault.js";
 import { garbage } from "./garbage.js";
+import { growth } from "./growth.js";
 import { kill } from "./kill.js";
 import { lostReply } from "./lost-reply.js";
 import { oversized } from "./oversized.js";
@@ -21,6 +23,7 @@ import { streamCut } from "./stream-cut.js";
 import { twoProcesses } from "./two-processes.js";
 import { twoSessions } from "./two-sessions.js";
 import { unansweredRequest } from "./unanswered-request.js";
+import { upgrade } from "./upgrade.js";
 
 /** In the order of `FAULT_NAMES`. */
 export const FAULTS: readonly Fault[] = [
@@ -40,6 +43,9 @@ export const FAULTS: readonly Fault[] = [
   unansweredRequest,
   badArguments,
   awkwardText,
+  corruptStore,
+  upgrade,
+  growth,
   oversized,
   soak,
   streamCut,

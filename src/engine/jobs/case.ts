@@ -10,6 +10,7 @@ import { quote } from "../base/quote.js";
 import { REGRESSION_MISS, roundsFor, trialsFor } from "../base/statistics.js";
 import { UserError } from "../base/user-error.js";
 import { type Finding, failsRun } from "../model/finding.js";
+import type { Template } from "../model/template.js";
 import { MAX_PLAN_BYTES } from "../plan/plan.js";
 import { sourceSchema } from "../project/source.js";
 import type { Workspace } from "../project/workspace.js";
@@ -21,7 +22,7 @@ import type { CommandRegression, CommandSpec } from "./command/schema.js";
 import { resolvePlan } from "./plan/kind.js";
 import type { Baseline } from "./regression/baseline.js";
 import { keptOf, REGRESSION_FORMAT, type Regression, regressionOf } from "./regression/format.js";
-import { readRegression, regressionKind } from "./regression/kind.js";
+import { loadRegression, readRegression } from "./regression/kind.js";
 
 export type Case = Regression | CommandRegression;
 
@@ -39,9 +40,16 @@ export function readCase(document: JsonObject, { root }: Workspace, what: string
   return document.command ? readCommandRegression(document, root, what) : readRegression(document, what);
 }
 
-/** What running the case as a regression would be. */
-export function planCase(one: Case, workspace: Workspace, file?: string): Promise<Omit<Planned, "source">> {
-  return (isCommand(one) ? commandRegressionKind : regressionKind).load({ ...one }, workspace, file);
+/** What running the case as a regression would be. `carried`: a bundle's copy of its template. */
+export function planCase(
+  one: Case,
+  workspace: Workspace,
+  file?: string,
+  carried?: Template,
+): Promise<Omit<Planned, "source">> {
+  return isCommand(one)
+    ? commandRegressionKind.load({ ...one }, workspace, file)
+    : loadRegression({ ...one }, workspace, file, carried);
 }
 
 export function withRounds(one: Case, rounds: number): Case {

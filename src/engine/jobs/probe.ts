@@ -2,7 +2,7 @@
 
 import type { TrialLabel } from "../../../store/trials.js";
 import type { Finding } from "../model/finding.js";
-import type { Target } from "../model/plan.js";
+import type { Plan } from "../model/plan.js";
 import type { RegressionVerdict } from "../model/summary.js";
 import { Workspace } from "../project/workspace.js";
 import type { Job } from "../run/planned.js";
@@ -63,8 +63,8 @@ export function elsewhere(
 }
 
 export class Prober {
-  /** Read once: no revision, and no later edit of a config file, changes what was approved. */
-  private readonly target: Target | undefined;
+  /** Read once: no revision, and no later edit of a config file or a template, changes what was approved. */
+  private readonly approved: Plan | undefined;
   /** The case as it stands. Making it refuses what cannot run here. */
   readonly job: Job;
 
@@ -72,7 +72,7 @@ export class Prober {
     original: Case,
     private readonly home: Workspace,
   ) {
-    this.target = isCommand(original) ? undefined : resolvePlan(planOf(original), home, "The case").plan.target;
+    this.approved = isCommand(original) ? undefined : resolvePlan(planOf(original), home, "The case").plan;
     this.job = this.jobOf(original, home, {});
   }
 
@@ -87,7 +87,7 @@ export class Prober {
 
   private jobOf(one: Case, at: Workspace, options: RegressionOptions): Job {
     if (isCommand(one)) return commandRegressionJob(one, at, undefined, options);
-    const { plan } = resolvePlan(planOf(one), this.home, "The case");
-    return regressionJob(one, { ...plan, target: this.target ?? plan.target }, at, undefined, options);
+    const { plan } = resolvePlan(planOf(one), this.home, "The case", this.approved?.template);
+    return regressionJob(one, { ...plan, target: this.approved?.target ?? plan.target }, at, undefined, options);
   }
 }

@@ -21,6 +21,14 @@ export const FACTS = {
   "request-ignored": "No request of the target's was left unanswered.",
   "mutated-call-answered": "The changed call got no answer.",
   "awkward-call-answered": "The call with awkward text got no answer.",
+  "store-damaged": "No file of the store was damaged.",
+  "damaged-store-used": "The target neither refused the damaged store, nor answered a reading and a write on it.",
+  "old-data-shown":
+    "After a restart, target.previous shows nothing of its calls that the target could be held to. Check that it stores them, and put {{token}} in the call.",
+  "old-data-used": "The target did not read, write and restart on the previous version's data.",
+  "grown-past-a-page": "The target refuses calls before its state is any larger than in the controls.",
+  "large-text-read": "No reading held 64 KiB of the text: the target refuses it, cuts it short or shows a part.",
+  "grown-state-read": "The grown state was not read back.",
   "memory-sampled": "Its memory was not sampled.",
   "resources-counted":
     "Its children and open descriptors could not be counted, so nothing shows that it leaks none. That takes /proc on Linux " +

@@ -5,6 +5,7 @@ import type { ServerInfo } from "./mcp.js";
 import { isResponse, type RequestId, type ToolInfo, textsOf } from "./mcp.js";
 import type { Scenario } from "./plan.js";
 import type { Phase, Trace } from "./step.js";
+import type { StoreEvent } from "./store-event.js";
 
 /** One file, or one text of an observer's reply. */
 export interface Source {
@@ -96,6 +97,7 @@ export type TrialEvent =
   /** A fault's own account of a step, for the timeline. No verdict rests on it. */
   | { kind: "fired"; detail: string }
   | StoreCommandEvent
+  | StoreEvent
   | { kind: "no-start"; session: number; reason: string }
   /** A further client of a running server got no session. */
   | { kind: "no-session"; session: number; reason: string }
@@ -170,6 +172,15 @@ export function eventsOf<Kind extends Event["kind"]>(history: History, kind: Kin
   }
   index.length = history.events.length;
   return (index.byKind.get(kind) ?? []) as EventOf<Kind>[];
+}
+
+/** The text files that the trial's `{{dir}}` began with, by their paths in it: the template's, then the scenario's. */
+export function seededFiles(history: History): Record<string, string> {
+  const own = Object.entries(history.scenario?.files ?? {});
+  return {
+    ...eventsOf(history, "template")[0]?.files,
+    ...Object.fromEntries(own.map(([name, text]) => [name.replace(/^(\{\{dir\}\}|\.)\//, ""), text])),
+  };
 }
 
 export function callsOf(history: History): Call[] {

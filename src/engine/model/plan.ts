@@ -1,6 +1,8 @@
 // A plan as the engine runs it. plan/schema.ts reads what an author wrote into these types.
+
 import type { JsonObject } from "../base/json.js";
 import type { Revision } from "./mcp.js";
+import type { Template } from "./template.js";
 
 /** Every fault. Where several show one cause, the finding names the earliest. */
 export const FAULT_NAMES = [
@@ -20,6 +22,9 @@ export const FAULT_NAMES = [
   "unanswered-request",
   "bad-arguments",
   "awkward-text",
+  "corrupt-store",
+  "upgrade",
+  "growth",
   "oversized",
   "soak",
   "stream-cut",
@@ -68,6 +73,10 @@ export interface TargetInput {
   /** Commands, as their words, that run before and after each trial. */
   prepare?: string[];
   cleanup?: string[];
+  /** A folder that is copied into each `{{dir}}`. */
+  template?: string;
+  /** For `upgrade`: laid over the target. */
+  previous?: Pick<TargetInput, "command" | "args" | "env" | "cwd">;
 }
 
 /** A target with its config entry read in. Its placeholders are still in place. */
@@ -132,4 +141,6 @@ export interface Plan {
   seed: number;
   evidence: "full" | "hashes";
   accepted?: string;
+  /** What `target.template` holds. */
+  template?: Template;
 }

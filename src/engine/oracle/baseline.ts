@@ -48,6 +48,7 @@ export interface Baseline extends InferredParts {
   changedFiles: FileChange[];
   /** It changed any, at once or as the target left. */
   touchesDir: boolean;
+  controls: Controls;
   samples?: Samples;
   replies: Replies;
   /** What the series was told where it was refused. */
@@ -120,6 +121,7 @@ export function learn(controls: Controls, premises: Premises): Baseline {
     writes: !readsOnly && (visible || touchesDir || speaksOfWrite(once)),
     changedFiles,
     touchesDir,
+    controls,
     samples,
     replies,
     refusals: new ReplyPattern(refusals),

@@ -10,6 +10,7 @@ import { LEAST_SAMPLES, samplesIn } from "./leaks.js";
 import { readByEachSession } from "./private-state.js";
 import { isAnsweredAsInSeries, ordersFor, pairOf } from "./serial-orders.js";
 import { isAnsweredAsUsual, openedAfterEnd, sessionsInterleaved } from "./sessions.js";
+import { storeFacts } from "./stores/facts.js";
 
 const PROBES = ["foreign-origin", "terminated-session", "restarted-session"];
 const END = Number.POSITIVE_INFINITY;
@@ -121,6 +122,7 @@ export function coverageOf(history: History, baseline: Baseline, states: readonl
     "request-ignored": asked.length > 0 || attempts.some(({ reply }) => reply?.result?.resultType === "input_required"),
     "mutated-call-answered": attempts.some(({ call, reply }) => call.mutation && reply),
     "awkward-call-answered": attempts.some(({ call, reply }) => call.text !== call.token && reply),
+    ...storeFacts(history, baseline),
     "memory-sampled": eventsOf(history, "memory").length > 0,
     "resources-counted": samplesIn(history).filter((one) => one.descriptors !== undefined).length >= LEAST_SAMPLES,
     "sessions-interleaved": sessionsInterleaved(history),

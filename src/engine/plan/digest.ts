@@ -27,7 +27,7 @@ function withoutCredentials(fileEnv: Readonly<Record<string, string>>): Record<s
 /** The SHA-256 of the canonical plan. `extra` is whatever else decides what runs, as for a regression. */
 export function digestOf(plan: Plan, extra?: unknown): string {
   const target = { ...plan.target, fileEnv: withoutCredentials(plan.target.fileEnv), hostRules: undefined };
-  return sha256(canonical({ ...plan, target, version: PLAN_VERSION, extra }));
+  return sha256(canonical({ ...plan, target, template: plan.template?.hash, version: PLAN_VERSION, extra }));
 }
 
 /** Why a digest that was pinned for this very plan may not fit, if its envFile gives a reason. */

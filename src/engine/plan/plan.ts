@@ -5,12 +5,14 @@ import { escapeRegExp, quote } from "../base/quote.js";
 import { UserError } from "../base/user-error.js";
 import { asMeant, validate } from "../base/validate.js";
 import type { Observe, Plan, Scenario, Target, ToolCall } from "../model/plan.js";
+import type { Template } from "../model/template.js";
 import { ROOT_VARIABLE } from "../project/files.js";
 import { checkInvariant } from "./invariant.js";
 import { checkSlots, isPerCall, usesSlot } from "./placeholders.js";
 import { PLAN_VERSION, type PlanInput, planSchema, type ScenarioInput } from "./schema.js";
 import { refuseInlineSecrets } from "./secrets.js";
 import { type ResolvedTarget, resolveTarget } from "./target.js";
+import { readTemplate } from "./template.js";
 import type { Variables } from "./variables.js";
 
 export const MAX_PLAN_BYTES: number = 8 * 1024 * 1024;
@@ -47,6 +49,8 @@ export function completePlan(
   input: PlanInput,
   root: string,
   variables: Variables,
+  /** A bundle's copy, in place of the folder. */
+  carried?: Template,
 ): { plan: Plan } & Omit<ResolvedTarget, "target"> {
   const { target, ...told } = resolveTarget(input.target, root, variables);
   const timeoutMs = input.limits?.timeoutMs ?? 10_000;
@@ -62,6 +66,7 @@ export function completePlan(
     seed: input.seed ?? 1,
     evidence: input.evidence ?? "full",
     accepted: input.accepted,
+    template: target.template === undefined ? undefined : (carried ?? readTemplate(target.template, root, variables)),
   };
   checkPrivate(plan);
   const unread = plan.scenarios.findIndex((one) => typeof one.expect.invariant === "string" && !observerOf(plan, one));

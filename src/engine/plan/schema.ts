@@ -28,6 +28,12 @@ const target = z
     protocol: z.enum(REVISIONS).describe("Default: detected"),
     prepare: z.array(spelled).min(1).describe('Before each trial: ["createdb", "t_{{trial}}"]'),
     cleanup: z.array(spelled).min(1).describe("After it"),
+    template: text.describe("A folder copied into each {{dir}}"),
+    previous: z
+      .object({ command: text, args: z.array(spelled), env: z.record(spelled), cwd: text })
+      .partial()
+      .strict()
+      .describe("The old version, for upgrade"),
   })
   .partial()
   .strict();

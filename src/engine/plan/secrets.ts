@@ -26,6 +26,7 @@ function secretsOfTarget(target: TargetInput, lookup: Lookup, find: typeof secre
   const named = Object.entries({ ...target.env, ...target.headers, url: target.url ?? "" });
   return [
     ...named.flatMap(([name, value]) => find(name, fill(value))),
+    ...(target.previous ? secretsOfTarget(target.previous, lookup) : []),
     ...secretsInArguments([target.command ?? "", ...(target.args ?? [])].map(fill), find),
   ].filter(isWhole);
 }

@@ -13,6 +13,7 @@ import { ROOT_VARIABLE } from "../project/files.js";
 import { parseEnvFile } from "./env-file.js";
 import { asHostReads, leniencyNotes, TARGET_SLOTS, withOwnVariables } from "./host-text.js";
 import { checkSlots, fillText, usesSlot } from "./placeholders.js";
+import { checkPrevious, previousOf } from "./previous.js";
 import { checkStoreCommands } from "./store-commands.js";
 import { Variables } from "./variables.js";
 
@@ -51,8 +52,12 @@ export function resolveTarget(input: TargetInput, root: string, variables: Varia
     hostRules: host && { expandsHome: host.expandsHome, appendsPath: host.appendsPath && !own.env?.PATH },
   };
   const filled = withOwnVariables(written, host, new Variables(root, { ...file.values, ...environment }));
-  const target = { ...written, args: filled.args };
+  const previous = input.previous && splitCommand(input.previous, root, variables);
+  const target = { ...written, args: filled.args, previous };
   checkTarget(target, what);
+  checkPrevious(target);
+  const older = previousOf(target);
+  if (older) checkTarget(older, "target.previous");
   const appends = target.hostRules?.appendsPath && Object.keys(target.env).some((name) => /^path$/i.test(name));
   return {
     target,

@@ -14,7 +14,7 @@ function unavailable({ faults }: Plan, reason: string): Untested {
 }
 
 /** What faults cannot do to this target, once a control has connected to it. */
-export function lacksOf({ plan, dialect }: RunContext, control: History | undefined): Lacks {
+export function lacksOf({ plan, dialect, isolated }: RunContext, control: History | undefined): Lacks {
   const { command, url } = plan.target;
   const conduit = [basename(command ?? ""), ...(control?.processes ?? [])].find((name) => CONDUIT.test(name));
   const outside = conduit && `The server runs outside the process tree, behind ${conduit}.`;
@@ -24,6 +24,8 @@ export function lacksOf({ plan, dialect }: RunContext, control: History | undefi
   return {
     pipes: url === undefined ? undefined : "It needs stdio, and the target is on HTTP.",
     process,
+    scratch: isolated ? undefined : "It never runs on real data. Point the target's data at {{dir}}.",
+    previous: plan.target.previous ? undefined : "It needs the version to upgrade from. Give target.previous.",
     signals:
       process ??
       (platform.signals ? undefined : unavailable(plan, "It needs POSIX signals, which Windows does not have.")),

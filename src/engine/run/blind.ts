@@ -1,7 +1,9 @@
 // What to say, and what to hold back, where nothing shows a call's effect.
+
 import { named, quote } from "../base/quote.js";
 import type { Scenario } from "../model/plan.js";
 import type { Baseline } from "../oracle/baseline.js";
+import { usesSlot } from "../plan/placeholders.js";
 
 /** A tool that may write changed nothing in `{{dir}}`, and no reader shows it. Its data may be the real data. */
 export function isolationUnproved({ isolated, external, works, readsOnly, visible, touchesDir }: Baseline): boolean {
@@ -23,6 +25,9 @@ export function blindReason({ call, observe }: Scenario, baseline: Baseline): st
       : `Nothing shows what ${tool} changes. Add an "observe", such as {"tool": "<a tool that reads it back>"}.`;
   if (baseline.undecodable)
     return `${tool} writes to ${quote(baseline.undecodable)}, which cannot be decoded. ${advice} If that file is not state, name it in observe.ignore.`;
+  const { changedFiles } = baseline;
+  if (changedFiles.length > 0 && changedFiles.every(({ calls }) => calls.length === 0) && usesSlot(call, "token"))
+    return `${tool} writes to its files, and neither they nor the observer show its {{token}}, so it may drop that argument. Put {{token}} in one that it stores.`;
   if (!isolationUnproved(baseline)) return advice;
   if (baseline.external)
     return `${advice} Until then nothing shows that the plan is isolated, so ${tool} was not called again: check that the target reads the variable or argument that holds {{trial}}.`;

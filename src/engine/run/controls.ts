@@ -1,4 +1,5 @@
 // The workloads of the trials with no fault.
+
 import { isObject, type JsonObject, objectOf } from "../base/json.js";
 import { mismatch } from "../base/json-schema.js";
 import { quote } from "../base/quote.js";
@@ -12,6 +13,7 @@ import { numberIn } from "../oracle/words.js";
 import { isToldOf } from "../plan/plan.js";
 import type { Trial } from "../trial/trial.js";
 import type { Workload } from "../trial/workload.js";
+import { noteWritten } from "../trial/written-files.js";
 
 /** How many of the call's numbers are varied, each in a trial of its own. */
 export const MOST_VARIED = 3;
@@ -44,6 +46,7 @@ export function onceControl(restart: boolean): Workload {
       }
       const writes = !fails && !hint(toolOf(history), "readOnlyHint");
       if (writes) await awaitWrite(trial, changed);
+      if (writes) noteWritten(trial);
       await checkServing(trial);
       if (!restart || !writes || !trial.session.tree) return;
       await trial.leave();

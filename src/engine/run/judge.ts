@@ -14,6 +14,7 @@ import { observerError } from "../oracle/comparison/integrity.js";
 import { coverageOf } from "../oracle/coverage.js";
 import type { Controls } from "../oracle/inference/samples.js";
 import { afterOneCall } from "../oracle/reader.js";
+import { withoutPrevious } from "../oracle/stores/upgrade.js";
 import { blindReason, showsNothing } from "./blind.js";
 import type { Untested } from "./verdict.js";
 
@@ -39,11 +40,20 @@ const inconclusive = (reason: string | undefined): Pick<Judgement, "untested"> =
   reason === undefined ? {} : { untested: { verdict: "inconclusive", reason } };
 
 /** Runs every check on a history, and says whether it shows all that its workload requires. A pure function. */
-export function judge(history: History, baseline: Baseline, controls: Controls): Judgement {
+export function judge(whole: History, baseline: Baseline, controls: Controls): Judgement {
+  const history = withoutPrevious(whole);
   const fault = faultNamed(history.label.fault);
   const states = assessAll(history, baseline);
-  const coverage = coverageOf(history, baseline, states);
-  const evidence = { history, baseline, controls, states, coverage, crashIsWarning: fault?.crashIsWarning ?? false };
+  const coverage = coverageOf(whole, baseline, states);
+  const evidence = {
+    history,
+    whole,
+    baseline,
+    controls,
+    states,
+    coverage,
+    crashIsWarning: fault?.crashIsWarning ?? false,
+  };
   const violations = CHECKS.flatMap((check) =>
     check.find(evidence).map((violation) => ({ check, violation: atItsPoint(violation, history) })),
   );

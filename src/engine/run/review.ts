@@ -6,8 +6,10 @@ import type { Observe, ToolCall } from "../model/plan.js";
 import { type Plan, type Scenario, WIDTH } from "../model/plan.js";
 import { fillText, isPerCall, placeholdersIn } from "../plan/placeholders.js";
 import { isIsolated, isToldOf, observerOf } from "../plan/plan.js";
+import { previousOf } from "../plan/previous.js";
 import { secretsOf } from "../plan/secrets.js";
 import { storeCommandsOf, usesTrialName } from "../plan/store-commands.js";
+import { textFilesOf } from "../plan/template.js";
 import type { Variables } from "../plan/variables.js";
 import { shownWord as word } from "../process/shell.js";
 import { refusalOf } from "../protocol/http/gate.js";
@@ -15,8 +17,9 @@ import { Redactor } from "../secrets/redactor.js";
 import { MAX_READINGS } from "../trial/workload.js";
 import { MOST_VARIED } from "./controls.js";
 import { ISOLATION_CONTROL } from "./isolation-control.js";
-import { FileContents, runnableIn } from "./review-files.js";
-import { aimsOf, faultsOf, faultTrialsOf, mostTrialsOf, withheldFrom } from "./schedule.js";
+import { FileContents, type FileUse, runnableIn } from "./review-files.js";
+import { templateLines } from "./review-template.js";
+import { aimsOf, faultsOf, faultTrialsOf, isBarred, mostTrialsOf, withheldFrom } from "./schedule.js";
 import { SERIAL_RUNS, TRACED_CONTROLS } from "./step-controls.js";
 
 /** The calls of the controls that follow the first: the same call twice, and the series in each order. */
@@ -43,6 +46,7 @@ export function reviewOf(plan: Plan, context: ReviewContext): string {
     dataLine(plan),
     "",
     ...targetLines(shown, context),
+    ...templateLines(plan, useOf(plan, plan.scenarios), redactor),
     ...(scenarios.length > 0 ? scenarios : survey),
     "",
     ...faultLines(plan),
@@ -79,6 +83,7 @@ function dataLine(plan: Plan): string {
 function targetLines({ target, scenarios }: Plan, context: ReviewContext): string[] {
   const { variables, allowRemote, notes, envFileInProject } = context;
   const { command, args, env, fileEnv, url, headers, prepare, cleanup } = target;
+  const previous = previousOf(target);
   const pairs = (given: Record<string, string>, glue: string): string =>
     Object.entries(given)
       .map(([name, value]) => `${name}${glue}${word(value)}`)
@@ -107,6 +112,9 @@ function targetLines({ target, scenarios }: Plan, context: ReviewContext): strin
       `  in ${target.cwd === "." ? "the project root" : word(target.cwd)}, with HOME, PATH and a few such variables${Object.keys(env).length > 0 ? `, and ${pairs(env, "=")}` : ""}`,
     target.envFile &&
       `  and from ${target.envFile}${envFileInProject ? `: ${pairs(fileEnv, "=")}` : `, which is outside the project, so its values are not shown: ${namesIn(fileEnv)}`}`,
+    previous && `For upgrade, first starts: ${[previous.command ?? "", ...previous.args].map(word).join(" ")}`,
+    previous &&
+      `  in ${previous.cwd === "." ? "the project root" : word(previous.cwd)}, with the target's environment${target.previous?.env ? `, and ${pairs(target.previous.env, "=")}` : ""}`,
     prepare && `Before each trial, runs: ${prepare.map(word).join(" ")}`,
     cleanup && `After each trial, runs: ${cleanup.map(word).join(" ")}`,
     (prepare || cleanup) &&
@@ -129,14 +137,24 @@ function namesIn(fileEnv: Record<string, string>): string {
   return [...names, ...(others > 0 || all.length === 0 ? [count(others, "other variable")] : [])].join(", ");
 }
 
-function fileLines({ target }: Plan, { files, observe, expect }: Scenario, contents: FileContents): string[] {
+function useOf({ target }: Plan, scenarios: readonly Scenario[]): FileUse {
+  const versions = [target, previousOf(target)].filter((one) => one !== undefined);
   const commands = [
-    [target.command ?? "", ...target.args],
+    ...versions.map(({ command = "", args }) => [command, ...args]),
     ...storeCommandsOf(target),
-    observe?.command ?? [],
-    typeof expect.invariant === "object" ? expect.invariant.command : [],
+    ...scenarios.flatMap(({ observe, expect }) => [
+      observe?.command ?? [],
+      typeof expect.invariant === "object" ? expect.invariant.command : [],
+    ]),
   ];
-  const runnable = runnableIn(files, { folder: "{{dir}}", commands, cwd: target.cwd, mentions: stringsIn(target) });
+  return { folder: "{{dir}}", commands, cwd: versions.map(({ cwd }) => cwd).join(" "), mentions: stringsIn(target) };
+}
+
+function fileLines(plan: Plan, scenario: Scenario, contents: FileContents): string[] {
+  const { files } = scenario;
+  // A script of the template may run one of these.
+  const template = plan.template ? textFilesOf(plan.template) : {};
+  const runnable = runnableIn({ ...template, ...files }, useOf(plan, [scenario]));
   return Object.entries(files).flatMap(([name, text]) => [
     `  writes {{dir}}/${name} (${count(text.length, "character")}) before each start`,
     ...contents.lines(text, runnable.has(name)),
@@ -145,7 +163,7 @@ function fileLines({ target }: Plan, { files, observe, expect }: Scenario, conte
 
 function scenarioLines(plan: Plan, scenario: Scenario, contents: FileContents): string[] {
   const { repeat, retries } = plan.limits;
-  const faults = faultTrialsOf(plan).filter((trial) => trial.scenario === scenario);
+  const faults = faultTrialsOf(plan).filter((trial) => trial.scenario === scenario && !isBarred(trial.fault, plan));
   const isolated = isIsolated(plan.target);
   // On real data, a loss is followed by one more call.
   const probeCall = isolated ? 0 : 1;
@@ -179,6 +197,9 @@ function scenarioLines(plan: Plan, scenario: Scenario, contents: FileContents): 
     ...alongside.map(
       (call) => `  alongside it, at most ${(serial + raced) / alongside.length} times: ${callText(call)}`,
     ),
+    ...(faults.some(({ fault }) => fault.startsPrevious)
+      ? ["    under upgrade, some go to the previous version, and some of those lack one argument"]
+      : []),
     observer
       ? `  ${observerText(observer)}${observer.files ? "" : `, at most ${readings} times`}`
       : "  reads no state: add an observe to judge what the call does",
@@ -198,7 +219,8 @@ function observerText({ tool, arguments: given, resource, command, files }: Obse
 
 function faultLines(plan: Plan): string[] {
   const used = new Set(faultTrialsOf(plan).map(({ fault }) => fault));
-  const faults = faultsOf(plan).filter((fault) => used.has(fault));
+  const barred = faultsOf(plan).filter((fault) => isBarred(fault, plan));
+  const faults = faultsOf(plan).filter((fault) => used.has(fault) && !barred.includes(fault));
   const careful = plan.faults === "default" && plan.scenarios.length > 0 && !isIsolated(plan.target);
   const names = (wanted: boolean): string =>
     faults
@@ -219,6 +241,7 @@ function faultLines(plan: Plan): string[] {
     isIsolated(plan.target) &&
       faults.some(({ name }) => name === "kill") &&
       `kill tries at most ${MOST_KILL_POINTS} such points for each scenario in a round.`,
+    barred.length > 0 && `Skipped on real data, though named: ${barred.map(({ name }) => name).join(", ")}.`,
     forceful && "The target will be stopped in the middle of a write, which can destroy its real data.",
     `${count(repeat, "round")}; each answer has ${timeoutMs} ms; ${plan.evidence === "full" ? "frames and states are stored, with credentials redacted" : "only hashes are stored"}.`,
   ].filter((line) => typeof line === "string");

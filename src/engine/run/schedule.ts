@@ -26,7 +26,8 @@ export function faultsOf(plan: Plan): Fault[] {
   const isolated = isIsolated(plan.target);
   return FAULTS.filter(({ byDefault, needs = [] }) => {
     const otherTransport = plan.target.url === undefined && needs.some((need) => need.endsWith("http"));
-    return !otherTransport && byDefault !== "never" && (isolated || byDefault !== "if-isolated");
+    const hasNoPrevious = needs.includes("previous") && !plan.target.previous;
+    return !otherTransport && !hasNoPrevious && byDefault !== "never" && (isolated || byDefault !== "if-isolated");
   });
 }
 
@@ -54,11 +55,16 @@ export function faultTrialsOf(plan: Plan): FaultTrial[] {
   );
 }
 
+/** Whether a fault is skipped even when it is named, because the plan acts on real data. */
+export function isBarred({ needs }: Fault, plan: Plan): boolean {
+  return Boolean(needs?.includes("scratch")) && !isIsolated(plan.target);
+}
+
 /** The default faults that a plan leaves out because it acts on real data. */
 export function withheldFrom(plan: Plan): string[] {
   if (plan.faults !== "default" || isIsolated(plan.target) || plan.scenarios.length === 0) return [];
   const [run, named] = [plan, { ...plan, faults: faultsOf(plan).map(({ name }) => name) }].map(faultTrialsOf);
-  return FAULTS.flatMap((fault) => {
+  return FAULTS.filter((fault) => !isBarred(fault, plan)).flatMap((fault) => {
     const [some, all] = [run, named].map((trials = []) => trials.filter((one) => one.fault === fault).length);
     return fault.byDefault === "if-isolated" ? fault.name : some === all ? [] : `${fault.name} with calls`;
   });
@@ -92,7 +98,8 @@ export function obstacleTo(
     return skipped("On real data it runs only when it is named in faults.");
   if (!isNamed && plan.limits.retries === 0 && fault.requires.includes("retried"))
     return skipped("limits.retries is 0, so there is no retry to test.");
-  if (!baseline.works)
+  // A call that only the previous version accepts still leaves data behind.
+  if (!baseline.works && !fault.startsPrevious)
     return { verdict: "inconclusive", reason: "The control failed, so there is nothing to compare with." };
   if ((fault.state === "written" || fault.state === "stored") && baseline.readsOnly)
     return skipped(

@@ -6,6 +6,7 @@ import type { Environment, Plan } from "../model/plan.js";
 import { commandOf, endpointOf, variablesOf } from "../plan/launch.js";
 import type { Lookup } from "../plan/placeholders.js";
 import { isIsolated } from "../plan/plan.js";
+import { previousOf } from "../plan/previous.js";
 import { secretsOf } from "../plan/secrets.js";
 import { environmentFor } from "../plan/storable.js";
 import type { Variables } from "../plan/variables.js";
@@ -41,6 +42,8 @@ export class RunContext {
   dialect: Dialect;
   /** The first control showed that the target outlives its client, so other trials need not wait to see it again. */
   lingers = false;
+  /** How `target.previous` is started. It may speak another revision. */
+  readonly previous: RunContext | undefined;
   private readonly turn = new Slots(1);
 
   constructor(
@@ -54,6 +57,8 @@ export class RunContext {
     this.isolated = isIsolated(plan.target);
     this.waits = place.waits;
     this.dialect = { protocol, transport };
+    const previous = previousOf(plan.target);
+    this.previous = previous && new RunContext({ ...plan, target: previous }, place);
     this.endpoint((found) => (found.kind === "slot" ? "1" : this.variables.value(found)));
   }
 

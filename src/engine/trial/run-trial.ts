@@ -7,6 +7,7 @@ import type { Scenario } from "../model/plan.js";
 import { NoHandshake } from "../protocol/handshake.js";
 import { NamedStore } from "./named-store.js";
 import { type Resource, scratchFolder } from "./resources.js";
+import { seedFromTemplate } from "./seed.js";
 import { Stepper } from "./stepper.js";
 import { Trial, type TrialSetting } from "./trial.js";
 import type { Workload } from "./workload.js";
@@ -31,15 +32,19 @@ export async function runTrial({ label, workload, scenario }: TrialOrder, settin
   trial.signal.addEventListener("abort", destroy);
   try {
     // A target may need the plan's files to start at all.
+    seedFromTemplate(trial);
     trial.writeFiles((scenario ?? setting.context.plan.scenarios[0])?.files ?? {});
     await store.prepare(trial);
     if (workload.tracing) {
       trial.stepper = new Stepper(trial.dir, workload.tracing, (error) => trial.abort(messageOf(error)));
       resources.push(trial.stepper);
     }
+    trial.runsPrevious = workload.startsPrevious ?? false;
     await perform(trial, workload);
   } catch (error) {
     history.ended = endingOf(trial.signal.aborted ? trial.signal.reason : error);
+    if (trial.runsPrevious && history.ended?.verdict === "inconclusive")
+      history.ended.reason = `With target.previous: ${history.ended.reason}`;
   } finally {
     trial.signal.removeEventListener("abort", destroy);
     await releaseAll([...resources, { release: destroy }]);

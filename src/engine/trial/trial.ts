@@ -63,6 +63,10 @@ export class Trial {
   stepper: Stepper | undefined;
   /** Of several sessions of one server, the one that steps act through. */
   chosen: Session | undefined;
+  /** Whether a start is one of `target.previous`. */
+  runsPrevious = false;
+  /** Set where the state rightly need not be one that `expect.invariant` is true of. */
+  skipsInvariant = false;
   private readonly controller = new AbortController();
   private port: number | undefined;
 
@@ -89,6 +93,11 @@ export class Trial {
     const session = this.chosen ?? this.sessions.at(-1);
     if (!session) throw new Error("No session has been started.");
     return session;
+  }
+
+  /** What knows the command and the dialect of the version that is started next. */
+  private get version(): RunContext {
+    return (this.runsPrevious && this.context.previous) || this.context;
   }
 
   get retries(): number {
@@ -132,14 +141,14 @@ export class Trial {
         const session = await this.newSession(wrap);
         try {
           const serverInfo = await session.open();
-          this.history.serverInfo ??= this.context.redactor.value(serverInfo);
-          this.context.dialect = session.dialect;
+          if (!this.runsPrevious) this.history.serverInfo ??= this.context.redactor.value(serverInfo);
+          this.version.dialect = session.dialect;
           return session;
         } catch (error) {
           await session.destroy();
           this.signal.throwIfAborted();
           if (!(error instanceof Redial)) throw error;
-          this.context.dialect = { ...this.context.dialect, ...error.dialect };
+          this.version.dialect = { ...this.version.dialect, ...error.dialect };
         }
       }
     } finally {
@@ -238,7 +247,8 @@ export class Trial {
     if (lagMs > 0 && this.history.calls.length > 0) await this.pause(lagMs + 50);
     const after = this.historyWriter.seq;
     const reading = await this.reader.read(mayAskAhead);
-    this.historyWriter.record({ kind: "state", label, ...reading, after, judged });
+    const invariant = this.runsPrevious || this.skipsInvariant ? undefined : reading.invariant;
+    this.historyWriter.record({ kind: "state", label, ...reading, invariant, after, judged });
   }
 
   /** Notes which files have changed since the first look. With `unless`, only if they differ from that earlier note. */
@@ -256,7 +266,7 @@ export class Trial {
     const lookup = this.caller.lookup();
     const home = join(dirname(this.dir), "home");
     if (setting.scratchHome) mkdirSync(home, { recursive: true });
-    const command = context.command(lookup, setting.scratchHome ? { HOME: home, TMPDIR: home } : {});
+    const command = this.version.command(lookup, setting.scratchHome ? { HOME: home, TMPDIR: home } : {});
     return this.addSession(command && wrap(this.stepper?.tracer.wrap(command) ?? command));
   }
 
@@ -264,14 +274,15 @@ export class Trial {
     const { context, setting } = this;
     this.signal.throwIfAborted();
     const index = this.sessions.length + 1;
+    if (this.runsPrevious) this.historyWriter.record({ kind: "previous", session: index });
     const session = new Session({
       ...context.plan.limits,
       command,
       endpoint: context.endpoint(this.caller.lookup()),
-      dialect: context.dialect,
+      dialect: this.version.dialect,
       // A call in flight may be finished first.
       exitMs: context.waits.exitMs + Math.round(this.baseline.callMs),
-      pinned: context.plan.target.protocol,
+      pinned: this.version.plan.target.protocol,
       root: this.dir,
       scratch: this.scratch,
       redactor: context.redactor,

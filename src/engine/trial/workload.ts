@@ -13,6 +13,8 @@ export interface Allowance {
 
 /** The calls of a trial, and what is done between them, from just after setup and the first reading. It acts and never judges. */
 export interface Workload extends Pick<TrialSetting, "scratchHome" | "ignoreRequests"> {
+  /** The first start, the setup and the first reading are those of `target.previous`. */
+  startsPrevious?: boolean;
   /** The most times that one trial sends the scenario's call, retries included. The review counts on it. */
   sends(allowance: Allowance): number;
   /** The most sessions of one trial that make the setup calls. Default 1. */

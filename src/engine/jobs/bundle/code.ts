@@ -24,9 +24,12 @@ export interface Code {
 
 function startsOf(one: Case): Start[] {
   if (isCommand(one)) return [{ line: one.command.shell, words: one.command.run, cwd: one.command.cwd }];
-  const { command, args = [], cwd } = one.target;
+  const { command, args = [], cwd, previous } = one.target;
   return [
     { line: command, words: [...args, ...(one.scenario?.observe?.command ?? [])], cwd },
+    ...(previous
+      ? [{ line: previous.command ?? command, words: previous.args ?? args, cwd: previous.cwd ?? cwd }]
+      : []),
     ...storeCommandsOf(one.target).flatMap((words) => [{ words }, { line: words.join(" ") }]),
   ];
 }

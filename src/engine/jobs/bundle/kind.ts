@@ -1,4 +1,5 @@
 // Replaying a bundle: its regression, against this project or, where that lacks the code, against the bundle's copy.
+
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { named } from "../../base/quote.js";
@@ -7,6 +8,7 @@ import { lendPackages } from "../../project/packages.js";
 import type { Kind } from "../../run/planned.js";
 import { planCase, readCase } from "../case.js";
 import { BUNDLE_FORMAT, type Bundle, bundledName, documentIn, REGRESSION, readBundle, replayDigest } from "./format.js";
+import { unpackTemplate } from "./template.js";
 
 export const bundleKind: Kind = {
   recognises: (document) => document.format === BUNDLE_FORMAT,
@@ -18,7 +20,8 @@ export const bundleKind: Kind = {
         `${dirname(file)} is a shard's evidence, with nothing to replay. Read it with shakedown import.`,
       );
     const one = readCase(documentIn(bundle, REGRESSION), workspace, `The regression of ${dirname(file)}`);
-    const here = await planCase(one, workspace, file);
+    const template = unpackTemplate(bundle, dirname(file));
+    const here = await planCase(one, workspace, file, template);
     const { source } = bundle.manifest;
     const own = source.filter(({ support }) => !support);
     const digest = replayDigest(here.digest, bundle.manifest);
@@ -52,7 +55,7 @@ export const bundleKind: Kind = {
           ...(await here.prepare(options)),
           async execute(writer) {
             const at = elsewhere(workspace, unpack(bundle, writer.scratch.newFolder(), workspace.root));
-            const there = await planCase({ ...one, baseline: undefined }, at, file);
+            const there = await planCase({ ...one, baseline: undefined }, at, file, template);
             const verdict = await (await there.prepare(options)).execute(writer);
             writer.summary.details = ["It ran the bundle's own copy of the code, because this project has none of it."];
             return verdict;

@@ -11,9 +11,12 @@ import { summaryOf } from "../../query/run.js";
 import { secretsIn } from "../../secrets/names.js";
 import { Redactor } from "../../secrets/redactor.js";
 import { type Case, type Found, findCase, isCommand, planCase } from "../case.js";
+import { resolvePlan } from "../plan/kind.js";
+import { planOf } from "../regression/format.js";
 import { codeOf } from "./code.js";
 import { evidenceOf } from "./evidence.js";
 import { BUNDLE_FORMAT, BUNDLE_VERSION, bundledName, EVIDENCE, MANIFEST, REGRESSION, replayDigest } from "./format.js";
+import { packTemplate } from "./template.js";
 
 export const DEFAULT_FOLDER = ".shakedown/bundles";
 
@@ -95,17 +98,24 @@ export async function writeBundle(
   const environment = environmentFor(one, workspace);
   const folder = insideProject(workspace, out ?? join(DEFAULT_FOLDER, runs.at(-1)?.id ?? found.title));
   const secrets = Object.entries(environment).flatMap(([name, value]) => secretsIn(name, value ?? ""));
-  const code = codeOf(one, names, root, new Redactor(secrets));
+  const redactor = new Redactor(secrets);
+  const code = codeOf(one, names, root, redactor);
+  const plan = isCommand(one) ? undefined : resolvePlan(planOf(one), workspace, "The case").plan;
+  const template = packTemplate(plan?.template, redactor);
   const source = code.files.map(({ bytes: _, ...file }) => file);
   const contents = new Map<string, string | Buffer>([
     [REGRESSION, json(one)],
     ...inputFile(one),
+    ...template.contents,
     [EVIDENCE, `${stringifyJson(evidenceOf(workspace.store, runs))}\n`],
     ...code.files.map(({ path, bytes }): [string, Buffer] => [bundledName(path), bytes]),
   ]);
   const hashes = (): Record<string, string> =>
     Object.fromEntries([...contents].map(([path, content]) => [path, sha256(content)]));
-  const digest = replayDigest((await planCase(one, workspace)).digest, { source, files: hashes() });
+  const digest = replayDigest((await planCase(one, workspace, undefined, template.carried)).digest, {
+    source,
+    files: hashes(),
+  });
   const replay = `shakedown verify ${MANIFEST} --approve ${digest}`;
   contents.set("README.md", readme({ ...found, case: one }, replay, runs));
   const manifest = {
@@ -123,7 +133,7 @@ export async function writeBundle(
 
   const notes = [
     ...vaultAdvice(one),
-    ...code.leftOut.slice(0, 10).map((what) => `Left out: ${what}.`),
+    ...[...code.leftOut, ...template.leftOut].slice(0, 10).map((what) => `Left out: ${what}.`),
     ...(source.some(({ support }) => !support)
       ? []
       : ["It carries no code, so replay it in a checkout of the project, or name the code in files."]),

@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Plan, Target } from "../../model/plan.js";
+import type { Template } from "../../model/template.js";
 import { digestChangeOf, digestOf } from "../../plan/digest.js";
 import { variablesOf } from "../../plan/launch.js";
 import { fillText, placeholdersIn } from "../../plan/placeholders.js";
@@ -26,12 +27,12 @@ export interface Resolved extends Pick<Planned, "digestChange" | "title" | "isol
 }
 
 /** Reads a plan and its config entry as they are now. */
-export function resolvePlan(document: unknown, workspace: Workspace, what: string): Resolved {
+export function resolvePlan(document: unknown, workspace: Workspace, what: string, carried?: Template): Resolved {
   const { root, allowRemote } = workspace;
   const input = readPlan(document, what, root);
   const environment = environmentFor(input, workspace);
   const ours = new Variables(root, environment);
-  const { plan, notes, origin } = completePlan(input, root, ours);
+  const { plan, notes, origin } = completePlan(input, root, ours, carried);
   const variables = variablesOf(plan.target, root, environment);
   const redactor = new Redactor(secretsOf(plan.target, plan.scenarios, variables));
   return {

@@ -1,8 +1,10 @@
 import type { JsonObject } from "../../base/json.js";
 import { named } from "../../base/quote.js";
 import { validate } from "../../base/validate.js";
+import type { Template } from "../../model/template.js";
 import { digestOf } from "../../plan/digest.js";
 import { refuseNewer } from "../../plan/plan.js";
+import type { Workspace } from "../../project/workspace.js";
 import type { Kind } from "../../run/planned.js";
 import { resolvePlan } from "../plan/kind.js";
 import { planOf, REGRESSION_FORMAT, REGRESSION_VERSION, type Regression, regressionSchema } from "./format.js";
@@ -12,24 +14,32 @@ export function readRegression(document: JsonObject, what: string): Regression {
   return validate(regressionSchema, document, what);
 }
 
+/** `carried`: a bundle's copy of the template. */
+export async function loadRegression(
+  document: JsonObject,
+  workspace: Workspace,
+  file?: string,
+  carried?: Template,
+): ReturnType<Kind["load"]> {
+  const what = file ? `The regression ${file}` : "The regression";
+  const regression = readRegression(document, what);
+  const { input, plan, review, ...described } = resolvePlan(planOf(regression), workspace, what, carried);
+  const { check, cause, variant, control, fault, width, kept } = regression;
+  return {
+    ...described,
+    kind: "regression",
+    digest: digestOf(plan, { check, cause, variant, control, width, kept }),
+    record: input,
+    review: () =>
+      `${review()}\nA regression: it looks for ${named(check)}${fault ? ` under ${fault}` : ""}${width ? ` of ${width} calls` : ""}, and stops when that shows.`,
+    async prepare() {
+      const { regressionJob } = await import("./job.js");
+      return regressionJob(regression, plan, workspace, file);
+    },
+  };
+}
+
 export const regressionKind: Kind = {
   recognises: (document) => document.format === REGRESSION_FORMAT,
-  async load(document, workspace, file) {
-    const what = file ? `The regression ${file}` : "The regression";
-    const regression = readRegression(document, what);
-    const { input, plan, review, ...described } = resolvePlan(planOf(regression), workspace, what);
-    const { check, cause, variant, control, fault, width, kept } = regression;
-    return {
-      ...described,
-      kind: "regression",
-      digest: digestOf(plan, { check, cause, variant, control, width, kept }),
-      record: input,
-      review: () =>
-        `${review()}\nA regression: it looks for ${named(check)}${fault ? ` under ${fault}` : ""}${width ? ` of ${width} calls` : ""}, and stops when that shows.`,
-      async prepare() {
-        const { regressionJob } = await import("./job.js");
-        return regressionJob(regression, plan, workspace, file);
-      },
-    };
-  },
+  load: loadRegression,
 };

@@ -1,6 +1,6 @@
 // What is wrong with a state whatever the calls were: it cannot be read, or what was there before them has gone.
 import { quote } from "../../base/quote.js";
-import { type History, isPlain, type Observation } from "../../model/history.js";
+import { type History, isPlain, type Observation, seededFiles } from "../../model/history.js";
 import type { Baseline } from "../baseline.js";
 import { seededWords } from "../inference/parts.js";
 import type { Samples } from "../inference/samples.js";
@@ -87,7 +87,7 @@ export function earlierDataLost(
   const held = new Set(
     [...baseline.tokens, ...baseline.amounts.map(({ feature }) => feature.place)].map(({ source }) => source),
   );
-  const seeded = Object.keys(history.scenario?.files ?? {}).map((name) => name.replace(/^(\{\{dir\}\}|\.)\//, ""));
+  const seeded = Object.keys(seededFiles(history));
   for (const name of samples.reader.byFiles ? seeded : []) held.add(samples.reader.sourceOf(history, name));
   // A word that has only moved, as when awkward text changes the layout, is not gone.
   const moved = new Set(

@@ -1,6 +1,6 @@
 // Sorts all that calls change into the parts that are judged and those that are not.
 
-import { callsOf, type History } from "../../model/history.js";
+import { callsOf, type History, seededFiles } from "../../model/history.js";
 import type { StateSummary } from "../../model/summary.js";
 import { isNumber } from "../measure.js";
 import { asGlob } from "../places.js";
@@ -39,11 +39,13 @@ export function numbersIn(history: History | undefined): number[] {
 
 const seeded = new WeakMap<object, Set<string>>();
 
-/** The words of the plan's `files`, which may be large. */
+/** The words of the plan's `files` and template, which may be large. */
 export function seededWords(history: History | undefined): ReadonlySet<string> {
-  const files = history?.scenario?.files ?? {};
-  const words = seeded.get(files) ?? plannedWords(Object.values(files), "");
-  seeded.set(files, words);
+  if (!history) return new Set();
+  // Every trial of a scenario begins with the same files.
+  const key = history.scenario ?? history;
+  const words = seeded.get(key) ?? plannedWords(Object.values(seededFiles(history)), "");
+  seeded.set(key, words);
   return words;
 }
 

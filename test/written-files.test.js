@@ -1,0 +1,37 @@
+import { describe } from "vitest";
+import { fixture } from "./support/plans.js";
+import { NO_LATE_WRITES, test } from "./support/project.js";
+
+const CARD = 'state: open\r\ntag: work\r\nnote: "one\\r\\ntwo"\r\n';
+const DROPPED = ["warning lost-write dropped-argument"];
+
+describe.concurrent("the one-call control reads what the call wrote", () => {
+  test.for([
+    ["a line end that becomes part of a value", "crlf", { owner: "{{token}}" }, ["error garbled-text line-ends"]],
+    ["a dropped token", "drops", { owner: "{{token}}" }, DROPPED],
+    ["a dropped text, where nothing else shows the call", "drops", { owner: "Alice" }, DROPPED],
+    ["a dropped token beside a value that is stored", "drops", { owner: "{{token}}", state: "done" }, DROPPED],
+    [
+      "a dropped text whose field stays blank",
+      "drops",
+      { owner: "Alice", state: "{{token}}" },
+      DROPPED,
+      'owner: ""\r\n',
+    ],
+    ["nothing in a sound update", "", { owner: "{{token}}", state: "done" }, []],
+  ])("and finds %s", async ([, BUG, given, findings, more = ""], { project, expect }) => {
+    project.waits = NO_LATE_WRITES;
+    const card = BUG === "crlf" ? CARD.replace(/note.*/s, "") : CARD + more;
+    const result = await project.run({
+      target: { command: process.execPath, args: [fixture("cards.mjs")], env: { DATA: "{{dir}}", BUG } },
+      scenarios: [
+        { files: { "card.md": card }, call: { tool: "update", arguments: given }, observe: { tool: "read" } },
+      ],
+      faults: [],
+    });
+    const told = result.findings.filter(({ check }) => check !== "slow-start");
+    expect(told.map(({ level, check, fingerprint }) => `${level} ${check} ${fingerprint.split(":")[3]}`)).toEqual(
+      findings,
+    );
+  });
+});
