@@ -5,7 +5,7 @@ import { BigInteger, canonical, parseExactJson, stringifyJson } from "../dist/sr
 import { evaluateInvariant } from "../dist/src/engine/observers/invariant.js";
 import { readSqlite } from "../dist/src/engine/observers/sqlite.js";
 import { sqliteDriver } from "../dist/store/driver.js";
-import { deposits, expectExact, GET, ID, runFile, SERVER, target } from "./support/big-ids.js";
+import { deposits, expectExact, GET, ID, runFile, SERVER, target, written } from "./support/big-ids.js";
 import { found } from "./support/plans.js";
 import { test } from "./support/project.js";
 
@@ -93,11 +93,17 @@ describe.concurrent("an integer above 2^53", () => {
     };
     const result = await runFile(project, { target: target(), scenarios: [GET, fromSetup], faults: [] });
     expect([result.verdict, found(result)]).toEqual(["pass", []]);
+    expectExact(expect, (await project.cli("plan", "plan.json")).stdout);
     for (const { id } of await project.items(result.run, "trials"))
       expectExact(expect, (await project.cli("inspect", id, "--view", "frames", "--limit", "100", "--json")).stdout);
     const digestFor = async (id) =>
       (await project.cli("plan", "--json", "--tool", "get", "--args", `{"id":${id}}`, "--", ...SERVER)).json.digest;
     expect(await digestFor(ID)).not.toBe(await digestFor(BigInt(ID) + 1n));
+  });
+
+  test("is given to a process with all its digits", async ({ project, expect }) => {
+    const plan = project.write("plan.json", written({ target: { command: "server", args: ["--id", 1n] } }));
+    expect((await project.cli("plan", plan)).stdout).toContain(`server --id ${ID}`);
   });
 
   test("is kept in a lock file, and one that has it rounded shows no drift", async ({ project, expect }) => {

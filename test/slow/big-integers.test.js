@@ -9,6 +9,7 @@ describe.concurrent("an integer above 2^53", () => {
   test("goes through the tools of the MCP server", async ({ project, expect }) => {
     const { call, close } = await talkTo(project, "serve", "--approval", "client");
     const planned = await call("plan", { target: target(), scenarios: [GET], faults: [] });
+    expectExact(expect, planned);
     const { digest } = JSON.parse(planned).result.structuredContent;
     await call("approve", { digest });
     expect(JSON.parse(await call("run", { digest, waitMs: 160_000 })).result.structuredContent.verdict).toBe("pass");

@@ -1,4 +1,5 @@
 import { z } from "zod/v3";
+import { isNumeric } from "../base/json.js";
 import { REVISIONS } from "../model/mcp.js";
 import { FAULT_NAMES, MODEL_NAMES } from "../model/plan.js";
 
@@ -9,7 +10,7 @@ const strings = z.record(z.string());
 const freeForm = z.object({}).passthrough();
 /** People write `"PORT": 3000` and `"args": [5]`; a process only ever gets text. */
 const spelled = z.preprocess(
-  (value) => (typeof value === "number" || typeof value === "boolean" ? String(value) : value),
+  (value) => (isNumeric(value) || typeof value === "boolean" ? String(value) : value),
   z.string(),
 );
 

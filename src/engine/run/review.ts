@@ -1,4 +1,4 @@
-import { stringsIn } from "../base/json.js";
+import { stringifyJson, stringsIn } from "../base/json.js";
 import { count, visible } from "../base/quote.js";
 import { caseOf, type Fault } from "../faults/fault.js";
 import { MOST_KILL_POINTS } from "../faults/kill/at-steps.js";
@@ -25,7 +25,7 @@ import { SERIAL_RUNS, TRACED_CONTROLS } from "./step-controls.js";
 /** The calls of the controls that follow the first: the same call twice, and the series in each order. */
 const LATER_CONTROLS = { trials: 3, calls: 2 + 2 * WIDTH };
 
-const callText = ({ tool, arguments: given }: ToolCall): string => `${word(tool)} ${JSON.stringify(given ?? {})}`;
+const callText = ({ tool, arguments: given }: ToolCall): string => `${word(tool)} ${stringifyJson(given ?? {})}`;
 
 export interface ReviewContext {
   variables: Variables;
