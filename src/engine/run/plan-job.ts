@@ -1,11 +1,9 @@
 import { sha256 } from "../base/json.js";
-import { count, named } from "../base/quote.js";
-import type { StoreCommandEvent } from "../model/history.js";
+import { named } from "../base/quote.js";
 import type { Plan } from "../model/plan.js";
 import type { RunVerdict } from "../model/summary.js";
 import { titleOf } from "../plan/title.js";
 import type { Workspace } from "../project/workspace.js";
-import { failureOf } from "../trial/named-store.js";
 import { RunContext } from "../trial/run-context.js";
 import { readAccepted } from "./accepted.js";
 import { summarizeTool } from "./claims.js";
@@ -60,7 +58,6 @@ export function planJob(plan: Plan, workspace: Workspace, options: PlanJobOption
       };
       // A trial's row says only that it failed. Whether it also had its coverage matters to a later `compare`.
       const untested: Record<string, true> = {};
-      const leftBehind: StoreCommandEvent[] = [];
       const scheduler: TrialScheduler = new TrialScheduler({
         ...options,
         context,
@@ -71,10 +68,7 @@ export function planJob(plan: Plan, workspace: Workspace, options: PlanJobOption
         report(label) {
           const trial = writer.trial(label);
           return {
-            sink(event, json) {
-              trial.event(event.at, event.kind, json, event);
-              if (event.kind === "command" && event.field === "cleanup" && event.problem) leftBehind.push(event);
-            },
+            sink: (event, json) => trial.event(event.at, event.kind, json, event),
             end(judgement) {
               const result = tally.add(trial.id, label, judgement);
               const checks = [...new Set(judgement.violations.map(({ check }) => check.name))].join(", ");
@@ -97,12 +91,6 @@ export function planJob(plan: Plan, workspace: Workspace, options: PlanJobOption
       const reason = scheduler.halted ?? judged.reason ?? (plan.scenarios.length === 0 ? SURVEY : undefined);
       const states = statesOf(scheduler.subjects, shown);
       writer.attach("untested", untested);
-      if (leftBehind[0]) {
-        const lead = `The data of ${count(leftBehind.length, "trial")} may be left behind.`;
-        writer.summarize({
-          details: [`${lead} ${writer.text(failureOf(leftBehind[0]))}`, ...(writer.summary.details ?? [])],
-        });
-      }
       writer.summarize({
         reason: reason && writer.text(reason),
         notTested: notTestedIn(outcomes, plan).map((entry) => ({ ...entry, reason: writer.text(entry.reason) })),

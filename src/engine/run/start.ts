@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { existsSync } from "node:fs";
 import type { Store } from "../../../store/store.js";
+import { count } from "../base/quote.js";
 import { isAdvice, messageOf, UserError } from "../base/user-error.js";
 import { Inconclusive } from "../model/event.js";
 import type { RunVerdict } from "../model/summary.js";
@@ -10,6 +11,7 @@ import { Scratch } from "../process/scratch.js";
 import { scriptsOf } from "../project/entry-scripts.js";
 import { sourceOf } from "../project/source.js";
 import type { Workspace } from "../project/workspace.js";
+import { failureOf } from "../trial/named-store.js";
 import { evidenceDigest } from "./evidence-digest.js";
 import type { Job, Planned } from "./planned.js";
 import { markWork, runningSameWork, unmarkWork } from "./same-work.js";
@@ -118,6 +120,14 @@ async function execute(
   if (existsSync(scratch.root)) {
     const left = `The temporary folder ${scratch.root} could not be removed. Remove it yourself.`;
     writer.summarize({ details: [...(writer.summary.details ?? []), left] });
+  }
+  const {
+    failedCleanups,
+    summary: { details = [] },
+  } = writer;
+  if (failedCleanups[0]) {
+    const left = `The data of ${count(failedCleanups.length, "trial")} may be left behind.`;
+    writer.summarize({ details: [`${left} ${writer.text(failureOf(failedCleanups[0]))}`, ...details] });
   }
   const { status } = ending;
   writer.flush();

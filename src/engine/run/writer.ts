@@ -4,6 +4,7 @@ import type { Store } from "../../../store/store.js";
 import type { TrialLabel, TrialVerdict } from "../../../store/trials.js";
 import { objectOf, parseJson, sha256 } from "../base/json.js";
 import type { Finding } from "../model/finding.js";
+import type { StoreCommandEvent } from "../model/history.js";
 import type { RunSummary } from "../model/summary.js";
 import type { Scratch } from "../process/scratch.js";
 
@@ -25,6 +26,8 @@ export class RunWriter {
   /** What the result says besides trials and findings. It is saved with every batch. */
   readonly summary: RunSummary = {};
   failure: unknown;
+  /** Of all its trials, those of a search's steps included. */
+  readonly failedCleanups: StoreCommandEvent[] = [];
   private writes: Array<() => void> = [];
   private readonly events = new EventWriter();
 
@@ -49,6 +52,7 @@ export class RunWriter {
     return {
       id,
       event: (at, kind, json, fields) => {
+        if (isFailedCleanup(fields)) this.failedCleanups.push(fields);
         const hashed = this.job.hashesOnly || stored > MAX_TRIAL_CHARACTERS;
         const body = hashed
           ? withoutBody(kind, json, 0, fields)
@@ -109,6 +113,11 @@ export class RunWriter {
       events.discard();
     }
   }
+}
+
+function isFailedCleanup(event: unknown): event is StoreCommandEvent {
+  const { kind, field, problem } = objectOf(event);
+  return kind === "command" && field === "cleanup" && problem !== undefined;
 }
 
 /** The fields that say what an event was, and never what a target sent or was sent. */
