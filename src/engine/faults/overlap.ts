@@ -3,7 +3,7 @@ import { within } from "../base/wait.js";
 import { Inconclusive, Skipped } from "../model/event.js";
 import { type Call, callsOf } from "../model/history.js";
 import { WIDTH } from "../model/plan.js";
-import type { Point, TracedStep, TracingMethod } from "../model/step.js";
+import type { Point } from "../model/step.js";
 import type { Baseline } from "../oracle/baseline.js";
 import { spread } from "../oracle/points.js";
 import { NoHandshake } from "../protocol/handshake.js";
@@ -91,20 +91,15 @@ async function sendHeld(trial: Trial, [a, b]: Pair, [first, second]: Sessions, p
 }
 
 /** In one process, a step that blocks it lets no other call come between. */
-function holdsIn(steps: readonly TracedStep[], method: TracingMethod, sharing: Sharing): Point[] {
-  const points = steps.map((step, index): Point => {
-    const sides =
-      method === "strace" ? { after: step, before: steps[index + 1] } : { after: steps[index - 1], before: step };
-    return { phase: "call", index: index + 1, ...sides };
-  });
-  return points.filter(({ before }) => before && (sharing === "two-processes" || before.concurrent));
+function openTo(sharing: Sharing, holds: readonly Point[]): Point[] {
+  return holds.filter(({ before }) => sharing === "two-processes" || before?.concurrent);
 }
 
 function heldTrials({ points, repeatable }: Baseline, sharing: Sharing): CaseTrial[] {
   if (!points) return [];
   // Where the calls run out, the pair competes for the last one.
   const runsOut = repeatable < WIDTH;
-  const holds = spread(holdsIn(points.hold, points.method, sharing), runsOut ? MOST_HELD_ALONE : MOST_HELD);
+  const holds = spread(openTo(sharing, points.hold), runsOut ? MOST_HELD_ALONE : MOST_HELD);
   const size = runsOut ? 1 : PAIRS_IN_A_TRIAL;
   return Array.from({ length: Math.ceil(holds.length / size) }, (_, index) => ({
     tracing: points.method,
@@ -141,7 +136,7 @@ const pairsTrial = (sharing: Sharing): CaseTrial => ({
 function alongsideTrials({ orders, points }: Baseline, sharing: Sharing): CaseTrial[] {
   return orders.flatMap((known, index) =>
     ([0, 1] as const).flatMap((leader) => {
-      const holds = points && known ? holdsIn(known.steps[leader], points.method, sharing) : [];
+      const holds = openTo(sharing, known?.holds[leader] ?? []);
       return [undefined, ...spread(holds, MOST_HELD_ALONE)].map(
         (point): CaseTrial => ({
           tracing: point && points?.method,

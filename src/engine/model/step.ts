@@ -3,8 +3,12 @@
 /** `preload`: hooks that Node and Python load as they start. */
 export type TracingMethod = "preload" | "strace";
 
-/** `run` is a statement of a database inside the process, or any other call of native code. */
-export type Operation = "open" | "write" | "truncate" | "rename" | "remove" | "mkdir" | "link" | "run" | "send";
+/**
+ * `run` is a statement of a database inside the process, or any other call of native code. Only strace tells of `read`:
+ * it stops a target after a step, so a call can be held before its first write only there.
+ */
+export type Operation =
+  "read" | "open" | "write" | "truncate" | "rename" | "remove" | "mkdir" | "link" | "run" | "send";
 
 /** What is being traced. The first start and the first call find no data, and so may do what no later one does. */
 export const PHASES = ["first-start", "first-call", "call", "restart"] as const;
@@ -34,6 +38,8 @@ export interface Trace {
   method: TracingMethod;
   phase: Phase;
   steps: TracedStep[];
+  /** The last `read` before the first of them. */
+  lastRead?: TracedStep;
   /** Files changed that no step accounts for, or there were too many steps to follow. */
   partial: boolean;
 }

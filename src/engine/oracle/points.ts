@@ -17,7 +17,7 @@ export interface Points {
   /** For a kill: each leaves the disk, or a database, otherwise than the one before. */
   kill: Point[];
   /** For another call to come between: before each step of a call. */
-  hold: TracedStep[];
+  hold: Point[];
   /** The call also writes in ways that its steps do not show. */
   partial: boolean;
 }
@@ -28,6 +28,13 @@ function pointsIn({ phase, steps, method }: Trace, isOnlyCall: boolean): Point[]
   const alone = method === "strace" ? { after: steps[0] } : { before: steps[0] };
   const all = between.length === 0 && steps.length > 0 && isOnlyCall ? [alone] : between;
   return all.map((point, index) => ({ phase, index: index + 1, ...point }));
+}
+
+/** Before each step. strace can wait only after one. */
+export function holdsIn({ phase, steps, lastRead, method }: Trace): Point[] {
+  return steps
+    .map((before, index) => ({ phase, index: index + 1, after: steps[index - 1] ?? lastRead, before }))
+    .filter(({ after }) => after || method !== "strace");
 }
 
 /** Absent where the control saw no step of the call. */
@@ -45,7 +52,7 @@ export function pointsOf(traced: History | undefined): Points | undefined {
   return {
     method: call.method,
     kill: tried.flatMap((trace) => pointsIn(trace, trace === call)),
-    hold: call.steps,
+    hold: holdsIn(call),
     partial: call.partial,
   };
 }
@@ -80,6 +87,7 @@ const ordinal = (n: number): string =>
 function stepText({ operation, name, to, nth, changed, existed }: TracedStep): string {
   const file = quote(name, 80);
   const texts: Record<TracedStep["operation"], string> = {
+    read: `read ${file}`,
     open: `${existed ? "emptied" : "created"} ${file}`,
     write: `wrote ${file}`,
     truncate: `truncated ${file}`,

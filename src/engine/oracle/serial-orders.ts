@@ -9,11 +9,12 @@ import {
   observation,
   succeeded,
 } from "../model/history.js";
-import type { TracedStep } from "../model/step.js";
+import type { Point } from "../model/step.js";
 import type { Mismatch } from "./comparison/mismatch.js";
 import { traitsOfSources } from "./inference/sources.js";
 import { describeFeature, type Feature, isNumber, type Measure, sameAmount } from "./measure.js";
 import type { Place } from "./places.js";
+import { holdsIn } from "./points.js";
 import { StateReader } from "./reader.js";
 import { marksOf, ReplyPattern } from "./replies.js";
 import { wordsOf } from "./words.js";
@@ -54,8 +55,8 @@ export interface SerialOrders {
   appendOnly: ReadonlySet<string>;
   /** For each side: it never changed the state. */
   reads: [boolean, boolean];
-  /** For each side: its steps when it is first. */
-  steps: [TracedStep[], TracedStep[]];
+  /** For each side: where it can be held when it is first. */
+  holds: [Point[], Point[]];
 }
 
 export const pairOf = (history: History): Call[] => history.calls.filter(({ role }) => role === "alongside");
@@ -159,7 +160,7 @@ export function learnOrders(runs: readonly History[], noisy: ReadonlySet<string>
       reader,
     ).appendOnly,
     reads: both((side) => SIDES.every((first) => !changes(first, side))),
-    steps: both((side) => groups[side]?.flatMap((history) => eventsOf(history, "trace"))[0]?.steps ?? []),
+    holds: both((side) => groups[side]?.flatMap((history) => eventsOf(history, "trace").map(holdsIn))[0] ?? []),
   };
 }
 

@@ -1,8 +1,9 @@
 // Lets a fault act in the middle of a call: at one of its steps, at a progress notification, or after a share of its time.
 import { objectOf } from "../base/json.js";
+import { TOKEN } from "../base/tokens.js";
 import { within } from "../base/wait.js";
 import { type Call, eventsOf } from "../model/history.js";
-import { isSameStep, type Point } from "../model/step.js";
+import { isSameStep, type Point, type TracedStep } from "../model/step.js";
 import type { Baseline } from "../oracle/baseline.js";
 import { pointText, spread } from "../oracle/points.js";
 import type { PendingCall } from "./caller.js";
@@ -34,20 +35,22 @@ export async function atPoint(
   const { stepper } = trial;
   if (!stepper) throw new Error("A workload that stops at a point must ask for tracing.");
   const aim = stepper.tracer.waits === "before" ? point.before : point.after;
-  // The control's files had other ids in their names.
-  const seen = { ...point };
+  // The control's files had other ids in their names. Those of steps that this call has not reached stay unknown.
+  const names = new Map<string | undefined, string | undefined>();
+  const here = (name: string): string => names.get(name) ?? name.replace(TOKEN, "*");
+  const renamed = (step?: TracedStep): TracedStep | undefined =>
+    step && { ...step, name: here(step.name), to: step.to && here(step.to) };
   let acting: Promise<unknown> | undefined;
   const onStep = (step: WaitingStep): void => {
-    for (const side of ["after", "before"] as const) {
-      const known = point[side];
-      if (known && !acting && isSameStep(known, step)) seen[side] = { ...known, name: step.name, to: step.to };
-    }
+    for (const known of [point.after, point.before])
+      if (known && isSameStep(known, step)) names.set(known.name, step.name).set(known.to, step.to);
     if (acting || !isSameStep(aim, step)) {
       step.proceed();
       return;
     }
     const { phase, index } = point;
-    trial.historyWriter.record({ kind: "paused", phase, index, where: pointText(seen) });
+    const where = pointText({ phase, after: renamed(point.after), before: renamed(point.before) });
+    trial.historyWriter.record({ kind: "paused", phase, index, where });
     acting = (async () => {
       await act(step.defer);
       step.proceed();

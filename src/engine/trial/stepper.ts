@@ -73,13 +73,18 @@ export class Stepper implements Resource {
       all.some(({ operation, name, to, changed }) =>
         operation === "run"
           ? changed.includes(file)
-          : [name, to].some((path) => path !== undefined && (file.startsWith(path) || path.startsWith(`${file}/`))),
+          : operation !== "read" &&
+            [name, to].some((path) => path !== undefined && (file.startsWith(path) || path.startsWith(`${file}/`))),
       );
     const changed = [...unclaimed, ...all.flatMap((step) => step.changed)];
+    const steps = all.filter(
+      ({ operation, changed }) => operation === "send" || (operation !== "read" && changed.length > 0),
+    );
     return {
       method: this.tracer.method,
       phase,
-      steps: all.filter((step) => step.operation === "send" || step.changed.length > 0),
+      steps,
+      lastRead: all.slice(0, all.indexOf(steps[0] as TracedStep)).findLast(({ operation }) => operation === "read"),
       partial: all.length >= MOST_STEPS || !changed.every(isNamed),
     };
   }
@@ -92,7 +97,14 @@ export class Stepper implements Resource {
   private stepOf({ operation, name = "", to, inode }: Announcement): Omit<Step, "nth"> | undefined {
     if (operation === "run" || operation === "send") return { operation, name };
     const base = inode === undefined ? undefined : pathOfInode(this.dir, inode);
-    const path = inode === undefined ? this.inside(name) : base === undefined ? base : posix.join(base, name);
+    const path =
+      operation === "read" && name === this.dir
+        ? "."
+        : inode === undefined
+          ? this.inside(name)
+          : base === undefined
+            ? base
+            : posix.join(base, name);
     const target = to === undefined ? to : this.inside(to);
     if (path === undefined && target === undefined) return undefined;
     return { operation, name: path ?? "a file outside {{dir}}", to: target };

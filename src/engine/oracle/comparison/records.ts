@@ -2,7 +2,8 @@
 
 import { isObject, type JsonObject, stringifyJson } from "../../base/json.js";
 import { quote } from "../../base/quote.js";
-import { type Call, callsOf, type History, type Observation } from "../../model/history.js";
+import { TOKEN } from "../../base/tokens.js";
+import { type Call, callsOf, eventsOf, type History, type Observation } from "../../model/history.js";
 import { ignoreMatcher } from "../ignore.js";
 import type { Place } from "../places.js";
 import type { StateReader } from "../reader.js";
@@ -38,8 +39,29 @@ function recordsIn(history: History, state: Observation, reader: StateReader): M
   return found;
 }
 
-/** The number at the end of an id such as 7 or "TASK-7". Longer ones are times. */
-const numberOf = (value: unknown): number => Number(/^\D{0,20}(\d{1,8})$/.exec(String(value))?.[1] ?? Number.NaN);
+/** The one number in an id such as 7, "TASK-7" or "007-{{token}}". Longer ones are times. */
+const numberOf = (value: unknown): number =>
+  Number(/^\D{0,20}(\d{1,8})\D{0,20}$/.exec(String(value).replace(TOKEN, ""))?.[1] ?? Number.NaN);
+
+const sessionOf = ({ calls }: OwnedRecord): number | undefined => calls[0]?.attempts[0]?.session;
+
+/** Whether two records cannot have one number rightly: as records of one batch, or of processes that each count alone. */
+function mustDiffer(
+  pair: readonly OwnedRecord[],
+  all: readonly OwnedRecord[],
+  field: string,
+  history: History,
+): boolean {
+  if (new Set(pair.map(sessionOf)).size === 1) return eventsOf(history, "paused").length > 0;
+  const first = Math.min(...all.map(({ fields }) => numberOf(fields[field])));
+  return all.some((record) => {
+    const before = callsOf(history).flatMap(({ attempts }) =>
+      attempts.filter(({ session }) => session === sessionOf(record)),
+    );
+    const answeredAt = record.calls[0]?.attempts[0]?.reply?.seq ?? Number.POSITIVE_INFINITY;
+    return numberOf(record.fields[field]) - first >= before.filter(({ seq }) => seq < answeredAt).length;
+  });
+}
 
 export function learnRecordRules(series: History, state: Observation, reader: StateReader): Map<Place, RecordRule> {
   const lists = [...recordsIn(series, state, reader)].filter(([, records]) => records.length > 2);
@@ -83,7 +105,7 @@ export function compareRecords(
     const whole = records.filter(({ calls }) => calls.every((call) => acknowledged.includes(call)));
     return numbered.flatMap((field) => {
       const sharing = (record: OwnedRecord): OwnedRecord[] =>
-        whole.filter(({ fields }) => fields[field] === record.fields[field]);
+        whole.filter(({ fields }) => numberOf(fields[field]) === numberOf(record.fields[field]));
       const shared = whole
         .filter(({ fields }) => field in fields)
         .map(sharing)
@@ -92,11 +114,13 @@ export function compareRecords(
       return {
         ...damaged,
         expected: `Each record has its own ${quote(field)}, as in series.`,
-        observed: `${shared.length} have ${quote(String(shared[0]?.fields[field]))}.`,
+        observed: `${shared.length} have one number: ${shared
+          .slice(0, 3)
+          .map(({ fields }) => quote(String(fields[field])))
+          .join(", ")}.`,
         calls: shared.flatMap(({ calls }) => calls),
         parts: [field],
-        // It may number the batches in which the records were written.
-        twoReadings: true,
+        twoReadings: !mustDiffer(shared, whole, field, history),
         blocksPass: true,
       };
     });

@@ -9,6 +9,7 @@ import { LogFollower } from "./log-follower.js";
 import type { Announcement, Tracer } from "./tracer.js";
 
 const SYSTEM_CALLS: Partial<Record<Operation, string[]>> = {
+  read: ["close"],
   open: ["open", "openat", "creat"],
   write: ["write", "writev", "pwrite64", "pwritev", "pwritev2", "sendfile", "copy_file_range", "sendto", "sendmsg"],
   truncate: ["truncate", "ftruncate"],
@@ -142,11 +143,11 @@ class StracedTree {
     const [, name = "", given = ""] = /^(\w+)\((.*?)(?:\) += .*| <unfinished.*)?$/.exec(call) ?? [];
     const operation = (Object.keys(SYSTEM_CALLS) as Operation[]).find((one) => SYSTEM_CALLS[one]?.includes(name));
     if (!operation || (operation === "open" && name !== "creat" && !/O_CREAT|O_TRUNC/.test(given))) return undefined;
-    if (operation === "write" || name === "ftruncate") {
+    if (operation === "write" || operation === "read" || name === "ftruncate") {
       const files = [...given.matchAll(/\d+<([^>]+)>/g)].map(([, file = ""]) => file);
       const file = files[name === "copy_file_range" ? 1 : 0] ?? "";
       const address = this.connections.get(file);
-      if (address) return { operation: "send", name: address };
+      if (address && operation === "write") return { operation: "send", name: address };
       return decode(file).startsWith("/") ? { operation, name: decode(file) } : undefined;
     }
     // Each path follows the folder that it is relative to, if the call takes one.
