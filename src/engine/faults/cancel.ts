@@ -1,5 +1,6 @@
 import type { Baseline } from "../oracle/baseline.js";
 import { spread } from "../oracle/points.js";
+import type { ProcessInfo } from "../process/process-table.js";
 import type { PendingCall } from "../trial/caller.js";
 import { freshSends, makeFreshCall } from "../trial/fresh-call.js";
 import { type Moment, sendUntil, timedMoments } from "../trial/moments.js";
@@ -63,13 +64,17 @@ function sendAndCancel(trial: Trial, headStartMs: number): Promise<Pick<PendingC
 
 /** Waits as long as the call would have taken. A new child that outlasts that too is a pool's, and not the call's. */
 async function watchChildren(trial: Trial, older: ReadonlySet<number>): Promise<void> {
-  const look = async () => ((await trial.session.tree?.look()) ?? []).filter(({ pid }) => !older.has(pid));
-  await trial.pause(CHILD_EXIT_MS);
+  const look = async (): Promise<ProcessInfo[]> =>
+    ((await trial.session.tree?.look()) ?? []).filter(({ pid }) => !older.has(pid));
+  const { callMs } = trial.baseline;
+  // The step that was under way may be finished.
+  const ms = Math.round(Math.max(CHILD_EXIT_MS, callMs / 2));
+  await trial.pause(ms);
   const running = await look();
-  await trial.pause(1.1 * trial.baseline.callMs - CHILD_EXIT_MS);
+  await trial.pause(1.1 * callMs - ms);
   const left = await look();
   const names = running.filter(({ pid }) => !left.some((one) => one.pid === pid)).map(({ name }) => name);
-  if (names.length > 0) trial.historyWriter.record({ kind: "children", names, ms: CHILD_EXIT_MS });
+  if (names.length > 0) trial.historyWriter.record({ kind: "children", names, ms });
 }
 
 /** At a step that blocks the process, the cancel would be read only once the call is over. */
@@ -84,21 +89,23 @@ function cancelsMidway(baseline: Baseline): CaseTrial[] {
   return moments.length > 0 ? [{ tracing: steps.length > 0 ? points?.method : undefined, run: cancelAt(moments) }] : [];
 }
 
-const cancelAt = (moments: readonly Moment[]) => async (trial: Trial) => {
-  await writeFirst(trial, 1);
-  for (const [index, moment] of moments.entries()) {
-    await sendUntil(trial, trial.nextCall(), moment, async (pending, defer) => {
-      defer();
-      await trial.session.cancel(pending);
+const cancelAt =
+  (moments: readonly Moment[]): CaseTrial["run"] =>
+  async (trial) => {
+    await writeFirst(trial, 1);
+    for (const [index, moment] of moments.entries()) {
+      await sendUntil(trial, trial.nextCall(), moment, async (pending, defer) => {
+        defer();
+        await trial.session.cancel(pending);
+        await checkAlive(trial);
+      });
+      trial.fired("The call was cancelled midway.");
+      await trial.pause(trial.baseline.callMs + 20);
       await checkAlive(trial);
-    });
-    trial.fired("The call was cancelled midway.");
-    await trial.pause(trial.baseline.callMs + 20);
-    await checkAlive(trial);
-    if ((await settle(trial, `cancel-${index + 1}`)) === "wrong") return;
-  }
-  // A lock that the cancel left behind would be gone after a restart.
-  if ((await makeFreshCall(trial)) === "wrong") return;
-  await untilStored(trial);
-  await readAfterRestart(trial);
-};
+      if ((await settle(trial, `cancel-${index + 1}`)) === "wrong") return;
+    }
+    // A lock that the cancel left behind would be gone after a restart.
+    if ((await makeFreshCall(trial)) === "wrong") return;
+    await untilStored(trial);
+    await readAfterRestart(trial);
+  };

@@ -68,14 +68,16 @@ function signalsMidway(baseline: Baseline): CaseTrial[] {
   ];
 }
 
-const signalAt = (moment: Moment) => async (trial: Trial) => {
-  await writeFirst(trial, 1);
-  await sendUntil(trial, trial.nextCall(), moment, (_, defer) => {
-    defer();
-    send(trial, "SIGTERM");
-    return trial.pause(HANDLER_MS);
-  });
-  // The call was over first.
-  if (!trial.history.events.some(({ kind }) => kind === "paused")) send(trial, "SIGTERM");
-  await leaveAndRecover(trial);
-};
+const signalAt =
+  (moment: Moment): CaseTrial["run"] =>
+  async (trial) => {
+    await writeFirst(trial, 1);
+    await sendUntil(trial, trial.nextCall(), moment, (_, defer) => {
+      defer();
+      send(trial, "SIGTERM");
+      return trial.pause(HANDLER_MS);
+    });
+    // The call was over first.
+    if (!trial.history.events.some(({ kind }) => kind === "paused")) send(trial, "SIGTERM");
+    await leaveAndRecover(trial);
+  };

@@ -56,7 +56,11 @@ function announce(told: Told | undefined, mayWait: boolean): Promise<void> | und
 }
 
 /** A proxy keeps the function's name, length and properties. */
-function wrap(holder: object, name: string, around: (original: Callable, self: unknown, args: unknown[]) => unknown) {
+function wrap(
+  holder: object,
+  name: string,
+  around: (original: Callable, self: unknown, args: unknown[]) => unknown,
+): void {
   const original: unknown = Object.getOwnPropertyDescriptor(holder, name)?.value;
   if (typeof original === "function")
     Reflect.defineProperty(holder, name, { value: new Proxy(original as Callable, { apply: around }) });
