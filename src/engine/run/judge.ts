@@ -5,7 +5,6 @@ import { CHECKS } from "../checks/list.js";
 import { casesOf, type Fault, requiredFacts } from "../faults/fault.js";
 import { faultNamed } from "../faults/list.js";
 import { FACTS, type Fact } from "../model/coverage.js";
-import type { Action } from "../model/event.js";
 import type { Violation } from "../model/finding.js";
 import { eventsOf, type History } from "../model/history.js";
 import { assessAll, mayBeLate } from "../oracle/assess.js";
@@ -15,6 +14,7 @@ import { coverageOf } from "../oracle/coverage.js";
 import type { Controls } from "../oracle/inference/samples.js";
 import { afterOneCall } from "../oracle/reader.js";
 import { withoutPrevious } from "../oracle/stores/upgrade.js";
+import { atItsPoint } from "./at-its-point.js";
 import { blindReason, showsNothing } from "./blind.js";
 import type { Untested } from "./verdict.js";
 
@@ -67,23 +67,6 @@ export function judge(whole: History, baseline: Baseline, controls: Controls): J
   const limit = eventsOf(history, "platform-limit").at(-1);
   if (limit) return { violations, untested: { verdict: limit.verdict, reason: limit.text } };
   return { violations, ...(fault ? missingFacts(fault, evidence) : inconclusive(gapInControl(evidence))) };
-}
-
-const ACTS: Partial<Record<Action, string>> = { kill: "Killed", signal: "Signalled", cancel: "Cancelled" };
-
-/** Says where the target had been stopped, for harm to the data that followed. */
-function atItsPoint(violation: Violation, history: History): Violation {
-  const paused = eventsOf(history, "paused").findLast(({ seq }) => seq < Math.max(...violation.events));
-  if (!paused || violation.scope) return violation;
-  const next = history.events[paused.seq];
-  const act = next?.kind === "action" ? ACTS[next.action] : undefined;
-  const told = act ? `${act} ${paused.where}.` : `One call waited ${paused.where}, while the other was sent.`;
-  return {
-    ...violation,
-    point: paused.where,
-    observed: `${told} ${violation.observed}`,
-    events: [...violation.events, paused.seq],
-  };
 }
 
 function missingFacts(fault: Fault, { history, baseline, states, coverage }: Evidence): Omit<Judgement, "violations"> {
