@@ -2,7 +2,7 @@
 import { stringifyJson } from "../../base/json.js";
 import { quote } from "../../base/quote.js";
 import { type History, isPlain, type Observation } from "../../model/history.js";
-import { shownIn } from "../inference/whole-records.js";
+import { recordsShownIn } from "../inference/whole-records.js";
 import type { StateReader } from "../reader.js";
 import type { Mismatch } from "./mismatch.js";
 import type { Situation } from "./situation.js";
@@ -18,7 +18,7 @@ export function halfRecords(
 ): Mismatch[] {
   const { baseline, unknown } = situation;
   if (baseline.wholeRecords.size === 0 || unknown.length === 0) return [];
-  return shownIn(history, state, reader).flatMap(({ call, kind, record, marks, sizes }): Mismatch[] => {
+  return recordsShownIn(history, state, reader).flatMap(({ call, kind, record, marks, sizes }): Mismatch[] => {
     const whole = baseline.wholeRecords.get(kind);
     if (!whole || !unknown.includes(call) || !isPlain(call)) return [];
     const short = [...whole.sizes].filter(([name, size]) => (sizes.get(name) ?? size) < size);

@@ -51,7 +51,7 @@ function describe(record: unknown, history: History, path: readonly string[]): P
   return { marks, sizes };
 }
 
-export function shownIn(history: History, state: Observation, reader: StateReader): Shown[] {
+export function recordsShownIn(history: History, state: Observation, reader: StateReader): Shown[] {
   const calls = callsOf(history);
   const answers = state.parts.flatMap(({ n, text, failed }) => {
     const call = calls.find((one) => one.n === n && !failed && text.includes(one.token));
@@ -76,7 +76,7 @@ export function shownIn(history: History, state: Observation, reader: StateReade
 /** From the end of the series. In the files, nothing shows what the target would offer. */
 export function learnWholeRecords(series: History, reader: StateReader): Map<string, WholeRecord> {
   const state = eventsOf(series, "state").at(-1);
-  const all = reader.byFiles || !state ? [] : shownIn(series, state, reader);
+  const all = reader.byFiles || !state ? [] : recordsShownIn(series, state, reader);
   const wholes = new Map<string, WholeRecord>();
   for (const kind of new Set(all.map((one) => one.kind))) {
     const own = all.filter((one) => one.kind === kind);
