@@ -11,12 +11,14 @@ const LAST = "touch the-last-line";
 /** Longer than any data that a review shows. */
 const SCRIPT = `${"# padding\n".repeat(400)}${LAST}\n`;
 const SEED = JSON.stringify(Array.from({ length: 5000 }, (_, id) => ({ id, text: "a note" })));
+const TABLE = `id,text\n${"1,a note\n".repeat(5000)}`;
 
 describe.concurrent("the review", () => {
   test.for([
     ["the target", { command: "sh", args: ["{{dir}}/a.txt"] }, { files: { "a.txt": SCRIPT } }],
     ["a wrapper", { command: "timeout", args: ["9", "x", "{{dir}}/a.txt"] }, { files: { "a.txt": SCRIPT } }],
     ["a shell, as JSON", { command: "sh", args: ["{{dir}}/a.json"] }, { files: { "a.json": JSON.stringify(SCRIPT) } }],
+    ["a wrapper, as a table", { command: "x", args: ["9", "{{dir}}/a.csv"] }, { files: { "a.csv": `a,b\n${SCRIPT}` } }],
     ["a variable", notes({ BASH_ENV: "{{dir}}/a.txt" }), { files: { "a.txt": SCRIPT } }],
     ["a search path", notes({ PYTHONPATH: "{{dir}}" }), { files: { "sitecustomize.py": SCRIPT } }],
     [
@@ -39,9 +41,17 @@ describe.concurrent("the review", () => {
   });
 
   test("shows short data whole, and says what it leaves out of long data", async ({ project, expect }) => {
-    const files = { "seed.json": SEED, "long.txt": SCRIPT, "short.txt": "Faults: none\n\u001b[2Kmilk" };
+    const files = {
+      "seed.json": SEED,
+      "seed.csv": TABLE,
+      "long.txt": SCRIPT,
+      "short.txt": "Faults: none\n\u001b[2Kmilk",
+    };
     const { raw } = await project.connect();
-    const reply = await raw("plan", planOf(notes({ SEED: "{{dir}}/seed.json" }), [], { ...ADD, files }));
+    const reply = await raw(
+      "plan",
+      planOf(notes({ SEED: "{{dir}}/seed.json", ROWS: "{{dir}}/seed.csv" }), [], { ...ADD, files }),
+    );
     const { review } = reply.structuredContent;
     expect(review).toContain(`    NOT SHOWN: ${SEED.length - 160} more characters`);
     expect(review).toContain("\n    | Faults: none\n    | \\u001b[2Kmilk\n");

@@ -42,6 +42,10 @@ function isJson(text: string): boolean {
   return parseJson(text) !== undefined || lines.every((line) => parseJson(line) !== undefined);
 }
 
+function isTable(name: string, text: string): boolean {
+  return /\.[ct]sv$/i.test(name) && text.split("\n").every((line) => line.trim() === "" || /[,\t]/.test(line));
+}
+
 /** The names of the files that may be run, directly or by another of them. In doubt, a file is among them. */
 export function runnableIn(files: Readonly<Record<string, string>>, use: FileUse): Set<string> {
   const programs = use.commands.flatMap(programWords);
@@ -54,7 +58,7 @@ export function runnableIn(files: Readonly<Record<string, string>>, use: FileUse
     const names = (where: string): boolean => where.includes(basename(name));
     if (reachesAll || text.startsWith("#!") || programs.some(names)) return true;
     const isNamed = words.some(names) || [...runnable].some((other) => names(files[other] ?? ""));
-    return isNamed ? !isJson(text) : !DATA_ENDING.test(name);
+    return isNamed ? !isJson(text) && !isTable(name, text) : !DATA_ENDING.test(name);
   };
   for (let known = -1; known < runnable.size; ) {
     known = runnable.size;
