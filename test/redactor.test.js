@@ -75,6 +75,23 @@ test.each([
   [{ cookies: [{ name: "sid", value: "madeup-cookie" }] }, { cookies: [{ name: "sid", value: "X" }] }],
   [{ botToken: "madeup-without-digits" }, { botToken: "X" }],
   [{ text: `git+https://${VALUE}@git.invalid/a` }, { text: "git+https://X@git.invalid/a" }],
+  [{ text: `app:${VALUE}@/db app:${VALUE}2@(h:1)/db` }, { text: "app:X@/db app:X@(h:1)/db" }],
+  [
+    {
+      headers: [
+        ["authorization", `Token ${VALUE}`],
+        ["cookie", `sid=2${VALUE.toUpperCase()}`],
+      ],
+      text: `2${VALUE.toUpperCase()}`,
+    },
+    {
+      headers: [
+        ["authorization", "Token X"],
+        ["cookie", "X"],
+      ],
+      text: "X",
+    },
+  ],
   [{ text: "password=cat,ssl=true" }, { text: "password=X,ssl=true" }],
   [{ text: `POST /?access_token=${VALUE}&page=2` }, { text: "POST /?access_token=X&page=2" }],
 ])("a trial and a recording hide the same of %j", (result, hidden) => {
@@ -85,6 +102,7 @@ test.each([
   { password: "is required", apiKey: "********", secret: "none", privateKey: "<your key>", accessToken: "expired" },
   { errors: { password: ["ist erforderlich"] } },
   { isError: true, text: '{"password": "obligatoire"}' },
+  { required: ["apiKey", "s3Bucket"], rows: [["password", "reset"]], text: "import:@/lib/a see:me@(home)" },
   { token: "USDC", nextPageToken: VALUE, progressToken: VALUE },
   { inputSchema: { dependentRequired: { password: ["username"] } } },
   {

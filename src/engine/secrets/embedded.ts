@@ -27,8 +27,9 @@ const WEBHOOK_SERVICE = /^https?:\/\/(hooks?\.|[^/]*\.webhook\.|[^/]*\/api\/(v\d
 const ADDRESSES: readonly Address[] = [
   {
     name: "DSN password",
-    sign: /@(?:tcp[46]?|unix|cloudsql)\(/,
-    pattern: /(?<![\w.-])[\w.-]{1,64}:(?!\/\/)([^\s"'\\]{1,256}?)(?=@(?:tcp[46]?|unix|cloudsql)\()/g,
+    sign: /@(?:(?:tcp[46]?|unix|cloudsql)?\(|\/\w)/,
+    pattern:
+      /(?<![\w.-])[\w.-]{1,64}:(?!\/\/)([^\s"'\\]{1,256}?)(?=@(?:(?:tcp[46]?|unix|cloudsql)\(|(?:\([\w.:-]{1,256}\))?\/\w))/g,
   },
   {
     name: "URL token",

@@ -7,7 +7,7 @@ import { heldIn, partsOf } from "./field-names.js";
 import { isRemark, looksGenerated, type Secret } from "./values.js";
 
 /** A text without any of these holds no credential that this file could find, and need not be parsed. */
-const TELLING = /secret|pass|key|token|authorization|cookie|:\/\/|@[a-z46]{3,8}\(|Basic /i;
+const TELLING = /secret|pass|key|token|authorization|cookie|:\/\/|@[a-z46]{0,8}[(/]|Basic /i;
 const SCHEMA = /^(input|output|requested)Schema$/;
 const ERROR = /^errors?$/i;
 
@@ -24,14 +24,15 @@ function counts(value: string, { from, inError, inSchema }: Setting): boolean {
   return inSchema ? looksGenerated(value) : from === "client" || !isRemark(value, inError);
 }
 
-/** A row of a table of settings, such as `{"name": "api_key", "value": "…"}`: a name, and next to it its value. */
+/** A name, and next to it its value: a row of settings such as `{"name": "api_key", "value": "…"}`, or a header's pair. */
 function inRow(cells: readonly unknown[]): Secret[] {
   if (cells.length > 4) return [];
   return cells.flatMap((name, index) => {
     const next = cells[index + 1];
     if (typeof name !== "string" || typeof next !== "string" || !/^[\w.-]{1,64}$/.test(name)) return [];
     const value = heldIn(name, next);
-    return value !== undefined && maskVolatile(value) !== "~" && looksGenerated(value) ? { name, value } : [];
+    if (value === undefined || maskVolatile(value) === "~" || !looksGenerated(value)) return [];
+    return [value, ...partsOf(name, next)].map((part) => ({ name, value: part }));
   });
 }
 
@@ -46,8 +47,12 @@ export function credentialFieldsIn(value: unknown, from: Setting["from"] = "serv
     for (const part of partsOf(name, whole)) found.push({ name, value: part });
   };
   const visit = (item: unknown, name: string, setting: Setting): void => {
-    if (Array.isArray(item)) for (const inner of item) visit(inner, name, setting);
-    else if (isObject(item)) {
+    if (Array.isArray(item)) {
+      for (const inner of item) visit(inner, name, setting);
+      // Only in a list of pairs: one alone may be two names, as in a schema's `required`.
+      if (item.every((inner) => Array.isArray(inner) && inner.length === 2))
+        for (const pair of item) found.push(...inRow(pair));
+    } else if (isObject(item)) {
       const within = item.isError === true ? { ...setting, inError: true } : setting;
       for (const [key, inner] of Object.entries(item)) {
         const entered = SCHEMA.test(key) ? { inSchema: true } : ERROR.test(key) && { inError: true };
