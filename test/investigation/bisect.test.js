@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { describe, expect } from "vitest";
 import { narrow } from "../../dist/src/engine/jobs/bisect/search.js";
 import { test } from "../support/project.js";
@@ -32,6 +33,20 @@ describe.concurrent("bisect", () => {
     );
     expect(result).toMatchObject({ code: 0, firstBad: merge, subject: "Merge side" });
     expect(stateOf(project)).toEqual(before);
+  });
+
+  test("refuses a path that leads into the work tree from the home folder", async ({ project }) => {
+    const good = commit(project, "Start");
+    commit(project, "Later");
+    project.env.HOME = dirname(project.root);
+    const planned = (path) => {
+      const regression = { format: "shakedown-regression", version: 1, check: "crash", fault: "garbage" };
+      const id = project.write("one.json", { ...regression, target: { command: "node", args: [path] } });
+      return project.cli("plan", project.write("plan.json", { bisect: { id, good } }));
+    };
+    for (const home of ["~", "$HOME", "${HOME}", "${userHome}"])
+      expect((await planned(`${home}/project/server.js`)).stderr, home).toContain("names the real work tree");
+    expect((await planned("~/project-tools/server.js")).code).toBe(0);
   });
 });
 

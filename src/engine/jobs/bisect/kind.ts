@@ -1,8 +1,9 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { canonical, sha256, stringsIn } from "../../base/json.js";
 import { count, named, quote, visible } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
 import { PLAN_VERSION } from "../../plan/schema.js";
+import { Variables } from "../../plan/variables.js";
 import { insideProject } from "../../project/files.js";
 import type { Kind } from "../../run/planned.js";
 import { findCase, isCommand, planCase, roundsOf, withRounds } from "../case.js";
@@ -22,10 +23,13 @@ const BUILD_MS = 30 * 60_000;
 /** A build that installs packages gets none of the user's: an installer could write through the links. */
 const INSTALLS = /\b(npm|pnpm|yarn|bun)\b[^;&|]*\s(ci|i|install|add|update|rebuild)\b|\byarn\s*($|[;&|-])/;
 
+const HOME = /(?:(?<![^\s=:"'])~|\$HOME|\$\{(?:HOME|userHome)\})(?=[/\\])/g;
+
 /** A path into the work tree that was not redirected would test today's code as every revision. Packages are shared. */
-function refuseWorkTree(started: unknown, repository: string): void {
+function refuseWorkTree(started: unknown, repository: string, home: string): void {
   const leadsIn = (text: string): boolean =>
     text
+      .replace(HOME, () => home)
       .split(mentionOf(repository))
       .slice(1)
       .some((rest) => !/^\S*[/\\]node_modules[/\\]/.test(rest));
@@ -55,7 +59,8 @@ export const bisectKind: Kind = {
     const started = isCommand(found.case)
       ? writtenIn(found.case.command)
       : [target?.command, target?.args, target?.cwd, target?.prepare, target?.cleanup];
-    refuseWorkTree([started, build?.shell], history.repository);
+    const { home } = new Variables(workspace.root, workspace.environment);
+    refuseWorkTree([started, build?.shell], history.repository, existsSync(home) ? realpathSync(home) : home);
     const lend = !INSTALLS.test(bisect.build ?? "");
     const steps = Math.ceil(Math.log2(commits.length - 1)) + 2;
     const rounds = bisect.repeats ?? roundsOf(found.case, MISS / steps);
