@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { describe } from "vitest";
+import { notes, planOf } from "../support/plans.js";
 import { Project, ROOT, test } from "../support/project.js";
 import { baseline, FLAKY } from "./support.js";
 
@@ -49,6 +50,17 @@ describe.concurrent("import", () => {
       expect([code, stderr], name).toEqual([2, expect.stringContaining("Nothing was imported")]);
       expect((await other.cli("inspect", "--json")).json.items, name).toEqual([]);
     }
+  });
+
+  test("refuses an inconclusive run that is given as a pass", async ({ project, expect }) => {
+    const plan = planOf(notes(), [], {
+      call: { tool: "add_note", arguments: { text: "{{token}}" } },
+      observe: { command: ["false"] },
+    });
+    expect((await project.run(plan, "--shard", "1/1", "--bundle", "out")).verdict).toBe("inconclusive");
+    expect((await received(project, project.path("out")).cli("import", "got")).code).toBe(0);
+    const other = received(project, project.path("out"), CHANGES["the run's verdict"]);
+    expect((await other.cli("import", "got")).stderr).toContain("has an inconclusive trial");
   });
 
   test("verifies a run whose events were partly left out, also when it is passed on", async ({ project, expect }) => {

@@ -123,6 +123,8 @@ function verifyRun(one: z.infer<typeof run>, what: string): boolean {
     new UserError(`${what}: ${one.id} ${problem}. Nothing was imported. Get a fresh copy.`);
   // The hash leaves out the run's verdict, which follows from what it holds.
   if (one.verdict === "pass" && one.findings.some(failsRun)) throw refuse("is given as a pass, and has an error");
+  if (one.verdict === "pass" && one.kind === "plan" && one.trials.some(({ verdict }) => verdict === "inconclusive"))
+    throw refuse("is given as a pass, and has an inconclusive trial");
   if (one.trials.some(({ chain, verdict, events }) => verdict !== null && chain === null && events.length > 0))
     throw refuse("has events that no hash covers");
   // A run whose process died has no hash, and no verdict.
