@@ -25,6 +25,11 @@ describe("an envFile in the digest", () => {
     for (const password of ["other%40one", "staging"]) expect(await digestOf(password, "staging")).toBe(approved);
   });
 
+  test("counts an address whose password is too short to be a secret, whatever its name", async ({ project }) => {
+    const digestOf = (host) => digestWith(project, `DB_SECRET=postgres://app:pw@${host}/db`);
+    expect(await digestOf("prod")).not.toBe(await digestOf("staging"));
+  });
+
   // The digests below are those that 0.1.0 gives.
   test("is as released where nothing but a secret was left out", async ({ project }) => {
     const lines = [

@@ -17,7 +17,7 @@ function counted(name: string, value: string): string | string[] | null {
   if (!isSecretName(name) && evidentSecretsIn(name, value).length === 0) return value;
   if (isSecretName(name) && !ADDRESS.test(value)) return null;
   const rest = replaceSpans(value, secretSpansIn(name, value), () => GAP);
-  return rest.includes(GAP) && !ONLY_SCHEME.test(rest) ? rest.split(/\0+/) : null;
+  return ONLY_SCHEME.test(rest) ? null : rest.split(/\0+/);
 }
 
 function withoutCredentials(fileEnv: Readonly<Record<string, string>>): Record<string, string | string[] | null> {
