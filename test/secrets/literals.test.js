@@ -81,7 +81,11 @@ describe.concurrent("a credential written out in a plan", () => {
     const call = (given) => ({ tool: "login", arguments: given });
     const secret = 'madeup"\\${A}1';
     const plan = {
-      target: { command: "node", args: ["swordfish.js", "user=me password=madeup99"] },
+      target: {
+        command: "node",
+        args: ["swordfish.js", "user=me password=madeup99"],
+        previous: { args: ["old.js", "madeup99"] },
+      },
       scenarios: [
         {
           files: { "users.json": JSON.stringify([{ apiKey: "madeup77key" }]), "old.txt": 'madeup"1 and C:\\madeup99' },

@@ -12,8 +12,8 @@ import { literalSecretsOf } from "./secrets.js";
 
 /** In a plan, a regression or a command: the fields under which placeholders are filled. */
 const FILLED = new Set(
-  `target scenarios scenario command bisect build run shell args prepare cleanup url input setup call alongside observe resource expect
-   replyContains stateContains stateLacks fails invariant`.split(/\s+/),
+  `target scenarios scenario command bisect build run shell args prepare cleanup previous url input setup call alongside observe resource
+   expect replyContains stateContains stateLacks fails invariant`.split(/\s+/),
 );
 /** All below these is filled, whatever its fields are called. */
 const DATA = new Set(["arguments", "files", "env", "headers"]);

@@ -54,7 +54,7 @@ const SETTING_WORDS = new Set(
 );
 
 /** Whether a value stands for a credential or a setting, and is none itself: `********`, `none`, `your-api-key`. */
-export function isStandIn(value: string): boolean {
+function isStandIn(value: string): boolean {
   return value.length <= 256 && (STAND_IN.test(value) || wordsOf(value).every((word) => SETTING_WORDS.has(word)));
 }
 
