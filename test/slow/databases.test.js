@@ -58,7 +58,7 @@ describe.concurrent.for(DATABASES)("the example for $name", ({ name, port, env, 
     const result = await run({ project, skip, expect }, { FIXED: "1", faults: FAULTS });
     expect(found(result)).toEqual([]);
     expect(result).toMatchObject({ verdict: "pass", states: [{ durable: true }], left: [] });
-    expect(result.tools[0].seen).toMatchObject({ retrySafe: "yes" });
+    expect(result.tools[0].seen).toMatchObject({ retrySafe: "yes", survivesKill: "yes" });
     expect(result.notTested.find(({ what }) => what.includes("disk-full")).verdict).toBe("skipped");
   });
 
