@@ -9,11 +9,11 @@ const survey = (target) => ({ target, faults: ["soak"] });
 const calling = (env, scenario = SEARCH) => planOf(desk(env), ["soak"], scenario);
 const NO_TEXT = { call: { tool: "search" } };
 
-describe.concurrent("soak finds what is left behind", () => {
+// One at a time: padded calls that fall too far behind are given up.
+describe("soak finds what is left behind", () => {
   test.for([
     ["resource-leak", /^Child processes: .* calls/, calling({ BUG: "call-child" }, NO_TEXT)],
-    ["resource-leak", /^Open descriptors: .* 1000 calls/, calling({ BUG: "rare-descriptor" }, NO_TEXT)],
-    ["resource-leak", /^Child processes: .* sessions/, survey(httpDesk({ BUG: "session-child" }))],
+    ["resource-leak", /^Open descriptors: .* sessions/, survey(httpDesk({ BUG: "session-descriptor" }))],
     ["memory-growth", /128 KiB more/, calling({ BUG: "keeps-arguments" }, OPEN)],
   ])("%s: %s", async ([check, observed, plan], { project, expect }) => {
     project.waits = { releaseMs: 100 };

@@ -1,5 +1,5 @@
 // What a process tree holds: memory, children and open descriptors.
-import { readdir } from "node:fs/promises";
+import { readdirSync } from "node:fs";
 import { platform } from "./platform.js";
 import type { ProcessTree } from "./process-tree.js";
 import { awaitSystemTool } from "./system-tool.js";
@@ -38,15 +38,15 @@ async function descriptorsOf(pids: readonly number[]): Promise<number | undefine
     const fields = await awaitSystemTool("lsof", ["-nPw", "-Ff", "-p", pids.join()], TOOL_MS);
     return fields?.match(/^f\d/gm)?.length;
   }
-  const counts = await Promise.all(
-    pids.map((pid) =>
-      readdir(`/proc/${pid}/fd`).then(
-        ({ length }) => length,
-        // One that has ended holds none. One that is another user's, or guards its memory, cannot be looked into.
-        ({ code }: NodeJS.ErrnoException) => (code === "ENOENT" || code === "ESRCH" ? 0 : Number.NaN),
-      ),
-    ),
-  );
-  const total = counts.reduce((sum, count) => sum + count, 0);
+  const total = pids.reduce((sum, pid) => sum + descriptorsInProc(pid), 0);
   return Number.isNaN(total) ? undefined : total;
+}
+
+/** A process that has ended holds none. One that is another user's, or guards its memory, cannot be looked into: NaN. */
+function descriptorsInProc(pid: number): number {
+  try {
+    return readdirSync(`/proc/${pid}/fd`).length;
+  } catch (error) {
+    return ["ENOENT", "ESRCH"].includes((error as NodeJS.ErrnoException).code ?? "") ? 0 : Number.NaN;
+  }
 }

@@ -22,7 +22,7 @@ const TOTAL_BYTES = 125 * MIB;
 /** How much further growth is followed: a cache of a thousand entries has levelled off by then. */
 const FURTHER = 2.5;
 /** The time for all of the calls. It is short where they are stored, since a store that is rewritten gets ever slower. */
-const ALL_MS = { stored: 90_000, passing: 300_000 };
+const ALL_MS = { stored: 150_000, passing: 300_000 };
 /** How far they may fall behind that pace. */
 const BEHIND_MS = 15_000;
 /** A reply may repeat the padding a few times. One that has more, or has it in another form, would flood the history. */
@@ -81,14 +81,13 @@ export async function soakPadded(trial: Trial): Promise<void> {
   const planned = callsFor(padding.length / KIB);
   const stores = keepsWhatItIsSent(trial.baseline);
   const allMs = stores ? ALL_MS.stored : ALL_MS.passing;
-  const began = performance.now();
   let made = 0;
   await repeat(trial, {
     planned,
     aboutMs: BEHIND_MS + allMs,
     most: stores ? planned : Math.floor(FURTHER * planned),
-    async step() {
-      const isBehind = performance.now() - began > BEHIND_MS + (allMs * made++) / planned;
+    async step(spentMs) {
+      const isBehind = spentMs > BEHIND_MS + (allMs * made++) / planned;
       const problem = isBehind ? "the calls would take too long." : await paddedCall(trial, padding);
       if (problem) throw new Skipped(notPadded(problem));
     },

@@ -23,7 +23,8 @@ export interface Repetition {
   aboutMs?: number;
   /** Each step is a session, and not a call. */
   bySession?: boolean;
-  step(): Promise<unknown>;
+  /** `spentMs`: the time of the steps so far. That of the samples is not held against the target. */
+  step(spentMs: number): Promise<unknown>;
 }
 
 export async function sample(
@@ -51,19 +52,23 @@ export async function repeat(
 ): Promise<number> {
   const { history, context, signal } = trial;
   const { tree } = trial.session;
-  const began = performance.now();
   let done = 0;
+  let spentMs = 0;
   const take = (after?: "rest"): Promise<void> =>
     sample(trial, tree, { sessions: bySession ? done : undefined, after });
   const isOver = (): boolean => {
     if (done >= most || isAtCeiling(samplesIn(history))) return true;
-    const ms = done < LEAST_STEPS ? 0 : performance.now() - began;
+    const ms = done < LEAST_STEPS ? 0 : spentMs;
     return ms > PATIENCE * aboutMs || ((done >= planned || ms > aboutMs) && !isStillGrowing(history));
   };
   do {
     // Samples are close at first, so that a quick leak overshoots no ceiling by much.
     const next = Math.min(done < planned ? planned : most, done + Math.max(1, Math.min(50, Math.floor(done / 12))));
-    for (; done < next; done++) await step();
+    for (; done < next; done++) {
+      const began = performance.now();
+      await step(spentMs);
+      spentMs += performance.now() - began;
+    }
     await take();
   } while (!isOver());
 
