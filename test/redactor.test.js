@@ -92,6 +92,12 @@ test.each([
       text: "X",
     },
   ],
+  [
+    { apiKeys: [VALUE], tokens: [`${VALUE}1`], pwd: `${VALUE}2`, webhookUrl: `https://chat.invalid/in/${VALUE}3` },
+    { apiKeys: ["X"], tokens: ["X"], pwd: "X", webhookUrl: "X" },
+  ],
+  [{ text: `**Token:** ${VALUE} and **apiKey**: ${VALUE}2` }, { text: "**Token:** X and **apiKey**: X" }],
+  [{ text: `curl -s -u ada:${VALUE} api.invalid` }, { text: "curl -s -u ada:X api.invalid" }],
   [{ text: "password=cat,ssl=true" }, { text: "password=X,ssl=true" }],
   [{ text: `POST /?access_token=${VALUE}&page=2` }, { text: "POST /?access_token=X&page=2" }],
 ])("a trial and a recording hide the same of %j", (result, hidden) => {
@@ -100,6 +106,12 @@ test.each([
 
 test.each([
   { password: "is required", apiKey: "********", secret: "none", privateKey: "<your key>", accessToken: "expired" },
+  {
+    tokens: ["internationalization"],
+    pwd: "/home/ada/project2026",
+    pass: "passed",
+    webhookUrl: "https://a.invalid/v2",
+  },
   { errors: { password: ["ist erforderlich"] } },
   { isError: true, text: '{"password": "obligatoire"}' },
   { required: ["apiKey", "s3Bucket"], rows: [["password", "reset"]], text: "import:@/lib/a see:me@(home)" },

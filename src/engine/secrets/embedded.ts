@@ -51,6 +51,11 @@ const ADDRESSES: readonly Address[] = [
       isLongKey(value) || (WEBHOOK_SERVICE.test(match) && (value.length >= 16 || looksGenerated(value))),
   },
   {
+    name: "password",
+    sign: /curl /,
+    pattern: /\bcurl [^\n]{0,512}?(?<= )(?:-u|--user) ["']?[\w.@-]{1,64}:([^\s"'`&;|<>\\$]{4,256})/g,
+  },
+  {
     name: "basic credentials",
     sign: /Basic /,
     pattern: /\bBasic ([A-Za-z0-9+/]{8,4096}=*)/g,
@@ -75,7 +80,7 @@ export function inAddresses(text: string): Embedded[] {
 
 /** The end of a name that may be a credential's, and what joins it to a value. */
 const JOINT =
-  /(?:secret|passw(?:or)?d|passphrase|key|token|authorization|cookies?)(?=(\\{0,3}["']?)( {0,8}(?:=>|[=:]) {0,8}))/gi;
+  /(?:secret|passw(?:or)?d|passphrase|key|token|authorization|cookies?)(?=(\\{0,3}["']?)(\*{0,2} {0,8}(?:=>|[=:])(?:\*\*(?= ))? {0,8}))/gi;
 const LONGEST_NAME = 64;
 const QUOTED = /"((?:[^"\\\n]|\\.){1,16384})"|'([^'\n]{1,16384})'|\\{1,3}"([^"\\\n]{1,16384})\\/y;
 /** No character that a shell acts on: a review shows all that a command does, though its secrets are hidden. */

@@ -3,6 +3,9 @@ import { holdsMarker, isDistinct, isPlainWord, isRemark, looksGenerated, type Se
 /** Only names that mean nothing else: in a tool's data, `key` and `auth` are ordinary. */
 const CREDENTIAL_FIELD =
   /(secret|password|passwd|passphrase|(api|access|private|secret|signing|encryption|master|account)[_-]?key|(access|refresh|auth|bearer|session|api)[_-]?token|^(proxy[_-]?)?authorization|^(set[_-]?)?cookies?)$/i;
+/** These may also hold words, a folder or a verdict, so the value must look like a key. */
+const LIKELY_FIELD = /(tokens|passwords|(api|access|private|secret)[_-]?keys|^pwd|^pass|web[_-]?hook([_-]?ur[li])?)$/i;
+const KEY = /^[^\s/\\]{10,}$|^https?:\/\/\S+\/(?=[\w-]*\d)[\w-]{16,}\/?$/;
 /** These tokens mark a place in a list or name a request, and open nothing. */
 const PLACE_TOKEN =
   /(page|paging|pagination|next|prev|previous|continuation|continue|cursor|resume|sync|delta|progress|cancel|cancellation|idempotency)[_-]?token$/i;
@@ -20,7 +23,7 @@ function isCredentialToken(name: string, text: string): boolean {
 }
 
 export function mayHoldCredential(name: string): boolean {
-  return CREDENTIAL_FIELD.test(name) || /token$/i.test(name);
+  return CREDENTIAL_FIELD.test(name) || LIKELY_FIELD.test(name) || /token$/i.test(name);
 }
 
 /** What a field that is named like a credential holds, less a scheme such as `Bearer`. It ends where `text` does. */
@@ -28,6 +31,7 @@ export function heldIn(name: string, text: string): string | undefined {
   if (!mayHoldCredential(name)) return undefined;
   const held = text.replace(SCHEME, "");
   if (held === "" || held.includes("[redacted:") || holdsMarker(held)) return undefined;
+  if (LIKELY_FIELD.test(name)) return KEY.test(held) && looksGenerated(held) ? held : undefined;
   return CREDENTIAL_FIELD.test(name) || isCredentialToken(name, held) ? held : undefined;
 }
 

@@ -7,7 +7,7 @@ import { heldIn, partsOf } from "./field-names.js";
 import { isRemark, looksGenerated, type Secret } from "./values.js";
 
 /** A text without any of these holds no credential that this file could find, and need not be parsed. */
-const TELLING = /secret|pass|key|token|authorization|cookie|:\/\/|@[a-z46]{0,8}[(/]|Basic /i;
+const TELLING = /secret|pass|pwd|curl |key|token|authorization|cookie|:\/\/|@[a-z46]{0,8}[(/]|Basic /i;
 const SCHEMA = /^(input|output|requested)Schema$/;
 const ERROR = /^errors?$/i;
 
