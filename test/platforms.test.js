@@ -96,6 +96,13 @@ describe("whose a process is", () => {
     expect(pids(tree.membersIn(table(...reused, ...rest)))).toEqual([400]);
   });
 
+  test("an orphan that we adopt, as process 1 of a container does, is still the target's", () => {
+    become("darwin");
+    const row = (pid, marker) =>
+      `${pid} ${process.pid} ${pid} 9 Ss Thu Jan  1 00:00:12 2026 /bin/a SHAKEDOWN_TRIAL=${marker}\n`;
+    expect(pids(lineage().membersIn(DARWIN_PS.parse(row(400, "run.1") + row(500, "run.2"))))).toEqual([400]);
+  });
+
   test("on macOS, a pid or a group that is used again is a stranger's", () => {
     become("darwin");
     const table = (...rows) =>

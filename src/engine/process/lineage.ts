@@ -54,7 +54,8 @@ export class Lineage {
   private isMember(one: ProcessInfo): boolean {
     const { pid, marker, mark, startedAt } = this.root;
     if (this.known.has(one.id) || (this.hasGroup && one.group === pid)) return true;
-    if (one.parent === process.pid) return one.pid === pid && this.exitedAt === undefined;
+    // Any other child of ours may be an orphan: as process 1 of a container, we adopt them.
+    if (one.parent === process.pid && one.pid === pid) return this.exitedAt === undefined;
     // Only Windows leaves an orphan its parent's pid. That was the root's for a time, and may be another's before and after.
     if (one.parent === pid && !platform.signals)
       return one.beganAt >= startedAt && one.beganAt <= (this.exitedAt ?? Number.POSITIVE_INFINITY);
