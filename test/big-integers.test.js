@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect } from "vitest";
 import { readDocument } from "../dist/src/engine/base/document.js";
 import { BigInteger, canonical, parseExactJson, stringifyJson } from "../dist/src/engine/base/json.js";
+import { withLongerText } from "../dist/src/engine/faults/longer-text.js";
 import { evaluateInvariant } from "../dist/src/engine/observers/invariant.js";
 import { readSqlite } from "../dist/src/engine/observers/sqlite.js";
 import { sqliteDriver } from "../dist/store/driver.js";
@@ -59,6 +60,13 @@ describe("JSON", () => {
     ["a.toml", `id = [${ID}, 1.5]`],
   ])("%s keeps them", ([name, text], { project }) => {
     expect(stringifyJson(readDocument(project.path(project.write(name, text)), name))).toBe(`{"id":[${ID},1.5]}`);
+  });
+
+  test("so do arguments that a fault enlarges", () => {
+    const given = parseExactJson(`{"id":${ID},"memo":"memo","also":["memo"]}`);
+    expect(stringifyJson(withLongerText(given, "!", "memo", "/dir"))).toBe(
+      `{"id":${ID},"memo":"memo!","also":["memo"]}`,
+    );
   });
 
   test("so does a SQLite state", ({ project }) => {

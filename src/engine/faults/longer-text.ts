@@ -1,4 +1,4 @@
-import { type JsonObject, objectOf } from "../base/json.js";
+import { type JsonObject, objectOf, parseExactJson, stringifyJson } from "../base/json.js";
 import { valuesIn } from "../oracle/words.js";
 
 export const textsIn = (value: unknown): string[] => valuesIn(value).filter((one) => typeof one === "string");
@@ -9,6 +9,6 @@ export function withLongerText(given: JsonObject, padding: string, token: string
   const [chosen] = textsIn(given).sort((a, b) => rank(b) - rank(a));
   let left = 1;
   return objectOf(
-    JSON.parse(JSON.stringify(given), (_, value) => (value === chosen && left-- > 0 ? value + padding : value)),
+    parseExactJson(stringifyJson(given, (_, value) => (value === chosen && left-- > 0 ? value + padding : value))),
   );
 }
