@@ -27,6 +27,11 @@ describe.concurrent("a reply's stream that ends early", () => {
   );
 });
 
+test("the GET stream is opened again when it ends, from its last event", async ({ project, expect }) => {
+  const result = await project.run(planOf(scripted({ http: true, endsListening: true }), [], WORK));
+  expect([result.verdict, causes(result)]).toEqual(["pass", []]);
+});
+
 describe.concurrent("an HTTP server that dies in a call has crashed", () => {
   const dying = scripted({ http: true, stream: "die" });
   const observedOf = async (project, target) =>
