@@ -75,11 +75,18 @@ describe.runIf(hasAll).concurrent("disk-full without prlimit", () => {
     expect([result.verdict, found(result)]).toEqual([findings.length > 0 ? "fail" : "pass", findings]);
   });
 
+  const TICK = { ...ADD, call: { tool: "add_note", arguments: { text: "tick" } } };
+
+  test.for([
+    ["sqlite-counter", "pass", []],
+    ["swallowing-sqlite-counter", "fail", ["error lost-write disk-full"]],
+  ])("%s needs no room for its log's index, and so no token", async ([store, ...right], { project, expect }) => {
+    const result = await diskFull(project, store, "none", TICK);
+    expect([result.verdict, found(result)]).toEqual(right);
+  });
+
   test("a write that fits the room that the start needs is no pass", async ({ project, expect }) => {
-    const result = await diskFull(project, "counter", "pid-file", {
-      ...ADD,
-      call: { tool: "add_note", arguments: { text: "tick" } },
-    });
+    const result = await diskFull(project, "counter", "pid-file", TICK);
     expect(result).toMatchObject({ verdict: "inconclusive", reason: expect.stringContaining("needs room to start") });
   });
 });
@@ -88,6 +95,19 @@ describe.runIf(hasAll).concurrent("faults", () => {
   test("on macOS, a sound server passes those that act on processes", async ({ project, expect }) => {
     const result = await runOn("macOS", project, planOf(notes(), ["stall", "stdin-close"]));
     expect([result.verdict, found(result)]).toEqual(["pass", []]);
+  });
+
+  test("on Windows, a server behind a launcher is killed at its steps, and passes no other kill", async ({
+    project,
+    expect,
+  }) => {
+    const target = notes();
+    const launched = { ...target, command: "sh", args: ["-c", '"$@"; exit', "sh", target.command, ...target.args] };
+    // This system gives an orphan another parent, so the server is known only by having been seen with its own.
+    const result = await runOn("Windows", project, planOf(launched, ["kill"]));
+    expect(result).toMatchObject({ verdict: "inconclusive", reason: expect.stringContaining("came late") });
+    const kills = (await project.items(result.run, "trials")).filter(({ fault }) => fault === "kill");
+    expect(kills.filter(({ verdict }) => verdict === "pass").map(({ variant }) => variant)).toContain("first-change");
   });
 
   test("on Windows, a named fault that needs signals keeps the run from passing", async ({ project, expect }) => {

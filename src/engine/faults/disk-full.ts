@@ -6,6 +6,7 @@ import { runSystemTool } from "../process/system-tool.js";
 import { NoHandshake } from "../protocol/handshake.js";
 import { readAfterRestart, retry, settle, untilStored, writeFirst } from "../trial/steps.js";
 import type { Trial } from "../trial/trial.js";
+import { withDatabasesOpen } from "./disk-full/open-databases.js";
 import { defineFault } from "./fault.js";
 
 const EARLIER_WRITES = 2;
@@ -31,7 +32,7 @@ export const diskFull = defineFault({
   async run(trial) {
     await writeFirst(trial, EARLIER_WRITES, true);
     await untilStored(trial);
-    const room = limitRunning(trial) ? 0 : await restartLimited(trial);
+    const room = limitRunning(trial) ? 0 : await withDatabasesOpen(trial, () => restartLimited(trial));
     trial.session.act("limit-files", room > 0 ? "with room to start" : undefined);
     const { call, answer } = trial.send(trial.nextCall(room > 0 ? { decorate: (token) => padded(token, room) } : {}));
     await answer;
@@ -63,7 +64,7 @@ function limitRunning(trial: Trial): boolean {
 }
 
 /**
- * Elsewhere a limit is set as a process starts, and it may write as it does: a log, a pid file, SQLite's shared memory.
+ * Elsewhere a limit is set as a process starts, and it may write as it does: a log, or a pid file.
  * So where it cannot start with no room, it gets as little as will do. Returns the most bytes that a file may then hold.
  */
 async function restartLimited(trial: Trial): Promise<number> {

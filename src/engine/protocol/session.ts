@@ -26,6 +26,8 @@ export interface SessionOptions extends PeerOptions, LaunchOptions {
   pinned?: string;
   /** The folder that is given to a target that cannot do without roots. */
   root?: string;
+  /** The verdict of a trial whose fault this system cannot carry out. By default, `inconclusive`. */
+  ifUnable?: "skipped" | "inconclusive";
   /** How long a process may stay after its client has gone. */
   exitMs: number;
 }
@@ -139,17 +141,18 @@ export class Session {
     return result;
   }
 
-  /** Sends SIGKILL now, without waiting for the end. */
-  killNow(detail: string): void {
+  /** Sends SIGKILL now, without waiting for the end. `held`: the target waits at a step, so no kill comes late. */
+  killNow(detail: string, { held = false } = {}): void {
     if (this.killed) return;
     const atOnce = this.tree?.signalAll("SIGKILL") ?? true;
     this.killed = true;
     this.act("kill", detail);
-    if (!atOnce) this.peer.record({ kind: "platform-limit", verdict: "skipped", text: LATE_KILL });
+    if (!atOnce && !held)
+      this.peer.record({ kind: "platform-limit", verdict: this.options.ifUnable ?? "inconclusive", text: LATE_KILL });
   }
 
-  async kill(detail: string): Promise<void> {
-    this.killNow(detail);
+  async kill(detail: string, { held = false } = {}): Promise<void> {
+    this.killNow(detail, { held });
     this.over = true;
     await this.destroy();
   }

@@ -284,6 +284,7 @@ export class Trial {
       exitMs: context.waits.exitMs + Math.round(this.baseline.callMs),
       pinned: this.version.plan.target.protocol,
       root: this.dir,
+      ifUnable: context.plan.faults === "default" ? "skipped" : "inconclusive",
       scratch: this.scratch,
       redactor: context.redactor,
       signal: this.signal,

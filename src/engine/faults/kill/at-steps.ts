@@ -59,7 +59,7 @@ const inCalls = (moments: readonly Moment[], earlierWrites: number, tracing?: Tr
     await writeFirst(trial, earlierWrites, true);
     for (const moment of moments) {
       const call = trial.nextCall();
-      await sendUntil(trial, call, moment, () => trial.session.kill("first-change"));
+      await sendUntil(trial, call, moment, () => trial.session.kill("first-change", { held: "phase" in moment }));
       if (!(await endShot(trial, call, moment === moments.at(-1), true))) return;
     }
   },
@@ -74,7 +74,7 @@ async function killInStart(trial: Trial, point: Point, start: () => Promise<unkn
       .catch((error) => (killed ? undefined : Promise.reject(error)));
   await atPoint(trial, point, work, () => {
     killed = true;
-    return trial.session.kill("first-change");
+    return trial.session.kill("first-change", { held: true });
   });
 }
 

@@ -1,0 +1,31 @@
+// The first connection to a SQLite database in WAL mode writes a 32 KB index beside it, and the last one removes that.
+// While we keep a connection, a target can leave and start again with no room on the disk.
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import type Sqlite from "better-sqlite3";
+import { sqliteDriver } from "../../../../store/driver.js";
+import type { Trial } from "../../trial/trial.js";
+
+/** Runs `work` with a reader on each database that the call changes. A reader that is idle holds up no writer. */
+export async function withDatabasesOpen<T>({ dir, baseline }: Trial, work: () => Promise<T>): Promise<T> {
+  const readers = baseline.changedFiles.flatMap(({ name }) => readerOf(join(dir, name)) ?? []);
+  try {
+    return await work();
+  } finally {
+    for (const reader of readers) reader.close();
+  }
+}
+
+/** `undefined` where the file is no database, or one that is encrypted or locked. */
+function readerOf(path: string): Sqlite.Database | undefined {
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
+  let reader: Sqlite.Database | undefined;
+  try {
+    reader = new (sqliteDriver())(path, { readonly: true, timeout: 0 });
+    reader.pragma("schema_version");
+    return reader;
+  } catch {
+    reader?.close();
+    return undefined;
+  }
+}
