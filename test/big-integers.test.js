@@ -104,9 +104,11 @@ describe.concurrent("an integer above 2^53", () => {
     expectExact(expect, (await project.cli("plan", "plan.json")).stdout);
     for (const { id } of await project.items(result.run, "trials"))
       expectExact(expect, (await project.cli("inspect", id, "--view", "frames", "--limit", "100", "--json")).stdout);
-    const digestFor = async (id) =>
-      (await project.cli("plan", "--json", "--tool", "get", "--args", `{"id":${id}}`, "--", ...SERVER)).json.digest;
-    expect(await digestFor(ID)).not.toBe(await digestFor(BigInt(ID) + 1n));
+    const planFor = async (id) =>
+      (await project.cli("plan", "--json", "--tool", "get", "--args", `{"id":${id}}`, "--", ...SERVER)).json;
+    const { digest, review } = await planFor(ID);
+    expect(digest).not.toBe((await planFor(BigInt(ID) + 1n)).digest);
+    expectExact(expect, review);
   });
 
   test("is given to a process with all its digits", async ({ project, expect }) => {

@@ -17,14 +17,16 @@ describe.concurrent("a reply's stream that ends early", () => {
     },
   );
 
-  test.for([{ stream: "drop" }, { stream: "end", retryMs: 20, busy: 100 }, { stream: "end", revision: MODERN }])(
-    "is a hang where it cannot be resumed: %j",
-    async (script, { project, expect }) => {
-      expect(causes(await project.run(planOf(scripted({ ...script, http: true }), [], WORK)))).toEqual([
-        "error hang plain",
-      ]);
-    },
-  );
+  test.for([
+    { stream: "drop" },
+    { stream: "freeze" },
+    { stream: "end", retryMs: 20, busy: 100 },
+    { stream: "end", revision: MODERN },
+  ])("is a hang where it cannot be resumed: %j", async (script, { project, expect }) => {
+    expect(causes(await project.run(planOf(scripted({ ...script, http: true }), [], WORK)))).toEqual([
+      "error hang plain",
+    ]);
+  });
 });
 
 test("the GET stream is opened again when it ends, from its last event", async ({ project, expect }) => {

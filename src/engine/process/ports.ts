@@ -16,14 +16,30 @@ export async function freePort(): Promise<number> {
 }
 
 /** Whether anything accepts connections at a URL's host and port. The URL must have passed the gate. */
-export function isListening(url: URL): Promise<boolean> {
+export async function isListening(url: URL): Promise<boolean> {
+  return (await tryConnecting(url, 1000)) === "accepted";
+}
+
+/**
+ * Whether the system says that nothing listens there. Silence does not: a server that is frozen or busy has a full
+ * queue. The URL must have passed the gate.
+ */
+export async function isRefusing(url: URL): Promise<boolean> {
+  // Windows tries for two seconds before it says so.
+  return (await tryConnecting(url, 2500)) === "refused";
+}
+
+function tryConnecting(url: URL, timeout: number): Promise<"accepted" | "refused" | "unknown"> {
   const port = Number(url.port || (url.protocol === "https:" ? 443 : 80));
   return new Promise((resolve) => {
-    const socket = connect({ host: url.hostname.replace(/^\[|\]$/g, ""), port, timeout: 1000 });
-    const end = (listening: boolean) => (): void => {
+    const socket = connect({ host: url.hostname.replace(/^\[|\]$/g, ""), port, timeout });
+    const end: typeof resolve = (outcome) => {
       socket.destroy();
-      resolve(listening);
+      resolve(outcome);
     };
-    socket.once("connect", end(true)).once("error", end(false)).once("timeout", end(false));
+    socket
+      .once("connect", () => end("accepted"))
+      .once("error", ({ code }: NodeJS.ErrnoException) => end(code === "ECONNREFUSED" ? "refused" : "unknown"))
+      .once("timeout", () => end("unknown"));
   });
 }

@@ -4,7 +4,7 @@ import { messageOf } from "../../base/user-error.js";
 import { until, within } from "../../base/wait.js";
 import { Inconclusive } from "../../model/event.js";
 import type { RequestId } from "../../model/mcp.js";
-import { isListening } from "../../process/ports.js";
+import { isRefusing } from "../../process/ports.js";
 import { type Link, type Listener, REFUSED } from "../link.js";
 import { isBatch, parseMessages } from "../messages.js";
 import { contentTypeOf, type Endpoint, HttpClient, readBody } from "./client.js";
@@ -90,7 +90,7 @@ export abstract class HttpLinkBase implements Link {
   /** No reply can come to this request any more, or with no `id` to any. First finds out whether the server has died. */
   protected async unanswered(id?: RequestId): Promise<void> {
     const isMoot = (): boolean => this.client.destroyed || (id !== undefined && !this.listener.awaits(id));
-    const died = await until(async () => isMoot() || !(await isListening(this.client.endpoint.url)), DYING_MS);
+    const died = await until(() => isMoot() || isRefusing(this.client.endpoint.url), DYING_MS);
     if (isMoot()) return;
     if (died) this.gone(id);
     if (id === undefined) this.listener.closed();

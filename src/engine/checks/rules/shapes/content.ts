@@ -64,7 +64,7 @@ function mediaBlocks(reading: Reading): z.ZodObject[] {
   ];
 }
 
-export function contentBlock(reading: Reading): z.ZodType {
+function contentBlock(reading: Reading): z.ZodType {
   const common = annotated(reading);
   const link = { ...common, ...identity(), uri: z.string(), mimeType: text(), size: amount() };
   return oneOfBlocks([
