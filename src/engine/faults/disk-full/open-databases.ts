@@ -2,9 +2,10 @@
 // While we keep a connection, a target can leave and start again with no room on the disk.
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import type Sqlite from "better-sqlite3";
 import { sqliteDriver } from "../../../../store/driver.js";
 import type { Trial } from "../../trial/trial.js";
+
+type Database = InstanceType<ReturnType<typeof sqliteDriver>>;
 
 /** Runs `work` with a reader on each database that the call changes. A reader that is idle holds up no writer. */
 export async function withDatabasesOpen<T>({ dir, baseline }: Trial, work: () => Promise<T>): Promise<T> {
@@ -17,9 +18,9 @@ export async function withDatabasesOpen<T>({ dir, baseline }: Trial, work: () =>
 }
 
 /** `undefined` where the file is no database, or one that is encrypted or locked. */
-function readerOf(path: string): Sqlite.Database | undefined {
+function readerOf(path: string): Database | undefined {
   if (!lstatSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
-  let reader: Sqlite.Database | undefined;
+  let reader: Database | undefined;
   try {
     reader = new (sqliteDriver())(path, { readonly: true, timeout: 0 });
     reader.pragma("schema_version");
