@@ -96,6 +96,13 @@ describe("whose a process is", () => {
     expect(pids(tree.membersIn(table(...reused, ...rest)))).toEqual([400]);
   });
 
+  test("an orphan is suspected though ps dates it over a second early, and an older one is not", () => {
+    become("darwin");
+    const row = (pid, at) => `${pid} 1 ${pid} 9 Ss Thu Jan  1 00:00:${at} 2026 /bin/a\n`;
+    const tree = new Lineage({ pid: 100, marker: "run.1", startedAt: +new Date(2026, 0, 1, 0, 0, 12, 800) }, () => {});
+    expect(pids(tree.unclaimedIn(DARWIN_PS.parse(row(400, 11) + row(500, 10))))).toEqual([400]);
+  });
+
   test("an orphan that we adopt, as process 1 of a container does, is still the target's", () => {
     become("darwin");
     const row = (pid, marker) =>

@@ -1,8 +1,8 @@
 import { platform } from "./platform.js";
 import { family, type ProcessInfo } from "./process-table.js";
 
-/** `ps` gives a start to the second. */
-const START_ROUNDING_MS = 1000;
+/** `ps` rounds a start down to the second, and may count it from a time of boot that is rounded down too. */
+const START_ROUNDING_MS = 2000;
 
 export interface Root {
   pid: number;
