@@ -1,5 +1,6 @@
 import { canonical, sha256 } from "../../base/json.js";
 import { UserError } from "../../base/user-error.js";
+import { caseOf } from "../../faults/fault.js";
 import type { Plan } from "../../model/plan.js";
 import { isIsolated } from "../../plan/plan.js";
 import type { PlanInput } from "../../plan/schema.js";
@@ -45,7 +46,8 @@ export function shardJob(plan: Plan, input: PlanInput, workspace: Workspace, { i
       "A plan on real data cannot be split: its shards would disturb each other. Point the target's data at {{dir}} or {{trial}}, or leave out --shard.",
     );
   }
-  const trials = faultTrialsOf(plan);
+  // A case that only sharpens its fault goes with it, and may come to no trial. So no shard owes one.
+  const trials = faultTrialsOf(plan).filter(({ fault, variant }) => !caseOf(fault, variant)?.extra);
   const shards = deal(trials, of);
   const layout = trials.map((trial) => ({
     scenario: trial.scenario?.name,
