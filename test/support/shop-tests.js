@@ -13,6 +13,7 @@ export function testShops(shops) {
       expect(found(result)).toContain(finding);
       expect(`${shown.expected} ${shown.observed}`).toContain(words);
       expect(result.verdict).toBe(finding.startsWith("error") ? "fail" : "pass");
+      if (/^error .* (race|two-processes)$/.test(finding)) expect(result.tools[0].seen.parallelSafe).toBe("no");
       expect(project.leftovers()).toEqual([]);
     });
   });

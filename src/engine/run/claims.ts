@@ -18,7 +18,10 @@ const HARM = ["lost-write", "damaged-state", "crash", "hang"];
 /** The claims that faults put to the test, with the checks that break each. */
 export const CLAIMS = {
   retrySafe: { faults: ["lost-reply", "stall", "stream-cut"], checks: ["duplicate-effect", ...HARM] },
-  parallelSafe: { faults: ["race", "two-processes"], checks: ["refuses-overlap", ...HARM] },
+  parallelSafe: {
+    faults: ["race", "two-processes"],
+    checks: ["refuses-overlap", "race-anomaly", "crossed-reply", ...HARM],
+  },
   survivesKill: { faults: ["kill"], checks: ["lost-write", "damaged-state"] },
 } satisfies Record<string, { faults: FaultName[]; checks: string[] }>;
 
