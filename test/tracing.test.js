@@ -28,7 +28,7 @@ const NODE = `
   console.log(await fs.promises.writeFile("no/such", "").catch((error) => error.message));
 `;
 const PYTHON = `
-import os, pathlib, socket
+import os, pathlib, pickle, socket
 pathlib.Path("a").write_text("one")
 with open("a", "wb") as file: file.write(b"two")
 with os.fdopen(os.open("a", os.O_WRONLY | os.O_APPEND), "a") as file: print(" more", end="", file=file)
@@ -43,6 +43,9 @@ for wrong in (("no/such", "w"), ("c", "wr"), ("c", "w", 0)):
     try: open(*wrong)
     except (OSError, ValueError) as error: print(error)
 os.remove("c")
+class Pipe: write = os.write
+Pipe().write(1, b"no method")
+print([pickle.loads(pickle.dumps(one)) is one for one in (open, os.write)], open.__doc__[:9])
 print(os.environ.get("FROM_SITE"))
 `;
 const STEPS = "open a, write a, open a, write a, write a, open b, write b, mkdir d, rename b, remove a, send";

@@ -104,7 +104,7 @@ def _hook(folder):
                 act(arguments[0])
             return original(*arguments, **named)
 
-        setattr(holder, name, hooked)
+        setattr(holder, name, hooked if isinstance(holder, type) else _Unbound(hooked, holder))
 
     for name in ("write", "writev", "pwrite", "sendfile"):
         before(os, name, lambda descriptor: announce_file("write", descriptor))
@@ -146,8 +146,7 @@ def _hook(folder):
             opened.close()
             raise
 
-    # A built-in function that is kept in a class does not become a method, and neither does this.
-    builtins.open = io.open = _Unbound(open_file)
+    builtins.open = io.open = _Unbound(open_file, io)
 
     try:
         import _sqlite3
@@ -165,17 +164,24 @@ def _hook(folder):
         connection.set_trace_callback(running)
         return connection
 
-    _sqlite3.connect = _Unbound(connect)
+    _sqlite3.connect = _Unbound(connect, _sqlite3)
 
 
 class _Unbound:
-    def __init__(self, function):
+    """Like a built-in function, it does not become a method when it is kept in a class, and is copied by its name."""
+
+    def __init__(self, function, module):
         self._function = function
+        self.__module__ = module.__name__
+        self.__doc__ = function.__doc__
         self.__wrapped__ = function
         self.__name__ = self.__qualname__ = function.__name__
 
     def __call__(self, *arguments, **named):
         return self._function(*arguments, **named)
+
+    def __reduce__(self):
+        return self.__name__
 
 
 def _load_the_hidden_one():
