@@ -27,6 +27,16 @@ describe.concurrent("steps", () => {
     expect((await project.cli("verify", json.file, "--json")).json.verdict).toBe("not-reproduced");
   });
 
+  test("a point holds no part of a secret in a long file name", async ({ project, expect }) => {
+    const key = "Zq8vLm2Xw9Rt4Yp7Kd3Hs6Fb1Nc5Gj0AeUo";
+    project.env.SHOP_API_KEY = key;
+    const env = { SHOP: "sign", BUG: "in-place", FILE: `${"x".repeat(55)}-\${SHOP_API_KEY}.json` };
+    project.waits = { ...NO_LATE_WRITES, lockMs: [] };
+    const { findings } = await project.run(planOf(shop(env), ["kill"], SELL));
+    expect(findings.find(({ level }) => level === "error").observed).toContain("x-[redacted:");
+    expect(JSON.stringify(findings)).not.toContain(key.slice(0, 12));
+  });
+
   test("the review shows the calls alongside, the hooks and the bound", async ({ project, expect }) => {
     const { stdout } = await project.cli("plan", project.write("plan.json", planOf(shop(), ["race", "kill"], GIVE)));
     expect(stdout).toMatch(/alongside it, at most \d+ times: give \{"text":"\{\{token\}\}"\}/);

@@ -37,7 +37,8 @@ export async function atPoint(
   const aim = stepper.tracer.waits === "before" ? point.before : point.after;
   // The control's files had other ids in their names. Those of steps that this call has not reached stay unknown.
   const names = new Map<string | undefined, string | undefined>();
-  const here = (name: string): string => names.get(name) ?? name.replace(TOKEN, "*");
+  // A long name is cut, and half of a secret is no longer recognised.
+  const here = (name: string): string => trial.context.redactor.text(names.get(name) ?? name.replace(TOKEN, "*"));
   const renamed = (step?: TracedStep): TracedStep | undefined =>
     step && { ...step, name: here(step.name), to: step.to && here(step.to) };
   let acting: Promise<unknown> | undefined;
