@@ -21,6 +21,19 @@ describe.concurrent("a sound store passes both races, alone and alongside", () =
   });
 });
 
+describe.concurrent("a held call raises no false alarm", () => {
+  test("where the write follows the reply", async ({ project, expect }) => {
+    const result = await project.run(planOf(shop({ LATE_MS: "200" }), ["race"], SELL));
+    expect([result.verdict, result.reason, found(result)]).toEqual(["pass", undefined, []]);
+  });
+
+  test("where a reading says how long it waited", async ({ project, expect }) => {
+    const scenario = { ...SELL, alongside: [{ tool: "overview", arguments: { timed: true } }] };
+    const result = await project.run(planOf(shop(), ["race"], scenario));
+    expect([result.verdict, found(result).filter((one) => one !== "warning race-anomaly race")]).toEqual(["pass", []]);
+  });
+});
+
 test("a child that runs on after a cancel is found, however long the call", async ({ project, expect }) => {
   const env = { SHOP: "receipts", CHILD_MS: "2500" };
   const blind = { ...SELL, observe: { tool: "overview", ignore: ["bytes"] } };

@@ -20,7 +20,17 @@ export const raceAnomaly = defineCheck({
       fix: "Likely cause: a check and the write that depends on it are apart, or each tool has a lock of its own. Put both under one lock or transaction for all tools, or make the write conditional.",
     } as const;
     const excess = moreThanInSeries(evidence);
-    return excess ? [{ ...wording, ...excess }] : violationsOfKind(evidence, "anomaly", wording);
+    if (excess) return [{ ...wording, ...excess }];
+    // A doubt that names no part is about a reply, which `ignore` does not settle.
+    return violationsOfKind(evidence, "anomaly", wording).map((one) =>
+      one.level === "warning" && one.parts?.length === 0
+        ? {
+            ...one,
+            summary: "A reading is that of no order, unless one of its numbers only tells of its wait.",
+            fix: `If that number is a duration or the length of a queue, accept this finding. ${wording.fix}`,
+          }
+        : one,
+    );
   },
 });
 

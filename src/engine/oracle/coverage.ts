@@ -74,7 +74,14 @@ export function coverageOf(history: History, baseline: Baseline, states: readonl
   const left = (detail: string): boolean =>
     actionsOf(history, "leave").some((act) => act.detail === detail && wasAlive(act));
   const { served } = overlappingCalls(history, baseline, states);
+  // A call that writes after its reply is still at work when it is held there, and the next one is sent.
+  const held = eventsOf(history, "paused").flatMap(({ seq }) => {
+    const inOrder = attempts.toSorted((a, b) => a.seq - b.seq);
+    const [a, b] = [inOrder.findLast((one) => one.seq < seq), inOrder.find((one) => one.seq > seq)];
+    return a?.reply && b?.reply && b.seq === seq + 1 ? { a, b } : [];
+  });
   const together = (apart: (a: Attempt, b: Attempt) => boolean): boolean =>
+    held.some(({ a, b }) => apart(a, b)) ||
     served.some(({ attempts: [a] }) => served.some(({ attempts: [b] }) => a && b && overlap(a, b) && apart(a, b)));
 
   const [freeze, thaw] = [actionsOf(history, "freeze")[0], actionsOf(history, "thaw")[0]];

@@ -17,7 +17,7 @@ import type { Place } from "./places.js";
 import { holdsIn } from "./points.js";
 import { StateReader } from "./reader.js";
 import { marksOf, ReplyPattern } from "./replies.js";
-import { wordsOf } from "./words.js";
+import { isNumeral, wordsOf } from "./words.js";
 
 /** 0 is the scenario's call, and 1 the call alongside it. */
 type Side = 0 | 1;
@@ -240,7 +240,8 @@ export function compareWithOrders(history: History, state: Observation, known: S
     );
     if (between === undefined) return [];
     const expected = `${toolOf(between)} answers as it does before ${toolOf(other(between))}, or as it does after.`;
-    return [{ ...shared, expected, observed: `It answered ${quote(lastReply(calls[between] as Call), 300)}` }];
+    const observed = `It answered ${quote(lastReply(calls[between] as Call), 300)}`;
+    return [{ ...shared, expected, observed, twoReadings: mayTellItsWait(wordsIn(history, between), orders, between) }];
   }
 
   const sure = held.filter((quantity) => isData(quantity, known));
@@ -264,6 +265,18 @@ export function compareWithOrders(history: History, state: Observation, known: S
       blocksPass: shown.some(({ place }) => !known.appendOnly.has(place.source)),
     },
   ];
+}
+
+/**
+ * A reading may say how long it took, or how many calls are queued. In series that is a small number, and often the
+ * same one. So one such number may give way to a larger one that no order had.
+ */
+function mayTellItsWait(words: readonly string[], orders: readonly Order[], side: Side): boolean {
+  const added = words.filter((word) => isNumeral(word) && !orders.some(({ said }) => said[side].includes(word)));
+  return orders.some(({ said }) => {
+    const [lacking, ...others] = new Set(said[side].filter((word) => !words.includes(word)));
+    return others.length === 0 && /^\d$/.test(lacking ?? "") && added.some((word) => Number(word) > Number(lacking));
+  });
 }
 
 /** Not a line of a log, an id or a time in a new record, or a number that may only count calls. */
