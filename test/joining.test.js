@@ -12,11 +12,11 @@ const eventually = (holds) => vi.waitUntil(holds, { timeout: 120_000, interval: 
 
 /** A survey whose target does not start until the project has a file `go`. */
 function heldPlan(project) {
-  project.write("server.sh", 'until [ -e go ]; do sleep 0.05; done; exec "$@"');
+  const server = `"${process.execPath}" "${fixture("notes.mjs")}"`;
+  project.write("server.sh", `until [ -e go ]; do sleep 0.05; done; exec ${server}`);
   project.write(".env", "DB_PASSWORD=first-password");
   project.env.MODE = "first";
-  const args = ["server.sh", process.execPath, fixture("notes.mjs")];
-  const target = { command: "sh", args, env: { DATA: "{{dir}}", MODE: "${MODE}" }, envFile: ".env" };
+  const target = { command: "sh", args: ["server.sh"], env: { DATA: "{{dir}}", MODE: "${MODE}" }, envFile: ".env" };
   return { target, faults: [], limits: { timeoutMs: 120_000 } };
 }
 
@@ -25,7 +25,7 @@ const runsOf = async (project) => (await project.cli("inspect", "--json")).json.
 describe.concurrent("a run under way", () => {
   test("is not joined with another value, credential, shard, seed or code", async ({ project, expect }) => {
     const file = project.write("plan.json", heldPlan(project));
-    project.write(".gitignore", ".env");
+    project.write(".gitignore", ".env\ndist");
     commit(project, "One", { "rules.txt": "first" });
     const runs = [];
     const start = async (...flags) => {
@@ -40,8 +40,15 @@ describe.concurrent("a run under way", () => {
     await start();
     project.write(".env", "DB_PASSWORD=second-password");
     await start();
-    project.write("rules.txt", "second");
-    await start();
+    for (const [name, text] of [
+      ["rules.txt", "second"],
+      ["new.txt", "untracked"],
+      ["dist/a.js", "1"],
+      ["dist/a.js", "2"],
+    ]) {
+      project.write(name, text);
+      await start();
+    }
     project.write("go", "");
     const results = (await Promise.all(runs)).map(({ json }) => json);
     expect(new Set(results.map(({ run }) => run)).size).toBe(runs.length);
@@ -54,7 +61,8 @@ describe.concurrent("a run under way", () => {
     expect,
   }) => {
     const plan = heldPlan(project);
-    const first = project.start(["run", project.write("plan.json", plan), "--yes", "--json"]);
+    commit(project, "One", { "plan.json": plan, ".gitignore": ".env" });
+    const first = project.start(["run", "plan.json", "--yes", "--json"]);
     const { id } = await eventually(async () => (await runsOf(project))[0]);
     const { digest } = (await project.cli("plan", "plan.json", "--json")).json;
     project.env.UNUSED = "by the plan";
@@ -78,6 +86,23 @@ describe.concurrent("a run under way", () => {
     db.close();
     for (const name of readdirSync(project.path(".shakedown")))
       expect(project.read(`.shakedown/${name}`)).not.toContain("first-password");
+  });
+
+  test.for([
+    ["outside git", false, []],
+    ["that names a file outside its repository", true, [fixture("notes.mjs")]],
+  ])("%s is not joined by another command", async ([, inGit, more], { project, expect }) => {
+    const plan = heldPlan(project);
+    plan.target.args.push(...more);
+    project.write("plan.json", plan);
+    if (inGit) commit(project, "One");
+    const runs = [];
+    for (const started of [1, 2]) {
+      runs.push(project.cli("run", "plan.json", "--yes", "--json"));
+      await eventually(async () => (await runsOf(project)).length === started);
+    }
+    project.write("go", "");
+    expect((await Promise.all(runs)).filter(({ json }) => json.joined)).toEqual([]);
   });
 
   test("of a server's own is joined until its script is edited", async ({ project, expect }) => {

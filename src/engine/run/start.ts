@@ -14,7 +14,7 @@ import type { Workspace } from "../project/workspace.js";
 import { failureOf } from "../trial/named-store.js";
 import { evidenceDigest } from "./evidence-digest.js";
 import type { Job, Planned } from "./planned.js";
-import { markWork, runningSameWork, unmarkWork } from "./same-work.js";
+import { markWork, runningSameWork, unmarkWork, type Work } from "./same-work.js";
 import { sealOf } from "./seal.js";
 import { RunWriter } from "./writer.js";
 
@@ -35,7 +35,7 @@ export async function startRun(
   planned: Planned,
   job: Job,
   approvedBy: string,
-  { admit, work }: { admit(): void; work: string },
+  { admit, work }: { admit(): void; work: Work },
 ): Promise<Launched> {
   if (workspace.closing) throw new UserError("Shakedown is shutting down. Start it again, and repeat the call.");
   const { store } = workspace;
