@@ -46,7 +46,14 @@ export interface CommandModule {
 export function workspaceOf({ cwd = ".", store, allowRemote }: SharedFlags, host: Host): Workspace {
   const { environment, waits } = host;
   // An empty --cwd, as from an unset variable, stays empty and is refused.
-  return new Workspace({ cwd: cwd && resolve(host.cwd, cwd), store, allowRemote, environment, waits });
+  return new Workspace({
+    cwd: cwd && resolve(host.cwd, cwd),
+    store,
+    typedIn: host.cwd,
+    allowRemote,
+    environment,
+    waits,
+  });
 }
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -67,7 +74,11 @@ export async function perform(
     if (signalled !== undefined && name === "SIGINT" && host.stdin.isTTY) host.process?.exit(signalled);
     signalled ??= EXIT[name];
     for (const run of workspace?.live.values() ?? []) run.stop("interrupted");
-    controller.abort(new UserError(`Interrupted by ${name}. What was recorded is kept: shakedown inspect lists it.`));
+    controller.abort(
+      new UserError(
+        `Interrupted by ${name}. What was recorded is kept: shakedown inspect${workspace?.flags ?? ""} lists it.`,
+      ),
+    );
   };
   for (const name of SIGNALS) host.process?.on(name, onSignal);
   try {

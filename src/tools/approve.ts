@@ -54,7 +54,7 @@ export const approve = defineTool({
     if (!source) {
       const how =
         context.surface === "cli"
-          ? "Give its plan too: shakedown approve DIGEST plan.json"
+          ? `Give its plan too: shakedown approve DIGEST plan.json${workspace.flags}`
           : 'Call plan first, or give approve the same input again as "plan".';
       throw new UserError(`Nothing with the digest ${digest} has been planned here. ${how}`);
     }

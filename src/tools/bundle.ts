@@ -29,7 +29,7 @@ export const bundle = defineTool({
         throw new UserError(`${id} is a shard, whose bundle carries no files. Leave them out, or name a finding.`);
       const { writeShardBundle } = await import("../engine/jobs/bundle/shard.js");
       const folder = writeShardBundle(workspace, run, out);
-      const replay = callText({ surface: "cli" }, "import", { file: folder });
+      const replay = callText({ surface: "cli", workspace }, "import", { file: folder });
       const text = `Wrote the bundle ${folder}: the evidence of the shard ${id}. Where the run is reported: ${replay}`;
       return { data: { folder, manifest: `${folder}/${MANIFEST}`, runs: [id], replay }, text: visible(text) };
     }
@@ -37,7 +37,7 @@ export const bundle = defineTool({
     const { source, ...written } = await writeBundle(workspace, id, out, files);
     const { folder, digest, minimized, runs, notes } = written;
     const manifest = `${folder}/${MANIFEST}`;
-    const replay = callText({ surface: "cli" }, "verify", { file: manifest, approve: digest });
+    const replay = callText({ surface: "cli", workspace }, "verify", { file: manifest, approve: digest });
     const listed = source.slice(0, MOST_LISTED);
     if (source.length > MOST_LISTED) listed.push(`and ${source.length - MOST_LISTED} more, which the manifest lists`);
     const lines = [

@@ -41,7 +41,7 @@ export async function demo({ out, onStep }: DemoInput, context: Context): Promis
     // What is kept has the bug again, so that its finding can be investigated.
     copyFileSync(bundled("orders.mjs"), join(root, "orders.mjs"));
     const where = kept
-      ? `The project is kept, with its bug put back. Try: ${callText(context, "inspect", { cwd: out })}`
+      ? `The project is kept, with its bug put back. Try: ${callText({ surface: context.surface }, "inspect", { cwd: context.workspace.flags ? kept : out, store: environment.SHAKEDOWN_STORE && workspace.storePath })}`
       : "The temporary folder is removed; --out DIR keeps it.";
     return { data: { ...outcome, out: kept }, text: `Evidence digest: ${outcome.evidence}\n${where}` };
   } finally {

@@ -10,7 +10,7 @@ export class NotApproved extends UserError {}
 export function howToApprove({ digest, source }: Pick<Planned, "digest" | "source">, context: Context): string {
   const file = typeof source.file === "string" ? source.file : undefined;
   if (context.surface === "cli")
-    return `Review it with ${file ? callText(context, "plan", { file }) : "shakedown plan"}, then add --approve ${digest}, or --yes.`;
+    return `Review it with ${callText(context, "plan", { file })}, then add --approve ${digest}, or --yes.`;
   const review = file
     ? `Call ${callText(context, "plan", { file })}, show its review`
     : "Show the review that plan returns";

@@ -14,8 +14,11 @@ export function sizeOf(reply: Reply<unknown>): number {
 /** The arguments that the CLI takes by position. */
 const POSITIONAL = ["id", "finding", "file", "run", "a", "b"];
 
+/** Whom a call is suggested to. Without a `workspace`, a command names no project or store. */
+export type Audience = Pick<Context, "surface"> & Partial<Pick<Context, "workspace">>;
+
 /** How to make a call on this surface: `inspect {"id": "r_1"}`, or `shakedown inspect r_1`. */
-export function callText({ surface }: Pick<Context, "surface">, tool: string, input: JsonObject = {}): string {
+export function callText({ surface, workspace }: Audience, tool: string, input: JsonObject = {}): string {
   const given = Object.entries(input).filter(([, value]) => value !== undefined);
   if (surface === "mcp")
     return `${tool} {${given.map(([key, value]) => `"${key}": ${stringifyJson(value)}`).join(", ")}}`;
@@ -23,9 +26,10 @@ export function callText({ surface }: Pick<Context, "surface">, tool: string, in
   // A path that begins with a dash would be read as a flag.
   const positional = (value: unknown): string => word(String(value).replace(/^-/, "./-"));
   const flag = (key: string): string => `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-  return [
+  const words = [
     "shakedown",
     tool,
     ...given.map(([key, value]) => (POSITIONAL.includes(key) ? positional(value) : `${flag(key)} ${word(value)}`)),
-  ].join(" ");
+  ];
+  return `${words.join(" ")}${workspace?.flags ?? ""}`;
 }

@@ -4,10 +4,10 @@ import type { RunRow } from "../../store/runs.js";
 import type { Store } from "../../store/store.js";
 import { clip } from "../engine/base/quote.js";
 import { COMMAND_CHECK, type Finding, failsRun } from "../engine/model/finding.js";
-import { callText, REPLY_BYTES, sizeOf } from "./reply.js";
+import { type Audience, callText, REPLY_BYTES, sizeOf } from "./reply.js";
 import type { Result, ShownFinding } from "./result-shape.js";
 import { resultText } from "./result-text.js";
-import type { Context, Reply } from "./tool.js";
+import type { Reply } from "./tool.js";
 
 const open = z.object({}).passthrough();
 
@@ -63,7 +63,7 @@ export function showFinding(finding: Finding, mostTrials: number = Number.POSITI
   return { ...fields, ...rate, trials: trials.slice(0, mostTrials) };
 }
 
-export function resultOf(store: Store, run: RunRow, context: Pick<Context, "surface">): Result {
+export function resultOf(store: Store, run: RunRow, context: Audience): Result {
   const { total: _, ...summary } = run.summary as Partial<Result> & { total?: number };
   const findings = findingsOf(store, run.id);
   const errors = findings.filter(failsRun).length;
@@ -105,7 +105,7 @@ export function resultOf(store: Store, run: RunRow, context: Pick<Context, "surf
 
 function nextStep(
   { run, kind, status, verdict, findings, tools, file, protocol, from }: Result,
-  context: Pick<Context, "surface">,
+  context: Audience,
 ): string | undefined {
   const call = (tool: string, input: Record<string, unknown>): string => callText(context, tool, input);
   if (status === "running") {
@@ -141,7 +141,7 @@ function nextStep(
 }
 
 /** How to start a search. Over MCP each is a plan. */
-function search(id: string, context: Pick<Context, "surface">, minimize: boolean = false): string {
+function search(id: string, context: Audience, minimize: boolean = false): string {
   const start = (name: string, input: Record<string, unknown>): string =>
     context.surface === "cli" ? callText(context, name, input) : callText(context, "plan", { [name]: input });
   return `${minimize ? `${start("minimize", { id })} or ` : ""}${start("bisect", { id, good: "REVISION" })}`;
@@ -150,7 +150,7 @@ function search(id: string, context: Pick<Context, "surface">, minimize: boolean
 /** A result as a reply. For a host it is shortened until it fits, the least needed parts first, and says so. */
 export function resultReply<Data extends Result>(
   result: Data,
-  context: Pick<Context, "surface">,
+  context: Audience,
   bytes: number = REPLY_BYTES,
 ): Reply<Data> {
   const reply = (data: Data): Reply<Data> => ({ data, text: resultText(data) });

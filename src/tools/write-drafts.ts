@@ -15,7 +15,7 @@ export function writeDrafts({ id, file }: { id: string; file: string }, context:
     scenario.name ?? "",
     ...guessed.map((guess) => `  ${guess}`),
   ]);
-  const next = `Check these guesses, remove the scenarios you do not want, see that the target's data is in {{dir}} or under {{trial}}, then: ${callText({ surface: "cli" }, "run", { file })}`;
+  const next = `Check these guesses, remove the scenarios you do not want, see that the target's data is in {{dir}} or under {{trial}}, then: ${callText({ ...context, surface: "cli" }, "run", { file })}`;
   return {
     data: { file, items: drafts, next },
     text: [`Wrote ${count(drafts.length, "scenario")} to ${file}.`, "", ...guesses, "", `Next: ${next}`]

@@ -3,15 +3,19 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { Store, storePath } from "../../../store/store.js";
 import type { JsonObject } from "../base/json.js";
+import { visible } from "../base/quote.js";
 import { UserError } from "../base/user-error.js";
 import { WAITS, type Waits } from "../base/waits.js";
 import type { Environment } from "../model/plan.js";
+import { shellWord } from "../process/shell.js";
 import { Vault } from "../secrets/vault.js";
 
 export interface WorkspaceOptions {
   /** The project root. Default: the working directory. */
   cwd?: string;
   store?: string;
+  /** The working directory of the user's shell, if they typed a command. */
+  typedIn?: string;
   allowRemote?: readonly string[];
   environment?: Environment;
   waits?: Partial<Waits>;
@@ -37,10 +41,19 @@ export class Workspace {
   /** The inputs that `plan` has seen, by digest. `plan` writes nothing, so this is how `approve` finds it. */
   readonly planned: Map<string, JsonObject> = new Map();
   readonly live: Map<string, LiveRun> = new Map();
+  /** What a suggested command needs in order to reach this project and store from the user's shell: ` --cwd …`, or nothing. */
+  readonly flags: string;
   closing = false;
   private opened: Store | undefined;
 
-  constructor({ cwd = ".", store, allowRemote = [], environment = process.env, waits }: WorkspaceOptions = {}) {
+  constructor({
+    cwd = ".",
+    store,
+    typedIn,
+    allowRemote = [],
+    environment = process.env,
+    waits,
+  }: WorkspaceOptions = {}) {
     if (!existsSync(cwd) || !statSync(cwd).isDirectory())
       throw new UserError(`The project root ${resolve(cwd)} is not a folder. Correct --cwd.`);
     this.root = realpathSync(cwd);
@@ -48,6 +61,13 @@ export class Workspace {
     // Not by XDG_STATE_HOME: a host passes on only part of its environment, and a terminal must find the same key.
     const keyFile = join(environment.HOME ?? homedir(), ".local", "state", "mcp-shakedown", "vault.key");
     this.vault = new Vault(`${this.storePath}-vault`, keyFile);
+    // With SHAKEDOWN_STORE set, even the usual store must be named. It may also have been set for one command alone.
+    const isUsual = this.storePath === storePath(this.root, undefined) && !environment.SHAKEDOWN_STORE;
+    const flag = (name: string, path: string): string => ` --${name} ${visible(shellWord(path))}`;
+    this.flags =
+      typedIn === undefined
+        ? ""
+        : `${resolve(typedIn) === resolve(cwd) ? "" : flag("cwd", this.root)}${isUsual ? "" : flag("store", this.storePath)}`;
     this.environment = environment;
     this.allowRemote = allowRemote;
     this.waits = { ...WAITS, ...waits };

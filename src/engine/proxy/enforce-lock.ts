@@ -8,6 +8,7 @@ import { fingerprint } from "../contract/drift.js";
 import { isResponse } from "../model/mcp.js";
 import type { Note } from "../model/recording.js";
 import { shellWord } from "../process/shell.js";
+import type { Workspace } from "../project/workspace.js";
 import { isRequest, toolErrorFor, toolOf, withResult } from "../protocol/messages.js";
 import type { Redactor } from "../secrets/redactor.js";
 import type { Connect } from "./connection/ends.js";
@@ -22,7 +23,7 @@ export class Lock {
   private respell: ReturnType<typeof spellingOf> = (value) => value;
 
   constructor(
-    private readonly root: string,
+    readonly workspace: Pick<Workspace, "root" | "flags">,
     readonly file: string,
     private readonly redactor: Redactor,
   ) {
@@ -31,7 +32,7 @@ export class Lock {
 
   /** Calls `changed` whenever the file was written again, until the returned function is called. */
   watch(changed: () => void, warn: (text: string) => void): () => void {
-    const path = resolve(this.root, this.file);
+    const path = resolve(this.workspace.root, this.file);
     const reread = (): void => {
       try {
         this.contract = this.read();
@@ -61,7 +62,7 @@ export class Lock {
   }
 
   private read(): Contract {
-    const contract = readLock(this.root, this.file);
+    const contract = readLock(this.workspace.root, this.file);
     this.respell = spellingOf(contract);
     this.approved = new Set(contract.tools.map(fingerprint));
     return contract;
@@ -81,7 +82,9 @@ export function withLock(lock: Lock, note: Note, warn: (text: string) => void, c
       if (told.has(detail) && action !== "refuse") return;
       told.add(detail);
       note({ kind: "action", action, detail });
-      warn(`${detail} Review it with shakedown diff ${shellWord(lock.file)}, and accept it with shakedown lock.`);
+      warn(
+        `${detail} Review it with shakedown diff ${shellWord(lock.file)}${lock.workspace.flags}, and accept it with shakedown lock.`,
+      );
     };
 
     const filtered = (message: JsonObject): JsonObject => {

@@ -66,6 +66,8 @@ export async function serveFork(
   await recorder.close();
   if (child?.failure) throw child.failure;
   if (by === "server")
-    warn(`The live server ended the connection. shakedown inspect ${recorder.id} shows what came before.`);
+    warn(
+      `The live server ended the connection. shakedown inspect ${recorder.id}${workspace.flags} shows what came before.`,
+    );
   return by;
 }

@@ -46,13 +46,13 @@ export async function serveProxy(request: ProxyRequest, { workspace, signal }: S
   // A host waits for its server to start, so a plain proxy loads neither of these.
   const faults = request.faults?.map((await import("./faults/choice.js")).readChoice);
   const locking = request.lock === undefined ? undefined : await import("./enforce-lock.js");
-  const lock = locking && new locking.Lock(root, request.lock ?? "", redactor);
+  const lock = locking && new locking.Lock(workspace, request.lock ?? "", redactor);
   const name = request.name ?? target.title;
   const entry = request.entryIn ? { config: resolve(root, request.entryIn), server: name } : undefined;
   const header = { target: target.typed, inherited: target.inherited, entry, faults: request.faults };
   signal.throwIfAborted();
   const recorder = new Recorder({ storePath, name, mode: "proxy", header, secrets: target.secrets, warn });
-  if (faults) warn(`Judge the client afterwards with: shakedown judge ${recorder.id}`);
+  if (faults) warn(`Judge the client afterwards with: shakedown judge ${recorder.id}${workspace.flags}`);
   const child = target.command && new Child(target.command, recorder.note, workspace, stdio.stderr);
   request.forwardSignals((name) => {
     recorder.note({ kind: "end", by: "signal" });

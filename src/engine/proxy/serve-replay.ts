@@ -90,7 +90,7 @@ export async function serveReplay(request: ReplayRequest, { workspace, signal }:
       warn,
     });
     recorders.push(recorder);
-    if (faults.length > 0) warn(`Judge the client afterwards with: shakedown judge ${recorder.id}`);
+    if (faults.length > 0) warn(`Judge the client afterwards with: shakedown judge ${recorder.id}${workspace.flags}`);
     const end = recorded(recorder.note, faulty(recorder.note))(client);
     return { ...end, destroy: () => end.destroy().then(() => recorder.close()) };
   };

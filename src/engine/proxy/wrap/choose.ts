@@ -9,7 +9,7 @@ const forShell = (json: string): string => (/[$`\\!]/.test(json) ? visible(shell
 
 /** The entry to wrap. Where none is named, the choices are told as commands, not as a plan's targets. */
 export function serverToWrap(
-  { root, environment }: Project,
+  { root, environment, flags = "" }: Project & { flags?: string },
   config: string | undefined,
   server: string | undefined,
 ): FoundServer {
@@ -19,10 +19,10 @@ export function serverToWrap(
     if (!(error instanceof UserError) || server !== undefined) throw error;
     throw new UserError(
       error.message
-        .replace(/^The target needs [^.]*\./, "Name the server: shakedown wrap NAME.")
+        .replace(/^The target needs [^.]*\./, () => `Name the server: shakedown wrap NAME${flags}.`)
         .replace(
           /^- \{"config": (".*"), "server": (".*")\}$/gm,
-          (_, file, name) => `- shakedown wrap ${forShell(name)} --config ${forShell(file)}`,
+          (_, file, name) => `- shakedown wrap ${forShell(name)} --config ${forShell(file)}${flags}`,
         ),
     );
   }
