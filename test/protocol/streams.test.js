@@ -4,7 +4,7 @@ import { launch, test } from "../support/project.js";
 import { causes, MODERN, scripted, WORK } from "./support.js";
 
 describe.concurrent("a reply's stream that ends early", () => {
-  test.for([{ stream: "end", retryMs: 300 }, { stream: "reset" }, { stream: "reset", retryMs: 20, busy: 2 }])(
+  test.for([{ stream: "end", retryMs: 300 }, { stream: "reset" }, { stream: "reset", retryMs: 20, busy: 1 }])(
     "is resumed: %j",
     async (script, { project, expect }) => {
       const result = await project.run(
@@ -16,6 +16,15 @@ describe.concurrent("a reply's stream that ends early", () => {
       expect(waits[0]).toBeGreaterThan(0.9 * (script.retryMs ?? 0));
     },
   );
+
+  test.for([
+    [["warning http-rule resume-id"], { polls: [": not yet\n\n"] }],
+    [[], { polls: ["id: event-0\ndata: \n\n"] }],
+    [["warning http-rule resume-refused"], { busy: 2 }],
+  ])("is a warning where the official clients give up: %j %j", async ([findings, script], { project, expect }) => {
+    const result = await project.run(planOf(scripted({ ...script, http: true, stream: "end", retryMs: 20 }), [], WORK));
+    expect([result.verdict, causes(result)]).toEqual(["pass", findings]);
+  });
 
   test.for([
     { stream: "drop" },

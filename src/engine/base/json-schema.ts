@@ -7,24 +7,30 @@ import { messageOf } from "./user-error.js";
 /** Ajv loads only when a schema is looked at. */
 const require = createRequire(import.meta.url);
 
+export const DRAFT_7 = "ajv/dist/ajv.js";
 const DIALECTS: ReadonlyArray<readonly [RegExp, string]> = [
   [/^$|2020-12/, "ajv/dist/2020.js"],
   [/2019-09/, "ajv/dist/2019.js"],
-  [/draft-0[67]/, "ajv/dist/ajv.js"],
+  [/draft-0[67]/, DRAFT_7],
 ];
 
-/** A target's `pattern` can take for ever on the wrong text. */
+/** A target's `pattern`, or a format's, can take for ever on the wrong text. */
 const MATCH_MS = 1000;
-const MOST_CACHED = 200;
+export const MOST_CACHED = 200;
 /** Ajv sees large integers rounded. A value that fits can then fail these. */
 const UPSET_BY_ROUNDING = ["uniqueItems", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "not"];
 
 const engines = new Map<string, Ajv>();
 const compiled = new Map<string, ValidateFunction | undefined>();
 
+/** The module of Ajv's for a schema's dialect. */
+export function dialectOf(schema: JsonObject): string | undefined {
+  return DIALECTS.find(([marker]) => marker.test(String(schema.$schema ?? "")))?.[1];
+}
+
 /** `undefined` for a dialect that we do not know, about which nothing can be said. */
 function engineFor(schema: JsonObject): Ajv | undefined {
-  const module = DIALECTS.find(([marker]) => marker.test(String(schema.$schema ?? "")))?.[1];
+  const module = dialectOf(schema);
   if (module && !engines.has(module)) {
     const options = {
       strict: false,
@@ -39,7 +45,7 @@ function engineFor(schema: JsonObject): Ajv | undefined {
   return module ? engines.get(module) : undefined;
 }
 
-const describe = (error: ErrorObject | undefined): string =>
+export const describe = (error: ErrorObject | undefined): string =>
   `${error?.instancePath || "the root"} ${error?.message}${error?.params.additionalProperty ? `: ${error.params.additionalProperty}` : ""}`;
 
 /** Why a schema is not valid in its own dialect, which is 2020-12 unless it says otherwise. */
@@ -63,13 +69,21 @@ export function mismatch(schema: JsonObject, value: unknown): string | undefined
       compiled.set(key, undefined).set(key, schemaProblem(schema) ? undefined : engineFor(schema)?.compile(body));
     }
     const validate = compiled.get(key);
-    const check = (): unknown => validate?.(rounded(value)) ?? true;
-    const fits = key.includes('"pattern') ? runInNewContext("check()", { check }, { timeout: MATCH_MS }) : check();
-    if (fits) return undefined;
-    const errors = validate?.errors ?? [];
-    const isDoubtful = holdsBigInteger(value) && errors.some(({ keyword }) => UPSET_BY_ROUNDING.includes(keyword));
-    return isDoubtful ? undefined : describe(errors[0]);
+    const [first] = validate ? errorsOf(validate, value, key.includes('"pattern')) : [];
+    return first && describe(first);
   } catch {
     return undefined;
   }
+}
+
+/** What is surely wrong with a value. `mayBeSlow`: the schema matches text, so the check is given up after a while. */
+export function errorsOf(validate: ValidateFunction, value: unknown, mayBeSlow: boolean): ErrorObject[] {
+  const check = (): unknown => validate(rounded(value));
+  try {
+    if (mayBeSlow ? runInNewContext("check()", { check }, { timeout: MATCH_MS }) : check()) return [];
+  } catch {
+    return [];
+  }
+  const errors = validate.errors ?? [];
+  return holdsBigInteger(value) && errors.some(({ keyword }) => UPSET_BY_ROUNDING.includes(keyword)) ? [] : errors;
 }

@@ -1,5 +1,6 @@
 import { isObject, type JsonObject, objectOf } from "../base/json.js";
-import { schemaProblem } from "../base/json-schema.js";
+import { dialectOf, schemaProblem } from "../base/json-schema.js";
+import { compileProblems, hasForeignDialect } from "../base/output-schema.js";
 import { named, quote } from "../base/quote.js";
 import { resolveRef, subschemas } from "../base/schema-walk.js";
 import type { Level } from "../model/finding.js";
@@ -14,7 +15,7 @@ interface SchemaRule {
   level(revision: string): Level | undefined;
   says: string;
   basis: string;
-  problem(tool: ToolInfo, all: readonly ToolInfo[]): string | undefined;
+  problem(tool: ToolInfo, all: readonly ToolInfo[], revision: string): string | undefined;
 }
 
 const SPECIFICATION = "Specification (server/tools).";
@@ -24,6 +25,42 @@ const schemasOf = (tool: ToolInfo): JsonObject[] => [tool.inputSchema, tool.outp
 const pathWhere = (root: unknown, isBad: (schema: JsonObject, path: string) => boolean): string | undefined =>
   [...subschemas(root)].find(({ schema, path }) => isBad(schema, path))?.path.replace(/^$/, "/");
 
+const danglingRef = (root: JsonObject): string | undefined =>
+  pathWhere(
+    root,
+    ({ $ref }) => typeof $ref === "string" && $ref.startsWith("#/") && resolveRef(root, $ref) === undefined,
+  );
+
+/** Why an outputSchema does not compile. `id` is that of the rule which names the reason, where one does. */
+function uncompiled(
+  { outputSchema }: ToolInfo,
+  revision: string,
+): { id: string; level: Level; text: string } | undefined {
+  // Redaction may be what broke a pattern.
+  if (!isObject(outputSchema) || JSON.stringify(outputSchema).includes("[redacted:")) return undefined;
+  const { older, newer } = compileProblems(outputSchema);
+  // The 1.x client has no part in the modern era.
+  const problems = isModern(revision) ? [newer] : [older, newer];
+  const text = problems.find(Boolean);
+  if (!text) return undefined;
+  const id = schemaProblem(outputSchema) ? "invalid" : danglingRef(outputSchema) ? "reference" : "output-compile";
+  // What fails in a dialect that we do not know may be right in it.
+  return { id, text, level: problems.every(Boolean) && dialectOf(outputSchema) ? "error" : "warning" };
+}
+
+const compileRule = (id: string, level: Level): SchemaRule => ({
+  id,
+  level: () => level,
+  says: "An outputSchema compiles: each pattern is a JavaScript regular expression with the u flag, and each $ref leads to a schema within it.",
+  basis:
+    "Practice: where an official client cannot compile it, 1.x fails to list any of the tools, and 2.x refuses to call that one.",
+  problem(tool, _, revision) {
+    const found = uncompiled(tool, revision);
+    return found?.id === id && found.level === level ? found.text : undefined;
+  },
+});
+
+/** Of several broken rules with one id, the first error is reported, or else the first warning. */
 const RULES: readonly SchemaRule[] = [
   {
     id: "root",
@@ -55,15 +92,16 @@ const RULES: readonly SchemaRule[] = [
     level: () => "warning",
     says: "Every $ref leads to a schema.",
     basis: HOSTS,
-    problem: (tool) =>
-      schemasOf(tool)
-        .map((root) =>
-          pathWhere(
-            root,
-            ({ $ref }) => typeof $ref === "string" && $ref.startsWith("#/") && resolveRef(root, $ref) === undefined,
-          ),
-        )
-        .find(Boolean),
+    problem: (tool) => schemasOf(tool).map(danglingRef).find(Boolean),
+  },
+  ...["invalid", "reference", "output-compile"].flatMap((id) => [compileRule(id, "error"), compileRule(id, "warning")]),
+  {
+    id: "output-dialect",
+    level: () => "warning",
+    says: "An outputSchema's $schema, if it has one, is the address of JSON Schema 2020-12, 2019-09, draft-07 or draft-06.",
+    basis: "Practice: another dialect is allowed, but the official 2.x client refuses to call the tool.",
+    problem: ({ outputSchema }) =>
+      isObject(outputSchema) && hasForeignDialect(outputSchema) ? String(outputSchema.$schema) : undefined,
   },
   {
     id: "array-items",
@@ -106,7 +144,8 @@ const RULES: readonly SchemaRule[] = [
 
 export const badSchema = defineCheck({
   name: "bad-schema",
-  summary: "A tool's schema or name is invalid. A warning where it is valid but hosts are known to refuse it.",
+  summary:
+    "A tool's schema or name is invalid, or the official clients cannot compile its `outputSchema`. A warning where it is valid but hosts are known to refuse it.",
   find({ history }) {
     // Every trial lists the same tools.
     const tools =
@@ -114,11 +153,12 @@ export const badSchema = defineCheck({
         ? (history.serverInfo?.tools ?? []).filter(({ name }) => !name.includes("[redacted:"))
         : [];
     const lists = exchangesOf(history).filter(({ method }) => method === "tools/list");
-    return RULES.flatMap(({ id, says, basis, problem, ...rule }) => {
-      const level = rule.level(revisionOf(history));
+    const revision = revisionOf(history);
+    const broken = RULES.flatMap(({ id, says, basis, problem, ...rule }) => {
+      const level = rule.level(revision);
       const bad = level
         ? tools
-            .map((tool) => ({ name: tool.name, problem: problem(tool, tools) }))
+            .map((tool) => ({ name: tool.name, problem: problem(tool, tools, revision) }))
             .filter((one) => one.problem !== undefined)
         : [];
       if (!level || !bad[0]) return [];
@@ -140,6 +180,10 @@ export const badSchema = defineCheck({
         fix: "Correct the definition. If it is generated, check that the schema library's version is one that the converter supports.",
         events: lists.slice(0, 1).flatMap(({ responses }) => responses.map(({ seq }) => seq)),
       };
+    });
+    return broken.filter((one) => {
+      const alike = broken.filter(({ cause }) => cause === one.cause);
+      return one === (alike.find(({ level }) => level === "error") ?? alike[0]);
     });
   },
 });

@@ -1,8 +1,10 @@
+import { isObject } from "../base/json.js";
 import { quote } from "../base/quote.js";
 import { type EventOf, eventsOf, type History } from "../model/history.js";
 import { LATEST_LEGACY, MODERN } from "../model/mcp.js";
+import { INITIALIZED, parseMessages, UNKNOWN_METHOD } from "../protocol/messages.js";
 import { defineCheck } from "./check.js";
-import { wasReady } from "./endings.js";
+import { deaths, excused, wasReady } from "./endings.js";
 import { type Observed, type Rule, revisionOf, violationsOf } from "./rules/rule.js";
 
 type Exchange = EventOf<"http">;
@@ -24,13 +26,38 @@ function where(purpose: string, isBad: (exchange: Exchange) => boolean): (histor
     const bad = eventsOf(history, "http").find(
       (one) => one.purpose === purpose && wasReady(history, one.session) && isBad(one),
     );
-    const body = bad?.text ? ` and the body ${quote(bad.text)}` : "";
-    return (
-      bad && {
-        observed: `It answered ${bad.status}${bad.contentType ? ` with ${quote(bad.contentType, 60)}` : ""}${body}.`,
-        events: [bad.seq],
-      }
-    );
+    return bad && shown(bad);
+  };
+}
+
+function shown({ status, contentType, text, seq }: Exchange): Observed {
+  const type = contentType ? ` with ${quote(contentType, 60)}` : "";
+  const body = text ? ` and the body ${quote(text)}` : "";
+  return { observed: status === 0 ? "No response came." : `It answered ${status}${type}${body}.`, events: [seq] };
+}
+
+/** The posts of either transport that did not succeed. A 401 or 403 is about our credential, and shows no fault. */
+function failedPosts(history: History): Exchange[] {
+  return eventsOf(history, "http").filter(
+    (one) => one.posted && !isOk(one) && ![401, 403].includes(one.status) && wasReady(history, one.session),
+  );
+}
+
+/** Whether a body has a result in it, as JSON or as an event. */
+function holdsResult({ text = "" }: Exchange): boolean {
+  return [text, ...(text.match(/(?<=^data:).*/gm) ?? [])]
+    .flatMap((part) => parseMessages(part) ?? [])
+    .some(({ result, error }) => isObject(result) && !error);
+}
+
+/** Too many requests, and unavailable. */
+const BUSY = [429, 503];
+
+/** A rule that is broken where we got a reply's stream back by an attempt that the official clients would not make. */
+function resumedBy(purpose: string, observed: string): Rule<History>["broken"] {
+  return (history) => {
+    const found = where(purpose, ({ status }) => status === 200)(history);
+    return found && { ...found, observed };
   };
 }
 
@@ -106,6 +133,51 @@ export const HTTP_RULES: readonly Rule<History>[] = [
     ),
   },
   {
+    // A server is free to refuse another notification, and clients carry on.
+    id: "initialized-refused",
+    level: "error",
+    says: "notifications/initialized is answered with a success status.",
+    milder: "for 429 and 503",
+    practice: "the official clients cannot connect until it is.",
+    broken(history) {
+      const bad = failedPosts(history).find(
+        (one) =>
+          one.posted === INITIALIZED && !excused(history, one) && (one.status !== 0 || deaths(history).length === 0),
+      );
+      return bad && { ...shown(bad), level: BUSY.includes(bad.status) ? "warning" : "error" };
+    },
+  },
+  {
+    id: "result-status",
+    level: "error",
+    says: "A result, even one with isError, comes with a success status.",
+    practice: "with any other status the official clients throw, and never read the result.",
+    broken(history) {
+      const probes = [UNKNOWN_METHOD, "server/discover"];
+      const bad = failedPosts(history).find(
+        (one) => one.purpose !== "notification" && !probes.includes(one.posted ?? "") && holdsResult(one),
+      );
+      return bad && shown(bad);
+    },
+  },
+  {
+    id: "resume-id",
+    level: "warning",
+    says: "Each connection of a reply's stream that ends before the reply has had an event with an id.",
+    practice:
+      "a server may close it at any time, but the official clients then forget the last id, and lose the reply.",
+    until: LATEST_LEGACY,
+    broken: resumedBy("resume-old-id", "A resumed stream ended with no reply and no event id."),
+  },
+  {
+    id: "resume-refused",
+    level: "warning",
+    says: "A reply's stream can be resumed at the first or the second attempt.",
+    practice: "the official clients then give up, and lose the reply.",
+    until: LATEST_LEGACY,
+    broken: resumedBy("resume-third-try", "Two attempts were refused, and the third was taken."),
+  },
+  {
     id: "content-type",
     level: "error",
     says: "A request is answered with application/json or text/event-stream.",
@@ -152,7 +224,7 @@ export const HTTP_RULES: readonly Rule<History>[] = [
 
 export const httpRule = defineCheck({
   name: "http-rule",
-  summary: "A broken rule of the HTTP transport.",
+  summary: "A broken rule of the HTTP transport, or a use of it that the official clients cannot follow.",
   shownBy: ["session-expiry", "bad-headers"],
   find: ({ history }) =>
     violationsOf(

@@ -21,6 +21,9 @@ export interface HttpExchange {
   method: string;
   /** Why it was sent: `request`, `notification`, `listen`, or the name of a fault's probe. */
   purpose: string;
+  /** The method of the message that was posted, where the response held no messages. */
+  posted?: string;
+  /** 0 where no response came. */
   status: number;
   contentType?: string;
   sessionId?: string;

@@ -3,6 +3,7 @@ import { quote } from "../base/quote.js";
 import { within } from "../base/wait.js";
 import type { ServerInfo } from "../model/mcp.js";
 import { isModern, LATEST_LEGACY, META, MODERN, REVISIONS, type ToolInfo } from "../model/mcp.js";
+import { INITIALIZED } from "./messages.js";
 import { type Answer, CLIENT_INFO, type Peer, problemOf } from "./peer.js";
 import { MAX_PAGES, ToolPages } from "./tool-pages.js";
 
@@ -42,7 +43,7 @@ export interface Dialect {
 export async function handshake(peer: Peer, { protocol, discovered }: Dialect, limitMs: number): Promise<ServerInfo> {
   const { version, result } = await (protocol ? openAs(peer, protocol, limitMs, discovered) : detect(peer, limitMs));
   peer.protocol = version;
-  if (!isModern(version)) await peer.notify("notifications/initialized");
+  if (!isModern(version)) await peer.notify(INITIALIZED);
   const capabilities = objectOf(result.capabilities);
   const listed = await listTools(peer, "tools" in capabilities);
   peer.tools = listed.tools;

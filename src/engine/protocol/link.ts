@@ -23,6 +23,8 @@ export interface Listener {
   /** The revision in use, once it is known. */
   readonly protocol: string | undefined;
   readonly tools: readonly ToolInfo[];
+  /** How long the target may take to answer. */
+  readonly timeoutMs: number;
   /** `batched`: it came inside an array. */
   message(message: JsonObject, batched?: boolean): void;
   /** Whether a request's reply is still waited for. */

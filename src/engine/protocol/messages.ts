@@ -3,6 +3,8 @@ import { META } from "../model/mcp.js";
 
 export const OPENINGS: readonly string[] = ["initialize", "server/discover"];
 
+export const INITIALIZED = "notifications/initialized";
+
 /** A method that no server has. With `notifications/` before it, a notification that none knows. */
 export const UNKNOWN_METHOD = "shakedown/unknown";
 

@@ -91,6 +91,10 @@ export class Peer implements Listener {
     this.demanded = options.demanded ?? {};
   }
 
+  get timeoutMs(): number {
+    return this.options.timeoutMs;
+  }
+
   /** What a modern request declares. */
   get declared(): JsonObject {
     return { ...this.capabilities, ...this.demanded };

@@ -6,6 +6,10 @@ import { LineSplitter, MAX_FRAME_BYTES } from "./framing.js";
 import type { Link, Listener } from "./link.js";
 import { isBatch, parseMessages } from "./messages.js";
 
+const MESSAGE_STARTS = ['{"jsonrpc"', '{"result"', '{"id"'];
+/** Said of a byte-order mark, or of a space that is none in JSON. */
+const UNSEEN_PREFIX = "has something before its message, which clients then cannot read";
+
 /** Newline-delimited JSON over a child's pipes. */
 export class StdioLink implements Link {
   /** While set, bytes to send collect here instead, for a fault to deliver in its own way. */
@@ -90,12 +94,14 @@ export class StdioLink implements Link {
     // A message behind a log's unfinished line is still taken, so that one cause does not also show as a hang.
     const starts = [
       0,
-      ...['{"jsonrpc"', '{"result"', '{"id"'].map((start) => text.indexOf(start)).filter((at) => at > 0),
+      ...[text.search(/\S/), ...MESSAGE_STARTS.map((start) => text.indexOf(start))].filter((at) => at > 0),
     ];
     for (const start of starts.sort((a, b) => a - b)) {
       const messages = parseMessages(text.slice(start));
       if (!messages?.length) continue;
-      if (start > 0) this.noise.push(`${text.slice(0, start)}\n`);
+      const before = text.slice(0, start);
+      if (before.trim() !== "") this.noise.push(`${before}\n`);
+      else if (before !== "") this.listener.record({ kind: "noise", text: before, problem: UNSEEN_PREFIX });
       for (const message of messages) this.listener.message(message, isBatch(text.slice(start)));
       return;
     }

@@ -6,7 +6,7 @@ import { Inconclusive } from "../../model/event.js";
 import type { RequestId } from "../../model/mcp.js";
 import { isRefusing } from "../../process/ports.js";
 import { type Link, type Listener, REFUSED } from "../link.js";
-import { isBatch, parseMessages } from "../messages.js";
+import { INITIALIZED, isBatch, parseMessages } from "../messages.js";
 import { contentTypeOf, type Endpoint, HttpClient, readBody } from "./client.js";
 
 /** How long a notification's acceptance may hold up the next message, as it would with a frozen server. */
@@ -20,6 +20,7 @@ const BROKEN = /^(ECONNRESET|EPIPE|ABORT_ERR|ERR_STREAM_PREMATURE_CLOSE)$/;
 export abstract class HttpLinkBase implements Link {
   protected readonly client: HttpClient;
   private readonly toCut = new Map<RequestId | undefined, () => void>();
+  private hasAnsweredInitialized = false;
 
   constructor(
     endpoint: Endpoint,
@@ -34,6 +35,7 @@ export abstract class HttpLinkBase implements Link {
   abstract close(): Promise<void>;
 
   send(message: JsonObject): Promise<void> {
+    if (message.method === INITIALIZED) return this.sendInitialized(message);
     const id = requestIdOf(message);
     return new Promise((sent) => {
       const done = this.attempt(
@@ -42,6 +44,15 @@ export abstract class HttpLinkBase implements Link {
       );
       void (id === undefined ? within(done, ORDER_MS) : done).then(sent);
     });
+  }
+
+  /** The official clients are not connected until this notification's response has begun, so its lack is recorded. */
+  private async sendInitialized(message: JsonObject): Promise<void> {
+    const done = this.attempt(() => this.post(stringifyJson(message), message, () => {}));
+    await within(done, ORDER_MS);
+    if (!this.hasAnsweredInitialized) await within(done, this.listener.timeoutMs);
+    if (this.hasAnsweredInitialized || this.client.destroyed) return;
+    this.listener.record({ kind: "http", method: "POST", purpose: "notification", posted: INITIALIZED, status: 0 });
   }
 
   async sendText(text: string): Promise<void> {
@@ -103,13 +114,14 @@ export abstract class HttpLinkBase implements Link {
     if (id !== undefined) this.listener.failed(id);
   }
 
-  protected note(response: IncomingMessage, method: string, purpose: string, text?: string): number {
+  protected note(response: IncomingMessage, method: string, purpose: string, text?: string, posted?: string): number {
     const status = response.statusCode ?? 0;
     const sessionId = response.headers["mcp-session-id"]?.toString();
     this.listener.record({
       kind: "http",
       method,
       purpose,
+      posted,
       status,
       contentType: contentTypeOf(response),
       sessionId,
@@ -133,8 +145,10 @@ export abstract class HttpLinkBase implements Link {
     message?: JsonObject,
   ): Promise<void> {
     const id = requestIdOf(message);
+    const posted = message?.method?.toString();
+    if (posted === INITIALIZED) this.hasAnsweredInitialized = true;
     const text = await readBody(response);
-    const status = this.note(response, method, purpose, text || undefined);
+    const status = this.note(response, method, purpose, text || undefined, posted);
     if ((status === 401 || status === 403) && purpose !== "garbage" && !(message && this.listener.isProbe(message))) {
       throw new Inconclusive(
         `The target answered ${status}, so nothing was tested. Supply a credential with ` +

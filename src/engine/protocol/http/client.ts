@@ -100,7 +100,8 @@ export async function readBody(response: IncomingMessage): Promise<string> {
     if (size > MAX_FRAME_BYTES) throw tooLarge();
     chunks.push(chunk);
   }
-  return Buffer.concat(chunks).toString();
+  // As with `fetch`, a byte-order mark is dropped.
+  return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
 /** Reads a server-sent event stream to its end. */

@@ -12,6 +12,7 @@ export class ResumableStream {
   lastEventId: string | undefined;
   private retryMs: number | undefined;
   private refusals = 0;
+  private lastHadId = false;
 
   /** `firstMs`: the wait before coming back, where the server names none. */
   constructor(
@@ -22,10 +23,12 @@ export class ResumableStream {
   /** Reads one connection until it ends or breaks. Either may happen at any time, and neither ends the stream. */
   async read(response: IncomingMessage): Promise<void> {
     this.refusals = 0;
+    this.lastHadId = false;
     await readStream(
       response,
       ({ id, event = "message", data }) => {
         this.lastEventId = id || this.lastEventId;
+        if (id) this.lastHadId = true;
         if (event === "message") this.onMessage(data);
       },
       (ms) => {
@@ -40,6 +43,15 @@ export class ResumableStream {
   /** Notes an attempt to come back that brought no stream. */
   refused(): void {
     this.refusals++;
+  }
+
+  /**
+   * The purpose of the next attempt to fetch a reply. It tells where the official clients would not make it: they
+   * forget the id after a connection that brought none, and stop after two refusals.
+   */
+  get purpose(): string {
+    if (!this.lastHadId) return "resume-old-id";
+    return this.refusals < BACKOFF_MS.length ? "resume" : "resume-third-try";
   }
 
   /** The wait before the next attempt; `undefined` once it is time to give up. */

@@ -2,6 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { type JsonObject, objectOf, stringifyJson } from "../../base/json.js";
 import { sleep, within } from "../../base/wait.js";
 import { isModern, META, type RequestId } from "../../model/mcp.js";
+import { INITIALIZED } from "../messages.js";
 import { HttpLinkBase, purposeOf, requestIdOf } from "./base-link.js";
 import { contentTypeOf, readBody } from "./client.js";
 import { modernHeaders } from "./modern-headers.js";
@@ -30,14 +31,15 @@ export class StreamableLink extends HttpLinkBase {
     if (this.cutIfAsked(id, response)) return;
     if (message?.method === "initialize") this.sessionId = response.headers["mcp-session-id"]?.toString();
     const type = contentTypeOf(response);
-    if (id === undefined || response.statusCode !== 200 || (type !== STREAM && type !== "application/json")) {
+    const status = response.statusCode ?? 0;
+    if (id === undefined || status === 202 || status >= 300 || (type !== STREAM && type !== "application/json")) {
       await this.readPlain(response, "POST", purposeOf(message), message);
     } else {
       this.note(response, "POST", "request");
       if (type === STREAM) await this.follow(response, id, stream.signal);
       else this.deliver(await readBody(response));
     }
-    if (message?.method === "notifications/initialized") void this.attempt(() => this.listen());
+    if (message?.method === INITIALIZED) void this.attempt(() => this.listen());
     if (id === undefined) return;
     this.streams.delete(id);
     await this.unanswered(id);
@@ -100,7 +102,7 @@ export class StreamableLink extends HttpLinkBase {
     for (let ms = stream.waitMs; ms !== undefined && this.listener.awaits(id); ms = stream.waitMs) {
       this.listener.deferred(id, ms);
       await sleep(ms, this.client.signal);
-      if (this.listener.awaits(id)) await this.resume(stream, signal);
+      if (this.listener.awaits(id)) await this.resume(stream, stream.purpose, signal);
     }
   }
 
@@ -115,15 +117,15 @@ export class StreamableLink extends HttpLinkBase {
     for (let ms = stream.waitMs; ms !== undefined; ms = stream.waitMs) {
       await sleep(Math.max(ms, RESUME_MS), this.client.signal);
       if (this.sessionId !== sessionId) return;
-      await this.resume(stream);
+      await this.resume(stream, "resume");
     }
   }
 
-  private async resume(stream: ResumableStream, signal?: AbortSignal): Promise<void> {
+  private async resume(stream: ResumableStream, purpose: string, signal?: AbortSignal): Promise<void> {
     const response = await this.open({ "last-event-id": stream.lastEventId }, signal).catch((error: unknown) => {
       if (objectOf(error).code !== "ECONNRESET" || this.client.destroyed) throw error;
     });
-    if (response && this.note(response, "GET", "resume") === 200 && contentTypeOf(response) === STREAM)
+    if (response && this.note(response, "GET", purpose) === 200 && contentTypeOf(response) === STREAM)
       return stream.read(response);
     response?.destroy();
     stream.refused();

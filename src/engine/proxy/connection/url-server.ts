@@ -55,6 +55,7 @@ export function urlServer(target: LiveTarget, redact: (text: string) => string):
       },
       awaits: (id) => waiting.has(id),
       // The client keeps its own time, and tries again a server that is away.
+      timeoutMs: 0,
       deferred() {},
       refused() {},
       isProbe: () => false,
