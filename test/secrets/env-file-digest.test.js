@@ -14,6 +14,8 @@ describe("an envFile in the digest", () => {
     "DB=postgres://app:PASS@db.invalid/HOST",
     "DB=postgres://app:PASS@HOST?user=me@corp",
     "DB_SECRET=postgres://app:PASS@HOST/db",
+    "DB_SECRET=postgres://app:a/PASS@HOST/db",
+    "DB_SECRET=jdbc:oracle:thin:scott/PASS@HOST",
     "DB=Server=HOST;Password=PASS;",
     "DB=password=PASS,host=HOST",
     "API=https://HOST.invalid/v1?api_key=PASS",

@@ -82,7 +82,7 @@ describe.concurrent("secrets planted in every place and encoding", () => {
       target: { server: "keys", env: { ...env, ...Object.fromEntries(inline) } },
       scenarios: [
         {
-          setup: [{ tool: "login", arguments: { password: password.value } }],
+          setup: [{ tool: "login", arguments: { password: password.value, secret: ofRun.numbers.inPlan.value } }],
           call: { tool: "reveal" },
           expect: { replyContains: `Not ${password.value}` },
         },
@@ -98,7 +98,7 @@ describe.concurrent("secrets planted in every place and encoding", () => {
     for (const { id } of [{ id: finding }, ...(await call("inspect", { id: run, view: "trials" })).items])
       await call("inspect", { id, limit: 1000 });
     await call("inspect", { id: run, view: "plan" });
-    // It reproduces only if the login got the very password.
+    // It reproduces only if the login got the very password, and its secret as a number.
     const { verdict, file } = await call("regress", { finding, waitMs: 160_000 });
     expect(verdict).toBe("reproduced");
     await cli("report", run, ...reports("run"));
@@ -122,9 +122,10 @@ describe.concurrent("secrets planted in every place and encoding", () => {
     const { cli, call, expectNoLeak } = await watched(project);
     await call("approve", { digest: (await call("plan", { target: { command } })).digest });
 
+    const login = { password: password.value, secret: ofProxy.numbers.inPlan.value };
     const proxy = shakedown("proxy", "--name", "keys", "--", command, ...args, ...wordsOf(inArguments));
     const live = await connect(project, proxy, { env: { ...env, ...Object.fromEntries(settingsOf(inConfig)) } });
-    expect(await live.call("login", { password: password.value })).toBe(`Welcome, ${password.value}`);
+    expect(await live.call("login", login)).toBe(`Welcome, ${password.value}`);
     expect(leaks(ofProxy, [JSON.stringify(await live.raw("reveal"))]).length).toBeGreaterThan(150);
     await live.close();
 
@@ -133,7 +134,7 @@ describe.concurrent("secrets planted in every place and encoding", () => {
     await cli("plan", "--from", "keys#2");
     await call("inspect", { id: "keys", limit: 1000 });
     const replayed = await connect(project, shakedown("replay", "out/keys.vcr"));
-    expect(await replayed.call("login", { password: password.value })).toMatch(/^Welcome, \[redacted:password/);
+    expect(await replayed.call("login", login)).toMatch(/^Welcome, \[redacted:password/);
     expect(leaks(ofProxy, [JSON.stringify(await replayed.raw("reveal"))])).toEqual([]);
     await replayed.close();
     expectNoLeak(

@@ -31,6 +31,18 @@ describe.concurrent("redaction changes no verdict", () => {
     expect(stored(project)).not.toContain("madeup");
   });
 
+  test("a state that holds a numeric credential is still read as JSON", async ({ project }) => {
+    project.waits = NO_LATE_WRITES;
+    const target = keyring(project, { listed: { apiKey: 918273645546, at: 19182736455461 } }, { BUG: "duplicates" });
+    const call = { tool: "add", arguments: { text: "{{token}}", secret: 554637281934 } };
+    const result = await project.run({ target, scenarios: [{ ...ADD, call }], faults: ["lost-reply"] });
+    expect(found(result)).toEqual(["error duplicate-effect lost-reply"]);
+    expect(result.states[0].models).toContainEqual(expect.objectContaining({ part: "entries.text" }));
+    expect(stored(project)).toContain("19182736455461");
+    // Nor is it given away doubled, by the control that varies numbers.
+    expect(stored(project)).not.toMatch(/(?<!\d)918273645546|554637281934|1109274563868/);
+  });
+
   test("a value that the state has shown does not seem to change once a reply calls it a token", async ({
     project,
   }) => {

@@ -18,12 +18,18 @@ const secretOf = (middle) =>
     value: `${first}${between}${last}`,
   }));
 const key = secretOf(fc.constantFrom("", "-", "_"));
+const slashed = secretOf(fc.constantFrom("/", "/+/"));
+const number = fc
+  .noBias(fc.integer({ min: 100_000_000_000, max: 999_999_999_999 }))
+  .map((value) => ({ cores: [String(value)], value }));
 const password = secretOf(fc.constantFrom("@", "/", '"', "\\", " ", "é", "&", "#", "+", "'", ":"));
 
 /** How a secret stands in a setting: the variable that holds it, and that variable's value. */
 export const SETTINGS = {
   "a token": [key, "SERVICE_TOKEN", (secret) => secret],
   "a URL's password": [password, "DB_URL", (secret) => `postgres://app:${strictlyEncoded(secret)}@db.invalid/app`],
+  "an Oracle URL": [key, "JDBC_URL", (secret) => `jdbc:oracle:thin:scott/${secret}@db.invalid`],
+  "a URL's password with a slash": [slashed, "STORE_URL", (secret) => `postgres://app:${secret}@db.invalid/app`],
   "an Authorization header": [key, "HEADER", (secret) => `Authorization: Token ${secret}`],
   "password=": [key, "CONNINFO", (secret) => `host=db.invalid password=${secret} dbname=app`],
   "a DSN": [key, "DSN", (secret) => `app:${secret}@tcp(db.invalid:3306)/app`],
@@ -56,6 +62,7 @@ export const FIELDS = {
   Authorization: [key, (secret) => `Basic ${base64(`me:${secret}`)}`],
   cookie: [key, (secret) => `theme=dark; sid=${secret}`],
   "set-cookie": [key, (secret) => `sid=${secret}; Path=/; HttpOnly`],
+  "Set-Cookie": [key, (secret) => ["theme=dark", `sid=${secret}`]],
   token: [key, (secret) => secret],
   privateKey: [password, (secret) => secret],
   secretAccessKey: [password, (secret) => secret],
@@ -84,6 +91,9 @@ export const plantings = fc.record({
   asJson: each(FIELDS),
   logged: each(FIELDS),
   printed: key,
+  printedList: key,
+  inRow: key,
+  numbers: fc.record({ structured: number, asJson: number, logged: number, inPlan: number }),
   many: fc.array(key, { minLength: 150, maxLength: 150 }),
   password,
 });
@@ -98,7 +108,7 @@ const fieldsOf = (secrets) =>
 
 /** What keyring.mjs is to say: its own secrets in their places, and then those and the `given` in every encoding. */
 export function scriptOf(planting, given) {
-  const { inReply, inLog, structured, asJson, logged, many } = planting;
+  const { inReply, inLog, structured, asJson, logged, many, numbers } = planting;
   const some = (secrets) => IN_ANY_TEXT.map((kind) => secrets[kind]);
   const repeated = (secrets) =>
     secrets.map(({ value }) =>
@@ -111,12 +121,25 @@ export function scriptOf(planting, given) {
   const inLogs = [...some(inLog), ...Object.values(logged), planting.printed];
   return {
     password: planting.password.value,
-    structured: { fields: fieldsOf(structured), many: many.map(({ value }) => ({ apiKey: value })) },
-    texts: [...repeated([...given, ...inReplies]), ...sentences(inReply), ...fieldsOf(asJson).map(TEXTS.JSON)],
+    pin: numbers.inPlan.value,
+    structured: {
+      apiKey: numbers.structured.value,
+      fields: fieldsOf(structured),
+      many: many.map(({ value }) => ({ apiKey: value })),
+    },
+    texts: [
+      ...repeated([...given, ...inReplies]),
+      ...sentences(inReply),
+      ...fieldsOf(asJson).map(TEXTS.JSON),
+      TEXTS.JSON({ apiKey: numbers.asJson.value }),
+    ],
     log: [
       ...sentences(inLog),
       ...fieldsOf(logged).map(TEXTS["JSON in a line"]),
       printed({ apiKey: planting.printed.value }),
+      printed({ "set-cookie": ["theme=dark", `sid=${planting.printedList.value}`] }),
+      TEXTS["JSON in a line"]({ name: "X-Api-Key", value: planting.inRow.value }),
+      TEXTS["JSON in a line"]({ secret: numbers.logged.value }),
       ...repeated([...given, ...inLogs]),
     ],
   };
@@ -145,7 +168,7 @@ export function leaks(planting, texts) {
   // Every core ends with a 7, and the eight letters before that are enough to know it by.
   const seen = new Set([all, ...decoded].join("\n").match(/[A-Za-z]{8}7/g));
   return secretsIn(planting, "").flatMap(([place, { cores }]) =>
-    cores.some((one) => seen.has(one.slice(-9))) ? place : [],
+    cores.some((one) => (/^\d+$/.test(one) ? all.includes(one) : seen.has(one.slice(-9)))) ? place : [],
   );
 }
 

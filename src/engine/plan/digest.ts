@@ -2,8 +2,10 @@
 import { canonical, sha256 } from "../base/json.js";
 import { named } from "../base/quote.js";
 import type { Plan } from "../model/plan.js";
+import { inAddresses } from "../secrets/embedded.js";
 import { evidentSecretsIn, isSecretName, secretSpansIn } from "../secrets/names.js";
 import { replaceSpans } from "../secrets/text-index.js";
+import { runsCommand } from "../secrets/values.js";
 import { PLAN_VERSION } from "./schema.js";
 
 /** No variable's value can hold it. */
@@ -15,8 +17,14 @@ const ONLY_SCHEME = /^(?:\s|\0|Bearer|Basic|Token)*$/i;
 /** The value; or `null` if it is a credential and no more; or else the text before, between and after those in it. */
 function counted(name: string, value: string): string | string[] | null {
   if (!isSecretName(name) && evidentSecretsIn(name, value).length === 0) return value;
-  if (isSecretName(name) && !ADDRESS.test(value)) return null;
-  const rest = replaceSpans(value, secretSpansIn(name, value), () => GAP);
+  const isAddress =
+    ADDRESS.test(value) || inAddresses(value).some((found) => /^(URL|Oracle) password$/.test(found.name));
+  if (isSecretName(name) && !isAddress) return null;
+  // What a shell would run is no credential, wherever it stands.
+  const spans = secretSpansIn(name, value).filter(
+    ({ start, end }) => !(runsCommand(value) && /\$\(|`/.test(value.slice(start, end))),
+  );
+  const rest = replaceSpans(value, spans, () => GAP);
   return ONLY_SCHEME.test(rest) ? null : rest.split(/\0+/);
 }
 

@@ -1,6 +1,8 @@
 import { BigInteger, isObject, stringifyJson, stringsIn } from "../base/json.js";
 import { SchemaNode } from "../base/schema-walk.js";
 import { UserError } from "../base/user-error.js";
+import { isSecretName } from "../secrets/names.js";
+import { AS_NUMBER } from "../secrets/vault.js";
 
 /** One `{{name}}` or `${name}` in a text. */
 export type Placeholder = { kind: "slot"; name: string } | { kind: "variable"; name: string; fallback?: string };
@@ -62,7 +64,8 @@ export function replaceVariables(
 
 /**
  * Fills a tool's arguments. A string that is one slot and nothing else takes the slot's own type
- * (`"{{n}}"` becomes a number) unless the tool's `schema` asks for text there.
+ * (`"{{n}}"` becomes a number) unless the tool's `schema` asks for text there. So does a variable that stands for a
+ * numeric credential, which cannot be written out.
  */
 export function fillArguments(value: unknown, schema: unknown, lookup: Lookup): unknown {
   return fillAt(value, SchemaNode.of(schema), lookup);
@@ -78,10 +81,15 @@ function fillAt(value: unknown, schema: SchemaNode, lookup: Lookup): unknown {
   if (typeof value !== "string") return value;
   const [only] = value.matchAll(SYNTAX);
   const placeholder = only?.[0] === value ? parse(only) : "";
-  if (typeof placeholder === "string" || placeholder.kind !== "slot") return fillText(value, lookup);
+  if (typeof placeholder === "string") return fillText(value, lookup);
   const { types } = schema;
-  const filled = lookup(placeholder);
   const wantsNumber = !types.includes("string") && types.some((type) => type === "number" || type === "integer");
+  if (placeholder.kind === "variable") {
+    const text = fillText(value, lookup);
+    const isNumber = placeholder.name.endsWith(AS_NUMBER) || (wantsNumber && isSecretName(placeholder.name));
+    return isNumber && /^[1-9]\d*$/.test(text) ? BigInteger.of(text) : text;
+  }
+  const filled = lookup(placeholder);
   if (wantsNumber && typeof filled === "string" && /^-?\d+(\.\d+)?$/.test(filled))
     return filled.includes(".") ? Number(filled) : BigInteger.of(BigInt(filled));
   const wantsText = placeholder.name === "n" ? !wantsNumber : types.length === 1 && types[0] === "string";

@@ -1,12 +1,21 @@
 // A plan may hold a credential that we cannot refuse, such as a `password` argument. It runs as it was written; what is
 // stored or exported of it has a variable in that place, whose value the vault keeps for this user.
-import { canonical, isObject, type JsonObject, objectOf, parseJson, sha256, stringifyJson } from "../base/json.js";
+import {
+  canonical,
+  isNumeric,
+  isObject,
+  type JsonObject,
+  objectOf,
+  parseJson,
+  sha256,
+  stringifyJson,
+} from "../base/json.js";
 import type { Environment } from "../model/plan.js";
 import type { Workspace } from "../project/workspace.js";
 import { formsOf } from "../secrets/forms.js";
 import { replaceSpans, TextIndex } from "../secrets/text-index.js";
-import { isPlainWord, SHORT } from "../secrets/values.js";
-import { type Vault, vaultVariablesIn } from "../secrets/vault.js";
+import { isPlainWord, runsCommand, SHORT } from "../secrets/values.js";
+import { AS_NUMBER, type Vault, vaultVariablesIn } from "../secrets/vault.js";
 import { escapePlaceholders, fillText } from "./placeholders.js";
 import { literalSecretsOf } from "./secrets.js";
 
@@ -34,6 +43,8 @@ class Replacer {
 
   value(value: unknown, field: string, inData: boolean): unknown {
     if (typeof value === "string") return this.text(value, !inData && SCRIPTS.has(field));
+    if (inData && isNumeric(value) && this.index.has(String(value)))
+      return this.variable(field, String(value), AS_NUMBER);
     if (Array.isArray(value)) return value.map((item) => this.value(item, field, inData));
     if (!isObject(value)) return value;
     return Object.fromEntries(
@@ -82,8 +93,8 @@ class Replacer {
     });
   }
 
-  private variable(field: string, written: string): string {
-    const name = this.vault.variableFor(field, written);
+  private variable(field: string, written: string, ending: string = ""): string {
+    const name = this.vault.variableFor(field, written) + ending;
     this.texts.set(name, written);
     return `\${${name}}`;
   }
@@ -94,7 +105,8 @@ const isInSingleQuotes = (script: string): boolean =>
 
 /** A plan, a regression or a command as it may be stored. One with no literal credential is returned as it is. */
 export function storable<T>(document: T, workspace: Workspace): T {
-  const secrets = literalSecretsOf(objectOf(document));
+  // A command in a credential's place stays, to be run and reviewed as it was written.
+  const secrets = literalSecretsOf(objectOf(document)).filter(({ value }) => !runsCommand(value));
   if (secrets.length === 0) return document;
   const replacer = new Replacer(workspace.vault);
   for (const { name, value } of secrets) replacer.add(name, value);

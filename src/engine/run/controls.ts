@@ -11,6 +11,7 @@ import { hasChanged } from "../oracle/has-changed.js";
 import { LATE } from "../oracle/reader.js";
 import { numberIn } from "../oracle/words.js";
 import { isToldOf } from "../plan/plan.js";
+import type { Redactor } from "../secrets/redactor.js";
 import type { Trial } from "../trial/trial.js";
 import type { Workload } from "../trial/workload.js";
 import { noteWritten } from "../trial/written-files.js";
@@ -119,14 +120,19 @@ const inSeries = (reversed: boolean): Workload => ({
   },
 });
 
-/** The arguments with their number at `index` changed, as text where it was text. */
-function withNumberChanged(given: JsonObject, index: number, change: (number: number) => number): JsonObject {
+/** The arguments with their number at `index` changed, as text where it was text. A credential is not among the numbers. */
+function withNumberChanged(
+  given: JsonObject,
+  index: number,
+  change: (number: number) => number,
+  redactor: Redactor,
+): JsonObject {
   let seen = 0;
   const walk = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(walk);
     if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, walk(item)]));
     const number = numberIn(value);
-    if (number === undefined || seen++ !== index) return value;
+    if (number === undefined || redactor.value(value) !== value || seen++ !== index) return value;
     const changed = Math.round(change(number) * 1e6) / 1e6;
     return typeof value === "string" ? changed.toFixed(value.split(".")[1]?.length ?? 0) : changed;
   };
@@ -149,7 +155,7 @@ const varied: Workload = {
     const index = Number(variant?.split(" ")[1]) - 1;
     const schema = objectOf(trial.baseline.tool?.inputSchema);
     trial.caller.mutateArguments(call, { kind: "varied", detail: `its ${variant} is changed` }, (given) => {
-      const options = CHANGES.map((change) => withNumberChanged(given, index, change));
+      const options = CHANGES.map((change) => withNumberChanged(given, index, change, trial.context.redactor));
       return options.find((option) => !mismatch(schema, option)) ?? options[0] ?? given;
     });
     await trial.call(call);

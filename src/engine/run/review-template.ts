@@ -4,12 +4,12 @@ import { count, named } from "../base/quote.js";
 import type { Plan } from "../model/plan.js";
 import { textFilesOf } from "../plan/template.js";
 import { holdsCredentials } from "../project/files.js";
-import type { Redactor } from "../secrets/redactor.js";
+import type { CodeRedactor } from "../secrets/code.js";
 import { FileContents, type FileUse, runnableIn } from "./review-files.js";
 
 const MOST_NAMES = 12;
 
-export function templateLines({ target, template }: Plan, use: FileUse, redactor: Redactor): string[] {
+export function templateLines({ target, template }: Plan, use: FileUse, code: CodeRedactor): string[] {
   if (!template) return [];
   const files = template.entries().filter((entry) => entry.kind === "file");
   const bytes = files.reduce((sum, file) => sum + file.bytes.length, 0);
@@ -23,7 +23,7 @@ export function templateLines({ target, template }: Plan, use: FileUse, redactor
     head,
     ...[...shown].flatMap((name) => [
       `  {{dir}}/${named(name)} may be run:`,
-      ...new FileContents().lines(redactor.text(texts[name] ?? ""), true),
+      ...new FileContents().lines(code.script(texts[name] ?? ""), true),
     ]),
     ...(others.length > 0 ? [`  NOT SHOWN: ${others.slice(0, MOST_NAMES).join(", ")}${more}. Read them there.`] : []),
   ];

@@ -13,11 +13,13 @@ import { textFilesOf } from "../plan/template.js";
 import type { Variables } from "../plan/variables.js";
 import { shownWord as word } from "../process/shell.js";
 import { refusalOf } from "../protocol/http/gate.js";
+import { CodeRedactor } from "../secrets/code.js";
 import { Redactor } from "../secrets/redactor.js";
 import { MAX_READINGS } from "../trial/workload.js";
 import { MOST_VARIED } from "./controls.js";
 import { ISOLATION_CONTROL } from "./isolation-control.js";
 import { FileContents, type FileUse, runnableIn } from "./review-files.js";
+import { shownPlan } from "./review-plan.js";
 import { templateLines } from "./review-template.js";
 import { aimsOf, faultsOf, faultTrialsOf, isBarred, mostTrialsOf, withheldFrom } from "./schedule.js";
 import { SERIAL_RUNS, TRACED_CONTROLS } from "./step-controls.js";
@@ -38,20 +40,28 @@ export interface ReviewContext {
 /** In plain words: what will start, which calls are made and at most how often, on which data. Only long data is cut. */
 export function reviewOf(plan: Plan, context: ReviewContext): string {
   const redactor = new Redactor(secretsOf(plan.target, plan.scenarios, context.variables));
-  const shown = redactor.value(plan);
+  const use = useOf(plan, plan.scenarios);
+  const template = plan.template ? textFilesOf(plan.template) : {};
+  const runnable = plan.scenarios.map((one) => runnableIn({ ...template, ...one.files }, useOf(plan, [one])));
+  const scripts = [
+    ...plan.scenarios.flatMap(({ files }, at) => [...(runnable[at] ?? [])].map((name) => files[name] ?? "")),
+    ...[...runnableIn(template, use)].map((name) => template[name] ?? ""),
+  ];
+  const code = new CodeRedactor(redactor, use.commands, scripts);
+  const shown = shownPlan(plan, runnable, redactor, code);
   const contents = new FileContents();
   const scenarios = shown.scenarios.flatMap((scenario) => ["", ...scenarioLines(shown, scenario, contents)]);
   const survey = ["", "A survey: it lists the tools and calls none."];
   const lines = [
     dataLine(plan),
     "",
-    ...targetLines(shown, context),
-    ...templateLines(plan, useOf(plan, plan.scenarios), redactor),
+    ...targetLines(shown, context, redactor),
+    ...templateLines(plan, use, code),
     ...(scenarios.length > 0 ? scenarios : survey),
     "",
     ...faultLines(plan),
   ];
-  return lines.map((line) => visible(redactor.text(line))).join("\n");
+  return lines.map(visible).join("\n");
 }
 
 /** What each trial of an isolated plan has to itself. */
@@ -80,7 +90,7 @@ function dataLine(plan: Plan): string {
   return `REAL DATA: the target has no {{dir}} or {{trial}}, so it acts on whatever it normally does. ${left}An approval covers one run.`;
 }
 
-function targetLines({ target, scenarios }: Plan, context: ReviewContext): string[] {
+function targetLines({ target, scenarios }: Plan, context: ReviewContext, redactor: Redactor): string[] {
   const { variables, allowRemote, notes, envFileInProject } = context;
   const { command, args, env, fileEnv, url, headers, prepare, cleanup } = target;
   const previous = previousOf(target);
@@ -121,11 +131,11 @@ function targetLines({ target, scenarios }: Plan, context: ReviewContext): strin
       `  in the project root, with ${command ? "the target's environment" : "HOME, PATH and a few such variables"}`,
     url &&
       `Connects to: ${word(url)}${target.transport ? ` (${target.transport})` : ""}${Object.keys(headers).length > 0 ? `, with the headers ${pairs(headers, ": ")}` : ""}`,
-    remote && (refusal ? `This will be refused: ${why}` : "That host is not this machine."),
+    remote && (refusal ? `This will be refused: ${redactor.text(why || "")}` : "That host is not this machine."),
     target.protocol && `Protocol: ${target.protocol}.`,
     read.length > 0 && `Reads from the environment at run time: ${read.join(", ")}.`,
     missing.length > 0 && `Not set here, so the run will be refused until they are: ${missing.join(", ")}.`,
-    ...notes,
+    ...notes.map((note) => redactor.text(note)),
   ].filter((line) => typeof line === "string");
 }
 

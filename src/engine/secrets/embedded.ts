@@ -1,6 +1,6 @@
 // Credentials that only their place in a longer text gives away.
 import { parseJson } from "../base/json.js";
-import { heldIn, mayHoldCredential } from "./field-names.js";
+import { heldIn, mayHoldCredential, numberHeldIn } from "./field-names.js";
 import { holdsMarker, isPath, looksGenerated, type Secret } from "./values.js";
 
 /** A credential and where it stands. `value` is what is written there, less any JSON escapes. */
@@ -24,12 +24,34 @@ const isLongKey = (value: string): boolean =>
 /** Services whose webhooks are known by their address. Elsewhere, a key must look like one. */
 const WEBHOOK_SERVICE = /^https?:\/\/(hooks?\.|[^/]*\.webhook\.|[^/]*\/api\/(v\d+\/)?webhooks\/\d+\/)/;
 
+/** As in `http://localhost:3000/@scope/name`, or `postgres://host:5432/db?user=me@corp`. */
+function isPortAndPath(value: string, match: string): boolean {
+  const isWeb = /^(http|ws)/.test(match);
+  if (/^(\d{1,5}|\$?[A-Z_]*PORT|port)[/?#]/.test(value))
+    return isWeb || /[?=]/.test(value) || !isLongKey(value.replace(/\W/g, ""));
+  return isWeb && !looksGenerated(value);
+}
+
 const ADDRESSES: readonly Address[] = [
   {
     name: "DSN password",
     sign: /@(?:(?:tcp[46]?|unix|cloudsql)?\(|\/\w)/,
     pattern:
       /(?<![\w.-])[\w.-]{1,64}:(?!\/\/)([^\s"'\\]{1,256}?)(?=@(?:(?:tcp[46]?|unix|cloudsql)\(|(?:\([\w.:-]{1,256}\))?\/\w))/g,
+  },
+  {
+    // Without a slash it is one of the shapes.
+    name: "URL password",
+    sign: /:\/\/[^\s/@]{0,128}:[^\s@]{1,256}@/,
+    pattern:
+      /(?<![a-z])[a-z][a-z\d+]{1,31}:\/\/[^\s:/@"'\\[]{0,128}:([^\s/@"'\\]{0,128}\/[^\s@"'\\]{0,128}(?:@[^\s/@?,;"'\\]{1,64}){0,4})(?=@[\w[])/g,
+    holds: (value, match) => !isPortAndPath(value, match) && !/^file:|:\/\/[A-Za-z]:\/|:\/\/.*:\/\//.test(match),
+  },
+  {
+    name: "Oracle password",
+    sign: /jdbc:oracle:|sqlplus |@[\w.-]{1,256}:\d{2,5}[/:]/,
+    pattern:
+      /(?:\bjdbc:oracle:\w{1,8}:|\bsqlplus (?:-\w+ )*|(?<![^\s="'])(?=[\w$#]{1,64}\/[^\s/@]{1,256}@(?!sha\d)(?:\/\/)?[\w.-]{1,256}:\d{2,5}[/:]\w))[\w$#]{1,64}\/(?:\\?")?([^\s@"'\\]{1,256}|(?<=")[^"\\\n]{1,256})(?=(?:\\?")?@)/g,
   },
   {
     name: "URL token",
@@ -87,6 +109,11 @@ const QUOTED = /"((?:[^"\\\n]|\\.){1,16384})"|'([^'\n]{1,16384})'|\\{1,3}"([^"\\
 const BARE = /(?:[A-Za-z][\w-]{1,15} )?[^\s"'`&;|<>\\]{1,4096}/y;
 const COOKIES = /[^\s"'`;=\\]{1,256}=[^\s"'`&;|<>\\]{0,4096}(?:; ?[^\s"'`;=\\]{1,256}=[^\s"'`&;|<>\\]{0,4096}){0,64}/y;
 
+const NUMBER = /\d+(?![\w-]|\.\d)/y;
+/** What leads to the first value of a list, and from one to the next. */
+const LIST_START = /\[(?:\s|\\+n){0,64}/y;
+const LIST_NEXT = /(?:\s|\\+n){0,64},(?:\s|\\+n){0,64}/y;
+
 function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
   pattern.lastIndex = at;
   return pattern.exec(text);
@@ -126,6 +153,32 @@ function bareAt(name: string, text: string, at: number, isTight: boolean): Embed
     : undefined;
 }
 
+function numberAt(name: string, text: string, at: number): Embedded | undefined {
+  const value = numberHeldIn(name, matchAt(NUMBER, text, at)?.[0] ?? "");
+  return value === undefined ? undefined : { name, value, start: at, end: at + value.length };
+}
+
+/** As in `'set-cookie': [ 'a=X', 'b=Y' ]`, or Go's `Set-Cookie:[a=X]`. */
+function listAt(name: string, text: string, start: number): Embedded[] {
+  const found: Array<Embedded | undefined> = [];
+  let at = start;
+  for (let lead = matchAt(LIST_START, text, at); lead; lead = matchAt(LIST_NEXT, text, at)) {
+    at += lead[0].length;
+    const item = (matchAt(QUOTED, text, at) ?? matchAt(NUMBER, text, at))?.[0];
+    if (item === undefined) {
+      const bare = at === start + 1 && /cookie/i.test(name) ? text.slice(0, at + 4096) : "";
+      const end = bare.indexOf("]", at);
+      if (end !== -1) found.push(bareAt(name, bare.slice(0, end), at, false));
+      break;
+    }
+    found.push(quotedAt(name, text, at) ?? numberAt(name, text, at));
+    at += item.length;
+    // The match of an escaped text ends inside its closing quote.
+    if (item.endsWith("\\")) at += matchAt(/\\*"/y, text, at)?.[0].length ?? 0;
+  }
+  return found.filter((one) => one !== undefined);
+}
+
 /** What follows a credential's name, from left to right: `password=X`, `"apiKey": "X"`, `Authorization: Token X`. */
 export function afterNames(text: string): Embedded[] {
   const found: Embedded[] = [];
@@ -136,8 +189,9 @@ export function afterNames(text: string): Embedded[] {
     if (!mayHoldCredential(name)) continue;
     const at = nameEnd + quote.length + joint.length;
     // After a quoted name, only a quoted value is text.
-    const one = quotedAt(name, text, at) ?? (quote ? undefined : bareAt(name, text, at, joint === "="));
-    if (one) found.push(one);
+    const bare = quote ? undefined : bareAt(name, text, at, joint === "=");
+    const one = quotedAt(name, text, at) ?? bare ?? numberAt(name, text, at);
+    for (const item of one ? [one] : listAt(name, text, at)) found.push(item);
   }
   return found;
 }

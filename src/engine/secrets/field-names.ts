@@ -1,3 +1,4 @@
+import { isLongNumber } from "./numbers.js";
 import { holdsMarker, isDistinct, isPlainWord, isRemark, looksGenerated, type Secret } from "./values.js";
 
 /** Only names that mean nothing else: in a tool's data, `key` and `auth` are ordinary. */
@@ -33,6 +34,13 @@ export function heldIn(name: string, text: string): string | undefined {
   if (held === "" || held.includes("[redacted:") || holdsMarker(held)) return undefined;
   if (LIKELY_FIELD.test(name)) return KEY.test(held) && looksGenerated(held) ? held : undefined;
   return CREDENTIAL_FIELD.test(name) || isCredentialToken(name, held) ? held : undefined;
+}
+
+/** The digits of a number that is a credential. As numbers, a `token`, `cookies` or an `accountKey` are amounts and ids. */
+export function numberHeldIn(name: string, digits: string): string | undefined {
+  return isLongNumber(digits) && CREDENTIAL_FIELD.test(name) && !/(cookies?|account[_-]?key)$/i.test(name)
+    ? digits
+    : undefined;
 }
 
 /** The parts of a credential that are used apart from it: a cookie's values, and the password in `Basic …`. */

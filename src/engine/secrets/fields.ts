@@ -1,13 +1,15 @@
 // The one rule for credentials that pass in messages, for trials, recordings and a plan's own arguments.
 import { MAX_DEPTH } from "../base/document.js";
-import { isObject, nestsDeeper, parseJson } from "../base/json.js";
+import { isNumeric, isObject, nestsDeeper, parseJson } from "../base/json.js";
 import { maskVolatile } from "../base/mask.js";
 import { embeddedIn } from "./embedded.js";
-import { heldIn, partsOf } from "./field-names.js";
+import { heldIn, numberHeldIn, partsOf } from "./field-names.js";
+import { jsonIn } from "./json-in-text.js";
 import { isRemark, looksGenerated, type Secret } from "./values.js";
 
 /** A text without any of these holds no credential that this file could find, and need not be parsed. */
-const TELLING = /secret|pass|pwd|curl |key|token|authorization|cookie|:\/\/|@[a-z46]{0,8}[(/]|Basic /i;
+const TELLING =
+  /secret|pass|pwd|curl |key|token|authorization|cookie|:\/\/|@[a-z46]{0,8}[(/]|Basic |jdbc:|sqlplus |@[\w.-]{1,256}:\d/i;
 const SCHEMA = /^(input|output|requested)Schema$/;
 const ERROR = /^errors?$/i;
 
@@ -60,6 +62,10 @@ export function credentialFieldsIn(value: unknown, from: Setting["from"] = "serv
       }
       found.push(...inRow(Object.values(item)));
     } else if (typeof item === "string") visitText(item, name, setting);
+    else if (isNumeric(item) && !setting.inSchema) {
+      const held = numberHeldIn(name, String(item));
+      if (held !== undefined && counts(held, setting)) found.push({ name, value: held });
+    }
   };
   const visitText = (text: string, name: string, setting: Setting): void => {
     const held = heldIn(name, text);
@@ -73,6 +79,8 @@ export function credentialFieldsIn(value: unknown, from: Setting["from"] = "serv
         const isBasic = text.endsWith("Basic ", one.start);
         add(one.name, one.value, isBasic ? `Basic ${one.value}` : one.value);
       }
+      for (const inner of jsonIn(text))
+        if (!nestsDeeper(inner, MAX_DEPTH)) visit(inner, "", { ...setting, from: "server" });
     }
   };
   visit(value, "", { from });

@@ -1,9 +1,10 @@
 import { isNumeric, isObject } from "../base/json.js";
 import { afterNames, inAddresses } from "./embedded.js";
-import { heldIn, spreads } from "./field-names.js";
+import { heldIn, numberHeldIn, spreads } from "./field-names.js";
 import { credentialFieldsIn, fieldOf } from "./fields.js";
 import { formsOf } from "./forms.js";
 import { isFieldLabel, labelOf, REDACTED } from "./labels.js";
+import { isInsideNumber, markerAt } from "./numbers.js";
 import { findShapes, shapesIn } from "./shapes.js";
 import { type Hit, replaceSpans, TextIndex } from "./text-index.js";
 import { holdsMarker, isPlainWord, type Secret, SHORT } from "./values.js";
@@ -53,10 +54,11 @@ export class Redactor {
 
   text(text: string): string {
     if (this.last?.text === text && this.last.known === this.labels.size) return this.last.result;
-    let result = replaceSpans(text, this.knownIn(text), ({ entry }) => `[redacted:${entry.label}]`);
+    let result = replaceSpans(text, this.knownIn(text), (hit) => markerAt(text, hit, hit.entry.label));
     if (this.hasConfined) {
       const confined = afterNames(result).filter(({ value }) => this.knows(value));
-      result = replaceSpans(result, confined, ({ value }) => `[redacted:${this.labels.get(value)}]`);
+      const before = result;
+      result = replaceSpans(before, confined, (one) => markerAt(before, one, this.labels.get(one.value) ?? one.name));
     }
     for (const { name, pattern, loose } of shapesIn(result))
       result = result.replace(pattern, (found) => (loose && holdsMarker(found) ? found : `[redacted:${name}]`));
@@ -67,6 +69,15 @@ export class Redactor {
     );
     if (text.length > LARGE) this.last = { text, known: this.labels.size, result };
     return result;
+  }
+
+  /** Where the given secrets, and anything shaped or placed like one, stand in a text. They may overlap. */
+  spansIn(text: string): Array<{ start: number; end: number; label: string }> {
+    return [
+      ...this.knownIn(text).map(({ start, end, entry }) => ({ start, end, label: entry.label })),
+      ...findShapes(text).map(({ shape, value, start }) => ({ start, end: start + value.length, label: shape.name })),
+      ...inAddresses(text).map(({ start, end, name }) => ({ start, end, label: name })),
+    ];
   }
 
   /** A redacted copy of any JSON value. */
@@ -110,7 +121,7 @@ export class Redactor {
 
   /** Steps over earlier replacements, so that redacting twice changes nothing. */
   private knownIn(text: string): Array<Hit<{ label: string }>> {
-    const hits = this.everywhere.find(text);
+    const hits = this.everywhere.find(text).filter(({ start, end }) => !isInsideNumber(text, start, end));
     if (hits.length === 0 || !text.includes("[redacted:")) return hits;
     const earlier = [...text.matchAll(REDACTED)].map(({ 0: marker, index }) => [index, index + marker.length] as const);
     let next = 0;
@@ -122,7 +133,12 @@ export class Redactor {
 
   private copy(value: unknown, field: string): unknown {
     if (typeof value === "string") return this.inField(value, field);
-    if (isNumeric(value)) return this.everywhere.has(String(value)) ? this.text(String(value)) : value;
+    if (isNumeric(value)) {
+      const digits = String(value);
+      if (this.everywhere.has(digits)) return this.text(digits);
+      const label = this.hasConfined && this.labels.get(digits);
+      return label && numberHeldIn(field, digits) ? `[redacted:${label}]` : value;
+    }
     if (Array.isArray(value)) return value.map((item) => this.copy(item, field));
     if (!isObject(value)) return value;
     return Object.fromEntries(

@@ -32,6 +32,11 @@ export function isDistinct(value: string): boolean {
   return !isPadding && (value.length >= SHORT || looksGenerated(value));
 }
 
+/** Whether a shell would run a part of this text. A password may well have a lone backtick or bracket. */
+export function runsCommand(text: string): boolean {
+  return /[$<>]\([^)]*\)|`[^`]+`/.test(text);
+}
+
 export function isPath(value: string): boolean {
   return /^(\.{1,2}|~)\/|^\/[\w ./-]+\.\w{1,5}$/.test(value);
 }

@@ -12,6 +12,9 @@ const [KEY_BYTES, NONCE_BYTES, TAG_BYTES] = [32, 12, 16];
 /** Starts the name of each variable that stands for a plan's literal credential. */
 export const VAULT_PREFIX = "SHAKEDOWN_SECRET_";
 
+/** Ends the name of one that stands for a JSON number. */
+export const AS_NUMBER = "_AS_NUMBER";
+
 export function vaultVariablesIn(value: unknown): string[] {
   return [...new Set(JSON.stringify(value ?? null).match(new RegExp(`(?<=\\$\\{)${VAULT_PREFIX}\\w+`, "g")))];
 }

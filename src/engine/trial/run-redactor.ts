@@ -1,4 +1,4 @@
-import { stringsIn } from "../base/json.js";
+import { mapNumbers, stringsIn } from "../base/json.js";
 import type { History, TrialEvent } from "../model/history.js";
 import type { Scenario } from "../model/plan.js";
 import { fillText } from "../plan/placeholders.js";
@@ -10,6 +10,8 @@ import type { Secret } from "../secrets/values.js";
 
 /** A shorter text is in any credential by chance. */
 const SHORTEST_EXPECTED = 3;
+
+const textsIn = (value: unknown): string[] => stringsIn(mapNumbers(value, String));
 
 /** What a scenario looks for in replies and states, less its placeholders. */
 function expectedBy({ expect: { replyContains, stateContains, stateLacks, fails } }: Scenario): string[] {
@@ -30,7 +32,7 @@ export class RunRedactor extends Redactor {
 
   constructor(secrets: readonly Secret[] = [], scenarios: readonly Scenario[] = []) {
     super(secrets);
-    this.planned = stringsIn(scenarios);
+    this.planned = textsIn(scenarios);
     this.expected = scenarios.flatMap(expectedBy);
   }
 
@@ -46,7 +48,7 @@ export class RunRedactor extends Redactor {
     const found = credentialFieldsIn(event).filter(({ value }) => !this.knows(value));
     if (found.length === 0) return;
     // What the plan supplied is either known already, or test data that the checks must find again.
-    const supplied = [...this.planned, ...stringsIn(calls.map((call) => [call.arguments, call.expected]))];
+    const supplied = [...this.planned, ...textsIn(calls.map((call) => [call.arguments, call.expected]))];
     const fresh = found
       .filter(({ value }) => !supplied.some((text) => text.includes(value)))
       .flatMap((secret) => this.lessExpected(secret));

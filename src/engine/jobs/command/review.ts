@@ -6,6 +6,7 @@ import { Variables } from "../../plan/variables.js";
 import { shownWord } from "../../process/shell.js";
 import type { Workspace } from "../../project/workspace.js";
 import { FileContents, programWords, runnableIn } from "../../run/review-files.js";
+import { CodeRedactor } from "../../secrets/code.js";
 import { Redactor } from "../../secrets/redactor.js";
 import { environmentOf } from "./environment.js";
 import type { CommandSpec, Failure } from "./schema.js";
@@ -50,11 +51,36 @@ function inputLines({ run, shell = "", cwd, env = {}, input }: CommandSpec): str
   ];
 }
 
+/** Redacted, but for what may be run. */
+function shownSpec(given: CommandSpec): CommandSpec {
+  const redactor = new Redactor(literalSecretsOf({ command: given }));
+  const { run, shell, env, input } = given;
+  const code = new CodeRedactor(redactor, run ? [run] : [], [
+    shell ?? "",
+    input?.text ?? "",
+    ...Object.values(input?.files ?? {}),
+  ]);
+  const spec = redactor.value(given);
+  const files = Object.entries(input?.files ?? {}).map(([name, text]) => [name, code.script(text)]);
+  return {
+    ...spec,
+    run: run && code.command(run),
+    shell: shell && code.script(shell),
+    env: env && code.variables(env),
+    input: input && {
+      ...spec.input,
+      text: input.text && code.script(input.text),
+      files: input.files && Object.fromEntries(files),
+      env: input.env && code.variables(input.env),
+    },
+  };
+}
+
 /** In plain words: what will start, how often, and what counts as the failure. The command is never cut. */
 export function commandReview(given: CommandSpec, workspace: Workspace): string {
   const { root } = workspace;
   const environment = environmentFor(given, workspace);
-  const spec = new Redactor(literalSecretsOf({ command: given })).value(given);
+  const spec = shownSpec(given);
   const { run, shell, cwd, input, times, concurrency, marker, failure } = spec;
   const env = Object.entries({ ...spec.env, ...input?.env }).map(([name, value]) => `${name}=${shownWord(value)}`);
   const { withheld } = environmentOf(given, root, environment);

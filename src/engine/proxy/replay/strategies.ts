@@ -1,5 +1,5 @@
 import { choices } from "../../base/choices.js";
-import { isObject, type JsonObject } from "../../base/json.js";
+import { isNumeric, isObject, type JsonObject } from "../../base/json.js";
 import { quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
 import { metaOf, paramsOf, questionOf } from "../../protocol/messages.js";
@@ -27,6 +27,7 @@ function textFits(recorded: string, asked: string): boolean {
 /** Deep equality. With `partly`, the request may leave out fields that were recorded. */
 export function fits(recorded: unknown, asked: unknown, partly: boolean = false): boolean {
   if (typeof recorded === "string" && typeof asked === "string") return textFits(recorded, asked);
+  if (typeof recorded === "string" && isNumeric(asked)) return recorded.match(REDACTED)?.[0] === recorded;
   if (Array.isArray(recorded) && Array.isArray(asked)) {
     return recorded.length === asked.length && recorded.every((item, index) => fits(item, asked[index], partly));
   }
