@@ -50,11 +50,10 @@ describe.concurrent("a review", () => {
     const script = `password='other1;touch'\neval "$password"\ncurl -H "Authorization: Token ${KEY}"`;
     const scenarios = [{ files: { "run.sh": script }, call: { tool: "add" } }];
     const ofPlan = await reviewOf(project, { command: "sh", args: ["{{dir}}/run.sh"] }, { scenarios });
-    const command = project.write("command.json", { command: { run: ["sh", "{{input}}"], input: { text: script } } });
-    for (const review of [ofPlan, (await project.cli("plan", command)).stdout]) {
-      expect(review).toContain("password='other1;touch'");
-      expect(review).not.toContain(KEY);
-    }
+    const command = project.write("command.json", { command: { shell: "psql postgres://app:`./a/key1`@db.invalid" } });
+    expect(ofPlan).toContain("password='other1;touch'");
+    expect(ofPlan).not.toContain(KEY);
+    expect((await project.cli("plan", command)).stdout).toContain("postgres://app:`./a/key1`@db.invalid");
   });
 });
 

@@ -94,7 +94,8 @@ export class CodeRedactor {
       // The value of a flag such as --token is no statement, though a shell is given it.
       const isValue = /^--[\w-]+$/.test(earlier.at(-1) ?? "") && !NAMES_CODE.test(earlier.at(-1) ?? "");
       if (scripts[at] || runsCommand(word)) return this.script(word, isValue ? AS_VALUE : AS_STATEMENT);
-      const isOperand = IS_RUNNER.test(earlier.findLast((one) => !one.startsWith("-")) ?? "") && !isValue;
+      const isOperand =
+        IS_RUNNER.test(earlier.findLast((one) => !one.startsWith("-")) ?? "") && !isValue && !/[=:]/.test(word);
       return isOperand || /^[\w./-]+\.([cm]?[jt]s|py|sh|rb|php|pl|jar)$/.test(word)
         ? this.script(word, AS_STATEMENT)
         : this.redactor.text(word);
