@@ -1,4 +1,5 @@
 import type { Baseline } from "../oracle/baseline.js";
+import { spread } from "../oracle/points.js";
 import { freshSends, recover } from "../trial/fresh-call.js";
 import { type Moment, sendUntil, timedMoments } from "../trial/moments.js";
 import { writeFirst } from "../trial/steps.js";
@@ -11,16 +12,17 @@ const GRACE_MS = 300;
 const LONG_CALL_MS = 100;
 /** For a handler to run while a step waits. */
 const HANDLER_MS = 30;
+const MOST_UNCOMMITTED = 2;
 
 export const signal = defineFault({
   name: "signal",
   summary:
-    "SIGTERM, or SIGINT, with a call in flight; on scratch data also SIGTERM at its middle step, at its progress or " +
+    "SIGTERM, or SIGINT, with a call in flight; on scratch data also SIGTERM at its middle step, inside a transaction, at its progress or " +
     "halfway. Then the client leaves.",
   needs: ["signals"],
   cases: [
     ...["SIGTERM", "SIGINT"].map((variant) => ({ variant, tool: "used" as const })),
-    { variant: "midway", tool: "needed", extra: true, mostTrials: 2, trials: signalsMidway },
+    { variant: "midway", tool: "needed", extra: true, mostTrials: 2 + MOST_UNCOMMITTED, trials: signalsMidway },
   ],
   byDefault: "if-read-only",
   requires: ["signalled"],
@@ -63,7 +65,10 @@ function signalsMidway(baseline: Baseline): CaseTrial[] {
   const middle = steps[Math.floor((steps.length - 1) / 2)];
   const timed = progress > 2 ? [{ progress: Math.floor(progress / 2) }] : timedMoments({ ...baseline, progress: 0 }, 1);
   return [
-    ...(middle ? [{ tracing: points?.method, run: signalAt(middle) }] : []),
+    ...[...(middle ? [middle] : []), ...spread(points?.uncommitted ?? [], MOST_UNCOMMITTED)].map((point) => ({
+      tracing: points?.method,
+      run: signalAt(point),
+    })),
     ...(callMs >= LONG_CALL_MS || progress > 2 ? timed.map((moment) => ({ run: signalAt(moment) })) : []),
   ];
 }

@@ -10,8 +10,11 @@ export type TracingMethod = "preload" | "strace";
 export type Operation =
   "read" | "open" | "write" | "truncate" | "rename" | "remove" | "mkdir" | "link" | "run" | "send";
 
-/** What is being traced. The first start and the first call find no data, and so may do what no later one does. */
-export const PHASES = ["first-start", "first-call", "call", "restart"] as const;
+/**
+ * What is being traced. The first start and the first call find no data, and so may do what no later one does. So may
+ * a `later-call`, as when every fifth compacts a log.
+ */
+export const PHASES = ["first-start", "first-call", "call", "later-call", "restart"] as const;
 export type Phase = (typeof PHASES)[number];
 
 export interface Step {
@@ -38,6 +41,8 @@ export interface Trace {
   method: TracingMethod;
   phase: Phase;
   steps: TracedStep[];
+  /** The statements after a transaction's first change that reach the disk only with its commit. */
+  uncommitted?: TracedStep[];
   /** The last `read` before the first of them. */
   lastRead?: TracedStep;
   /** Files changed that no step accounts for, or there were too many steps to follow. */
@@ -49,6 +54,8 @@ export interface Point {
   phase: Phase;
   /** From 1, among the points of its phase. */
   index: number;
+  /** In a `later-call`: how many calls come before it. */
+  earlierCalls?: number;
   after?: TracedStep;
   before?: TracedStep;
 }

@@ -9,6 +9,7 @@ import {
 } from "../model/history.js";
 import type { Baseline } from "./baseline.js";
 import { compareAmounts } from "./comparison/amounts.js";
+import { whyExtraIsUnsure } from "./comparison/further-entries.js";
 import { halfRecords } from "./comparison/half-records.js";
 import { brokenDocument, earlierDataLost, observerError, unreadable } from "./comparison/integrity.js";
 import type { Mismatch } from "./comparison/mismatch.js";
@@ -76,14 +77,18 @@ export function assess(history: History, state: Observation, baseline: Baseline)
   const view = tokenViewOf(situation);
   const byTokens = compareTokens(situation, view);
   const lost = byTokens.some(({ kind }) => kind === "lost");
-  const unsure = lost ? whyLossIsUnsure(situation, view, asksAwkwardly) : undefined;
+  const isExtra = byTokens.some(({ kind, twoReadings }) => kind === "damaged" && !twoReadings);
+  const unsure = lost
+    ? whyLossIsUnsure(situation, view, asksAwkwardly)
+    : isExtra && situation.calls.every(isPlain)
+      ? whyExtraIsUnsure(situation, view, samples)
+      : undefined;
   if (unsure) return { mismatches: [], applied, unsure };
 
   // Where tokens already show what is wrong, the amounts of the same records would only say it again.
   const certain = byTokens.filter(({ twoReadings, kind }) => !twoReadings && kind !== "appliedThoughRefused");
   const amounts = compareAmounts(situation, view);
-  // In the files, a store that was left half made is no zero to count from.
-  const isCounted = situation.calls.every(isPlain) && !(samples.reader.byFiles && wasKilledInFirstStart(history));
+  const isCounted = situation.calls.every(isPlain) && !mayBeHalfSetUp(history, situation, samples.reader.byFiles);
   const mismatches = [
     ...byTokens,
     ...(certain.length > 0 ? [] : compareRecords(history, state, samples.reader, baseline.recordRules, applied)),
@@ -102,6 +107,16 @@ export function assess(history: History, state: Observation, baseline: Baseline)
     unsure: certain.length > 0 ? undefined : (amounts.unsure ?? moreThanInSeries(situation, history)),
     applied: amounts.applied,
   };
+}
+
+/**
+ * A first call may set the store up in a step of its own, so what a kill in it left is counted only after the next
+ * call. In the files, a store that the first start left half made is no zero to count from.
+ */
+function mayBeHalfSetUp(history: History, { calls, attemptsOf }: Situation, byFiles: boolean): boolean {
+  const inFirstCall = eventsOf(history, "paused").some(({ phase }) => phase === "first-call");
+  const isOnlyAttempt = calls.reduce((sum, call) => sum + attemptsOf(call), 0) === 1;
+  return (inFirstCall && isOnlyAttempt) || (byFiles && wasKilledInFirstStart(history));
 }
 
 /** Of two equal files, one may be a backup, which a kill can leave behind or cut short while the other is right. */

@@ -18,6 +18,8 @@ export interface Points {
   kill: Point[];
   /** For another call to come between: before each step of a call. */
   hold: Point[];
+  /** For a signal, whose handler may commit what a kill would not: inside a transaction. */
+  uncommitted: Point[];
   /** The call also writes in ways that its steps do not show. */
   partial: boolean;
 }
@@ -37,6 +39,17 @@ export function holdsIn({ phase, steps, lastRead, method }: Trace): Point[] {
     .filter(({ after }) => after || method !== "strace");
 }
 
+/** Around the steps that only some calls take, in the first call that takes any. */
+function occasionalPoints(traces: readonly Trace[], usual: Trace): Point[] {
+  const isUsual = (step: TracedStep | undefined): boolean => usual.steps.some((one) => isSameStep(step, one));
+  const calls = traces.filter(({ phase }) => phase.endsWith("call"));
+  const earlierCalls = calls.findIndex(({ phase, steps }) => phase === "later-call" && !steps.every(isUsual));
+  const trace = calls[earlierCalls];
+  return (trace ? pointsIn(trace, false) : [])
+    .filter(({ after, before }) => !isUsual(after) || !isUsual(before))
+    .map((point) => ({ ...point, earlierCalls }));
+}
+
 /** Absent where the control saw no step of the call. */
 export function pointsOf(traced: History | undefined): Points | undefined {
   const traces = traced ? eventsOf(traced, "trace") : [];
@@ -48,10 +61,13 @@ export function pointsOf(traced: History | undefined): Points | undefined {
   const isAlike =
     first?.steps.length === call.steps.length &&
     first.steps.every((step, index) => isSameStep(call.steps[index], step));
-  const tried = PHASES.flatMap((phase) => of(phase) ?? []).filter((one) => one === call || one !== first || !isAlike);
+  const tried = PHASES.flatMap((phase) => (phase === "later-call" ? [] : (of(phase) ?? []))).filter(
+    (one) => one === call || one !== first || !isAlike,
+  );
   return {
     method: call.method,
-    kill: tried.flatMap((trace) => pointsIn(trace, trace === call)),
+    kill: [...tried.flatMap((trace) => pointsIn(trace, trace === call)), ...occasionalPoints(traces, call)],
+    uncommitted: (call.uncommitted ?? []).map((before, index) => ({ phase: call.phase, index: index + 1, before })),
     hold: holdsIn(call),
     partial: call.partial,
   };
@@ -95,7 +111,7 @@ function stepText({ operation, name, to, nth, changed, existed }: TracedStep): s
     remove: `removed ${file}`,
     mkdir: `made the folder ${file}`,
     link: `made the link ${file}`,
-    run: `ran its ${ordinal(nth)} ${file} on ${quote(changed.toSorted()[0] ?? "", 80)}`,
+    run: `ran its ${ordinal(nth)} ${file}${changed.length > 0 ? ` on ${quote(changed.toSorted()[0] ?? "", 80)}` : ""}`,
     send: `made its ${ordinal(nth)} send, to ${file}`,
   };
   return texts[operation];
@@ -105,6 +121,7 @@ const WHEN: Record<Phase, string> = {
   "first-start": "in its first start, ",
   "first-call": "in its first call, ",
   call: "",
+  "later-call": "in a later call, ",
   restart: "as it started again, ",
 };
 

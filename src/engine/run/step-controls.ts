@@ -16,12 +16,15 @@ import type { Trial } from "../trial/trial.js";
 import type { Workload } from "../trial/workload.js";
 import type { Untested } from "./verdict.js";
 
+/** A trial that is killed in the last of these has room for one fresh call. A slow tool gets only the first two. */
+const TRACED_CALLS: readonly Phase[] = ["first-call", "call", ...Array<Phase>(WIDTH - 3).fill("later-call")];
+const SLOW_CALL_MS = 1000;
 const QUICK_CALL_MS = 50;
 /** A limit for each second has lapsed by then. */
 const RATE_LIMIT_MS = 1100;
 
 /** For the review: the most that the traced controls come to, and how often each pair of calls is made in series. */
-export const TRACED_CONTROLS = { trials: 2, calls: LONG_SERIES + WIDTH };
+export const TRACED_CONTROLS = { trials: 2, calls: LONG_SERIES + WIDTH + 1 };
 export const SERIAL_RUNS = 4;
 
 /** Runs a control that only teaches. `doubt` says what keeps it from that, if anything does. */
@@ -90,7 +93,7 @@ async function traced(trial: Trial, phase: Phase, work: () => Promise<unknown>):
   else await work();
 }
 
-/** Two calls and a restart, with each step noted. With `long`, a target that shows none gets a long series instead. */
+/** Some calls and a restart, with each step noted. With `long`, a target that shows none gets a long series instead. */
 function tracedControl(tracing: TracingMethod | undefined, long: boolean): Workload {
   return {
     tracing,
@@ -99,7 +102,7 @@ function tracedControl(tracing: TracingMethod | undefined, long: boolean): Workl
     async run(trial) {
       const { history, baseline } = trial;
       const { repeatable, callMs, durability } = baseline;
-      for (const phase of (["first-call", "call"] as const).slice(0, repeatable)) {
+      for (const phase of TRACED_CALLS.slice(0, Math.min(repeatable, callMs < SLOW_CALL_MS ? WIDTH : 2))) {
         await untilStored(trial);
         const call = trial.nextCall();
         await traced(trial, phase, () => trial.call(call).then(() => untilStored(trial)));

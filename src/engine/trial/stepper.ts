@@ -84,6 +84,10 @@ export class Stepper implements Resource {
       method: this.tracer.method,
       phase,
       steps,
+      uncommitted: all
+        .filter(({ operation, name }) => operation === "run" && /^(INSERT|UPDATE|DELETE|REPLACE)$/.test(name))
+        .slice(1)
+        .filter(({ changed }) => changed.length === 0),
       lastRead: all.slice(0, all.indexOf(steps[0] as TracedStep)).findLast(({ operation }) => operation === "read"),
       partial: all.length >= MOST_STEPS || !changed.every(isNamed),
     };

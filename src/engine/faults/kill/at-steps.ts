@@ -11,7 +11,7 @@ import type { CaseTrial } from "../fault.js";
 import { EARLIER_WRITES, endShot, killAndRecover } from "./aftermath.js";
 
 /** Of more points than this, an even spread is tried. */
-const MOST_POINTS: Record<Phase, number> = { "first-start": 8, "first-call": 8, call: 24, restart: 6 };
+const MOST_POINTS: Record<Phase, number> = { "first-start": 8, "first-call": 8, call: 24, "later-call": 6, restart: 6 };
 const MOST_TIMED = 3;
 /** Each kill takes two calls, the one killed and a new one, and a trial makes no more than the series did. */
 export const SHOTS_IN_A_TRIAL: number = (WIDTH - EARLIER_WRITES) / 2;
@@ -41,6 +41,7 @@ export function killsAtSteps({ kill, method }: Points, baseline: Baseline): Case
   return [
     ...inGroups(later, shotsInTrial(baseline)).map((points) => inCalls(points, EARLIER_WRITES, method)),
     ...first.map((point) => inCalls([point], 0, method)),
+    ...of("later-call").map((point) => inCalls([point], point.earlierCalls ?? 0, method)),
     ...of("first-start").map((point) => inFirstStart(point, method)),
     ...inGroups(of("restart"), SHOTS_IN_A_TRIAL).map((points) => inRestarts(points, method)),
   ];

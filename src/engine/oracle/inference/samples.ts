@@ -1,4 +1,5 @@
 // The controls, as the measures that inference works on.
+import { stringsIn } from "../../base/json.js";
 import { type Call, callsOf, type History, observation, succeeded } from "../../model/history.js";
 import { amountIn, type Feature, type Measure, sameAmount } from "../measure.js";
 import type { Place } from "../places.js";
@@ -136,6 +137,16 @@ function learnReplies(
       .filter(({ call, previous, measure }) => tookEffect(call.n, previous, measure))
       .flatMap(({ call }) => marks(history, call)),
   );
-  const repeated = marks(twice, twice && callsOf(twice)[0], 1);
+  // "Sold out" is also what another call is told, so it does not say that this one was done.
+  const [, second] = series ? callsOf(series) : [];
+  const isOther = second !== undefined && stringsIn(second.arguments).some((text) => text.includes(second.token));
+  const toldToOthers = new ReplyPattern(
+    series && isOther
+      ? stepsOf(series, basics.reader).flatMap(({ call, previous, measure }) =>
+          tookEffect(call.n, previous, measure) ? [] : call.attempts.map((attempt) => marksOf(attempt, series.dir)),
+        )
+      : [],
+  );
+  const repeated = marks(twice, twice && callsOf(twice)[0], 1).filter((one) => !toldToOthers.matches(one));
   return new Replies(new ReplyPattern([...alone, ...later]), new ReplyPattern(repeated));
 }
