@@ -101,7 +101,7 @@ describe.concurrent("tracers", () => {
       expect(traced.serverInfo).toEqual(series.serverInfo);
       expect(replies(traced)).toEqual(replies(series));
       expect(state(traced, "before")).toBe(state(series, "before"));
-      expect(state(traced, "restarted")).toBe(state(series, "step-2"));
+      expect(state(traced, "restarted")).toBe(state(series, `step-${traced.calls.length}`));
       expect(unasked(traced)).toEqual(unasked(series));
     },
   );

@@ -34,6 +34,24 @@ describe.concurrent("a held call raises no false alarm", () => {
   });
 });
 
+describe.concurrent("a kill raises no false alarm", () => {
+  test.for([
+    ["where the first call sets the store up in a step of its own", { LAZY: "1" }],
+    ["where a retry is told what any other call would be", { STOCK: "5", STOCK_FIRST: "1" }],
+  ])("%s", async ([, env], { project, expect }) => {
+    const result = await project.run(planOf(shop(env), ["kill"], SELL));
+    expect([result.verdict, result.reason, found(result)]).toEqual(["pass", undefined, []]);
+  });
+});
+
+test("a later entry about a call is no damage, and a second one like the first is", async ({ project, expect }) => {
+  const shipped = await project.run(planOf(shop({ SHOP: "events" }), [], SELL));
+  expect([shipped.verdict, found(shipped)]).toEqual(["inconclusive", []]);
+  expect(shipped.reason).toContain('a word that no control had: "shipped"');
+  const replayed = await project.run(planOf(shop({ SHOP: "events", BUG: "replays-orders" }), [], SELL));
+  expect(found(replayed)).toEqual(["error damaged-state"]);
+});
+
 test("a child that runs on after a cancel is found, however long the call", async ({ project, expect }) => {
   const env = { SHOP: "receipts", CHILD_MS: "2500" };
   const blind = { ...SELL, observe: { tool: "overview", ignore: ["bytes"] } };

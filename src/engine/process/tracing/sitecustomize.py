@@ -148,21 +148,96 @@ def _hook(folder):
 
     builtins.open = io.open = _Unbound(open_file, io)
 
+    _hook_sqlite(announce, lambda: has("on"))
+
+
+def _hook_sqlite(announce, is_watched):
+    """Subclasses announce statements. SQLite's trace callback would swallow what a signal's handler raises in it."""
+    import functools
+
     try:
         import _sqlite3
     except ImportError:
         return
-    real_connect = _sqlite3.connect
 
     def running(statement):
-        announce("run", name="".join(statement.replace(";", " ").split()[:1]).upper()[:10])
+        announce("run", name="".join(str(statement).replace(";", " ").split()[:1]).upper()[:10])
+
+    class Cursor(_sqlite3.Cursor):
+        def execute(self, statement, *values):
+            running(statement)
+            return super().execute(statement, *values)
+
+        def executemany(self, statement, *values):
+            running(statement)
+            return super().executemany(statement, *values)
+
+        def executescript(self, script):
+            """Only the callback sees a script's statements, so what is raised in it is kept and raised afterwards."""
+            if not is_watched() or getattr(self.connection, "_is_traced", True):
+                return super().executescript(script)
+            raised = []
+
+            def in_script(statement):
+                try:
+                    running(statement)
+                except BaseException as error:
+                    raised.append(error)
+                    self.connection.interrupt()
+
+            _sqlite3.Connection.set_trace_callback(self.connection, in_script)
+            try:
+                return super().executescript(script)
+            finally:
+                _sqlite3.Connection.set_trace_callback(self.connection, None)
+                if raised:
+                    raise raised[0]
+
+    class Connection(_sqlite3.Connection):
+        _is_traced = False
+
+        def set_trace_callback(self, trace_callback):
+            self._is_traced = trace_callback is not None
+            super().set_trace_callback(trace_callback)
+
+        def cursor(self, factory=_sqlite3.Cursor):
+            return super().cursor(hooked(factory, Cursor))
+
+        def execute(self, *arguments):
+            return super().cursor(Cursor).execute(*arguments)
+
+        def executemany(self, *arguments):
+            return super().cursor(Cursor).executemany(*arguments)
+
+        def executescript(self, script):
+            return super().cursor(Cursor).executescript(script)
+
+        def commit(self):
+            running("COMMIT")
+            super().commit()
+
+        def __exit__(self, kind, *error):
+            running("ROLLBACK" if kind else "COMMIT")
+            return super().__exit__(kind, *error)
+
+    for ours in (Cursor, Connection):
+        ours.__module__, ours.__qualname__ = "sqlite3", ours.__name__
+
+    def hooked(theirs, ours):
+        """A class of the target's own is left as it is: one made from it would run its __init_subclass__."""
+        return ours if theirs is ours.__base__ else theirs
+
+    real_connect = _sqlite3.connect
 
     @functools.wraps(real_connect)
     def connect(*arguments, **named):
         announce("run", name="connect()")
-        connection = real_connect(*arguments, **named)
-        connection.set_trace_callback(running)
-        return connection
+        # The sixth is the factory.
+        if len(arguments) > 5:
+            arguments = (*arguments[:5], hooked(arguments[5], Connection), *arguments[6:])
+        else:
+            named["factory"] = hooked(named.get("factory", _sqlite3.Connection), Connection)
+        return real_connect(*arguments, **named)
 
     _sqlite3.connect = _Unbound(connect, _sqlite3)
 
