@@ -1,7 +1,7 @@
 // The ways in which `race` and `two-processes` make two calls overlap, beyond sending many at once.
 import { within } from "../base/wait.js";
 import { Inconclusive, Skipped } from "../model/event.js";
-import { type Call, callsOf } from "../model/history.js";
+import { type Call, callsOf, eventsOf } from "../model/history.js";
 import { WIDTH } from "../model/plan.js";
 import type { Point } from "../model/step.js";
 import type { Baseline } from "../oracle/baseline.js";
@@ -147,6 +147,8 @@ function alongsideTrials({ orders, points }: Baseline, sharing: Sharing): CaseTr
             const [a, b] = nextAlongside(trial, index);
             const pair = leader === 0 ? ([a, b] as const) : ([b, a] as const);
             await (point ? sendHeld(trial, pair, sessions, point) : sendTogether(trial, pair, sessions));
+            if (point && eventsOf(trial.history, "paused").length === 0)
+              throw new Skipped("The call did not take the step at which it was to be held.");
             trial.fired("The call and the one alongside it were in flight together.");
             if (await staysSound(trial, sharing, "after")) await readAfterRestart(trial);
           },
@@ -162,6 +164,7 @@ export function overlapCases(sharing: Sharing): Case[] {
       variant: "held",
       tool: "needed",
       extra: true,
+      ifPossible: sharing === "one-process" ? "overlapped" : "overlapped-across-processes",
       mostTrials: Math.max(MOST_HELD / PAIRS_IN_A_TRIAL, MOST_HELD_ALONE),
       trials: (baseline) => heldTrials(baseline, sharing),
     },
