@@ -5,6 +5,7 @@ import {
   type History,
   isPlain,
   type Observation,
+  observation,
   wasKilledInFirstStart,
 } from "../model/history.js";
 import type { Baseline } from "./baseline.js";
@@ -58,6 +59,7 @@ export function assess(history: History, state: Observation, baseline: Baseline)
 
   const error = observerError(history, state, baseline);
   if (error !== undefined) {
+    if (isStillUnmade(history, situation)) return { mismatches: [], applied };
     // On real data a reader may be busy or limit its rate, unless we did something to the target's files.
     const excused = asksAwkwardly || (!baseline.isolated && !situation.restarted);
     if (excused) return { mismatches: [], applied, unread: true, unsure: `The observer failed: ${quote(error)}` };
@@ -107,6 +109,13 @@ export function assess(history: History, state: Observation, baseline: Baseline)
     unsure: certain.length > 0 ? undefined : (amounts.unsure ?? moreThanInSeries(situation, history)),
     applied: amounts.applied,
   };
+}
+
+/** An observer that fails until the first write may fail in another way on a store that is half made. The next call tells. */
+function isStillUnmade(history: History, { acknowledged }: Situation): boolean {
+  const wasCutShort = eventsOf(history, "paused").some(({ phase }) => phase?.startsWith("first-"));
+  const failedBefore = observation(history, "before")?.parts.some(({ failed }) => failed) ?? false;
+  return wasCutShort && failedBefore && acknowledged.length === 0;
 }
 
 /**

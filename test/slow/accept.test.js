@@ -1,6 +1,6 @@
 import { describe } from "vitest";
-import { changingLedger, ledger, POST, planOf } from "./support/plans.js";
-import { NO_LATE_WRITES, test } from "./support/project.js";
+import { changingLedger, ledger, POST, planOf } from "../support/plans.js";
+import { NO_LATE_WRITES, test } from "../support/project.js";
 
 const FILE = "shakedown.accepted.json";
 const errorOf = ({ findings }) => findings.find(({ level }) => level === "error");
