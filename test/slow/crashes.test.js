@@ -44,6 +44,16 @@ describe.concurrent("a kill raises no false alarm", () => {
   });
 });
 
+test("a new call after a restart is judged, unless it needs the login of its setup", async ({ project, expect }) => {
+  const scenario = { ...SELL, setup: [{ tool: "give", arguments: { text: "login" } }] };
+  const loggedIn = await project.run(planOf(shop({ LOGIN: "1" }), ["kill", "signal"], scenario));
+  expect([loggedIn.verdict, loggedIn.reason, found(loggedIn)]).toEqual(["pass", undefined, []]);
+  expect(loggedIn.states[0].kills.tried).toBe(loggedIn.states[0].kills.of);
+  project.waits = { lockMs: [20, 20] };
+  const locked = await project.run(planOf(shop({ BUG: "ownerless-lock" }), ["kill"], scenario));
+  expect(found(locked)).toEqual(["error damaged-state kill"]);
+});
+
 test("a later entry about a call is no damage, and a second one like the first is", async ({ project, expect }) => {
   const shipped = await project.run(planOf(shop({ SHOP: "events" }), [], SELL));
   expect([shipped.verdict, found(shipped)]).toEqual(["inconclusive", []]);

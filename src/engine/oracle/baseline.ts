@@ -61,6 +61,8 @@ export interface Baseline extends InferredParts {
   runsOut: boolean;
   /** A call may be refused for the sake of which calls came before it. */
   dependsOnOrder: boolean;
+  /** The call works in a process that has not had the setup calls. It does not where they log in or choose a project. */
+  resumes: boolean;
   /** How many calls in a row are known to leave a state that the models explain. */
   longSeries: number;
   /** How many progress notifications a call sends. */
@@ -129,6 +131,7 @@ export function learn(controls: Controls, premises: Premises): Baseline {
     repeatable,
     runsOut: !callsDiffer && staysRefused(controls.traced, repeatable, replies),
     dependsOnOrder: callsDiffer && refused.some(({ length }) => length > 0),
+    resumes: once?.scenario?.setup.length === 0 || isAllAcknowledged(controls.resumed, replies),
     longSeries: 0,
     progress: progressIn(once),
     points: pointsOf(controls.traced),
@@ -140,6 +143,11 @@ export function learn(controls: Controls, premises: Premises): Baseline {
     recordRules: recordRulesOf(series, modelled, parts),
     wholeRecords: series && modelled ? learnWholeRecords(series, modelled.reader) : new Map(),
   };
+}
+
+function isAllAcknowledged(history: History | undefined, replies: Replies): boolean {
+  const calls = history && !history.ended ? callsOf(history) : [];
+  return calls.length > 0 && calls.every((call) => replies.outcomeOf(call, history?.dir ?? "") === "acknowledged");
 }
 
 /** The traced control makes as many calls as the series took, and one more later. */

@@ -24,7 +24,7 @@ const QUICK_CALL_MS = 50;
 const RATE_LIMIT_MS = 1100;
 
 /** For the review: the most that the traced controls come to, and how often each pair of calls is made in series. */
-export const TRACED_CONTROLS = { trials: 2, calls: LONG_SERIES + WIDTH + 1 };
+export const TRACED_CONTROLS = { trials: 3, calls: LONG_SERIES + WIDTH + 2 };
 export const SERIAL_RUNS = 4;
 
 /** Runs a control that only teaches. `doubt` says what keeps it from that, if anything does. */
@@ -58,6 +58,27 @@ export async function findSteps(
     traced: runs.findLast((history) => pointsOf(history)) ?? first,
     longSeries: first && isExplained(first) ? callsOf(first).length : 0,
   };
+}
+
+/** Shows whether a call after a restart needs the setup again. Absent where there is no setup, or nothing outlasts one. */
+export async function tryResuming(
+  scenario: Scenario,
+  baseline: Baseline,
+  perform: Perform,
+): Promise<History | undefined> {
+  if (scenario.setup.length === 0 || !baseline.durability?.durable) return undefined;
+  const workload: Workload = {
+    sends: () => 1,
+    async run(trial) {
+      await untilStored(trial);
+      await trial.restart();
+      await trial.call();
+    },
+  };
+  return perform(
+    { label: { scenario: scenario.name, control: "resumed" }, workload, scenario },
+    ({ ended }) => ended && { verdict: "skipped", reason: `No new call is made after a restart. ${ended.reason}` },
+  );
 }
 
 /** The orders of the scenario's call and the one alongside it at `index`. Empty where they teach nothing. */

@@ -20,11 +20,13 @@ export async function recover(trial: Trial): Promise<Settled> {
   return read === "sound" ? makeFreshCall(trial) : read;
 }
 
-/** No series shows what to expect of more calls than it made, or of one whose forerunner is missing. */
-function hasRoom({ history, baseline, context }: Trial): boolean {
+/** No series shows what to expect of more calls than it made, or of one whose forerunner or login is missing. */
+function hasRoom({ history, baseline, context, sessions }: Trial): boolean {
   const { visible, readsOnly, durability, dependsOnOrder, samples } = baseline;
   const writes = visible && !readsOnly && durability?.durable === true && Boolean(samples?.series.length);
-  return context.isolated && writes && !dependsOnOrder && callsOf(history).length < WIDTH;
+  const setUpIn = history.calls.findLast(({ role }) => role === "setup")?.attempts[0]?.session;
+  const isSetUp = baseline.resumes || setUpIn === sessions.length;
+  return context.isolated && writes && isSetUp && !dependsOnOrder && callsOf(history).length < WIDTH;
 }
 
 export async function makeFreshCall(trial: Trial): Promise<Settled> {

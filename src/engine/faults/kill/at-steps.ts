@@ -27,8 +27,9 @@ function inGroups<T>(all: readonly T[], size: number): T[][] {
   );
 }
 
-const shotsInTrial = ({ repeatable }: Baseline): number =>
-  Math.max(1, Math.min(SHOTS_IN_A_TRIAL, Math.floor((repeatable - EARLIER_WRITES) / 2)));
+/** A call that needs its setup in the same process gets nowhere after a restart. */
+const shotsInTrial = ({ repeatable, resumes }: Baseline): number =>
+  !resumes ? 1 : Math.max(1, Math.min(SHOTS_IN_A_TRIAL, Math.floor((repeatable - EARLIER_WRITES) / 2)));
 
 export function killsAtSteps({ kill, method }: Points, baseline: Baseline): CaseTrial[] {
   const of = (phase: Phase, most: number = MOST_POINTS[phase]): Point[] =>

@@ -18,6 +18,8 @@ export interface Controls {
   varied?: History[];
   /** With its steps noted. No model is inferred from it. */
   traced?: History;
+  /** Setup, a clean restart and one call. */
+  resumed?: History;
   /** For each call alongside: the two in each order, more than once. */
   serial?: History[][];
 }
