@@ -14,11 +14,12 @@ import { whyExtraIsUnsure } from "./comparison/further-entries.js";
 import { halfRecords } from "./comparison/half-records.js";
 import { brokenDocument, earlierDataLost, observerError, unreadable } from "./comparison/integrity.js";
 import type { Mismatch } from "./comparison/mismatch.js";
+import { compareWithOrders } from "./comparison/orders.js";
 import { compareRecords } from "./comparison/records.js";
 import { type Situation, situationOf } from "./comparison/situation.js";
 import { compareTokens, type TokenView, tokenViewOf } from "./comparison/tokens.js";
 import { settledReadings } from "./reader.js";
-import { compareWithOrders, ordersFor, pairOf } from "./serial-orders.js";
+import { ordersFor, pairOf } from "./serial-orders.js";
 
 /** A state held against the models. With no mismatch and no doubt, it is one that the calls could have made. */
 export interface Assessment {

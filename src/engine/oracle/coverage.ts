@@ -6,9 +6,10 @@ import { isResponse } from "../model/mcp.js";
 import { hostOf, isJoined } from "../model/sessions.js";
 import type { AssessedState } from "./assess.js";
 import type { Baseline } from "./baseline.js";
+import { isAnsweredAsInSeries } from "./comparison/orders.js";
 import { LEAST_SAMPLES, samplesIn } from "./leaks.js";
 import { readByEachSession } from "./private-state.js";
-import { isAnsweredAsInSeries, ordersFor, pairOf } from "./serial-orders.js";
+import { ordersFor, pairOf } from "./serial-orders.js";
 import { isAnsweredAsUsual, openedAfterEnd, sessionsInterleaved } from "./sessions.js";
 import { storeFacts } from "./stores/facts.js";
 

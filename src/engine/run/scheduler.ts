@@ -1,12 +1,12 @@
 import type { TrialLabel } from "../../../store/trials.js";
 import { inParallel } from "../base/wait.js";
-import { caseOf, type Fault, overlapsCalls } from "../faults/fault.js";
+import { caseOf, type Fault } from "../faults/fault.js";
 import { eventsOf, type History } from "../model/history.js";
 import type { ServerInfo } from "../model/mcp.js";
 import type { ControlName, PartModel, Scenario } from "../model/plan.js";
 import { type Baseline, learn } from "../oracle/baseline.js";
 import type { Controls } from "../oracle/inference/samples.js";
-import { killsInside, pointsOf } from "../oracle/points.js";
+import { killsInside } from "../oracle/points.js";
 import { usesTrialName } from "../plan/store-commands.js";
 import type { Scratch } from "../process/scratch.js";
 import type { EventSink } from "../trial/history-writer.js";
@@ -19,7 +19,7 @@ import { hasFixedPort, leakIn } from "./isolation.js";
 import { needsIsolationControl, testIsolation } from "./isolation-control.js";
 import { type Judgement, judge } from "./judge.js";
 import { aimsOf, type FaultTrial, faultTrialsOf, type Lacks, laterControlsFor, obstacleTo } from "./schedule.js";
-import { findSteps, type Perform, runSerialOrders, tryResuming } from "./step-controls.js";
+import { type Perform, runStepControls } from "./step-controls.js";
 import type { Untested } from "./verdict.js";
 
 /** Where one trial's events and judgement go. */
@@ -265,18 +265,14 @@ export class TrialScheduler {
       end({ violations: [], untested: doubt(history) });
       return history;
     };
-    const aiming = trials.flatMap(({ fault }) => (fault.traced && controls.series && !baseline.readsOnly ? fault : []));
-    const canTrace = aiming.length > 0 && !this.lacks.process;
-    const { traced, longSeries = 0 } = canTrace ? await findSteps(scenario, baseline, aiming, perform) : {};
-    const restarts = canTrace && aiming.some((fault) => !overlapsCalls(fault));
-    const resumed = restarts ? await tryResuming(scenario, baseline, perform) : undefined;
-    const serial: History[][] = [];
-    const isRaced = trials.some(({ fault, variant }) => caseOf(fault, variant)?.tool === "alongside");
-    await inParallel((isRaced ? (scenario.alongside ?? []) : []).keys(), this.width(), async (index) => {
-      serial[index] = await runSerialOrders(scenario, index, pointsOf(traced)?.method, perform);
+    const { longSeries, ...taught } = await runStepControls(scenario, baseline, {
+      trials,
+      canTrace: controls.series !== undefined && !this.lacks.process,
+      width: this.width(),
+      perform,
     });
-    if (!traced && !resumed && !isRaced) return;
-    subject.controls = { ...controls, traced, resumed, serial };
+    if (!taught.traced && !taught.resumed && taught.serial.length === 0) return;
+    subject.controls = { ...controls, ...taught };
     subject.baseline = { ...this.learn(subject.controls), longSeries };
   }
 
