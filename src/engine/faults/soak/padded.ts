@@ -19,8 +19,11 @@ const KIB = 1024;
 const SIZES = [128, 96] as const;
 /** Enough for its last three quarters to be well past what counts as growth. */
 const TOTAL_BYTES = 125 * MIB;
-/** How much further growth is followed: a cache of a thousand entries has levelled off by then. */
-const FURTHER = 2.5;
+/**
+ * How much further growth is followed. Garbage looks like a leak until it is collected, and V8 lets a heap grow to four
+ * times what is live before it does. So a cache of a thousand entries has been seen to fall back by then.
+ */
+const FURTHER = 5;
 /** The time for all of the calls. It is short where they are stored, since a store that is rewritten gets ever slower. */
 const ALL_MS = { stored: 150_000, passing: 300_000 };
 /** How far they may fall behind that pace. */
