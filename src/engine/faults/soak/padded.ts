@@ -23,7 +23,7 @@ const TOTAL_BYTES = 125 * MIB;
  * How much further growth is followed. Garbage looks like a leak until it is collected, and V8 lets a heap grow to four
  * times what is live before it does. So a cache of a thousand entries has been seen to fall back by then.
  */
-const FURTHER = 5;
+const FURTHER = 6;
 /** The time for all of the calls. It is short where they are stored, since a store that is rewritten gets ever slower. */
 const ALL_MS = { stored: 150_000, passing: 300_000 };
 /** How far they may fall behind that pace. */
