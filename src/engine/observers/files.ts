@@ -11,6 +11,7 @@ import {
   realpathSync,
 } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
+import { FOLDER_LIMITS } from "../base/folder-limits.js";
 import { sha256 } from "../base/json.js";
 import { messageOf } from "../base/user-error.js";
 import { Inconclusive } from "../model/event.js";
@@ -21,10 +22,8 @@ import { type Path, pathOfSource } from "../oracle/path.js";
 import type { Reading } from "./observer.js";
 import { isSqlite, readSqlite, SIDECARS, stampOfFile } from "./sqlite.js";
 
-const MAX_FILES = 5000;
 /** A larger file counts as opaque. */
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
-const MAX_TOTAL_BYTES = 64 * 1024 * 1024;
 
 export type IsIgnored = (path: Path) => boolean;
 
@@ -39,9 +38,9 @@ export function walk(dir: string, start: string, isIgnored: IsIgnored): Array<{ 
       found.push({ path, entry });
       if (entry.isDirectory()) folders.push(join(folder, entry.name));
     }
-    if (found.length > MAX_FILES)
+    if (found.length > FOLDER_LIMITS.entries)
       throw new Inconclusive(
-        `{{dir}} holds more than ${MAX_FILES} files. Name those that are not state in observe.ignore.`,
+        `{{dir}} holds more than ${FOLDER_LIMITS.entries} files. Name those that are not state in observe.ignore.`,
       );
   }
   return found.sort((a, b) => (a.path < b.path ? -1 : 1));
@@ -73,8 +72,8 @@ export function readFiles(dir: string, files: string, isIgnored: IsIgnored): Rea
   let total = 0;
   for (const source of eachSource(dir, real, isIgnored)) {
     total += source.text.length;
-    if (total > MAX_TOTAL_BYTES)
-      throw new Inconclusive("The files in {{dir}} hold more than 64 MiB. Name fewer in observe.files.");
+    if (total > FOLDER_LIMITS.bytes)
+      throw new Inconclusive(`The files in {{dir}} hold more than ${FOLDER_LIMITS.size}. Name fewer in observe.files.`);
     sources.push(source);
   }
   const decodable = sources.filter(({ name, role }) => role === "data" && !name.endsWith("/"));

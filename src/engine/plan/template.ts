@@ -13,6 +13,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { FOLDER_LIMITS } from "../base/folder-limits.js";
 import { canonical, sha256 } from "../base/json.js";
 import { quote } from "../base/quote.js";
 import { messageOf, UserError } from "../base/user-error.js";
@@ -20,10 +21,6 @@ import type { Template, TemplateEntry } from "../model/template.js";
 import { isInside, pathFrom } from "../project/files.js";
 import { checkSlots, fillText } from "./placeholders.js";
 import type { Variables } from "./variables.js";
-
-/** As much as can be read back as state. */
-const MOST_ENTRIES = 5000;
-const MOST_BYTES = 64 * 1024 * 1024;
 
 export function templateOf(entries: readonly TemplateEntry[], inProject: boolean): Template {
   const hashed = entries.map((entry) => (entry.kind === "file" ? { ...entry, bytes: sha256(entry.bytes) } : entry));
@@ -55,8 +52,8 @@ function entriesIn(top: string, refusal: (problem: string) => UserError): Templa
       const at = join(folder, name);
       const [path, stats] = [pathFrom(top, at), lstatSync(at)];
       size += stats.isFile() ? stats.size : 0;
-      if (entries.length === MOST_ENTRIES || size > MOST_BYTES)
-        throw refusal(`holds more than ${MOST_ENTRIES} files or 64 MiB. Make it smaller.`);
+      if (entries.length === FOLDER_LIMITS.entries || size > FOLDER_LIMITS.bytes)
+        throw refusal(`holds more than ${FOLDER_LIMITS.entries} files or ${FOLDER_LIMITS.size}. Make it smaller.`);
       if (stats.isSymbolicLink()) {
         const end = endOf(existsSync(at) ? at : resolve(folder, readlinkSync(at)));
         if (!isInside(top, end))
@@ -92,7 +89,7 @@ export function copyTemplate({ entries }: Template, dir: string): void {
 }
 
 /** Its text files by path, in order, leaving out those that would take the total past `mostBytes`. */
-export function textFilesOf({ entries }: Template, mostBytes: number = MOST_BYTES): Record<string, string> {
+export function textFilesOf({ entries }: Template, mostBytes: number = FOLDER_LIMITS.bytes): Record<string, string> {
   let left = mostBytes;
   return Object.fromEntries(
     entries().flatMap((entry) => {
