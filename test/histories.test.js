@@ -161,3 +161,37 @@ describe("a pass is earned from coverage", () => {
     expect(simulation.judge(history)).toMatchObject({ violations: [], untested: { verdict } });
   });
 });
+
+describe.for(["crash", "hang"])("a %s answers a fault only once that has acted", (check) => {
+  const session = 1;
+  const ACTS = {
+    "corrupt-store": (trial) => trial.record({ kind: "damage", name: "state.json", sizes: [9, 0], held: [], left: [] }),
+    oversized: (trial) => trial.call(Object.assign(trial.nextCall(), { mutation: { kind: "oversized", detail: "" } })),
+    "unanswered-request": (trial) =>
+      trial.record({ kind: "received", session, message: { jsonrpc: "2.0", id: "r", method: "roots/list" } }),
+  };
+  const failing = (fault, before) => {
+    const simulation = new Simulation(STORES.set);
+    const history = simulation.write({ fault }, (trial) => {
+      before(trial);
+      const call = trial.nextCall();
+      trial.send(call);
+      if (check === "crash") trial.record({ kind: "exit", session, code: 1, signal: null });
+      const why = check === "crash" ? "closed" : "timeout";
+      trial.record({ kind: "silence", session, id: call.attempts[0].id, method: "tools/call", why, ms: 1000 });
+    });
+    const judgement = simulation.judge({ ...history, ended: { verdict: "inconclusive", reason: "No answer." } });
+    return [violationsIn(judgement).filter((one) => one.endsWith(check)), judgement.untested?.verdict];
+  };
+
+  test.for(Object.entries(ACTS))("%s", ([fault, act]) => {
+    expect(failing(fault, (trial) => trial.call())).toEqual([[`error ${check}`], "inconclusive"]);
+    expect(failing(fault, act)).toEqual([[`warning ${check}`], undefined]);
+  });
+
+  test("any other, which has not before the first reading", () => {
+    const unread = ({ history }) => history.events.pop();
+    expect(failing("growth", unread)).toEqual([[`error ${check}`], "inconclusive"]);
+    expect(failing("growth", () => {})).toEqual([[`error ${check}`], undefined]);
+  });
+});

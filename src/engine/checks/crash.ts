@@ -10,7 +10,7 @@ export const crash = defineCheck({
   name: "crash",
   summary:
     "It died, and we had not killed it. An exit after closed pipes, a signal or a file-size limit is no finding. " +
-    "Under `corrupt-store`, `garbage`, `oversized` or `unanswered-request`, a warning.",
+    "Once `corrupt-store`, `garbage`, `oversized` or `unanswered-request` has acted, a warning.",
   find({ history, crashIsWarning }) {
     return deaths(history)
       .slice(0, 1)
@@ -34,8 +34,8 @@ export const crash = defineCheck({
         // Deaths with the same exit and the same error are one cause, whichever fault brought them on.
         const signature = sha256(`${how} ${normalize(error ?? "", history.dir).replace(/\d+/g, "")}`).slice(0, 6);
         return {
-          level: crashIsWarning ? "warning" : "error",
-          cause: crashIsWarning ? (history.label.fault ?? "") : signature,
+          level: crashIsWarning(end.seq) ? "warning" : "error",
+          cause: crashIsWarning(end.seq) ? (history.label.fault ?? "") : signature,
           summary: "The target died while its client was still there.",
           expected: "It keeps serving, and answers what it cannot do with an error.",
           observed: `It ${how}. ${error ? `Its stderr has ${quote(error.trim())}` : log ? `Its stderr ends ${quoteEnd(log, 200)}` : "It logged nothing."}`,

@@ -14,6 +14,6 @@ export interface Evidence {
   /** The trial's readings, each held against the models. */
   states: readonly AssessedState[];
   coverage: Coverage;
-  /** A crash or hang here is a warning. */
-  crashIsWarning: boolean;
+  /** Whether a crash or hang that showed at this event is only a warning. */
+  crashIsWarning(seq: number): boolean;
 }

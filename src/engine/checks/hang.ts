@@ -7,7 +7,7 @@ import { deaths, excused, wasReady } from "./endings.js";
 export const hang = defineCheck({
   name: "hang",
   summary:
-    "It gave no answer in time, and we had not killed or frozen it. Progress starts the time again. Under `corrupt-store`, `garbage`, `oversized` or `unanswered-request`, a warning.",
+    "It gave no answer in time, and we had not killed or frozen it. Progress starts the time again. Once `corrupt-store`, `garbage`, `oversized` or `unanswered-request` has acted, a warning.",
   find({ history, crashIsWarning, baseline }) {
     const died = new Set(deaths(history).map(({ session }) => hostOf(history, session)));
     const silence = eventsOf(history, "silence").find((one) => {
@@ -31,7 +31,7 @@ export const hang = defineCheck({
     const isShared = eventsOf(history, "ready").some(({ session }) => isJoined(history, session));
     return [
       {
-        level: crashIsWarning ? "warning" : "error",
+        level: crashIsWarning(silence.seq) ? "warning" : "error",
         cause: history.label.fault ?? "plain",
         summary: `${what} was never answered.`,
         expected: "Every request that is not cancelled gets a reply.",

@@ -24,6 +24,7 @@ export const corruptStore = defineFault({
   byDefault: "never",
   requires: ["store-damaged", "damaged-store-used"],
   several: true,
+  beginsWith: "damage",
   crashIsWarning: true,
   sends: () => EARLIER_WRITES + MOST_FILES,
   skip: (_, baseline) =>

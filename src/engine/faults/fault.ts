@@ -1,5 +1,6 @@
 import type { Fact } from "../model/coverage.js";
 import type { FaultName, Plan, Scenario } from "../model/plan.js";
+import type { Act } from "../oracle/acts.js";
 import type { Baseline } from "../oracle/baseline.js";
 import type { Workload } from "../trial/workload.js";
 
@@ -60,7 +61,9 @@ export interface Fault extends Workload {
   traced?: boolean;
   /** Whether it lands, and finds a bug, depends on timing: it may be aimed again, and a clean trial proves little. */
   timing?: boolean;
-  /** A crash or hang under it is a warning: no real client does this, or nothing says how to take it. */
+  /** Its first act, where that is not the start of its workload. A crash or hang before it is judged as with no fault. */
+  beginsWith?: Act;
+  /** A crash or hang after its first act is a warning: no real client does this, or nothing says how to take it. */
   crashIsWarning?: boolean;
   /** Why it has nothing to act on in this scenario. */
   skip?(scenario: Scenario, baseline: Baseline, variant: string | undefined): string | undefined;

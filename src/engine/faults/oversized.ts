@@ -10,6 +10,7 @@ export const oversized = defineFault({
   summary: "One request of 11 MiB.",
   byDefault: "never",
   requires: ["mutated-call-answered", "served-afterwards"],
+  beginsWith: "changed-call",
   crashIsWarning: true,
   sends: () => 1,
   skip: ({ call }) => (textsIn(call.arguments).length === 0 ? "The call has no text to enlarge." : undefined),

@@ -9,6 +9,7 @@ export const unansweredRequest = defineFault({
   summary: "The client declares roots, sampling and elicitation, and answers none of its requests.",
   byDefault: "always",
   requires: ["request-ignored", "served-afterwards"],
+  beginsWith: "ignored-request",
   crashIsWarning: true,
   ignoreRequests: true,
   sends: () => 1,

@@ -7,6 +7,7 @@ import { faultNamed } from "../faults/list.js";
 import { FACTS, type Fact } from "../model/coverage.js";
 import type { Violation } from "../model/finding.js";
 import { eventsOf, type History } from "../model/history.js";
+import { actedAt } from "../oracle/acts.js";
 import { assessAll, mayBeLate } from "../oracle/assess.js";
 import type { Baseline } from "../oracle/baseline.js";
 import { observerError } from "../oracle/comparison/integrity.js";
@@ -45,6 +46,7 @@ export function judge(whole: History, baseline: Baseline, controls: Controls): J
   const fault = faultNamed(history.label.fault);
   const states = assessAll(history, baseline);
   const coverage = coverageOf(whole, baseline, states);
+  const acted = actedAt(whole, fault?.beginsWith);
   const evidence = {
     history,
     whole,
@@ -52,14 +54,16 @@ export function judge(whole: History, baseline: Baseline, controls: Controls): J
     controls,
     states,
     coverage,
-    crashIsWarning: fault?.crashIsWarning ?? false,
+    crashIsWarning: (seq: number): boolean => fault?.crashIsWarning === true && seq > acted,
   };
   const violations = CHECKS.flatMap((check) =>
     check.find(evidence).map((violation) => ({ check, violation: atItsPoint(violation, history) })),
   );
 
-  // Under a fault, a crash or a hang is the answer, not a reason to doubt it, unless the state was the question.
-  const isAnswer = violations.some(({ check }) => check.name === "crash" || check.name === "hang");
+  // Once a fault has acted, a crash or a hang is the answer, not a reason to doubt it, unless the state was the question.
+  const isAnswer = violations.some(
+    ({ check, violation }) => ["crash", "hang"].includes(check.name) && violation.events.some((seq) => seq > acted),
+  );
   if (fault && !fault.state && isAnswer) return { violations };
   if (history.ended) return { violations, untested: history.ended };
   const unsure = states.find(({ assessment }) => assessment.unsure)?.assessment.unsure;
