@@ -1,4 +1,5 @@
 import { describe } from "vitest";
+import { mended } from "../dist/src/engine/oracle/stores/broken-off.js";
 import { envelopeOf, tellsOfMore } from "../dist/src/engine/oracle/stores/envelope.js";
 import { garbledIn, padded } from "../dist/src/engine/oracle/stores/padding.js";
 import { tokensIn } from "../dist/src/engine/oracle/stores/shown.js";
@@ -92,9 +93,10 @@ describe("a page says that it is one by what changes in the reply", () => {
   const tells = (reply) => {
     const page = (total) => {
       const ids = Array.from({ length: Math.min(total, 50) }, (_, index) => total - index);
-      return envelopeOf([{ name: "list", role: "data", text: reply(ids, total) }], "");
+      return [{ name: "list", role: "data", text: reply(ids, total) }];
     };
-    return tellsOfMore(page(260), [5, 6, 7, 8].map(page), 252);
+    const short = [5, 6, 7, 8].map((total) => envelopeOf(page(total), ""));
+    return tellsOfMore(envelopeOf(mended(page(260), page(8)), ""), short, 252);
   };
 
   test.for([
@@ -119,6 +121,32 @@ describe("a page says that it is one by what changes in the reply", () => {
     ["lines, and their count", text((ids) => `${ids.length} notes`)],
     ["records by key", (ids) => JSON.stringify(Object.fromEntries(ids.map((id) => [id, { text: token(id) }])))],
   ])("not by %s", ([, reply], { expect }) => expect(tells(reply)).toBe(false));
+
+  const records = (ids) => ids.map((id) => ({ id, text: token(id), kind: "book" }));
+  test.for([
+    ["JSON", (ids) => JSON.stringify({ items: records(ids) })],
+    ["indented JSON", (ids) => JSON.stringify(records(ids), null, 2)],
+    [
+      "JSON lines",
+      (ids) =>
+        records(ids)
+          .map((one) => JSON.stringify(one))
+          .join("\n"),
+    ],
+    ["lines", (ids) => ids.map((id) => `- ${id}: ${token(id)} (book)`).join("\n")],
+  ])("not by breaking off anywhere in %s, unless a remark or a total is added", ([, list], { expect }) => {
+    const cuts = Array.from({ length: 80 }, (_, index) => 900 + index);
+    const told = (before, after) =>
+      cuts.filter((cut) =>
+        tells((ids, total) => {
+          const whole = before(total) + list(ids);
+          return whole.length > cut ? whole.slice(0, cut) + after : whole;
+        }),
+      );
+    expect(told(() => "", "")).toEqual([]);
+    for (const remark of ["…", "\ngekürzt", " [cut]"]) expect(told(() => "", remark)).toEqual(cuts);
+    expect(told((total) => `${total} in all\n`, "")).toEqual(cuts);
+  });
 });
 
 test("long text is garbled where a character inside it is destroyed, and not where it is encoded or cut", ({

@@ -1,6 +1,7 @@
 import { describe } from "vitest";
-import { test } from "../support/project.js";
-import { BY_FILES, BY_TOKEN, BY_TOTAL, expectOf, FORMATS, SHELVE, titled, twinsIn } from "../support/shelf.js";
+import { found } from "../support/plans.js";
+import { NO_LATE_WRITES, test } from "../support/project.js";
+import { BY_FILES, BY_TOKEN, BY_TOTAL, expectOf, FORMATS, SHELVE, shelf, titled, twinsIn } from "../support/shelf.js";
 
 const [WARNING, ERROR] = ["warning lost-write", "error lost-write"];
 
@@ -43,6 +44,7 @@ const OTHERS = [
   ["growth", { PAGE: "100" }, undefined, BY_TOKEN],
   ["growth", { PAGE: "20", SAYS: "cursor" }],
   ["growth", { PAGE: "20", STYLE: "text" }, WARNING],
+  ["growth", { CUT: "4000" }, WARNING, SHELVE, /does not say so/],
   ["growth", { QUOTA: "40", LONGEST: "3000" }],
   ["growth", { LONGEST: "20" }],
   ["growth", { KEEP: "100" }, WARNING, SHELVE, /dropped with no word/],
@@ -57,4 +59,26 @@ describe.concurrent("a store's bug is found, and its twin passes", () => {
   test.for(titled([...FORMATS.slice(1).flatMap(twinsIn), ...OTHERS]))("%s", ([, row], { project, expect }) =>
     expectOf({ project, expect }, row),
   );
+});
+
+describe.concurrent("nothing is claimed of what was never stored", () => {
+  test("a store that the previous version cannot read itself", async ({ project, expect }) => {
+    project.waits = NO_LATE_WRITES;
+    const target = { ...shelf({ DAMAGED: "error" }), previous: { env: { VERSION: "1", GARBLES: "1" } } };
+    const result = await project.run({ target, scenarios: [SHELVE], faults: ["upgrade"] });
+    expect([result.verdict, found(result)]).toEqual(["inconclusive", []]);
+    expect(result.reason).toMatch(/target\.previous shows nothing/);
+  });
+
+  test.for([
+    [{ DROPS: "100" }, "skipped"],
+    [{}, "pass"],
+  ])("a long text that the observer repeats when asked for it: %j", async ([env, verdict], { project, expect }) => {
+    const { run } = await project.run({
+      target: shelf({ QUOTA: "12", ...env }),
+      scenarios: [BY_TOKEN],
+      faults: ["growth"],
+    });
+    expect((await project.items(run, "trials")).find(({ variant }) => variant === "large text").verdict).toBe(verdict);
+  });
 });

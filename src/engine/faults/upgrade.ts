@@ -160,5 +160,8 @@ async function offerIncomplete(trial: Trial): Promise<void> {
     await trial.leave();
     undo();
     await trial.start();
+    await trial.observe("previous");
+    if (!isReadable())
+      throw new Skipped("target.previous cannot read the incomplete calls that it stored outside {{dir}}.");
   }
 }

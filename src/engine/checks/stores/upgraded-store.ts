@@ -3,7 +3,7 @@ import { count, quote } from "../../base/quote.js";
 import { UNCLEAR, type Violation } from "../../model/finding.js";
 import { type Call, eventsOf, framesOf, isTheTargetsDoing, lastReply } from "../../model/history.js";
 import { shownIn } from "../../oracle/stores/shown.js";
-import { type Shortfall, shortfallIn, type Upgrade, upgradeOf } from "../../oracle/stores/upgrade.js";
+import { isReadable, type Shortfall, shortfallIn, type Upgrade, upgradeOf } from "../../oracle/stores/upgrade.js";
 import type { Evidence } from "../evidence.js";
 import { stateCause } from "../mismatches.js";
 
@@ -99,7 +99,8 @@ export function damageInUpgrade(evidence: Evidence): Violation[] {
   const [failure] = eventsOf(whole, "no-start");
   if (failure && isTheTargetsDoing(failure.reason)) return told(`It does not start: ${failure.reason}`, [failure.seq]);
   const found = firstShortfall(evidence, upgrade);
-  if (found?.kind === "unreadable") return told(`Reading it fails: ${quote(found.error)}`, [found.state.seq]);
+  if (found?.kind === "unreadable")
+    return isReadable(whole, old, baseline) ? told(`Reading it fails: ${quote(found.error)}`, [found.state.seq]) : [];
   const isDue = write && baseline.works && write.n <= baseline.repeatable;
   if (!isDue || baseline.replies.outcomeOf(write, whole.dir) !== "refused") return [];
   return told(`A write that succeeds in series is refused: ${quote(lastReply(write))}`, framesOf([write]));

@@ -32,11 +32,17 @@ function besideRecords(children: Array<[string, unknown]>, isList: boolean): Arr
   const singles = held.filter(({ length }) => length === 1).length;
   const shapes = new Map<string, number>();
   for (const [, child] of children) shapes.set(shapeOf(child), (shapes.get(shapeOf(child)) ?? 0) + 1);
+  // A text that is cut to a length has its remark wherever the cut fell, which may be on a record's own line.
+  const endsInRemark = (child: unknown, index: number): boolean =>
+    typeof child === "string" &&
+    index === children.length - 1 &&
+    singles > ALIKE &&
+    [...shapes].every(([shape, times]) => times < ALIKE || !shape.startsWith(shapeOf(child)));
   const seen = new Set<string>();
   return children.filter(([, child], index) => {
     const [token, ...others] = held[index] ?? [];
     if (others.length > 0 || (!isList && singles < ALIKE)) return true;
-    const isFirst = token !== undefined && seen.size < seen.add(token).size;
+    const isFirst = token !== undefined && seen.size < seen.add(token).size && !endsInRemark(child, index);
     const isAlike = (shapes.get(shapeOf(child)) ?? 0) >= ALIKE && (isList || typeof child === "object");
     return !isFirst && !isAlike;
   });

@@ -1,10 +1,19 @@
 // A state that has grown past anything in the controls: what it lacks, and whether the target says so.
-import { type Call, callsOf, type EventOf, eventsOf, type History, observation } from "../../model/history.js";
+import {
+  type Call,
+  callsOf,
+  type EventOf,
+  eventsOf,
+  type History,
+  observation,
+  type Source,
+} from "../../model/history.js";
 import { type Scenario, WIDTH } from "../../model/plan.js";
 import { placeholdersIn } from "../../plan/placeholders.js";
 import type { Baseline } from "../baseline.js";
 import { observerError } from "../comparison/integrity.js";
 import { numberIn, valuesIn } from "../words.js";
+import { mended } from "./broken-off.js";
 import { envelopeOf, tellsOfMore } from "./envelope.js";
 import { isPadded, paddingIn } from "./padding.js";
 import { dataParts, shownIn } from "./shown.js";
@@ -40,9 +49,17 @@ export function hasGrown(history: History, baseline: Baseline): boolean {
 
 /** One reading held more multi-byte text than one chunk of a stream. */
 export function hasReadLargeText(history: History): boolean {
-  if (!callsOf(history).some(({ text }) => isPadded(text))) return false;
+  const calls = callsOf(history);
+  if (!calls.some(({ text }) => isPadded(text))) return false;
+  // An observer that is asked about a text may repeat it only to say that there is no such record.
+  const isStored = (part: Source): boolean => {
+    const asked = calls.find(({ n }) => n === part.n);
+    if (!asked) return true;
+    return shownIn(history, [{ ...part, text: part.text.replaceAll(asked.text, asked.token) }]).includes(asked);
+  };
+  const bytesIn = (part: Source): number => (!part.failed && isStored(part) ? paddingIn(part.text) : 0);
   return eventsOf(history, "state").some(
-    ({ parts }) => parts.reduce((sum, { text, failed }) => sum + (failed ? 0 : paddingIn(text)), 0) > CHUNK_BYTES,
+    ({ parts }) => parts.reduce((sum, part) => sum + bytesIn(part), 0) > CHUNK_BYTES,
   );
 }
 
@@ -60,7 +77,8 @@ function saysSo(history: History, baseline: Baseline, state: EventOf<"state">, m
   const setup = history.scenario?.setup.length ?? 0;
   if (asked.some((size) => shown > 0 && size >= shown && size <= shown + setup)) return true;
   const short = SHORT_LISTS.map((step) => envelopeOf(observation(series, `step-${step}`)?.parts ?? [], series.dir));
-  return tellsOfMore(envelopeOf(state.parts, history.dir), short, made - WIDTH);
+  const reply = mended(state.parts, observation(series, `step-${WIDTH}`)?.parts ?? []);
+  return tellsOfMore(envelopeOf(reply, history.dir), short, made - WIDTH);
 }
 
 /** A log beside the data has every call, whatever the data has. */

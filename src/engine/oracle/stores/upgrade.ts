@@ -131,6 +131,11 @@ export function valuesDue(
 /** Where the control failed, the target has not shown otherwise. */
 const showsTokens = ({ tokens, works }: Baseline): boolean => tokens.length > 0 || !works;
 
+/** Whether the previous version could read its own store. Asked about each call, it rightly fails for one that it refused. */
+export function isReadable(history: History, old: Observation, baseline: Baseline): boolean {
+  return shownIn(history, old.parts).length > 0 || observerError(history, old, baseline) === undefined;
+}
+
 /** How one of the target's readings falls short of the previous version's. */
 export type Shortfall = { state: EventOf<"state"> } & (
   | { kind: "unreadable"; error: string }
