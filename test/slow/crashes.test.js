@@ -1,8 +1,9 @@
 import { describe } from "vitest";
 import { found, planOf } from "../support/plans.js";
 import { test } from "../support/project.js";
-import { GIVE, QUICK_SHOPS, SELL, SHOPS, shop } from "../support/shop.js";
+import { GIVE, LOGGED_IN, QUICK_SHOPS, SELL, SHOPS, shop } from "../support/shop.js";
 import { testShops } from "../support/shop-tests.js";
+import { storedTrials } from "../support/stored-histories.js";
 
 testShops(SHOPS.filter(({ name }) => !QUICK_SHOPS.includes(name)));
 
@@ -44,14 +45,54 @@ describe.concurrent("a kill raises no false alarm", () => {
   });
 });
 
-test("a new call after a restart is judged, unless it needs the login of its setup", async ({ project, expect }) => {
-  const scenario = { ...SELL, setup: [{ tool: "give", arguments: { text: "login" } }] };
-  const loggedIn = await project.run(planOf(shop({ LOGIN: "1" }), ["kill", "signal"], scenario));
-  expect([loggedIn.verdict, loggedIn.reason, found(loggedIn)]).toEqual(["pass", undefined, []]);
-  expect(loggedIn.states[0].kills.tried).toBe(loggedIn.states[0].kills.of);
+describe.concurrent("a new process gets the setup calls that it needs, and no others", () => {
+  const gift = { tool: "give", arguments: { text: "{{token}}" } };
+  const repeatedIn = (project, run) =>
+    new Set(
+      storedTrials(project.root, run)
+        .filter(({ label }) => label.fault)
+        .flatMap(({ history }) => history.calls.filter(({ role, attempts }) => role === "setup" && attempts.length > 1))
+        .map(({ n }) => n),
+    );
+  test.for([
+    ["a login that only writes need", { LOGIN: "writes" }, [0]],
+    ["a login that is itself a write", { LOGIN: "all", LOGIN_NOTED: "1" }, [0]],
+    ["none", {}, []],
+  ])("%s", async ([, env, repeated], { project, expect }) => {
+    const scenario = { ...LOGGED_IN, setup: [...LOGGED_IN.setup, gift] };
+    const result = await project.run(planOf(shop({ SHOP: "sqlite", ...env }), ["signal", "two-processes"], scenario));
+    expect([result.verdict, result.reason, found(result)]).toEqual(["pass", undefined, []]);
+    expect([...repeatedIn(project, result.run)]).toEqual(repeated);
+  });
+
+  test("a setup call that writes does not hide a store that is loaded too late", async ({ project, expect }) => {
+    const result = await project.run(planOf(shop({ BUG: "loads-late" }), [], { ...SELL, setup: [gift] }));
+    expect(found(result)).toEqual(["error lost-write"]);
+  });
+
+  test("on real data none is repeated, and an observer that needs one proves no loss", async ({ project, expect }) => {
+    const scenario = { ...LOGGED_IN, expect: { durable: true } };
+    const result = await project.run(planOf(shop({ LOGIN: "all", DATA: project.root }), [], scenario));
+    expect([result.verdict, found(result)]).toEqual(["inconclusive", ["warning lost-write"]]);
+    expect(storedTrials(project.root, result.run)[0].history.calls[0].attempts).toHaveLength(1);
+  });
+});
+
+test("a start that waits for ever for a lock is damage", async ({ project, expect }) => {
   project.waits = { lockMs: [20, 20] };
-  const locked = await project.run(planOf(shop({ BUG: "ownerless-lock" }), ["kill"], scenario));
-  expect(found(locked)).toEqual(["error damaged-state kill"]);
+  const result = await project.run(planOf(shop({ BUG: "start-awaits-lock" }), ["kill"], SELL));
+  expect(found(result)).toEqual(["error damaged-state kill"]);
+  expect(result.findings.find(({ level }) => level === "error").observed).toMatch(/It does not, in two tries/);
+});
+
+test("a copy of the whole state is no second effect", async ({ project, expect }) => {
+  const run = (env) =>
+    project.run(
+      planOf(shop({ SHOP: "snapshots", ...env }), ["lost-reply"], { ...SELL, observe: { ignore: ["saves"] } }),
+    );
+  const sound = await run({});
+  expect([sound.verdict, found(sound)]).toEqual(["pass", []]);
+  expect(found(await run({ BUG: "repeats" }))).toEqual(["error duplicate-effect lost-reply"]);
 });
 
 test("a later entry about a call is no damage, and a second one like the first is", async ({ project, expect }) => {

@@ -8,6 +8,7 @@ export const SELL = {
   observe: { tool: "overview" },
 };
 export const GIVE = { ...SELL, alongside: [{ tool: "give", arguments: { text: "{{token}}" } }] };
+export const LOGGED_IN = { ...SELL, setup: [{ tool: "give", arguments: { text: "login" } }] };
 const LOOK = { ...SELL, alongside: [{ tool: "overview" }] };
 
 const RUNTIMES = {
@@ -30,6 +31,18 @@ const BUGS = [
   ["error damaged-state kill", "sell fails, and still does", { BUG: "ownerless-lock" }],
   ["error damaged-state kill", 'before it wrote "shop.json.lock"', { BUG: "owner-written-late" }],
   ["error lost-write kill", 'in a later call, after it emptied "log"', { SHOP: "journal", BUG: "log-emptied-first" }],
+  [
+    "error lost-write kill",
+    'as it shut down, after it emptied "log"',
+    { SHOP: "journal", FOLD: "at-exit", BUG: "log-emptied-first" },
+  ],
+  [
+    "error damaged-state kill",
+    "sell fails, and still does",
+    { LOGIN: "all", BUG: "ownerless-lock" },
+    { scenario: LOGGED_IN },
+  ],
+  ["error lost-write two-processes", "acknowledged", { LOGIN: "blank", BUG: "no-lock" }, { scenario: LOGGED_IN }],
   ["warning damaged-state kill", "It worked after", { BUG: "expiring-lock" }],
   ["error damaged-state kill", '"INSERT" on "shop.db-wal"', { SHOP: "sqlite", BUG: "two-commits" }],
   ["error damaged-state kill", '"INSERT" on "shop.db"', { SHOP: "sqlite", JOURNAL: "DELETE", BUG: "two-commits" }],

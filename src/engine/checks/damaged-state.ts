@@ -8,6 +8,7 @@ import {
   type History,
   isTheTargetsDoing,
   lastReply,
+  msBetween,
   observation,
   succeeded,
   wasKilledInFirstStart,
@@ -57,9 +58,16 @@ export const damagedState = defineCheck({
 function noRestart(history: History): Damage | undefined {
   const [failure] = eventsOf(history, "no-start");
   const hasWritten = history.calls.length > 0 || wasKilledInFirstStart(history);
-  if (!failure || !hasWritten || !isTheTargetsDoing(failure.reason)) return undefined;
+  if (!failure || !hasWritten || !(failure.usualMs !== undefined || isTheTargetsDoing(failure.reason)))
+    return undefined;
   const events = [...framesOf(history.calls), failure.seq];
-  return { expected: "The target starts again on its own data.", observed: `It does not: ${failure.reason}`, events };
+  const tries =
+    failure.usualMs === undefined ? "" : `, in two tries, though it usually takes ${duration(failure.usualMs)}`;
+  return {
+    expected: "The target starts again on its own data.",
+    observed: `It does not${tries}: ${failure.reason}`,
+    events,
+  };
 }
 
 function noNewCall({ history, baseline, states }: Evidence): Damage | undefined {
@@ -70,16 +78,14 @@ function noNewCall({ history, baseline, states }: Evidence): Damage | undefined 
   const attempt = call?.attempts.at(-1);
   // A death is the crash check's.
   if (!call || !attempt || deaths(history).length > 0) return undefined;
-  const [first = 0, last = 0] = [call.attempts[0]?.seq, attempt.reply?.seq].map(
-    (seq) => history.events[(seq ?? 0) - 1]?.at,
-  );
+  const since = (seq: number | undefined): string => duration(msBetween(history, call.attempts[0]?.seq, seq) ?? 0);
   const unanswered = eventsOf(history, "gave-up").find(({ seq }) => seq > attempt.seq);
   if (!attempt.reply && !unanswered) return undefined;
-  const still = call.attempts.length > 1 ? `, and still does after ${duration(last - first)}` : "";
+  const still = call.attempts.length > 1 ? `, and still does after ${since(attempt.reply?.seq)}` : "";
   return {
     expected: "A new call works, as in the control.",
     observed: unanswered
-      ? `${named(call.tool)} gets no answer in ${duration(unanswered.at - first)}.`
+      ? `${named(call.tool)} gets no answer in ${since(unanswered.seq)}.`
       : `${named(call.tool)} fails${still}: ${quote(lastReply(call))}`,
     events: [...actionsOf(history, "kill", "signal", "cancel").map(({ seq }) => seq), ...framesOf([call])],
   };
@@ -88,11 +94,9 @@ function noNewCall({ history, baseline, states }: Evidence): Damage | undefined 
 /** The target came right by itself, after a time in which its client could do nothing. */
 function expiredLock({ history, baseline }: Evidence, wording: Pick<Violation, "cause" | "basis">): Violation[] {
   const slow = history.calls.flatMap(({ fresh, attempts: [first] }) => {
-    const [sent = 0, answered = 0] = [first?.seq, first?.reply?.seq].map((seq) => history.events[(seq ?? 0) - 1]?.at);
-    const isSlow = fresh && answered - sent > SLOW_CALL_MS + 10 * baseline.callMs;
-    return isSlow && first?.reply
-      ? { seq: first.reply.seq, ms: answered - sent, problem: "A new call had to wait" }
-      : [];
+    const ms = msBetween(history, first?.seq, first?.reply?.seq) ?? 0;
+    const isSlow = fresh && ms > SLOW_CALL_MS + 10 * baseline.callMs;
+    return isSlow && first?.reply ? { seq: first.reply.seq, ms, problem: "A new call had to wait" } : [];
   });
   const [wait] = [...eventsOf(history, "waited"), ...slow];
   const acts = actionsOf(history, "kill", "signal", "limit-files", "cancel").filter(

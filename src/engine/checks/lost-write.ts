@@ -1,7 +1,8 @@
 import { named, quote } from "../base/quote.js";
 import { UNCLEAR, type Violation } from "../model/finding.js";
-import { type Call, callsOf, eventsOf, filesAt, framesOf, lastReply, observation } from "../model/history.js";
+import { type Call, callsOf, eventsOf, filesAt, framesOf, lastReply, observation, setupOf } from "../model/history.js";
 import { sendsToken } from "../oracle/baseline.js";
+import { howHiddenAtRestart } from "../oracle/inference/resuming.js";
 import { countIn } from "../oracle/inference/token-parts.js";
 import { defineCheck } from "./check.js";
 import type { Evidence } from "./evidence.js";
@@ -63,6 +64,18 @@ function atRestart({ history, baseline }: Evidence): Found | undefined {
     return promised
       ? { ...told, level: "error" }
       : { ...told, level: "warning", cause: `restart${UNCLEAR}`, blocksPass };
+  }
+  if (!baseline.isolated && setupOf(history).length > 0 && howHiddenAtRestart(history) === "fails") {
+    return {
+      ...shared,
+      level: "warning",
+      cause: `restart${UNCLEAR}`,
+      blocksPass: Boolean(promised),
+      summary: "A restart forgets a write, unless the observer only needs the setup again.",
+      observed:
+        "The observer fails in a new process. On real data the setup calls, such as a login, are not made again.",
+      fix: "Give the target {{dir}} or {{trial}}, or observe with a command. If the state is in memory on purpose, set expect.durable to false.",
+    };
   }
   if (loss?.how === "unread" && !promised) {
     return {

@@ -1,15 +1,13 @@
+import { spread } from "../base/lists.js";
 import type { Baseline } from "../oracle/baseline.js";
-import { spread } from "../oracle/points.js";
 import type { ProcessInfo } from "../process/process-table.js";
 import type { PendingCall } from "../trial/caller.js";
 import { freshSends, makeFreshCall } from "../trial/fresh-call.js";
-import { type Moment, sendUntil, timedMoments } from "../trial/moments.js";
+import { LONG_CALL_MS, type Moment, sendUntil, timedMoments } from "../trial/moments.js";
 import { checkAlive, readAfterRestart, readBack, settle, untilStored, writeFirst } from "../trial/steps.js";
 import type { Trial } from "../trial/trial.js";
 import { type CaseTrial, defineFault } from "./fault.js";
 
-/** From this length on, a call is given time to begin before it is cancelled, and is watched afterwards. */
-const LONG_CALL_MS = 100;
 /** A child that is told to stop has ended by then. */
 const CHILD_EXIT_MS = 1000;
 const MOST_MIDWAY = 5;

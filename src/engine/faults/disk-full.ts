@@ -74,11 +74,13 @@ async function restartLimited(trial: Trial): Promise<number> {
   let problem = "";
   for (const blocks of [0, ...[fits, 4 * fits].filter((blocks) => blocks <= MOST_BLOCKS)]) {
     try {
-      await trial.start(({ command, args, ...rest }) => ({
-        ...rest,
-        command: "/bin/sh",
-        args: ["-c", `ulimit -f ${blocks} && exec "$0" "$@"`, command, ...args],
-      }));
+      await trial.start({
+        wrap: ({ command, args, ...rest }) => ({
+          ...rest,
+          command: "/bin/sh",
+          args: ["-c", `ulimit -f ${blocks} && exec "$0" "$@"`, command, ...args],
+        }),
+      });
       // Some shells count in blocks of twice the size.
       return 2 * blocks * BLOCK_BYTES;
     } catch (error) {

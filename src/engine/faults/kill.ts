@@ -9,7 +9,7 @@ export const kill = defineFault({
   name: "kill",
   summary:
     "SIGKILL of the whole process tree, with acknowledged writes in place: just after the request; between any two " +
-    "steps of the call and of a start, or else by timing; and just after the reply. Then a restart, a reading, a new " +
+    "steps of the call, of a start and of a shutdown, or else by timing; and just after the reply. Then a restart, a reading, a new " +
     "call and a retry.",
   needs: ["process"],
   cases: [

@@ -1,11 +1,12 @@
 // The ways in which `race` and `two-processes` make two calls overlap, beyond sending many at once.
+
+import { inGroups, spread } from "../base/lists.js";
 import { within } from "../base/wait.js";
 import { Inconclusive, Skipped } from "../model/event.js";
 import { type Call, callsOf, eventsOf } from "../model/history.js";
 import { WIDTH } from "../model/plan.js";
 import type { Point } from "../model/step.js";
 import type { Baseline } from "../oracle/baseline.js";
-import { spread } from "../oracle/points.js";
 import { NoHandshake } from "../protocol/handshake.js";
 import type { Session } from "../protocol/session.js";
 import type { PendingCall } from "../trial/caller.js";
@@ -100,14 +101,13 @@ function heldTrials({ points, repeatable }: Baseline, sharing: Sharing): CaseTri
   // Where the calls run out, the pair competes for the last one.
   const runsOut = repeatable < WIDTH;
   const holds = spread(openTo(sharing, points.hold), runsOut ? MOST_HELD_ALONE : MOST_HELD);
-  const size = runsOut ? 1 : PAIRS_IN_A_TRIAL;
-  return Array.from({ length: Math.ceil(holds.length / size) }, (_, index) => ({
+  return inGroups(holds, runsOut ? 1 : PAIRS_IN_A_TRIAL).map((group) => ({
     tracing: points.method,
     async run(trial) {
       await writeFirst(trial, runsOut ? WIDTH : 1);
       await untilStored(trial);
       const sessions = await sessionsFor(trial, sharing);
-      for (const point of holds.slice(index * size, (index + 1) * size)) {
+      for (const point of group) {
         await sendHeld(trial, nextPair(trial), sessions, point);
         trial.fired("One call was held at a step while another was sent.");
         if (!(await staysSound(trial, sharing, `pair-${point.index}`))) return;

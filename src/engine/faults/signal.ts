@@ -1,15 +1,13 @@
+import { spread } from "../base/lists.js";
 import type { Baseline } from "../oracle/baseline.js";
-import { spread } from "../oracle/points.js";
 import { freshSends, recover } from "../trial/fresh-call.js";
-import { type Moment, sendUntil, timedMoments } from "../trial/moments.js";
+import { LONG_CALL_MS, type Moment, sendUntil, timedMoments } from "../trial/moments.js";
 import { writeFirst } from "../trial/steps.js";
 import type { Trial } from "../trial/trial.js";
 import { type CaseTrial, defineFault } from "./fault.js";
 
 /** How long a host waits for a signal to work before it closes the pipes. A call in flight gets its own time too. */
 const GRACE_MS = 300;
-/** A call that is over sooner has no middle that a clock could find. */
-const LONG_CALL_MS = 100;
 /** For a handler to run while a step waits. */
 const HANDLER_MS = 30;
 const MOST_UNCOMMITTED = 2;
@@ -22,7 +20,15 @@ export const signal = defineFault({
   needs: ["signals"],
   cases: [
     ...["SIGTERM", "SIGINT"].map((variant) => ({ variant, tool: "used" as const })),
-    { variant: "midway", tool: "needed", extra: true, mostTrials: 2 + MOST_UNCOMMITTED, trials: signalsMidway },
+    {
+      variant: "midway",
+      tool: "needed",
+      extra: true,
+      requires: ["signalled-midway"],
+      ifPossible: "signalled-midway",
+      mostTrials: 2 + MOST_UNCOMMITTED,
+      trials: signalsMidway,
+    },
   ],
   byDefault: "if-read-only",
   requires: ["signalled"],

@@ -15,6 +15,7 @@ export const FACTS = {
   "input-closed": "The target had gone before its input was closed.",
   "pipes-closed": "The target had gone before its pipes were closed.",
   signalled: "The target had gone before the signal.",
+  "signalled-midway": "The call was over before the signal.",
   "garbage-sent": "No garbage was sent.",
   "writes-split": "No frame was sent in pieces.",
   "reading-paused": "Its output was never left unread.",

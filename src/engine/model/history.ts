@@ -98,7 +98,8 @@ export type TrialEvent =
   | { kind: "fired"; detail: string }
   | StoreCommandEvent
   | StoreEvent
-  | { kind: "no-start"; session: number; reason: string }
+  /** `usualMs`: it was silent, also when given a second and longer try, and at other times starts in this long. */
+  | { kind: "no-start"; session: number; reason: string; usualMs?: number }
   /** A further client of a running server got no session. */
   | { kind: "no-session"; session: number; reason: string }
   | UsageEvent
@@ -137,6 +138,8 @@ export interface Call {
   probeCall?: boolean;
   /** Made after a fault on scratch data, to see that the target still takes a new call. */
   fresh?: boolean;
+  /** Of a setup call that was watched: it did more to the files than add lines. */
+  wrote?: boolean;
   /** The scenario's expectations, filled in for this call. */
   expected: { reply?: string; state?: string; lacks?: string; error?: string };
   attempts: Attempt[];
@@ -185,6 +188,16 @@ export function seededFiles(history: History): Record<string, string> {
 
 export function callsOf(history: History): Call[] {
   return history.calls.filter((call) => call.role === "call");
+}
+
+export function setupOf(history: History): Call[] {
+  return history.calls.filter((call) => call.role === "setup");
+}
+
+/** The milliseconds from one event to another, by their numbers. Absent where either is. */
+export function msBetween(history: History, from: number | undefined, to: number | undefined): number | undefined {
+  const [first, last] = [from, to].map((seq) => history.events[(seq ?? 0) - 1]?.at);
+  return first === undefined || last === undefined ? undefined : last - first;
 }
 
 export function observation(history: History, label: string): EventOf<"state"> | undefined {

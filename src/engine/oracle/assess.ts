@@ -1,6 +1,7 @@
 import { quote } from "../base/quote.js";
 import {
   type Call,
+  callsOf,
   eventsOf,
   type History,
   isPlain,
@@ -48,6 +49,20 @@ export function mayBeLate({ mismatches, unsure }: Assessment): boolean {
 export function assessAll(history: History, baseline: Baseline): AssessedState[] {
   const judged = settledReadings(history).filter((state) => state.judged);
   return judged.map((state) => ({ state, assessment: assess(history, state, baseline) }));
+}
+
+/**
+ * Whether every call of a control was acknowledged, and every state that it offers is one that the models allow.
+ * With `orInDoubt`, one that may be so will do.
+ */
+export function isExplained(history: History, baseline: Baseline, orInDoubt: boolean = false): boolean {
+  const fits = ({ mismatches, unsure }: Assessment): boolean =>
+    !unsure && mismatches.every(({ twoReadings }) => orInDoubt && twoReadings);
+  return (
+    !history.ended &&
+    callsOf(history).every((call) => baseline.replies.outcomeOf(call, history.dir) === "acknowledged") &&
+    assessAll(history, baseline).every(({ assessment }) => fits(assessment))
+  );
 }
 
 export function assess(history: History, state: Observation, baseline: Baseline): Assessment {

@@ -6,6 +6,7 @@ import { learnRecordRules, type RecordRule } from "./comparison/records.js";
 import { type Durability, durabilityOf } from "./inference/durability.js";
 import { applyModel, keepModels, modelsOf } from "./inference/models.js";
 import { givenIn, type InferredParts, inferParts, numbersIn } from "./inference/parts.js";
+import { repeatedSetupIn } from "./inference/resuming.js";
 import { type Controls, type Samples, samplesOf } from "./inference/samples.js";
 import { learnWholeRecords, type WholeRecord } from "./inference/whole-records.js";
 import type { Place } from "./places.js";
@@ -61,7 +62,9 @@ export interface Baseline extends InferredParts {
   runsOut: boolean;
   /** A call may be refused for the sake of which calls came before it. */
   dependsOnOrder: boolean;
-  /** The call works in a process that has not had the setup calls. It does not where they log in or choose a project. */
+  /** The numbers of the setup calls that each new process needs, as one that logs in or chooses a project. */
+  setupAgain: number[];
+  /** With those, the call works in a new process. */
   resumes: boolean;
   /** How many calls in a row are known to leave a state that the models explain. */
   longSeries: number;
@@ -109,6 +112,7 @@ export function learn(controls: Controls, premises: Premises): Baseline {
   const readsOnly = hint(tool, "readOnlyHint") || Boolean(expect.fails);
   const repeatable = series ? (refused[0]?.[0]?.n ?? Number.POSITIVE_INFINITY) - 1 : 1;
   const { callsDiffer } = givenIn(controls, premises.isolated);
+  const durability = samples && once && durabilityOf(parts, samples, once, controls.isolation);
   const noisy = new Set([...(samples?.idle?.amounts.keys() ?? [])].map(({ place }) => place.name));
   return {
     ...parts,
@@ -131,23 +135,19 @@ export function learn(controls: Controls, premises: Premises): Baseline {
     repeatable,
     runsOut: !callsDiffer && staysRefused(controls.traced, repeatable, replies),
     dependsOnOrder: callsDiffer && refused.some(({ length }) => length > 0),
-    resumes: once?.scenario?.setup.length === 0 || isAllAcknowledged(controls.resumed, replies),
+    setupAgain: durability?.durable ? repeatedSetupIn(controls.resumed ?? once) : [],
+    resumes: once?.scenario?.setup.length === 0 || controls.resumed !== undefined,
     longSeries: 0,
     progress: progressIn(once),
     points: pointsOf(controls.traced),
     orders: (once?.scenario?.alongside ?? []).map((_, index) => learnOrders(controls.serial?.[index] ?? [], noisy)),
     repeats: repeatsIn(parts),
-    durability: samples && once && durabilityOf(parts, samples, once, controls.isolation),
+    durability,
     models: modelled ? modelsOf(parts.tokens, parts.amounts) : [],
     unmetModel,
     recordRules: recordRulesOf(series, modelled, parts),
     wholeRecords: series && modelled ? learnWholeRecords(series, modelled.reader) : new Map(),
   };
-}
-
-function isAllAcknowledged(history: History | undefined, replies: Replies): boolean {
-  const calls = history && !history.ended ? callsOf(history) : [];
-  return calls.length > 0 && calls.every((call) => replies.outcomeOf(call, history?.dir ?? "") === "acknowledged");
 }
 
 /** The traced control makes as many calls as the series took, and one more later. */

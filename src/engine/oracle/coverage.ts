@@ -124,6 +124,7 @@ export function coverageOf(history: History, baseline: Baseline, states: readonl
     "input-closed": left("closed stdin"),
     "pipes-closed": left("closed all three pipes"),
     signalled: actionsOf(history, "signal").some(wasAlive),
+    "signalled-midway": actionsOf(history, "signal").some(({ seq }) => history.events[seq - 2]?.kind === "paused"),
     "garbage-sent": eventsOf(history, "garbage").length > 0,
     "writes-split": actionsOf(history, "split-writes").length > 0,
     "reading-paused": actionsOf(history, "stop-reading").length > 0,

@@ -91,12 +91,6 @@ export function summarizeKills(killedAt: ReadonlySet<string>, points: Points | u
   return points ? { by: points.method, tried, of: points.kill.length } : { by: "timing", tried: killedAt.size };
 }
 
-/** At most `most`, evenly spread, the first and the last among them. */
-export function spread<T>(all: readonly T[], most: number): T[] {
-  if (all.length <= most) return [...all];
-  return Array.from({ length: most }, (_, index) => all[Math.round((index * (all.length - 1)) / (most - 1))] as T);
-}
-
 const ordinal = (n: number): string =>
   `${n}${(n % 100 > 10 && n % 100 < 14 ? "" : ["", "st", "nd", "rd"][n % 10]) || "th"}`;
 
@@ -122,6 +116,7 @@ const WHEN: Record<Phase, string> = {
   "first-call": "in its first call, ",
   call: "",
   "later-call": "in a later call, ",
+  exit: "as it shut down, ",
   restart: "as it started again, ",
 };
 

@@ -1,14 +1,14 @@
 // What two unlike calls do in each order. No model is needed: the orders were really run.
 import { quote } from "../base/quote.js";
-import { type Call, eventsOf, type History, lastReply, observation, succeeded } from "../model/history.js";
+import { type Call, eventsOf, type History, observation, succeeded } from "../model/history.js";
 import type { Point } from "../model/step.js";
 import { traitsOfSources } from "./inference/sources.js";
 import { describeFeature, type Feature, type Measure, sameAmount } from "./measure.js";
 import type { Place } from "./places.js";
 import { holdsIn } from "./points.js";
 import { StateReader } from "./reader.js";
+import { commonTo, type Statement, statementOf } from "./reader-replies.js";
 import { marksOf, ReplyPattern } from "./replies.js";
-import { wordsOf } from "./words.js";
 
 /** 0 is the scenario's call, and 1 the call alongside it. */
 export type Side = 0 | 1;
@@ -30,8 +30,8 @@ export interface Order {
   states: [Measure, Measure];
   /** For each side: what it was told. */
   replies: [ReplyPattern, ReplyPattern];
-  /** For each side: the words and numbers that all its replies had. */
-  said: [string[], string[]];
+  /** For each side: what all its replies said. */
+  said: [Statement, Statement];
   /** For each side: it failed, or was told something new and changed nothing. */
   refused: [boolean, boolean];
 }
@@ -129,10 +129,8 @@ export function learnOrders(runs: readonly History[], noisy: ReadonlySet<string>
     );
   };
   const both = <T>(of: (side: Side) => T): [T, T] => [of(0), of(1)];
-  const said = (first: Side, side: Side): string[] => {
-    const [words = [], ...others] = (groups[first] ?? []).map((history) => wordsIn(history, side));
-    return words.filter((word) => others.every((own) => own.includes(word)));
-  };
+  const said = (first: Side, side: Side): Statement =>
+    commonTo((groups[first] ?? []).map((history) => statementOf(history, pairOf(history)[side])));
   return {
     reader,
     quantities,
@@ -153,9 +151,4 @@ export function learnOrders(runs: readonly History[], noisy: ReadonlySet<string>
     reads: both((side) => SIDES.every((first) => !changes(first, side))),
     holds: both((side) => groups[side]?.flatMap((history) => eventsOf(history, "trace").map(holdsIn))[0] ?? []),
   };
-}
-
-export function wordsIn(history: History, side: Side): string[] {
-  const call = pairOf(history)[side];
-  return call ? wordsOf(lastReply(call), history.dir) : [];
 }

@@ -4,14 +4,16 @@ import { isObject, type JsonObject, objectOf } from "../base/json.js";
 import { mismatch } from "../base/json-schema.js";
 import { quote } from "../base/quote.js";
 import { Inconclusive } from "../model/event.js";
-import { type Call, eventsOf, type FileChange, replyText, succeeded, toolOf } from "../model/history.js";
+import { type Call, eventsOf, type FileChange, replyText, setupOf, succeeded, toolOf } from "../model/history.js";
 import { hint } from "../model/mcp.js";
 import { type ControlName, WIDTH } from "../model/plan.js";
 import { hasChanged } from "../oracle/has-changed.js";
+import { howHiddenAtRestart } from "../oracle/inference/resuming.js";
 import { LATE } from "../oracle/reader.js";
 import { numberIn } from "../oracle/words.js";
 import { isToldOf } from "../plan/plan.js";
 import type { Redactor } from "../secrets/redactor.js";
+import { repeatSetupCall } from "../trial/setup.js";
 import type { Trial } from "../trial/trial.js";
 import type { Workload } from "../trial/workload.js";
 import { noteWritten } from "../trial/written-files.js";
@@ -25,6 +27,7 @@ const PAUSES_AFTER_LINES = 4;
 export function onceControl(restart: boolean): Workload {
   return {
     sends: () => 1,
+    watchesSetup: restart,
     async run(trial) {
       const { history } = trial;
       history.processes = trial.session.tree?.members().map(({ name }) => name);
@@ -56,9 +59,24 @@ export function onceControl(restart: boolean): Workload {
       if (!hasChanged(history)) return;
       await trial.restart();
       await trial.observe("restarted", true);
+      if (trial.context.isolated) await setUpUntilShown(trial);
       trial.noteFiles("restarted");
     },
   };
+}
+
+/**
+ * A new process may show nothing until it has been logged in to, or told which project to open. A setup call that writes
+ * could instead hide a store that is loaded too late, so it is repeated only for an observer that fails.
+ */
+async function setUpUntilShown(trial: Trial): Promise<void> {
+  const setup = setupOf(trial.history);
+  for (const call of [...setup.filter(({ wrote }) => !wrote), ...setup.filter(({ wrote }) => wrote)]) {
+    const hidden = howHiddenAtRestart(trial.history);
+    if (!hidden || (call.wrote && hidden !== "fails")) return;
+    await repeatSetupCall(trial, call);
+    await trial.observe("restarted", true);
+  }
 }
 
 /** A write may show, or reach the files, only after its reply. */

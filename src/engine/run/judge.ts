@@ -35,6 +35,7 @@ const AIMED: readonly Fact[] = [
   "overlapped-across-processes",
   "killed-in-flight",
   "killed-in-write",
+  "signalled-midway",
 ];
 
 const inconclusive = (reason: string | undefined): Pick<Judgement, "untested"> =>

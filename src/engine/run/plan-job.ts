@@ -7,6 +7,7 @@ import type { Workspace } from "../project/workspace.js";
 import { RunContext } from "../trial/run-context.js";
 import { readAccepted } from "./accepted.js";
 import { summarizeTool } from "./claims.js";
+import type { ControlRunner } from "./control-runner.js";
 import type { Job } from "./planned.js";
 import { TrialScheduler, type TrialSchedulerOptions } from "./scheduler.js";
 import { notTestedIn, statesOf } from "./summary.js";
@@ -39,7 +40,7 @@ export function planJob(plan: Plan, workspace: Workspace, options: PlanJobOption
     hashesOnly,
     async execute(writer) {
       const target = (): string =>
-        named(scheduler.serverInfo?.server.name ?? context.redactor.text(titleOf(plan.target)));
+        named(scheduler.controls.serverInfo?.server.name ?? context.redactor.text(titleOf(plan.target)));
       const tally = new Tally(target, accepted, shown);
       const saved = new Map<string, string>();
       const saveFindings = (): void => {
@@ -88,8 +89,8 @@ export function planJob(plan: Plan, workspace: Workspace, options: PlanJobOption
         stopped: writer.signal.aborted,
         partial: options.partial,
       });
-      const reason = scheduler.halted ?? judged.reason ?? (plan.scenarios.length === 0 ? SURVEY : undefined);
-      const states = statesOf(scheduler.subjects, shown);
+      const reason = scheduler.controls.halted ?? judged.reason ?? (plan.scenarios.length === 0 ? SURVEY : undefined);
+      const states = statesOf(scheduler.controls.subjects, shown);
       writer.attach("untested", untested);
       writer.summarize({
         reason: reason && writer.text(reason),
@@ -97,14 +98,14 @@ export function planJob(plan: Plan, workspace: Workspace, options: PlanJobOption
         states,
         gone: tally.gone(states),
       });
-      describeServer(scheduler, context, tally, writer);
+      describeServer(scheduler.controls, context, tally, writer);
       return options.conclude?.(tally, writer) ?? verdict;
     },
   };
 }
 
 function describeServer(
-  { serverInfo, subjects }: TrialScheduler,
+  { serverInfo, subjects }: ControlRunner,
   { plan, dialect }: RunContext,
   tally: Tally,
   writer: RunWriter,

@@ -18,6 +18,7 @@ import { Redactor } from "../secrets/redactor.js";
 import { MAX_READINGS } from "../trial/workload.js";
 import { MOST_VARIED } from "./controls.js";
 import { ISOLATION_CONTROL } from "./isolation-control.js";
+import { RESUMED_CONTROL } from "./resumed-control.js";
 import { FileContents, type FileUse, runnableIn } from "./review-files.js";
 import { shownPlan } from "./review-plan.js";
 import { templateLines } from "./review-template.js";
@@ -184,12 +185,21 @@ function scenarioLines(plan: Plan, scenario: Scenario, contents: FileContents): 
   const varied = isolated ? MOST_VARIED : 0;
   const isolation = isolated && usesTrialName(plan) ? ISOLATION_CONTROL : { trials: 0, calls: 0 };
   const traced = isolated && faults.some(({ fault }) => fault.traced) ? TRACED_CONTROLS : { trials: 0, calls: 0 };
+  const resumed = isolated && scenario.setup.length > 0 ? RESUMED_CONTROL : { trials: 0, calls: 0 };
   const pairs = faults.filter(({ fault, variant }) => isolated && caseOf(fault, variant)?.tool === "alongside");
   const alongside = pairs.length > 0 ? (scenario.alongside ?? []) : [];
   const serial = SERIAL_RUNS * alongside.length;
   const raced = repeat * pairs.reduce((sum, one) => sum + mostTrialsOf(one, true) * aimsOf(one.fault, true), 0);
-  const inControls = repeat + LATER_CONTROLS.calls + varied + isolation.calls + traced.calls + serial;
-  const trials = total(() => 1) + repeat + LATER_CONTROLS.trials + varied + isolation.trials + traced.trials + serial;
+  const inControls = repeat + LATER_CONTROLS.calls + varied + isolation.calls + traced.calls + resumed.calls + serial;
+  const trials =
+    total(() => 1) +
+    repeat +
+    LATER_CONTROLS.trials +
+    varied +
+    isolation.trials +
+    traced.trials +
+    resumed.trials +
+    serial;
   const again = isolated || scenario.expect.private ? total(({ setups = 1 }) => setups - 1) : 0;
   const { invariant } = scenario.expect;
   const observer = observerOf(plan, scenario);
@@ -201,6 +211,7 @@ function scenarioLines(plan: Plan, scenario: Scenario, contents: FileContents): 
       (step) =>
         `  setup, once a ${again > 0 ? "session" : "trial"} (at most ${count(trials + again, "time")}): ${callText(step)}`,
     ),
+    ...(resumed.trials > 0 ? ["    and again after each restart, where a new process needs it"] : []),
     `  calls ${callText(scenario.call)}`,
     `    at most ${count(inFaults + inControls, "time")}: ${inControls} in controls and ${inFaults} under faults, with up to ${retries} ${retries === 1 ? "retry" : "retries"} of a call`,
     ...(isolated ? [`    in up to ${varied} of the controls, one of its numbers is doubled, or changed by one`] : []),

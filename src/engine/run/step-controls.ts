@@ -6,7 +6,7 @@ import { Inconclusive } from "../model/event.js";
 import { type Call, callsOf, type History, lastReply, succeeded } from "../model/history.js";
 import { LONG_SERIES, type Scenario, WIDTH } from "../model/plan.js";
 import type { Phase, TracingMethod } from "../model/step.js";
-import { assessAll } from "../oracle/assess.js";
+import { isExplained } from "../oracle/assess.js";
 import type { Baseline } from "../oracle/baseline.js";
 import type { Controls } from "../oracle/inference/samples.js";
 import { pointsOf } from "../oracle/points.js";
@@ -27,7 +27,7 @@ const QUICK_CALL_MS = 50;
 const RATE_LIMIT_MS = 1100;
 
 /** For the review: the most that the traced controls come to, and how often each pair of calls is made in series. */
-export const TRACED_CONTROLS = { trials: 3, calls: LONG_SERIES + WIDTH + 2 };
+export const TRACED_CONTROLS = { trials: 2, calls: LONG_SERIES + WIDTH + 1 };
 export const SERIAL_RUNS = 4;
 
 /** Runs a control that only teaches. `doubt` says what keeps it from that, if anything does. */
@@ -48,17 +48,15 @@ export async function runStepControls(
   scenario: Scenario,
   baseline: Baseline,
   { trials, canTrace, width, perform }: StepControlOptions,
-): Promise<Pick<Controls, "traced" | "resumed"> & { serial: History[][]; longSeries: number }> {
+): Promise<Pick<Controls, "traced"> & { serial: History[][]; longSeries: number }> {
   const aiming = trials.flatMap(({ fault }) => (fault.traced && canTrace && !baseline.readsOnly ? fault : []));
   const { traced, longSeries = 0 } = aiming.length > 0 ? await findSteps(scenario, baseline, aiming, perform) : {};
-  const restarts = aiming.some((fault) => !overlapsCalls(fault));
-  const resumed = restarts ? await tryResuming(scenario, baseline, perform) : undefined;
   const serial: History[][] = [];
   const isRaced = trials.some(({ fault, variant }) => caseOf(fault, variant)?.tool === "alongside");
   await inParallel((isRaced ? (scenario.alongside ?? []) : []).keys(), width, async (index) => {
     serial[index] = await runSerialOrders(scenario, index, pointsOf(traced)?.method, perform);
   });
-  return { traced, resumed, serial, longSeries };
+  return { traced, serial, longSeries };
 }
 
 /** Tries each way of following the target's steps, until one shows them all. Absent where none ran to its end. */
@@ -81,31 +79,11 @@ async function findSteps(
     if (!history.ended) runs.push(history);
     if (pointsOf(runs.at(-1))?.partial === false) break;
   }
-  const isExplained = (history: History): boolean =>
-    callsOf(history).every((call) => baseline.replies.outcomeOf(call, history.dir) === "acknowledged") &&
-    assessAll(history, baseline).every(({ assessment }) => !assessment.unsure && assessment.mismatches.length === 0);
   const [first] = runs;
   return {
     traced: runs.findLast((history) => pointsOf(history)) ?? first,
-    longSeries: first && isExplained(first) ? callsOf(first).length : 0,
+    longSeries: first && isExplained(first, baseline) ? callsOf(first).length : 0,
   };
-}
-
-/** Shows whether a call after a restart needs the setup again. Absent where there is no setup, or nothing outlasts one. */
-async function tryResuming(scenario: Scenario, baseline: Baseline, perform: Perform): Promise<History | undefined> {
-  if (scenario.setup.length === 0 || !baseline.durability?.durable) return undefined;
-  const workload: Workload = {
-    sends: () => 1,
-    async run(trial) {
-      await untilStored(trial);
-      await trial.restart();
-      await trial.call();
-    },
-  };
-  return perform(
-    { label: { scenario: scenario.name, control: "resumed" }, workload, scenario },
-    ({ ended }) => ended && { verdict: "skipped", reason: `No new call is made after a restart. ${ended.reason}` },
-  );
 }
 
 /** The orders of the scenario's call and the one alongside it at `index`. Empty where they teach nothing. */
@@ -162,7 +140,7 @@ function tracedControl(tracing: TracingMethod | undefined, long: boolean): Workl
       while (callsOf(history).length < length) await trial.call();
       await untilStored(trial);
       if (durability?.durable) {
-        await trial.leave();
+        await traced(trial, "exit", () => trial.leave());
         await traced(trial, "restart", async () => (await trial.start()).roundTrip());
       }
       await trial.observe(durability?.durable ? "restarted" : "after", true);

@@ -6,8 +6,8 @@ import type { NotTested, StateSummary } from "../model/summary.js";
 import { firstOfEachPart } from "../oracle/inference/models.js";
 import { summarizeKills } from "../oracle/points.js";
 import { observerOf } from "../plan/plan.js";
+import type { Subject } from "./control-runner.js";
 import { withheldFrom } from "./schedule.js";
-import type { Subject } from "./scheduler.js";
 import { gapOf, type Outcomes } from "./verdict.js";
 
 const MOST_LISTED = 12;

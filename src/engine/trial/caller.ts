@@ -119,7 +119,8 @@ export class Caller {
       // Nor is a task's question that we cannot answer.
       if (final.kind === "result")
         attempt.reply ??= { seq: this.historyWriter.seq, result: this.context.redactor.value(final.result) };
-      if (final.kind === "result" && call.role === "setup") this.setupResults.push(final.result);
+      if (final.kind === "result" && call.role === "setup" && attempt === call.attempts[0])
+        this.setupResults.push(final.result);
       return final;
     });
     return {

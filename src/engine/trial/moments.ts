@@ -1,11 +1,12 @@
 // Lets a fault act in the middle of a call: at one of its steps, at a progress notification, or after a share of its time.
 import { objectOf } from "../base/json.js";
+import { spread } from "../base/lists.js";
 import { TOKEN } from "../base/tokens.js";
 import { within } from "../base/wait.js";
 import { type Call, eventsOf } from "../model/history.js";
 import { isSameStep, type Point, type TracedStep } from "../model/step.js";
 import type { Baseline } from "../oracle/baseline.js";
-import { pointText, spread } from "../oracle/points.js";
+import { pointText } from "../oracle/points.js";
 import type { PendingCall } from "./caller.js";
 import type { WaitingStep } from "./stepper.js";
 import { untilStored } from "./steps.js";
@@ -13,6 +14,8 @@ import type { Trial } from "./trial.js";
 
 export type Moment = Point | { progress: number } | { share: number };
 
+/** A call that is over sooner has no middle that a cancel or a signal could find by the clock. */
+export const LONG_CALL_MS = 100;
 const LOOK_MS = 2;
 
 /** For a call that reports progress, some of its notifications. Otherwise even shares of its time. */

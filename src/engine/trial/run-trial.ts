@@ -8,6 +8,7 @@ import { NoHandshake } from "../protocol/handshake.js";
 import { NamedStore } from "./named-store.js";
 import { type Resource, scratchFolder } from "./resources.js";
 import { seedFromTemplate } from "./seed.js";
+import { runSetup } from "./setup.js";
 import { Stepper } from "./stepper.js";
 import { Trial, type TrialSetting } from "./trial.js";
 import type { Workload } from "./workload.js";
@@ -74,7 +75,7 @@ async function perform(trial: Trial, workload: Workload): Promise<void> {
   try {
     if (serverInfo?.listProblem)
       throw new Inconclusive(`The target's tools could not be listed: ${quote(serverInfo.listProblem)}`);
-    await trial.runSetup();
+    await runSetup(trial, trial.context.isolated && Boolean(workload.watchesSetup));
     const { retries } = trial;
     await trial.observe(
       "before",

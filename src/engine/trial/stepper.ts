@@ -100,18 +100,18 @@ export class Stepper implements Resource {
   /** Absent where it acts outside the folder. */
   private stepOf({ operation, name = "", to, inode }: Announcement): Omit<Step, "nth"> | undefined {
     if (operation === "run" || operation === "send") return { operation, name };
-    const base = inode === undefined ? undefined : pathOfInode(this.dir, inode);
-    const path =
-      operation === "read" && name === this.dir
-        ? "."
-        : inode === undefined
-          ? this.inside(name)
-          : base === undefined
-            ? base
-            : posix.join(base, name);
+    const path = this.pathOf(operation, name, inode);
     const target = to === undefined ? to : this.inside(to);
     if (path === undefined && target === undefined) return undefined;
     return { operation, name: path ?? "a file outside {{dir}}", to: target };
+  }
+
+  /** With an inode, `name` starts from that file or folder. */
+  private pathOf(operation: Step["operation"], name: string, inode: Announcement["inode"]): string | undefined {
+    if (operation === "read" && name === this.dir) return ".";
+    if (inode === undefined) return this.inside(name);
+    const base = pathOfInode(this.dir, inode);
+    return base === undefined ? undefined : posix.join(base, name);
   }
 
   private inside(path: string): string | undefined {

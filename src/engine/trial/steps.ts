@@ -6,6 +6,7 @@ import { type Assessment, assess, assessAll, mayBeLate } from "../oracle/assess.
 import { overlappingCalls } from "../oracle/coverage.js";
 import { problemOf } from "../protocol/peer.js";
 import type { PendingCall } from "./caller.js";
+import { lockPauses } from "./lock-wait.js";
 import type { Trial } from "./trial.js";
 
 /** `repeated`: nothing is lost, but a call was applied twice or though it was refused, so no retry should follow. */
@@ -28,7 +29,7 @@ export async function settle(trial: Trial, label: string): Promise<Settled> {
     seen = await read();
   }
   const [began, error] = [performance.now(), observation(history, label)?.parts.find(({ failed }) => failed)?.text];
-  for (const ms of seen.unread && trial.mayBeLocked() ? context.waits.lockMs : []) {
+  for (const ms of seen.unread ? lockPauses(trial) : []) {
     await trial.pause(ms);
     seen = await read();
     if (seen.unread) continue;

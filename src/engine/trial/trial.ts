@@ -1,32 +1,25 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
-import { named, quote } from "../base/quote.js";
+import { named } from "../base/quote.js";
 import { messageOf } from "../base/user-error.js";
 import { sleep } from "../base/wait.js";
 import { Inconclusive } from "../model/event.js";
-import {
-  actionsOf,
-  type Call,
-  type FileChange,
-  type History,
-  isTheTargetsDoing,
-  replyText,
-  succeeded,
-} from "../model/history.js";
+import type { Call, FileChange, History } from "../model/history.js";
 import type { Observe, Scenario, ToolCall } from "../model/plan.js";
-import { isTornDocument } from "../observers/folder-watch.js";
 import type { Baseline } from "../oracle/baseline.js";
 import { fillText, usesSlot } from "../plan/placeholders.js";
 import { observerOf } from "../plan/plan.js";
 import { freePort } from "../process/ports.js";
 import type { Command } from "../process/process-tree.js";
 import type { Scratch } from "../process/scratch.js";
-import { NoHandshake, Redial } from "../protocol/handshake.js";
+import { Redial } from "../protocol/handshake.js";
 import { Session } from "../protocol/session.js";
 import { Caller, type CallOptions, type PendingCall } from "./caller.js";
 import { type EventSink, HistoryWriter } from "./history-writer.js";
 import type { Resource } from "./resources.js";
+import { startAgain } from "./restart.js";
 import type { RunContext } from "./run-context.js";
+import { setUpAgain } from "./setup.js";
 import type { Stepper } from "./stepper.js";
 import { TrialObserver } from "./trial-observer.js";
 
@@ -46,6 +39,12 @@ export interface TrialSetting {
   ignoreRequests?: boolean;
 }
 
+/** What differs in one start. */
+export interface StartOptions {
+  wrap?(command: Command): Command;
+  startMs?: number;
+}
+
 /** What a workload acts through. It owns the trial's sessions; the runner releases them, and its resources. */
 export class Trial {
   readonly context: RunContext;
@@ -63,6 +62,8 @@ export class Trial {
   stepper: Stepper | undefined;
   /** Of several sessions of one server, the one that steps act through. */
   chosen: Session | undefined;
+  /** The numbers of the setup calls that each process after the first is given too. */
+  setupAgain: readonly number[];
   /** Whether a start is one of `target.previous`. */
   runsPrevious = false;
   /** Set where the state rightly need not be one that `expect.invariant` is true of. */
@@ -77,6 +78,7 @@ export class Trial {
   ) {
     ({ context: this.context, scratch: this.scratch, baseline: this.baseline } = setting);
     this.dir = history.dir;
+    this.setupAgain = this.baseline.setupAgain;
     this.signal = AbortSignal.any([setting.signal, this.controller.signal]);
     this.historyWriter = new HistoryWriter(history, this.context.redactor, setting.sink, (reason) =>
       this.abort(reason),
@@ -131,30 +133,11 @@ export class Trial {
     }
   }
 
-  /** Starts the target, or connects to it. Throws `NoHandshake`. `wrap` changes the command for this start alone. */
-  async start(wrap: (command: Command) => Command = (command) => command): Promise<Session> {
-    // A trial that is under way goes first, so that its waits overlap the starts of later ones.
-    const release = await this.context.starts.take(this.sessions.length > 0);
-    const timer = setTimeout(release, BUSY_START_MS);
-    try {
-      for (;;) {
-        const session = await this.newSession(wrap);
-        try {
-          const serverInfo = await session.open();
-          if (!this.runsPrevious) this.history.serverInfo ??= this.context.redactor.value(serverInfo);
-          this.version.dialect = session.dialect;
-          return session;
-        } catch (error) {
-          await session.destroy();
-          this.signal.throwIfAborted();
-          if (!(error instanceof Redial)) throw error;
-          this.version.dialect = { ...this.version.dialect, ...error.dialect };
-        }
-      }
-    } finally {
-      clearTimeout(timer);
-      release();
-    }
+  /** Starts the target, or connects to it. Throws `NoHandshake`. */
+  async start(options: StartOptions = {}): Promise<Session> {
+    const session = await this.open(options);
+    await setUpAgain(this);
+    return session;
   }
 
   /** Opens a further session on the HTTP server that is running. Throws `NoHandshake`. */
@@ -173,46 +156,11 @@ export class Trial {
   /** Leaves the sessions still open and starts the target again on the same `{{dir}}`. */
   async restart(): Promise<void> {
     await this.leave();
-    const began = performance.now();
-    let problem: string | undefined;
-    for (let tries = 0; ; tries++) {
-      try {
-        const ms = Math.round(performance.now() - began);
-        await this.start();
-        if (problem) this.historyWriter.record({ kind: "waited", ms, problem });
-        return;
-      } catch (error) {
-        if (!(error instanceof NoHandshake)) throw error;
-        const ms = !error.timedOut && this.mayBeLocked() ? this.context.waits.lockMs[tries] : undefined;
-        if (ms === undefined) {
-          this.historyWriter.record({ kind: "no-start", session: this.sessions.length, reason: error.message });
-          throw new Inconclusive(`The target did not start again: ${error.message}`);
-        }
-        if (isTheTargetsDoing(error.message)) problem ??= `It did not start: ${error.message}`;
-        await this.pause(ms);
-      }
-    }
-  }
-
-  /** Whether a failure may be due to a lock that an ended process left: we ended one, and no document is torn. */
-  mayBeLocked(): boolean {
-    if (actionsOf(this.history, "kill", "signal", "limit-files").length === 0) return false;
-    const documents = this.baseline.changedFiles.filter(({ form }) => form === "document");
-    return documents.every(({ name }) => !isTornDocument(this.dir, name));
+    await startAgain(this);
   }
 
   async leave(): Promise<void> {
     await Promise.all(this.sessions.map((session) => session.leave({ briefly: this.context.lingers })));
-  }
-
-  async runSetup(): Promise<void> {
-    for (const [index, step] of (this.history.scenario?.setup ?? []).entries()) {
-      const { attempt, answer } = this.send(this.caller.prepare(this.session, "setup", step));
-      await answer;
-      if (succeeded(attempt)) continue;
-      const problem = attempt.reply ? quote(replyText(attempt), 300) : "no answer";
-      throw new Inconclusive(`Setup call ${index} (${named(step.tool)}) failed: ${problem}`);
-    }
   }
 
   /** The next logical call, not yet sent: the scenario's, unless the workload has calls of other tools. */
@@ -259,7 +207,32 @@ export class Trial {
     return changed;
   }
 
-  private async newSession(wrap: (command: Command) => Command): Promise<Session> {
+  private async open(options: StartOptions): Promise<Session> {
+    // A trial that is under way goes first, so that its waits overlap the starts of later ones.
+    const release = await this.context.starts.take(this.sessions.length > 0);
+    const timer = setTimeout(release, BUSY_START_MS);
+    try {
+      for (;;) {
+        const session = await this.newSession(options);
+        try {
+          const serverInfo = await session.open();
+          if (!this.runsPrevious) this.history.serverInfo ??= this.context.redactor.value(serverInfo);
+          this.version.dialect = session.dialect;
+          return session;
+        } catch (error) {
+          await session.destroy();
+          this.signal.throwIfAborted();
+          if (!(error instanceof Redial)) throw error;
+          this.version.dialect = { ...this.version.dialect, ...error.dialect };
+        }
+      }
+    } finally {
+      clearTimeout(timer);
+      release();
+    }
+  }
+
+  private async newSession({ wrap = (command) => command, startMs }: StartOptions): Promise<Session> {
     const { context, setting } = this;
     if (usesSlot([context.plan.target, this.history.scenario], "port")) this.port = await freePort();
     this.signal.throwIfAborted();
@@ -267,16 +240,17 @@ export class Trial {
     const home = join(dirname(this.dir), "home");
     if (setting.scratchHome) mkdirSync(home, { recursive: true });
     const command = this.version.command(lookup, setting.scratchHome ? { HOME: home, TMPDIR: home } : {});
-    return this.addSession(command && wrap(this.stepper?.tracer.wrap(command) ?? command));
+    return this.addSession(command && wrap(this.stepper?.tracer.wrap(command) ?? command), startMs);
   }
 
-  private addSession(command: Command | undefined): Session {
+  private addSession(command: Command | undefined, startMs: number = this.context.plan.limits.startMs): Session {
     const { context, setting } = this;
     this.signal.throwIfAborted();
     const index = this.sessions.length + 1;
     if (this.runsPrevious) this.historyWriter.record({ kind: "previous", session: index });
     const session = new Session({
       ...context.plan.limits,
+      startMs,
       command,
       endpoint: context.endpoint(this.caller.lookup()),
       dialect: this.version.dialect,

@@ -19,6 +19,8 @@ export interface Workload extends Pick<TrialSetting, "scratchHome" | "ignoreRequ
   sends(allowance: Allowance): number;
   /** The most sessions of one trial that make the setup calls. Default 1. */
   setups?: number;
+  /** On scratch data, each setup call notes whether it wrote. */
+  watchesSetup?: boolean;
   /** One trial for each of these, where what there is to try depends on the controls. */
   variants?(baseline: Baseline): string[];
   /** Makes the target's steps visible, so that it can be stopped at one. */

@@ -6,6 +6,8 @@ import { readAfterRestart, retry, settle } from "../../trial/steps.js";
 import type { Trial } from "../../trial/trial.js";
 
 export const EARLIER_WRITES = 2;
+/** A kill is quick, so the clock can aim it inside any call that takes longer than this. */
+export const BRIEF_CALL_MS = 12;
 
 /** Returns whether all is as it should be. */
 export async function killAndRecover(trial: Trial, variant: string, freshCall: boolean = true): Promise<boolean> {

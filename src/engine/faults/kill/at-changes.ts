@@ -1,21 +1,19 @@
 // Where a target's steps cannot be followed, or on real data: kills as soon as a file is seen to change.
 import { posix } from "node:path";
 import { Inconclusive } from "../../model/event.js";
-import { type Call, callsOf, eventsOf, type FileChange } from "../../model/history.js";
+import { type Call, callsOf, eventsOf, type FileChange, msBetween } from "../../model/history.js";
 import { SIDECARS } from "../../observers/sqlite.js";
 import { coverageOf } from "../../oracle/coverage.js";
 import { ChangeTrap } from "../../trial/change-trap.js";
 import { untilStored, writeFirst } from "../../trial/steps.js";
 import type { Trial } from "../../trial/trial.js";
 import type { CaseTrial } from "../fault.js";
-import { EARLIER_WRITES, endShot } from "./aftermath.js";
+import { BRIEF_CALL_MS, EARLIER_WRITES, endShot } from "./aftermath.js";
 
 /** How often one trial kills: on scratch data, and on real data. */
 export const SHOTS = 5;
 export const SHOTS_ON_REAL_DATA = 3;
 const MOST_FILES = 3;
-/** A call that takes longer than this is also killed part of the way through. */
-const LONG_CALL_MS = 12;
 
 /** The change that a kill waits for, and the share of the rest of the call that it then lets pass. */
 interface Aim {
@@ -63,9 +61,8 @@ function aimsOf({ baseline, history }: Trial): { planned: Aim[]; anyChange: Aim 
   });
   const anyChange: Aim = { at: (path) => !logs.some((log) => isFile(log, path)) };
   const last = callsOf(history).at(-1)?.attempts[0];
-  const [sent, answered] = [last?.seq, last?.reply?.seq].map((seq) => history.events[(seq ?? 0) - 1]?.at);
-  const callMs = Math.min(baseline.callMs, sent && answered ? answered - sent : baseline.callMs);
-  const midway = callMs > LONG_CALL_MS ? [1 / 3, 2 / 3].map((share) => ({ ...anyChange, share })) : [];
+  const callMs = Math.min(baseline.callMs, msBetween(history, last?.seq, last?.reply?.seq) ?? baseline.callMs);
+  const midway = callMs > BRIEF_CALL_MS ? [1 / 3, 2 / 3].map((share) => ({ ...anyChange, share })) : [];
   const ordered = [...files.filter((file) => !logs.includes(file)), ...logs];
   return { planned: [...ordered.slice(0, MOST_FILES).map(aimAt), ...midway], anyChange };
 }

@@ -2,6 +2,7 @@
 import { named, quote } from "../../base/quote.js";
 import { type Call, type History, lastReply, type Observation, succeeded } from "../../model/history.js";
 import { isNumber, type Measure, sameAmount } from "../measure.js";
+import { saysTheSame, statementOf } from "../reader-replies.js";
 import { marksOf } from "../replies.js";
 import {
   asCalls,
@@ -12,9 +13,7 @@ import {
   type SerialOrders,
   SIDES,
   type Side,
-  wordsIn,
 } from "../serial-orders.js";
-import { isNumeral } from "../words.js";
 import type { Mismatch } from "./mismatch.js";
 
 /** `unlike`: an answer that no order gave, after which the call may or may not have happened. */
@@ -81,15 +80,14 @@ export function compareWithOrders(history: History, state: Observation, known: S
   const fitting = outcomes.filter((outcome) => wrongIn(outcome, held).length === 0);
   if (fitting.length > 0) {
     // A reading must show one order's state before or after the write, and not something between.
-    const sawOrder = ({ said }: Order, side: Side): boolean =>
-      said[side].every((word) => wordsIn(history, side).includes(word));
-    const between = SIDES.find(
-      (side) => reads[side] && told[side] === "served" && !orders.some((one) => sawOrder(one, side)),
-    );
-    if (between === undefined) return [];
-    const expected = `${toolOf(between)} answers as it does before ${toolOf(other(between))}, or as it does after.`;
-    const observed = `It answered ${quote(lastReply(calls[between] as Call), 300)}`;
-    return [{ ...shared, expected, observed, twoReadings: mayTellItsWait(wordsIn(history, between), orders, between) }];
+    return SIDES.flatMap((side) => {
+      if (!reads[side] || told[side] !== "served") return [];
+      const likeness = orders.map(({ said }) => saysTheSame(statementOf(history, calls[side]), said[side]));
+      if (likeness.includes("yes")) return [];
+      const expected = `${toolOf(side)} answers as it does before ${toolOf(other(side))}, or as it does after.`;
+      const observed = `It answered ${quote(lastReply(calls[side] as Call), 300)}`;
+      return { ...shared, expected, observed, twoReadings: likeness.includes("perhaps") };
+    }).slice(0, 1);
   }
 
   const sure = held.filter((quantity) => isData(quantity, known));
@@ -113,18 +111,6 @@ export function compareWithOrders(history: History, state: Observation, known: S
       blocksPass: shown.some(({ place }) => !known.appendOnly.has(place.source)),
     },
   ];
-}
-
-/**
- * A reading may say how long it took, or how many calls are queued. In series that is a small number, and often the
- * same one. So one such number may give way to a larger one that no order had.
- */
-function mayTellItsWait(words: readonly string[], orders: readonly Order[], side: Side): boolean {
-  const added = words.filter((word) => isNumeral(word) && !orders.some(({ said }) => said[side].includes(word)));
-  return orders.some(({ said }) => {
-    const [lacking, ...others] = new Set(said[side].filter((word) => !words.includes(word)));
-    return others.length === 0 && /^\d$/.test(lacking ?? "") && added.some((word) => Number(word) > Number(lacking));
-  });
 }
 
 /** Not a line of a log, an id or a time in a new record, or a number that may only count calls. */

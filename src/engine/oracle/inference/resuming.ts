@@ -1,0 +1,21 @@
+// Which setup calls a new process needs before it shows the state, and takes a call, as the first did.
+import { callsOf, type History, type Observation, observation, setupOf, succeeded } from "../../model/history.js";
+import { afterOneCall } from "../reader.js";
+
+/** How the one-call control's latest reading after its restart falls short of that after its call, if it plainly does. */
+export function howHiddenAtRestart(once: History): "fails" | "lacks" | undefined {
+  const [before, after, now] = [observation(once, "before"), afterOneCall(once), observation(once, "restarted")];
+  const token = callsOf(once)[0]?.token;
+  if (!after || now?.by !== "query" || !token) return undefined;
+  const fails = ({ parts }: Observation): boolean => parts.some(({ failed }) => failed);
+  // An observer that is asked about the token may repeat it whether or not it finds it.
+  const count = (state?: Observation): number =>
+    (state?.parts ?? []).reduce((sum, { text }) => sum + text.split(token).length - 1, 0);
+  if (fails(now) && !fails(after)) return "fails";
+  return count(after) > count(before) && count(now) <= count(before) ? "lacks" : undefined;
+}
+
+/** The numbers of the setup calls that a later process of this control was given, and took. */
+export function repeatedSetupIn(control: History | undefined): number[] {
+  return (control ? setupOf(control) : []).flatMap(({ n, attempts }) => (attempts.slice(1).some(succeeded) ? n : []));
+}

@@ -1,0 +1,60 @@
+// A tool that changes nothing, raced with a write, must answer as it does before that write or after it.
+import { without } from "../base/lists.js";
+import { type Call, type History, lastReply, msBetween } from "../model/history.js";
+import { isNumeral, wordsOf } from "./words.js";
+
+/** What a reply says, in no order. */
+export interface Statement {
+  /** Its words, and each number behind the word before it, as in "stock 495". */
+  items: string[];
+  /** How long the call took. */
+  ms: number;
+}
+
+/** A count of queued calls, or of seconds, is below this in series. */
+const SMALL = 10;
+
+export function statementOf(history: History, call: Call | undefined): Statement {
+  const attempt = call?.attempts[0];
+  let label = "";
+  const items = (call ? wordsOf(lastReply(call), history.dir) : []).map((word) => {
+    if (isNumeral(word)) return `${label} ${word}`;
+    // A word with a digit in it is likely an id, which the next trial will not have.
+    if (!/\d/.test(word) || word.startsWith("§")) label = word;
+    return word;
+  });
+  return { items, ms: msBetween(history, attempt?.seq, attempt?.reply?.seq) ?? 0 };
+}
+
+/** What all of these say. The rest is chance. */
+export function commonTo([first, ...others]: readonly Statement[]): Statement {
+  return others.reduce(
+    ({ items, ms }, other) => ({ items: without(items, without(items, other.items)), ms: Math.max(ms, other.ms) }),
+    first ?? { items: [], ms: 0 },
+  );
+}
+
+/** `perhaps`: it does, but for numbers that may tell of its own wait, and not of the state. */
+export function saysTheSame(now: Statement, inSeries: Statement): "yes" | "perhaps" | "no" {
+  const lacking = without(inSeries.items, now.items);
+  if (lacking.length === 0) return "yes";
+  const added = without(now.items, inSeries.items).map(partsOf);
+  const mayTellOfWait = ({ label, value }: NumberItem): boolean =>
+    added.some((one) => {
+      const hasGrown = value >= 0 && value < SMALL && one.value > value;
+      const isWithinTime = value <= inSeries.ms + 1 && one.value <= now.ms + 1 && Math.min(value, one.value) >= 0;
+      return one.label === label && (hasGrown || isWithinTime);
+    });
+  return lacking.map(partsOf).every(mayTellOfWait) ? "perhaps" : "no";
+}
+
+interface NumberItem {
+  label: string;
+  /** NaN for a word. */
+  value: number;
+}
+
+function partsOf(item: string): NumberItem {
+  const [label = "", value] = item.split(" ");
+  return { label, value: Number(value) };
+}

@@ -1,0 +1,58 @@
+// Finds what a new process needs of the setup before it takes a call as the first process did.
+import { type History, setupOf } from "../model/history.js";
+import type { Scenario } from "../model/plan.js";
+import { isExplained } from "../oracle/assess.js";
+import type { Baseline } from "../oracle/baseline.js";
+import { settle, untilStored, writeFirst } from "../trial/steps.js";
+import type { Workload } from "../trial/workload.js";
+import type { Perform } from "./step-controls.js";
+
+/** For the review: the most that it comes to. */
+export const RESUMED_CONTROL = { trials: 3, calls: 3 * 2 };
+
+/** The run of the control that worked. Absent where none did, or none is needed. */
+export async function tryResuming(
+  scenario: Scenario,
+  baseline: Baseline,
+  perform: Perform,
+): Promise<History | undefined> {
+  const { once } = baseline.controls;
+  if (!once || scenario.setup.length === 0 || !baseline.durability?.durable) return undefined;
+  const setup = setupOf(once);
+  const known = baseline.setupAgain;
+  // The least first: what the observer needs, then also what wrote nothing, then all.
+  const choices = [
+    known,
+    setup.flatMap(({ n, wrote }) => (known.includes(n) || !wrote ? n : [])),
+    setup.map(({ n }) => n),
+  ];
+  const distinct = choices.filter((choice, index) => choice.length !== choices[index - 1]?.length);
+  for (const choice of distinct) {
+    const variant = choice.length > 0 ? `with setup ${choice.join(", ")}` : undefined;
+    // What is in doubt with no further setup call is in doubt after any restart.
+    const works = (run: History): boolean => isExplained(run, baseline, choice === known);
+    const history = await perform(
+      { label: { scenario: scenario.name, control: "resumed", variant }, workload: resumedControl(choice), scenario },
+      (run) => (choice === distinct.at(-1) && !works(run) ? { verdict: "skipped", reason: NOT_RESUMED } : undefined),
+    );
+    if (works(history)) return history;
+  }
+  return undefined;
+}
+
+const NOT_RESUMED =
+  "No new call is made after a restart. A new process does not take one as the first did, with or without the setup calls.";
+
+function resumedControl(setupAgain: readonly number[]): Workload {
+  return {
+    sends: () => 2,
+    async run(trial) {
+      await writeFirst(trial, 1);
+      await untilStored(trial);
+      trial.setupAgain = setupAgain;
+      await trial.restart();
+      const { call } = await trial.call();
+      if (trial.baseline.replies.outcomeOf(call, trial.dir) === "acknowledged") await settle(trial, "restarted");
+    },
+  };
+}

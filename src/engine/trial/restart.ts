@@ -1,0 +1,38 @@
+import { Inconclusive } from "../model/event.js";
+import { eventsOf, isTheTargetsDoing } from "../model/history.js";
+import { NoHandshake } from "../protocol/handshake.js";
+import { outwaitLock, wasForced } from "./lock-wait.js";
+import type { Trial } from "./trial.js";
+
+/** A target that started in this share of the limit does not need all of it for want of a core. */
+const QUICK_SHARE = 1 / 4;
+
+/** Starts the target on the data that it left. Where it will not, the history says why, and the trial ends. */
+export async function startAgain(trial: Trial): Promise<void> {
+  const { history, context } = trial;
+  const { startMs } = context.plan.limits;
+  const { ms: usualMs = Number.POSITIVE_INFINITY } =
+    eventsOf(history, "ready")[0] ??
+    (trial.baseline.controls.once && eventsOf(trial.baseline.controls.once, "ready")[0]) ??
+    {};
+  const mayHang = wasForced(history) && usualMs < QUICK_SHARE * startMs;
+  let failure: NoHandshake | undefined;
+  const started = await outwaitLock(trial, async (patienceMs) => {
+    try {
+      await trial.start({ startMs: startMs + (failure?.timedOut ? patienceMs : 0) });
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof NoHandshake)) throw error;
+      if (error.timedOut && !mayHang) giveUp(trial, error);
+      failure = error;
+      const isIts = error.timedOut || isTheTargetsDoing(error.message);
+      return { problem: isIts ? `It did not start: ${error.message}` : undefined, mayBeChance: error.timedOut };
+    }
+  });
+  if (!started && failure) giveUp(trial, failure, failure.timedOut ? usualMs : undefined);
+}
+
+function giveUp(trial: Trial, { message: reason }: NoHandshake, usualMs?: number): never {
+  trial.historyWriter.record({ kind: "no-start", session: trial.sessions.length, reason, usualMs });
+  throw new Inconclusive(`The target did not start again: ${reason}`);
+}
