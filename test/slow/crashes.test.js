@@ -85,14 +85,12 @@ test("a start that waits for ever for a lock is damage", async ({ project, expec
   expect(result.findings.find(({ level }) => level === "error").observed).toMatch(/It does not, in two tries/);
 });
 
-test("a copy of the whole state is no second effect", async ({ project, expect }) => {
-  const run = (env) =>
-    project.run(
-      planOf(shop({ SHOP: "snapshots", ...env }), ["lost-reply"], { ...SELL, observe: { ignore: ["saves"] } }),
-    );
-  const sound = await run({});
+test("of files that each hold the whole state, the newest is judged", async ({ project, expect }) => {
+  const scenario = { ...SELL, observe: { ignore: ["saves"] } };
+  const run = (env, faults) => project.run(planOf(shop({ SHOP: "snapshots", ...env }), faults, scenario));
+  const sound = await run({}, ["lost-reply", "kill"]);
   expect([sound.verdict, found(sound)]).toEqual(["pass", []]);
-  expect(found(await run({ BUG: "repeats" }))).toEqual(["error duplicate-effect lost-reply"]);
+  expect(found(await run({ BUG: "charges-again" }, ["lost-reply"]))).toEqual(["error duplicate-effect lost-reply"]);
 });
 
 test("a later entry about a call is no damage, and a second one like the first is", async ({ project, expect }) => {

@@ -39,6 +39,9 @@ export function normalizeStep(step: string, dir: string): string {
   return normalize(step, dir).replace(/§setup\d+§/g, "§setup§");
 }
 
+/** What files that differ only by a number or an id have in common. */
+export const kindOfFile = (name: string, dir: string): string => withoutDigits(normalizeStep(name, dir));
+
 /** A normalized name as users read it, with `*` for all that varies. */
 export const asGlob = (text: string): string => text.replace(/\**(?:§\w+§|~)\**/g, "*");
 

@@ -1,7 +1,7 @@
 // A tool that changes nothing, raced with a write, must answer as it does before that write or after it.
 import { without } from "../base/lists.js";
 import { type Call, type History, lastReply, msBetween } from "../model/history.js";
-import { isNumeral, wordsOf } from "./words.js";
+import { isNumeral, type LabelledNumber, labelledNumbers, wordsOf } from "./words.js";
 
 /** What a reply says, in no order. */
 export interface Statement {
@@ -16,13 +16,11 @@ const SMALL = 10;
 
 export function statementOf(history: History, call: Call | undefined): Statement {
   const attempt = call?.attempts[0];
-  let label = "";
-  const items = (call ? wordsOf(lastReply(call), history.dir) : []).map((word) => {
-    if (isNumeral(word)) return `${label} ${word}`;
-    // A word with a digit in it is likely an id, which the next trial will not have.
-    if (!/\d/.test(word) || word.startsWith("§")) label = word;
-    return word;
-  });
+  const text = call ? lastReply(call) : "";
+  const items = [
+    ...wordsOf(text, history.dir).filter((word) => !isNumeral(word)),
+    ...labelledNumbers(text, history.dir).map(({ label, value }) => `${label} ${value}`),
+  ];
   return { items, ms: msBetween(history, attempt?.seq, attempt?.reply?.seq) ?? 0 };
 }
 
@@ -39,7 +37,7 @@ export function saysTheSame(now: Statement, inSeries: Statement): "yes" | "perha
   const lacking = without(inSeries.items, now.items);
   if (lacking.length === 0) return "yes";
   const added = without(now.items, inSeries.items).map(partsOf);
-  const mayTellOfWait = ({ label, value }: NumberItem): boolean =>
+  const mayTellOfWait = ({ label, value }: LabelledNumber): boolean =>
     added.some((one) => {
       const hasGrown = value >= 0 && value < SMALL && one.value > value;
       const isWithinTime = value <= inSeries.ms + 1 && one.value <= now.ms + 1 && Math.min(value, one.value) >= 0;
@@ -48,13 +46,8 @@ export function saysTheSame(now: Statement, inSeries: Statement): "yes" | "perha
   return lacking.map(partsOf).every(mayTellOfWait) ? "perhaps" : "no";
 }
 
-interface NumberItem {
-  label: string;
-  /** NaN for a word. */
-  value: number;
-}
-
-function partsOf(item: string): NumberItem {
+/** Of a word, the value is NaN. */
+function partsOf(item: string): LabelledNumber {
   const [label = "", value] = item.split(" ");
   return { label, value: Number(value) };
 }

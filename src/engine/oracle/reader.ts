@@ -8,9 +8,10 @@ import {
   succeeded,
 } from "../model/history.js";
 import { csvDelimiterOf } from "./decoders/csv.js";
+import { Generations } from "./generations.js";
 import { type Measure, Measurer } from "./measure.js";
 import { pathOfSource } from "./path.js";
-import { normalizeStep, Places } from "./places.js";
+import { kindOfFile, normalizeStep, Places } from "./places.js";
 import { readChanges, type SourceReading } from "./reading.js";
 import { isNumeral, wordsOf } from "./words.js";
 
@@ -43,18 +44,19 @@ interface KnownDelimiters {
 /** Of a reply's blocks, how many kinds are tried as CSV. The others are read as lines. */
 const MOST_TABLES = 16;
 
-const kindOf = (name: string, dir: string): string => normalizeStep(name, dir).replace(/\d+/g, "#");
 const headerOf = (text: string): string => /^.{0,200}/.exec(text)?.[0] ?? "";
 
 /** Reads one scenario's states in the layout that its controls show. */
 export class StateReader {
   readonly measurer: Measurer;
   readonly byFiles: boolean;
+  private readonly generations: Generations;
   private readonly delimiters = new Map<string, KnownDelimiters>();
   private readonly measures = new WeakMap<Observation, Measure>();
 
   constructor(private readonly controls: readonly History[]) {
     this.byFiles = controls.some((history) => observation(history, "before")?.by === "files");
+    this.generations = new Generations(controls);
     const samples = controls.flatMap((history) =>
       settledReadings(history).map((state) => {
         const changes = this.changes(history, state).flatMap((source) => source.changes);
@@ -74,7 +76,13 @@ export class StateReader {
   }
 
   changes(history: History, state: Observation): SourceReading[] {
-    return readChanges(history, state, (source) => this.delimiterOf(source, history.dir));
+    const delimiters = (source: Source): string | undefined => this.delimiterOf(source, history.dir);
+    return readChanges(history, state, delimiters, (one) => this.generations.newestIn(history, one));
+  }
+
+  /** The sources that count as the state, under the names that `changes` gives them. */
+  partsOf(history: History, state: Observation): Source[] {
+    return this.generations.newestIn(history, state).parts;
   }
 
   measure(history: History, state: Observation): Measure {
@@ -86,7 +94,7 @@ export class StateReader {
 
   /** The `source` of the places in a file or a reply. */
   sourceOf(history: History, name: string): string {
-    const path = this.byFiles ? pathOfSource(name) : [`/${name}`];
+    const path = this.byFiles ? pathOfSource(this.generations.nameOf(name, history.dir)) : [`/${name}`];
     return this.measurer.places.of(path.map((step) => normalizeStep(step, history.dir))).source;
   }
 
@@ -95,7 +103,7 @@ export class StateReader {
    * In a reply of unlike blocks, so are those that begin with the same line.
    */
   private delimiterOf({ name, text }: Source, dir: string): string | undefined {
-    const kind = kindOf(name, dir);
+    const kind = kindOfFile(name, dir);
     const found = this.delimiters.get(kind) ?? this.delimitersIn(kind);
     this.delimiters.set(kind, found);
     return found.whole ?? found.byHeader.get(headerOf(text));
@@ -104,8 +112,8 @@ export class StateReader {
   private delimitersIn(kind: string): KnownDelimiters {
     const versions = this.controls.map((history) =>
       settledReadings(history)
-        .flatMap(({ parts }) => parts)
-        .flatMap((one) => (!one.failed && kindOf(one.name, history.dir) === kind ? one.text : [])),
+        .flatMap((state) => this.partsOf(history, state))
+        .flatMap((one) => (!one.failed && kindOfFile(one.name, history.dir) === kind ? one.text : [])),
     );
     const delimiterIn = (all: readonly string[][]): string | undefined =>
       all.every((texts) => texts.length > 0) ? csvDelimiterOf(all.flat()) : undefined;

@@ -57,9 +57,16 @@ function answerBefore(history: History, before: Observation, n: number | undefin
   return before.parts.flatMap((one) => (one.n === 1 ? { ...one, name: swap(one.name), text: swap(one.text) } : []));
 }
 
-export function readChanges(history: History, state: Observation, delimiters: Delimiters): SourceReading[] {
-  const before = observation(history, "before");
-  if (!before) return [];
+/** `view` picks what counts of a reading. */
+export function readChanges(
+  history: History,
+  reading: Observation,
+  delimiters: Delimiters,
+  view: (state: Observation) => Observation = (state) => state,
+): SourceReading[] {
+  const first = observation(history, "before");
+  if (!first) return [];
+  const [before, state] = [view(first), view(reading)];
   const isIgnored = matchers.get(history) ?? ignoreMatcher(history.scenario?.observe?.ignore);
   matchers.set(history, isIgnored);
 
@@ -79,9 +86,9 @@ export function readChanges(history: History, state: Observation, delimiters: De
       recordsOf(decoded),
     );
     const changes = [...cameOrWent, ...inside].filter((change) => !isIgnored(change.path));
-    const reading = { name, n, changes, format: decoded[0]?.format };
-    if (is[0]) known.set(is[0], { delimiter, reading });
-    return reading;
+    const compared = { name, n, changes, format: decoded[0]?.format };
+    if (is[0]) known.set(is[0], { delimiter, reading: compared });
+    return compared;
   };
 
   const perCall = [...before.parts, ...state.parts].some(({ n }) => n !== undefined);

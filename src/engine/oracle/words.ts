@@ -14,6 +14,21 @@ export function wordsOf(text: string, dir: string): string[] {
   return plain.match(WORD) ?? [];
 }
 
+export interface LabelledNumber {
+  label: string;
+  value: number;
+}
+
+/** The numbers of a text, each with the word before it. A word with a digit in it is likely an id, and labels nothing. */
+export function labelledNumbers(text: string, dir: string): LabelledNumber[] {
+  let label = "";
+  return wordsOf(text, dir).flatMap((word) => {
+    if (isNumeral(word)) return { label, value: Number(word) };
+    if (!/\d/.test(word) || word.startsWith("§")) label = word;
+    return [];
+  });
+}
+
 /** The words in the values that a plan supplies. Those of a path count singly too. */
 export function plannedWords(values: readonly unknown[], dir: string): Set<string> {
   const texts = stringsIn(values).map((text) => (text.length < 1000 ? `${text} ${text.replace(/[/.]/g, " ")}` : text));

@@ -1,7 +1,19 @@
 // A process that we ended may have left a lock. One that expires is a warning, so each failure is given time to pass.
 import { actionsOf, type History } from "../model/history.js";
 import { isTornDocument } from "../observers/folder-watch.js";
-import type { Trial } from "./trial.js";
+import type { Baseline } from "../oracle/baseline.js";
+import type { HistoryWriter } from "./history-writer.js";
+import type { RunContext } from "./run-context.js";
+
+/** What waiting needs of a trial. */
+export interface Waiting {
+  history: History;
+  baseline: Baseline;
+  context: RunContext;
+  dir: string;
+  historyWriter: HistoryWriter;
+  pause(ms: number): Promise<void>;
+}
 
 /** One try that failed. */
 export interface Setback {
@@ -14,7 +26,7 @@ export interface Setback {
 export const wasForced = (history: History): boolean => actionsOf(history, "kill", "signal", "limit-files").length > 0;
 
 /** The pauses that a failure is given. There are none unless we ended a process, or where a document is torn. */
-export function lockPauses({ history, baseline, context, dir }: Trial): readonly number[] {
+export function lockPauses({ history, baseline, context, dir }: Waiting): readonly number[] {
   const documents = baseline.changedFiles.filter(({ form }) => form === "document");
   return wasForced(history) && documents.every(({ name }) => !isTornDocument(dir, name)) ? context.waits.lockMs : [];
 }
@@ -24,7 +36,7 @@ export function lockPauses({ history, baseline, context, dir }: Trial): readonly
  * `patienceMs` is all of the pauses: a target that waits for the lock itself needs that much longer to answer.
  */
 export async function outwaitLock(
-  trial: Trial,
+  trial: Waiting,
   attempt: (patienceMs: number) => Promise<Setback | undefined>,
 ): Promise<boolean> {
   const pauses = lockPauses(trial);

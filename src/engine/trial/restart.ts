@@ -1,20 +1,22 @@
 import { Inconclusive } from "../model/event.js";
 import { eventsOf, isTheTargetsDoing } from "../model/history.js";
 import { NoHandshake } from "../protocol/handshake.js";
-import { outwaitLock, wasForced } from "./lock-wait.js";
-import type { Trial } from "./trial.js";
+import { outwaitLock, type Waiting, wasForced } from "./lock-wait.js";
+
+interface Startable extends Waiting {
+  sessions: readonly unknown[];
+  start(options: { startMs: number }): Promise<unknown>;
+}
 
 /** A target that started in this share of the limit does not need all of it for want of a core. */
 const QUICK_SHARE = 1 / 4;
 
 /** Starts the target on the data that it left. Where it will not, the history says why, and the trial ends. */
-export async function startAgain(trial: Trial): Promise<void> {
+export async function startAgain(trial: Startable): Promise<void> {
   const { history, context } = trial;
   const { startMs } = context.plan.limits;
-  const { ms: usualMs = Number.POSITIVE_INFINITY } =
-    eventsOf(history, "ready")[0] ??
-    (trial.baseline.controls.once && eventsOf(trial.baseline.controls.once, "ready")[0]) ??
-    {};
+  const starts = [history, trial.baseline.controls.once].flatMap((one) => (one ? eventsOf(one, "ready") : []));
+  const usualMs = starts[0]?.ms ?? Number.POSITIVE_INFINITY;
   const mayHang = wasForced(history) && usualMs < QUICK_SHARE * startMs;
   let failure: NoHandshake | undefined;
   const started = await outwaitLock(trial, async (patienceMs) => {
@@ -32,7 +34,7 @@ export async function startAgain(trial: Trial): Promise<void> {
   if (!started && failure) giveUp(trial, failure, failure.timedOut ? usualMs : undefined);
 }
 
-function giveUp(trial: Trial, { message: reason }: NoHandshake, usualMs?: number): never {
+function giveUp(trial: Startable, { message: reason }: NoHandshake, usualMs?: number): never {
   trial.historyWriter.record({ kind: "no-start", session: trial.sessions.length, reason, usualMs });
   throw new Inconclusive(`The target did not start again: ${reason}`);
 }

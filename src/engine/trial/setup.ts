@@ -3,11 +3,22 @@ import { named, quote } from "../base/quote.js";
 import { Inconclusive } from "../model/event.js";
 import { type Call, replyText, setupOf, succeeded } from "../model/history.js";
 import { FolderWatch } from "../observers/folder-watch.js";
-import { outwaitLock } from "./lock-wait.js";
-import type { Trial } from "./trial.js";
+import type { Session } from "../protocol/session.js";
+import type { Caller, PendingCall } from "./caller.js";
+import { outwaitLock, type Waiting } from "./lock-wait.js";
+import type { TrialObserver } from "./trial-observer.js";
+
+/** What the setup needs of a trial. */
+interface Calling extends Waiting {
+  session: Session;
+  caller: Caller;
+  reader: TrialObserver;
+  setupAgain: readonly number[];
+  send(call: Call, options?: { timeoutMs: number }): PendingCall;
+}
 
 /** With `watched`, each call notes whether it wrote. */
-export async function runSetup(trial: Trial, watched: boolean): Promise<void> {
+export async function runSetup(trial: Calling, watched: boolean): Promise<void> {
   for (const [index, step] of (trial.history.scenario?.setup ?? []).entries()) {
     const watch = watched ? new FolderWatch(trial.dir, trial.reader.isIgnored) : undefined;
     const { call, attempt, answer } = trial.send(trial.caller.prepare(trial.session, "setup", step));
@@ -21,14 +32,14 @@ export async function runSetup(trial: Trial, watched: boolean): Promise<void> {
 }
 
 /** Makes a setup call in the newest process too. It may be refused: what it makes may be there already. */
-export async function repeatSetupCall(trial: Trial, call: Call, patienceMs: number = 0): Promise<string | undefined> {
+export async function repeatSetupCall(trial: Calling, call: Call, patienceMs: number = 0): Promise<string | undefined> {
   const { attempt, answer } = trial.send(call, { timeoutMs: trial.context.plan.limits.timeoutMs + patienceMs });
   await answer;
   return attempt.reply && !succeeded(attempt) ? replyText(attempt) : undefined;
 }
 
 /** Gives a new process the setup calls that the controls have shown it to need. What follows shows whether they worked. */
-export async function setUpAgain(trial: Trial): Promise<void> {
+export async function setUpAgain(trial: Calling): Promise<void> {
   for (const call of setupOf(trial.history).filter(({ n }) => trial.setupAgain.includes(n))) {
     await outwaitLock(trial, async (patienceMs) => {
       const refusal = await repeatSetupCall(trial, call, patienceMs);

@@ -51,7 +51,7 @@ export function brokenDocument(
   for (const { name, n, format } of reader.changes(history, state)) {
     const source = format === "text" ? reader.sourceOf(history, name) : undefined;
     if (source === undefined || n !== undefined || !held.has(source) || !sources.documents.has(source)) continue;
-    const { text = "", failed } = state.parts.find((part) => part.name === name) ?? {};
+    const { text = "", failed } = reader.partsOf(history, state).find((part) => part.name === name) ?? {};
     if (failed || (text.trim() === "" && situation.acknowledged.length === 0)) continue;
     const observed = `${quote(name)} is no longer JSON: ${quote(text, 120)}`;
     return {

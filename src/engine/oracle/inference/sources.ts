@@ -42,7 +42,8 @@ export function traitsOfSources(controls: readonly History[], reader: StateReade
         traits.changed.add(source);
         if (format) (format === "json" ? traits.documents : undecoded).add(source);
       }
-      for (const { name, text, role } of previous && state.by === "files" ? state.parts : []) {
+      const parts = reader.partsOf(history, state);
+      for (const { name, text, role } of previous && state.by === "files" ? parts : []) {
         const was = previous?.get(name)?.text ?? "";
         if (text === was) continue;
         const source = reader.sourceOf(history, name);
@@ -54,7 +55,7 @@ export function traitsOfSources(controls: readonly History[], reader: StateReade
         else if (was !== "" || (oneCall && isWholeLines(text) && !source.includes("§"))) grew.add(source);
         if (appended && state.label === "before-again") traits.growsWhenIdle.add(source);
       }
-      previous = new Map(state.parts.map((source) => [source.name, source]));
+      previous = new Map(parts.map((source) => [source.name, source]));
     }
   }
   traits.appendOnly = new Set([...grew].filter((source) => !rewritten.has(source)));
