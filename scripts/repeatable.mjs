@@ -6,6 +6,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { inParallel } from "../dist/src/engine/base/wait.js";
+import { BROKEN_BOOKS } from "../test/support/broken-books.js";
+import { BROKEN } from "../test/support/broken-servers.js";
 import { found } from "../test/support/plans.js";
 import { SHOPS } from "../test/support/shop.js";
 import { loadAllCores, runPlan } from "./runs.mjs";
@@ -40,8 +42,11 @@ async function timesRight(name, plan, isRight) {
   return `${right} of ${runs}`;
 }
 
+const CRASH_OR_RACE = / (kill|signal|cancel|stdin-close|pipes-close|race|two-processes|two-sessions)$/;
+const bugs = [...SHOPS, ...BROKEN, ...BROKEN_BOOKS].filter(({ finding }) => CRASH_OR_RACE.test(finding));
+
 const twins = new Map();
-for (const { name, finding, words, broken, twin } of SHOPS) {
+for (const { name, finding, words = "", broken, twin } of bugs) {
   if (positionals.length > 0 && !positionals.some((part) => name.includes(part))) continue;
   const shows = (result) =>
     found(result).includes(finding) && JSON.stringify(result.findings).includes(JSON.stringify(words).slice(1, -1));

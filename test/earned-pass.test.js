@@ -1,49 +1,19 @@
 // Servers that answer every call with "Done." and get their data wrong. Each has a sound twin, which must pass.
 import { describe } from "vitest";
+import { BROKEN_BOOKS } from "./support/broken-books.js";
 import { found, ledger, POST, POST_BY_FILES, planOf } from "./support/plans.js";
 import { NO_LATE_WRITES, test } from "./support/project.js";
 
 const PASS = { code: 0, verdict: "pass" };
 
-/** What is wrong, the finding, the broken book and its twin, the faults, the scenario and more of the environment. */
-const BROKEN = [
-  ["a balance that races beside safe entries", "error lost-write race", "racy-balance", "balance", ["race"]],
-  ["every third write dropped with no fault", "error lost-write", "drops-third", "plain", ["race"]],
-  ["a store wiped at the start", "error lost-write", "wipes-at-start", "plain", ["kill"]],
-  ["an index that races beside safe files", "error lost-write race", "racy-index", "index", ["race"], POST_BY_FILES],
-  ["a stale disk behind a right cache", "error lost-write race", "stale-flush", "write-through", ["race"]],
-  ...["position", "shares"].map((FIELD) => [
-    `a retry that doubles a field named ${FIELD}`,
-    "error duplicate-effect lost-reply",
-    "adds-to-field",
-    "sets-field",
-    ["lost-reply"],
-    POST,
-    { FIELD },
-  ]),
-  ["one call that makes two records", "error duplicate-effect", "two-records", "one-record", []],
-  ...["sqlite", "sqlite-computed", "csv"].map((book) => [
-    `a repeated row in ${book}, with no observer`,
-    "error duplicate-effect lost-reply",
-    `repeating-${book}`,
-    book,
-    ["lost-reply"],
-    POST_BY_FILES,
-  ]),
-].map(([name, finding, broken, twin, faults, scenario = POST, env = {}]) => ({
-  name,
-  finding,
-  plans: [broken, twin].map((book) => planOf(ledger(book, env), faults, scenario)),
-}));
-
 describe.concurrent("wrong data is found, and the twin passes", () => {
-  test.for(BROKEN)("$name", async ({ finding, plans }, { project, expect }) => {
-    const sound = await project.run(plans[1]);
+  test.for(BROKEN_BOOKS)("$name", async ({ finding, ...plans }, { project, expect }) => {
+    const sound = await project.run(plans.twin);
     expect(found(sound)).toEqual([]);
     expect(sound).toMatchObject(PASS);
 
     project.waits = NO_LATE_WRITES;
-    const broken = await project.run(plans[0]);
+    const broken = await project.run(plans.broken);
     expect(found(broken)).toEqual([finding]);
     expect(broken.code).toBe(finding.startsWith("error") ? 1 : 0);
   });

@@ -64,6 +64,12 @@ const BUGS = [
   ["error damaged-state two-processes", "Reading it fails", { SHOP: "sign", BUG: "in-place" }],
   ["error lost-write race", "acknowledged", { BUG: "no-lock" }, { runtime: "python" }],
   ["error lost-write race", '"stock"', { SHOP: "sqlite", JOURNAL: "WAL", BUG: "reads-early" }, { runtime: "python" }],
+  [
+    "error lost-write two-processes",
+    '"stock"',
+    { SHOP: "sqlite", JOURNAL: "DELETE", BUG: "reads-early" },
+    { runtime: "python" },
+  ],
   ["error lost-write two-processes", "acknowledged", { BUG: "no-lock" }, { runtime: "compiled" }],
   ["error race-anomaly race", "were acknowledged", { STOCK: "15", BUG: "checks-outside-lock" }],
   ["error race-anomaly race", "one of the two orders", { BUG: "lock-for-each-tool" }, { scenario: GIVE }],

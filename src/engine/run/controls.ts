@@ -22,6 +22,8 @@ import { noteWritten } from "../trial/written-files.js";
 export const MOST_VARIED = 3;
 /** Of the pauses for a late write, how many a call gets that has only added lines to files. They may be a log's. */
 const PAUSES_AFTER_LINES = 4;
+/** How many setup calls are tried on an observer that a restart has left blind. */
+const MOST_SETUP_AGAIN = 16;
 
 /** One call; in a survey, none. With `restart`, it also learns whether the state outlives the process. */
 export function onceControl(restart: boolean): Workload {
@@ -59,7 +61,7 @@ export function onceControl(restart: boolean): Workload {
       if (!hasChanged(history)) return;
       await trial.restart();
       await trial.observe("restarted", true);
-      if (trial.context.isolated) await setUpUntilShown(trial);
+      if (trial.context.isolated && history.scenario.expect.durable !== false) await setUpUntilShown(trial);
       trial.noteFiles("restarted");
     },
   };
@@ -71,7 +73,8 @@ export function onceControl(restart: boolean): Workload {
  */
 async function setUpUntilShown(trial: Trial): Promise<void> {
   const setup = setupOf(trial.history);
-  for (const call of [...setup.filter(({ wrote }) => !wrote), ...setup.filter(({ wrote }) => wrote)]) {
+  const likeliestFirst = [...setup.filter(({ wrote }) => !wrote), ...setup.filter(({ wrote }) => wrote)];
+  for (const call of likeliestFirst.slice(0, MOST_SETUP_AGAIN)) {
     const hidden = howHiddenAtRestart(trial.history);
     if (!hidden || (call.wrote && hidden !== "fails")) return;
     await repeatSetupCall(trial, call);
