@@ -125,7 +125,7 @@ test("the loop works call by call through the Inspector's CLI, whose lint is cle
   const [finding] = (await call("run", { digest, waitMs: 55_000 })).findings;
   expect(finding.check).toBe("lost-write");
   expect((await call("inspect", { id: finding.id })).items.length).toBeGreaterThan(0);
-  const { file, verdict } = await call("regress", { finding: finding.id });
+  const { file, verdict } = await call("regress", { finding: finding.id, waitMs: 55_000 });
   expect(verdict).toBe("reproduced");
-  expect((await call("verify", { file })).verdict).toBe("reproduced");
+  expect((await call("verify", { file, waitMs: 55_000 })).verdict).toBe("reproduced");
 });
