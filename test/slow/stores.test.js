@@ -11,6 +11,8 @@ const IN_TURN = {
   call: { tool: "add", arguments: { ...SHELVE.call.arguments, kind: "{{setup.n.token}}" } },
 };
 
+const LOGGED_IN = { ...SHELVE, setup: [{ tool: "login" }] };
+
 const OTHERS = [
   ["corrupt-store", { DAMAGED: "refuse", FORMAT: "sqlite" }],
   ["corrupt-store", { DAMAGED: "refuse-late" }],
@@ -26,6 +28,8 @@ const OTHERS = [
   ["corrupt-store", { DAMAGED: "empty", KEEP: "1" }],
   ["corrupt-store", { DAMAGED: "glue", FORMAT: "lines" }, WARNING, SHELVE, /cannot be read back/],
   ["corrupt-store", { DAMAGED: "crash" }, "warning crash"],
+  ["corrupt-store", { LOGIN: "1", DAMAGED: "refuse-late" }, undefined, LOGGED_IN],
+  ["corrupt-store", { LOGIN: "1", DAMAGED: "glue", FORMAT: "lines" }, WARNING, LOGGED_IN, /cannot be read back/],
 
   ["upgrade", { OLD: "ignores" }, ERROR],
   ["upgrade", { OLD: "ignores" }, ERROR, BY_TOKEN],
@@ -39,6 +43,7 @@ const OTHERS = [
   ["upgrade", { OLD: "drops-amount" }, ERROR, BY_TOTAL, /shows "21" 0 times/],
   ["upgrade", {}, undefined, BY_TOTAL],
   ["upgrade", { KEEP: "2" }],
+  ["upgrade", { LOGIN: "1" }, undefined, LOGGED_IN],
 
   ["growth", {}, undefined, BY_FILES],
   ["growth", { PAGE: "100" }, undefined, BY_TOKEN],

@@ -3,6 +3,7 @@ import { Skipped } from "../model/event.js";
 import { episodesOf, lossOfWrite } from "../oracle/stores/damage.js";
 import { NoHandshake } from "../protocol/handshake.js";
 import { readUntil, whyNothingIsStored } from "../trial/own-readings.js";
+import { setUpAgain } from "../trial/setup.js";
 import { snapshot } from "../trial/snapshot.js";
 import { untilStored, writeFirst } from "../trial/steps.js";
 import { DAMAGES, type DamageName, damage, storeFiles } from "../trial/store-damage.js";
@@ -69,8 +70,17 @@ async function useStore(trial: Trial, label: string): Promise<void> {
   if (await starts(trial)) await readUntil(trial, `${label} restarted`, showsWrite);
 }
 
-/** Whether the target starts and goes on serving. */
+/** Whether the target starts and goes on serving. Its setup comes after that: one that is giving up would die in a call. */
 async function starts(trial: Trial): Promise<boolean> {
+  const { setupAgain } = trial;
+  trial.setupAgain = [];
+  const isServing = await outlastsLoading(trial);
+  trial.setupAgain = setupAgain;
+  if (isServing) await setUpAgain(trial);
+  return isServing;
+}
+
+async function outlastsLoading(trial: Trial): Promise<boolean> {
   try {
     const session = await trial.start();
     await session.tree?.ended(LOADING_MS, trial.signal);

@@ -4,6 +4,7 @@ import type { Coverage, Fact } from "../model/coverage.js";
 import { type Attempt, actionsOf, type Call, callsOf, eventsOf, type History, succeeded } from "../model/history.js";
 import { isResponse } from "../model/mcp.js";
 import { hostOf, isJoined } from "../model/sessions.js";
+import { firstRequestOfTarget } from "./acts.js";
 import type { AssessedState } from "./assess.js";
 import type { Baseline } from "./baseline.js";
 import { isAnsweredAsInSeries } from "./comparison/orders.js";
@@ -99,9 +100,6 @@ export function coverageOf(history: History, baseline: Baseline, states: readonl
   const starts = eventsOf(history, "ready").filter(
     ({ session, seq }) => seq > lastNewCall && !isJoined(history, session),
   );
-  const asked = received.filter(
-    ({ message }) => !isResponse(message) && message.id !== undefined && message.method !== "ping",
-  );
 
   const facts: Record<Fact, boolean> = {
     "reply-dropped": received.some(({ dropped }) => dropped),
@@ -128,7 +126,7 @@ export function coverageOf(history: History, baseline: Baseline, states: readonl
     "garbage-sent": eventsOf(history, "garbage").length > 0,
     "writes-split": actionsOf(history, "split-writes").length > 0,
     "reading-paused": actionsOf(history, "stop-reading").length > 0,
-    "request-ignored": asked.length > 0 || attempts.some(({ reply }) => reply?.result?.resultType === "input_required"),
+    "request-ignored": firstRequestOfTarget(history) !== undefined,
     "mutated-call-answered": attempts.some(({ call, reply }) => call.mutation && reply),
     "awkward-call-answered": attempts.some(({ call, reply }) => call.text !== call.token && reply),
     ...storeFacts(history, baseline),
