@@ -57,6 +57,8 @@ export function workspaceOf({ cwd = ".", store, allowRemote }: SharedFlags, host
 }
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+/** One Ctrl-C comes twice within this time where a launcher such as npm passes its own on. */
+const SAME_CTRL_C_MS = 1000;
 
 /** Runs a command, turns refusals and signals into exit codes, and leaves nothing running. */
 export async function perform(
@@ -69,9 +71,11 @@ export async function perform(
   const progress = new ProgressLine(stderr, flags.json ?? false);
   let workspace: Workspace | undefined;
   let signalled: number | undefined;
+  let signalledAt: number | undefined;
   const onSignal = (name: (typeof SIGNALS)[number]): void => {
-    // A second signal does not wait for the clean-up; the guard does that then.
-    if (signalled !== undefined && name === "SIGINT" && host.stdin.isTTY) host.process?.exit(signalled);
+    // A second Ctrl-C does not wait for the clean-up; the guard does that then.
+    const isSecond = signalledAt !== undefined && performance.now() - signalledAt > SAME_CTRL_C_MS;
+    if (isSecond && name === "SIGINT" && host.stdin.isTTY) host.process?.exit(signalled);
     signalled ??= EXIT[name];
     for (const run of workspace?.live.values() ?? []) run.stop("interrupted");
     controller.abort(
@@ -79,6 +83,7 @@ export async function perform(
         `Interrupted by ${name}. What was recorded is kept: shakedown inspect${workspace?.flags ?? ""} lists it.`,
       ),
     );
+    signalledAt ??= performance.now();
   };
   for (const name of SIGNALS) host.process?.on(name, onSignal);
   try {

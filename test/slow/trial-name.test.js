@@ -1,5 +1,6 @@
 // {{trial}} on a stand-in for a database server. databases.test.js has the real ones.
 import { describe, vi } from "vitest";
+import { withAlteredNode } from "../support/altered-node.js";
 import { commandsRun, databaseFor, noting, SCENARIOS } from "../support/databases.js";
 import { ADD, found, notes, planOf } from "../support/plans.js";
 import { test } from "../support/project.js";
@@ -9,6 +10,9 @@ const TRANSFER = SCENARIOS["a transfer after a setup that resets"];
 const DELETE = SCENARIOS["a delete"];
 const afterLogin = { ...TRANSFER, setup: [{ tool: "login" }, ...TRANSFER.setup] };
 const CASES = [...Object.entries(SCENARIOS), ["an observer that needs a login", afterLogin, "login"]];
+/** One Ctrl-C under npm: the terminal sends it, and npm passes its own on. */
+const TWICE_AT_A_TERMINAL = `process.stdin.isTTY = true;
+  process.once("SIGINT", () => process.nextTick(() => process.emit("SIGINT", "SIGINT")))`;
 
 describe.concurrent("the controls test {{trial}}", () => {
   test.for(CASES)("with %s", async ([, scenario, mode], { project, expect }) => {
@@ -106,10 +110,11 @@ describe.concurrent("a run under {{trial}}", () => {
     ["SIGTERM", ["prepare", "cleanup"]],
     ["SIGHUP", ["prepare", "cleanup"]],
     ["SIGKILL", ["prepare"]],
-  ])("that %s ends in a call has run %j", async ([signal, fields], { project, expect }) => {
+    ["SIGINT", ["prepare", "cleanup"], TWICE_AT_A_TERMINAL],
+  ])("that %s ends in a call has run %j", async ([signal, fields, change], { project, expect }) => {
     const target = { ...notes({ BUG: "slow-call", NAME: "{{trial}}", LOG: project.path("log") }), ...noting() };
     const plan = project.write("plan.json", planOf(target, [], ADD, { limits: { timeoutMs: 120_000 } }));
-    const { child, ended } = project.start(["run", plan, "--yes"]);
+    const { child, ended } = project.start(["run", plan, "--yes"], change && withAlteredNode(project, change));
     await vi.waitUntil(() => project.read("log").includes("add_note"), { timeout: 120_000 });
     child.kill(signal);
     await ended;
