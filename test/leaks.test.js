@@ -1,6 +1,7 @@
 // What is counted, and which runs of counts are leaks.
 import { expect, onTestFinished, test, vi } from "vitest";
 import { resourceLeak } from "../dist/src/engine/checks/resource-leak.js";
+import { isStillGrowing, MIB, mayBeGarbage, memoryGrowthIn } from "../dist/src/engine/oracle/leaks.js";
 import { ProcessTree } from "../dist/src/engine/process/process-tree.js";
 import { usageOf } from "../dist/src/engine/process/usage.js";
 
@@ -45,6 +46,33 @@ test.for([
   ["a few", descriptors((calls) => calls / 250)],
   ["those that a timeout gives back", descriptors((calls) => calls), { rested: { descriptors: 600 } }],
 ])("no leak: %s", ([, held, options]) => expect(leaksIn(held, options)).toEqual([]));
+
+/** A history of a thousand calls, where `held` gives the MiB after so many. */
+const memory = (held) => ({
+  events: Array.from({ length: 40 }, (_, index) => {
+    const calls = 25 * (index + 1);
+    return { kind: "memory", seq: index + 1, calls, bytes: held(calls) * MIB };
+  }),
+});
+
+test.for([
+  ["a leak", (calls) => 50 + calls / 4, { grows: true, garbage: false }],
+  ["a leak beside garbage", (calls) => 50 + calls / 4 + (calls % 150) / 4, { grows: true, garbage: false }],
+  ["a rise that is small beside the heap", (calls) => 500 + calls / 6, { grows: true, garbage: true }],
+  [
+    "garbage that each quarter happens to catch higher",
+    (calls) => 200 + (calls % 225),
+    { grows: false, garbage: false },
+  ],
+])("memory: %s", ([, held, expected]) => {
+  expect({ grows: memoryGrowthIn(memory(held)) !== undefined, garbage: mayBeGarbage(memory(held)) }).toEqual(expected);
+});
+
+test("a soak does not stop early on what would be a finding", () => {
+  const slowing = memory((calls) => 50 + Math.min(calls, 500) / 5 + Math.max(0, calls - 500) / 20);
+  expect(memoryGrowthIn(slowing)).toBeDefined();
+  expect(isStillGrowing(slowing)).toBe(true);
+});
 
 test("children that have ended and were never waited for are counted", async () => {
   const args = ["-c", "sleep 600 & sleep 600 & exec sleep 600"];

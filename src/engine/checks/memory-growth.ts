@@ -1,5 +1,5 @@
 import { callsOf, eventsOf } from "../model/history.js";
-import { leakOf, MIB, memoryGrowthIn } from "../oracle/leaks.js";
+import { leakOf, MIB, mayBeGarbage, memoryGrowthIn } from "../oracle/leaks.js";
 import { defineCheck } from "./check.js";
 import { stepText } from "./resource-leak.js";
 
@@ -20,6 +20,9 @@ export const memoryGrowth = defineCheck({
     if (padding && (history.ended || isData)) return [];
     const figures = marks.map((mark) => `${Math.round(mark.bytes / MIB)} MiB ${stepText(mark)}`).join(", ");
     const each = last.sessions === undefined ? "call" : "session";
+    const doubt = mayBeGarbage(history)
+      ? " Garbage that is not yet collected looks the same: with a lower heap limit, as by --max-old-space-size, only a leak goes on growing."
+      : "";
     return [
       {
         level: "warning",
@@ -28,7 +31,7 @@ export const memoryGrowth = defineCheck({
         expected: "Memory levels off.",
         observed: `Resident memory: ${figures}.${padding ? ` In each call, ${padding}.` : ""}`,
         basis: "Practice: a server lives as long as its editor does.",
-        fix: `Look for a cache, a list of requests or a listener that is added to on each ${each} and never trimmed.`,
+        fix: `Look for a cache, a list of requests or a listener that is added to on each ${each} and never trimmed.${doubt}`,
         events: marks.map(({ seq }) => seq),
       },
     ];

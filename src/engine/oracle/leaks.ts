@@ -14,6 +14,8 @@ const LEAST_LEAKED = 6;
 export const MIB: number = 1024 * 1024;
 /** A garbage-collected heap grows by some tens of megabytes before it levels off. */
 const GROWTH_BYTES = 64 * MIB;
+/** V8 lets a heap grow to this many times what is live before it collects. */
+const UNCOLLECTED = 4;
 
 /** How many sessions there had been, or with only one, how many calls. */
 export const stepOf = ({ sessions, calls }: Sample): number => sessions ?? calls;
@@ -28,13 +30,15 @@ function marksIn(samples: readonly Sample[], shares: readonly number[]): Sample[
   return shares.flatMap((share) => samples.findLast((one) => stepOf(one) <= share * steps) ?? []);
 }
 
+/** What is given back later, after a timeout or a collection, was not leaked. */
+function leastSince({ seq }: Sample, samples: readonly Sample[], kind: Counted | "bytes"): number {
+  return Math.min(...samples.flatMap((one) => (one.seq >= seq ? (one[kind] ?? []) : [])));
+}
+
 /** The ends of the quarters, if the count rises in each and has not slowed down by the last eighth. */
 function steadyRise(samples: readonly Sample[], kind: Counted): Sample[] | undefined {
   const marks = marksIn(samples, [1 / 4, 1 / 2, 3 / 4, 7 / 8, 1]);
-  // What is given back later, after a timeout or a collection, was not leaked.
-  const [first = 0, half = 0, third = 0, late = 0, last = 0] = marks.map(({ seq }) =>
-    Math.min(...samples.flatMap((one) => (one.seq >= seq ? (one[kind] ?? []) : []))),
-  );
+  const [first = 0, half = 0, third = 0, late = 0, last = 0] = marks.map((mark) => leastSince(mark, samples, kind));
   const leaked = last - first;
   const rises = first < half && half < third && last - third >= leaked / 8 && last - late >= Math.floor(leaked / 24);
   return samples.length >= LEAST_SAMPLES && marks.length === 5 && rises && leaked >= LEAST_LEAKED
@@ -53,18 +57,23 @@ export function leakOf(history: History, kind: Counted): Sample[] | undefined {
 
 /** The ends of the quarters, if memory grows in each and by much. */
 export function memoryGrowthIn(history: History): Sample[] | undefined {
-  const marks = marksIn(
-    samplesIn(history).filter(({ after }) => !after),
-    [1 / 4, 1 / 2, 3 / 4, 1],
-  );
-  const [first, , , last] = marks;
-  const steady = marks.slice(1).every((mark, index) => mark.bytes - (marks[index]?.bytes ?? 0) > GROWTH_BYTES / 8);
-  return first && last && steady && last.bytes - first.bytes >= GROWTH_BYTES ? marks : undefined;
+  const samples = samplesIn(history).filter(({ after }) => !after);
+  const marks = marksIn(samples, [1 / 4, 1 / 2, 3 / 4, 1]);
+  const [first = 0, half = 0, third = 0, last = 0] = marks.map((mark) => leastSince(mark, samples, "bytes"));
+  const steady = Math.min(half - first, third - half, last - third) > GROWTH_BYTES / 8;
+  return marks.length === 4 && steady && last - first >= GROWTH_BYTES ? marks : undefined;
+}
+
+/** Whether memory grows, but not yet beyond what a collector may leave for later. */
+export function mayBeGarbage(history: History): boolean {
+  const last = memoryGrowthIn(history)?.at(-1);
+  return last !== undefined && last.bytes < UNCOLLECTED * (samplesIn(history)[0]?.bytes ?? 0);
 }
 
 /** Whether anything grew in the later half, so that only more steps can tell a leak from a pool that is still filling. */
 export function isStillGrowing(history: History): boolean {
   const [half, last] = marksIn(samplesIn(history), [1 / 2, 1]);
   if (!half || !last) return false;
-  return COUNTED.some((kind) => (last[kind] ?? 0) > (half[kind] ?? 0)) || last.bytes - half.bytes > GROWTH_BYTES / 2;
+  const memoryGrows = last.bytes - half.bytes > GROWTH_BYTES / 2 || memoryGrowthIn(history) !== undefined;
+  return memoryGrows || COUNTED.some((kind) => (last[kind] ?? 0) > (half[kind] ?? 0));
 }
