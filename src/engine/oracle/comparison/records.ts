@@ -4,6 +4,7 @@ import { isObject, type JsonObject, stringifyJson } from "../../base/json.js";
 import { quote } from "../../base/quote.js";
 import { TOKEN } from "../../base/tokens.js";
 import { type Call, callsOf, eventsOf, type History, type Observation } from "../../model/history.js";
+import { sessionOf } from "../../model/sessions.js";
 import { ignoreMatcher } from "../ignore.js";
 import type { Place } from "../places.js";
 import type { StateReader } from "../reader.js";
@@ -43,7 +44,7 @@ function recordsIn(history: History, state: Observation, reader: StateReader): M
 const numberOf = (value: unknown): number =>
   Number(/^\D{0,20}(\d{1,8})\D{0,20}$/.exec(String(value).replace(TOKEN, ""))?.[1] ?? Number.NaN);
 
-const sessionOf = ({ calls }: OwnedRecord): number | undefined => calls[0]?.attempts[0]?.session;
+const writerOf = ({ calls: [first] }: OwnedRecord): number | undefined => first && sessionOf(first);
 
 /** Whether two records cannot have one number rightly: as records of one batch, or of processes that each count alone. */
 function mustDiffer(
@@ -52,11 +53,11 @@ function mustDiffer(
   field: string,
   history: History,
 ): boolean {
-  if (new Set(pair.map(sessionOf)).size === 1) return eventsOf(history, "paused").length > 0;
+  if (new Set(pair.map(writerOf)).size === 1) return eventsOf(history, "paused").length > 0;
   const first = Math.min(...all.map(({ fields }) => numberOf(fields[field])));
   return all.some((record) => {
     const before = callsOf(history).flatMap(({ attempts }) =>
-      attempts.filter(({ session }) => session === sessionOf(record)),
+      attempts.filter(({ session }) => session === writerOf(record)),
     );
     const answeredAt = record.calls[0]?.attempts[0]?.reply?.seq ?? Number.POSITIVE_INFINITY;
     return numberOf(record.fields[field]) - first >= before.filter(({ seq }) => seq < answeredAt).length;
