@@ -1,5 +1,15 @@
 import { describe } from "vitest";
-import { httpDesk, OPEN, OPEN_SIGNED_IN, SEARCH, SIGN_IN, SIGN_IN_BY_NAME, sdkDesk } from "../support/desk.js";
+import {
+  httpDesk,
+  OPEN,
+  OPEN_SIGNED_IN,
+  OPEN_TAB,
+  READ_TAB,
+  SEARCH,
+  SIGN_IN,
+  SIGN_IN_BY_NAME,
+  sdkDesk,
+} from "../support/desk.js";
 import { found, planOf } from "../support/plans.js";
 import { test } from "../support/project.js";
 
@@ -17,7 +27,9 @@ describe.concurrent("what breaks with a second session is found", () => {
     ["crossed-reply", { BUG: "last-text", REPLY: "prose" }, SEARCH],
     ["hang", { BUG: "answers-newest" }, SEARCH, { timeoutMs: 3000, startMs: 60_000 }],
     ["broken-session", { BUG: "end-closes-database" }, SEARCH],
+    ["broken-session", { BUG: "end-closes-database" }, READ_TAB],
     ["lost-write", { BUG: "session-lock" }, OPEN],
+    ["lost-write", { BUG: "end-closes-tabs" }, OPEN_TAB],
     ["expectation", { BUG: "shared-user" }, SIGN_IN_BY_NAME],
     ["expectation", { BUG: "open-resets" }, SIGN_IN],
   ])("%s: %j", async ([check, env, scenario, limits], { project, expect }) => {
@@ -46,6 +58,15 @@ describe.concurrent("a sound server passes", () => {
     ["2", "stateless", OPEN, SHARED],
   ])("SDK %s, %s", async ([sdk, mode, scenario, cases], { project, expect }) => {
     const result = await run(project, sdkDesk(sdk, mode, { REPLY: "record" }), scenario);
+    expect([result.verdict, found(result)]).toEqual(["pass", []]);
+    expect(await passedCases(project, result)).toEqual(cases);
+  });
+
+  test.for([
+    ["its setup", READ_TAB, ["calls", "requests"]],
+    ["its calls", OPEN_TAB, SHARED],
+  ])("where a tab ends with the session that made it in %s", async ([, scenario, cases], { project, expect }) => {
+    const result = await run(project, httpDesk(), scenario);
     expect([result.verdict, found(result)]).toEqual(["pass", []]);
     expect(await passedCases(project, result)).toEqual(cases);
   });

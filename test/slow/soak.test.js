@@ -1,6 +1,6 @@
 import { describe } from "vitest";
 import { platform } from "../../dist/src/engine/process/platform.js";
-import { desk, httpDesk, OPEN, SEARCH, sdkDesk } from "../support/desk.js";
+import { desk, httpDesk, OPEN, OPEN_SIGNED_IN, SEARCH, sdkDesk } from "../support/desk.js";
 import { found, planOf } from "../support/plans.js";
 import { environmentAs, runAs } from "../support/platforms.js";
 import { test } from "../support/project.js";
@@ -9,11 +9,22 @@ const survey = (target) => ({ target, faults: ["soak"] });
 const calling = (env, scenario = SEARCH) => planOf(desk(env), ["soak"], scenario);
 const NO_TEXT = { call: { tool: "search" } };
 
+/** When a collector runs decides whether a soak makes a thousand calls or five times as many. */
+const LONGEST = { timeout: 900_000 };
+
 // One at a time: padded calls that fall too far behind are given up.
-describe("soak finds what is left behind", () => {
+describe("soak finds what is left behind", LONGEST, () => {
   test.for([
     ["resource-leak", /^Child processes: .* calls/, calling({ BUG: "call-child" }, NO_TEXT)],
     ["resource-leak", /^Open descriptors: .* sessions/, survey(httpDesk({ BUG: "session-descriptor" }))],
+    [
+      "resource-leak",
+      /^Open descriptors: .* sessions/,
+      planOf(httpDesk({ BUG: "user-descriptor", SIGN_IN: "1" }), ["soak"], {
+        ...OPEN_SIGNED_IN,
+        call: { tool: "open_ticket" },
+      }),
+    ],
     ["memory-growth", /128 KiB more/, calling({ BUG: "keeps-arguments" }, OPEN)],
   ])("%s: %s", async ([check, observed, plan], { project, expect }) => {
     project.waits = { releaseMs: 100 };
@@ -23,7 +34,7 @@ describe("soak finds what is left behind", () => {
   });
 });
 
-describe.concurrent("what levels off, or is given back, is no leak", () => {
+describe.concurrent("what levels off, or is given back, is no leak", LONGEST, () => {
   test.for([
     ["a pool of children", calling({ HOLDS: "children" }, NO_TEXT)],
     ["descriptors that a timeout closes", calling({ HOLDS: "briefly" }, NO_TEXT)],
@@ -37,7 +48,7 @@ describe.concurrent("what levels off, or is given back, is no leak", () => {
   });
 });
 
-describe.concurrent("what cannot be counted is said", () => {
+describe.concurrent("what cannot be counted is said", LONGEST, () => {
   const leaking = survey(httpDesk({ BUG: "session-descriptor" }));
 
   test("sessions that no client may end", async ({ project, expect }) => {

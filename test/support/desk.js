@@ -18,3 +18,5 @@ export const SEARCH = { call: calling("search") };
 export const SIGN_IN = { call: calling("sign_in"), observe: { tool: "whoami" }, expect: { private: true } };
 export const SIGN_IN_BY_NAME = { ...SIGN_IN, call: calling("sign_in", "ada") };
 export const OPEN_SIGNED_IN = { ...OPEN, setup: [calling("sign_in")] };
+export const OPEN_TAB = { call: calling("open_tab"), observe: { tool: "list_tabs" }, expect: { durable: false } };
+export const READ_TAB = { setup: [calling("open_tab")], call: calling("read_tab", "{{setup.0.result.tab}}") };

@@ -123,10 +123,15 @@ function callRefused({ history, baseline, controls }: Evidence): Violation | und
     );
   const wasServed = (call: Call, by: (session: number) => boolean): boolean =>
     calls.some((one) => one.n < call.n && by(sessionOf(one)) && one.attempts.some(succeeded));
+  // It leant on another session's setup, and what that made may rightly have ended with it.
+  const worksOnceSetUp = (call: Call): boolean => {
+    const next = callsOf(history).find((one) => one.n > call.n && sessionOf(one) === sessionOf(call));
+    return next !== undefined && isSetUp(next) && isAnsweredAsUsual(next, history, baseline);
+  };
   const call = calls.find(
     (one) =>
       !isAnsweredAsUsual(one, history, baseline) &&
-      (isSetUp(one) || wasServed(one, (session) => session === sessionOf(one))),
+      (isSetUp(one) || (wasServed(one, (session) => session === sessionOf(one)) && !worksOnceSetUp(one))),
   );
   const attempt = call?.attempts[0];
   if (!call || !attempt?.reply || succeeded(attempt) || !(baseline.readsOnly || call.n <= baseline.repeatable))

@@ -41,6 +41,7 @@ export const soak = defineFault({
   several: true,
   requires: ["memory-sampled", "resources-counted"],
   sends: ({ isolated }) => (isolated ? MOST_PADDED_CALLS : CALLS),
+  setups: 1 + SESSIONS.most,
   skip({ call }, baseline, variant) {
     if (variant !== "padded") return undefined;
     if (textsIn(call.arguments).length === 0) return notPadded("the call has no text.");
@@ -61,7 +62,7 @@ async function soakSessions(trial: Trial): Promise<void> {
   const clients = new Clients(trial);
   const step = async (): Promise<void> => {
     const session = await clients.join();
-    if (history.scenario) await clients.call(session);
+    if (history.scenario) await clients.callWithSetup(session);
     await clients.disconnect(session);
     clients.use(clients.first);
     const goodbye = eventsOf(history, "http").findLast(({ purpose }) => purpose === "terminate");

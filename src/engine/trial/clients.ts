@@ -2,6 +2,7 @@ import type { JsonObject } from "../base/json.js";
 import { named } from "../base/quote.js";
 import { Inconclusive, Skipped } from "../model/event.js";
 import { succeeded } from "../model/history.js";
+import { isAnsweredAsUsual } from "../oracle/sessions.js";
 import { NoHandshake } from "../protocol/handshake.js";
 import { problemOf } from "../protocol/peer.js";
 import type { Session } from "../protocol/session.js";
@@ -16,6 +17,8 @@ export class Clients {
   private readonly firstSetup: JsonObject[];
   /** The replies of those that made the setup calls for themselves. */
   private readonly ownSetups = new Map<Session, JsonObject[]>();
+  /** Set once the first session's setup has not done for another. */
+  private needsOwnSetup = false;
 
   constructor(private readonly trial: Trial) {
     this.first = trial.session;
@@ -53,6 +56,26 @@ export class Clients {
       const { attempt } = await trial.call(trial.caller.prepare(session, "setup", step));
       if (!succeeded(attempt)) results[index] = this.firstSetup[index] ?? {};
     }
+  }
+
+  /**
+   * Makes the call. Setup may choose something for its session alone, or make what ends with that session, so on scratch
+   * data a refusal is followed by the session's own setup and one more call. Not sooner: where setup makes shared
+   * records, a second would get in the way.
+   */
+  async callWithSetup(session: Session): Promise<PendingCall> {
+    const { history, context } = this.trial;
+    const lacksSetup = (): boolean => Boolean(history.scenario?.setup.length) && !this.ownSetups.has(session);
+    const isOwn = history.scenario?.expect.private || this.needsOwnSetup;
+    if (isOwn && lacksSetup()) await this.setUp(session);
+    const pending = await this.call(session);
+    if (this.wasServed(pending) || !lacksSetup() || !context.isolated) return pending;
+    this.needsOwnSetup = true;
+    return this.callWithSetup(session);
+  }
+
+  wasServed({ call }: PendingCall): boolean {
+    return isAnsweredAsUsual(call, this.trial.history, this.trial.baseline);
   }
 
   /** Ends a session as a client does. The server, which has others, is to stay. */

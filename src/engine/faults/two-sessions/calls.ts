@@ -1,7 +1,6 @@
 import { named, quote } from "../../base/quote.js";
 import { Skipped } from "../../model/event.js";
 import { lastReply } from "../../model/history.js";
-import { isAnsweredAsUsual } from "../../oracle/sessions.js";
 import type { Session } from "../../protocol/session.js";
 import type { PendingCall } from "../../trial/caller.js";
 import type { Clients } from "../../trial/clients.js";
@@ -11,7 +10,7 @@ import type { Trial } from "../../trial/trial.js";
 const ROUNDS = 8;
 /** A slow tool gets fewer rounds: its calls meet anyway. */
 const ABOUT_MS = 2000;
-/** Three sessions' first calls, two of them twice; a pair; and one after a session has ended. */
+/** Three sessions' first calls; a pair; one after a session has ended; and two that are made again after setup. */
 const BEFORE_ROUNDS = 8;
 const EACH = 2;
 
@@ -25,18 +24,10 @@ export function refusalOf({ call }: PendingCall): Skipped {
 
 /** The replies are the question here, and no state is read. */
 export async function interleaveCalls(trial: Trial, clients: Clients): Promise<void> {
-  const { history, baseline, context } = trial;
-  const { setup = [], expect } = history.scenario ?? {};
-  const wasServed = ({ call }: PendingCall): boolean => isAnsweredAsUsual(call, history, baseline);
-  // Setup may choose something for its session alone. Where it makes shared records, a second would get in the way.
-  let needsSetup = expect?.private === true;
+  const { baseline, context } = trial;
   const firstCall = async (session: Session): Promise<void> => {
-    if (needsSetup) await clients.setUp(session);
-    const pending = await clients.call(session);
-    if (wasServed(pending)) return;
-    if (needsSetup || setup.length === 0 || !context.isolated) throw refusalOf(pending);
-    needsSetup = true;
-    await firstCall(session);
+    const pending = await clients.callWithSetup(session);
+    if (!clients.wasServed(pending)) throw refusalOf(pending);
   };
 
   const second = await clients.join();
@@ -47,10 +38,10 @@ export async function interleaveCalls(trial: Trial, clients: Clients): Promise<v
   trial.fired("Two sessions had calls in flight under the same id.");
   await clients.disconnect(clients.first);
   await clients.check(second);
-  await clients.call(second);
+  await clients.callWithSetup(second);
   const third = await clients.join();
   await firstCall(third);
   const rounds = context.isolated ? Math.min(ROUNDS, Math.ceil(ABOUT_MS / Math.max(1, baseline.callMs))) : 1;
   for (let round = 0; round < rounds; round++)
-    if (!(await clients.callTogether([second, third], EACH)).every(wasServed)) break;
+    if (!(await clients.callTogether([second, third], EACH)).every((one) => clients.wasServed(one))) break;
 }

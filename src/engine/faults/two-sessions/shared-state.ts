@@ -2,7 +2,6 @@ import { Skipped } from "../../model/event.js";
 import { observation } from "../../model/history.js";
 import { WIDTH } from "../../model/plan.js";
 import { assess } from "../../oracle/assess.js";
-import { isAnsweredAsUsual } from "../../oracle/sessions.js";
 import type { Clients } from "../../trial/clients.js";
 import { readBack, settle, untilStored } from "../../trial/steps.js";
 import type { Trial } from "../../trial/trial.js";
@@ -30,15 +29,16 @@ export async function writeSharedState(trial: Trial, clients: Clients): Promise<
   if ((await settle(trial, "joined")) === "wrong") return;
   await requireShared("before-own-call");
   const alone = await clients.call(second);
-  if (!isAnsweredAsUsual(alone.call, history, baseline)) throw refusalOf(alone);
+  if (!clients.wasServed(alone)) throw refusalOf(alone);
   await requireShared("own-call");
 
   await clients.callTogether([clients.first, second], WIDTH / 2 - 1);
   trial.fired("Two sessions had writes in flight under the same ids.");
   await untilStored(trial);
-  await clients.disconnect(second);
+  // What is not stored, such as a tab or a shell, may rightly end with the session that made it.
+  await clients.disconnect(baseline.durability?.durable ? second : await clients.join());
   await clients.check(clients.first);
-  // Either may answer from a cache of its own, so a third is asked.
+  // Either may answer from a cache of its own, so a new one is asked.
   await clients.join();
   await readBack(trial);
 }
