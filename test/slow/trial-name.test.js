@@ -72,6 +72,14 @@ describe.concurrent("a run under {{trial}}", () => {
     },
   );
 
+  test("is told how to mend a lock in a database, which a kill left taken", async ({ project, expect }) => {
+    project.waits = { lockMs: [10] };
+    const { accounts } = await databaseFor(project);
+    const { findings } = await project.run(planOf(accounts("lock-key"), ["kill"], TOKEN));
+    expect(findings.find(({ check }) => check === "damaged-state").fix).toMatch(/in Redis/);
+    expect(findings.map(({ fix }) => fix).join()).not.toMatch(/\bfile\b|flock/);
+  });
+
   test("has its trials in parallel", async ({ project, expect }) => {
     const { accounts } = await databaseFor(project);
     await project.run(planOf({ ...accounts(), ...noting() }, ["race"], TOKEN, { limits: { repeat: 4 } }));

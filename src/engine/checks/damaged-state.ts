@@ -20,14 +20,12 @@ import { defineCheck } from "./check.js";
 import { deaths } from "./endings.js";
 import type { Evidence } from "./evidence.js";
 import { stateCause, stateFix, violationsOfKind } from "./mismatches.js";
+import { adviceFor } from "./store-advice.js";
 import { damageInGrowth } from "./stores/grown-store.js";
 import { damageInUpgrade } from "./stores/upgraded-store.js";
 
 type Damage = Pick<Violation, "expected" | "observed" | "events">;
 
-const LOCK_FIX =
-  "Likely cause: a lock or a temporary file that an ended call left behind. Use a lock that the system releases, such " +
-  "as flock or a transaction, or one that names its owner from the moment that it exists, and take it over when that is gone.";
 /** Beside ten times the control's. A busy machine does not explain a call that takes longer. */
 const SLOW_CALL_MS = 3000;
 
@@ -50,7 +48,15 @@ export const damagedState = defineCheck({
     if (damage) return [{ ...wording, ...damage, extent: "stored-data" }];
     const inState = violationsOfKind(evidence, "damaged", wording);
     const stuck = inState.some(({ level }) => level === "error") ? undefined : noNewCall(evidence);
-    if (stuck) return [{ ...wording, ...stuck, summary: "The target takes no more calls.", fix: LOCK_FIX }];
+    if (stuck)
+      return [
+        {
+          ...wording,
+          ...stuck,
+          summary: "The target takes no more calls.",
+          fix: adviceFor(evidence.baseline).staleLock,
+        },
+      ];
     return [...inState, ...expiredLock(evidence, wording)];
   },
 });
@@ -111,7 +117,7 @@ function expiredLock({ history, baseline }: Evidence, wording: Pick<Violation, "
       summary: "The target is of no use for a while, as if until a lock expires.",
       expected: "It works at once, as in the control.",
       observed: `${wait.problem}. It worked after ${duration(wait.ms)}.`,
-      fix: LOCK_FIX,
+      fix: adviceFor(baseline).staleLock,
       events: [...acts.slice(-1).map(({ seq }) => seq), wait.seq],
     },
   ];

@@ -13,6 +13,8 @@ interface Advice {
   /** For calls that fail when they overlap. */
   refusal: string;
   durability: string;
+  /** The cause, and the repair, where a call that was ended keeps later ones out. */
+  staleLock: string;
 }
 
 const FILES: Advice = {
@@ -25,6 +27,9 @@ const FILES: Advice = {
   escaping: "Use the format's own encoder.",
   refusal: "Queue the calls, or wait for the lock: in SQLite, set a busy timeout and begin with BEGIN IMMEDIATE.",
   durability: "Write it to disk before the reply.",
+  staleLock:
+    "Likely cause: a lock or a temporary file that an ended call left behind. Use a lock that the system releases, such " +
+    "as flock or a transaction, or one that names its owner from the moment that it exists, and take it over when that is gone.",
 };
 
 const IN_THE_DATABASE =
@@ -38,6 +43,9 @@ const DATABASE: Advice = {
   escaping: "Pass it as a parameter, and not as part of a query.",
   refusal: "Queue the calls, or try a transaction again when the database reports a conflict.",
   durability: "Commit it to the database before the reply, and let no start empty that.",
+  staleLock:
+    "Likely cause: a key or a row that an ended call set as its lock. Use a transaction or an advisory lock in SQL; in " +
+    "Redis, a script in its place, or SET with NX and a short expiry.",
 };
 
 /** For real data, and for a target that has both a folder and a database. */
@@ -50,6 +58,8 @@ const ANY_STORE: Advice = {
   escaping: "Use the store's own encoder, or its parameters.",
   refusal: "Queue the calls, wait for the store's lock, or try again when it reports a conflict.",
   durability: "Store it before the reply.",
+  staleLock:
+    "Likely cause: a lock that an ended call left behind. Use a transaction, or a lock that ends with its owner or expires.",
 };
 
 export function adviceFor({ isolated, external, touchesDir }: Baseline): Advice {
