@@ -189,6 +189,9 @@ function speaksOfWrite(once: History | undefined): boolean {
   return sendsToken(once) || Object.keys(observer).length > 0;
 }
 
+/** A first look at the files that comes later than this does not show that the write was there at the reply. */
+const PROMPT_LOOK_MS = 150;
+
 function timesOf(once: History | undefined, visible: boolean): Pick<Baseline, "callMs" | "lagMs" | "storeLagMs"> {
   const attempt = once && callsOf(once)[0]?.attempts[0];
   if (!once || !attempt?.reply) return { callMs: 0, lagMs: 0 };
@@ -199,7 +202,7 @@ function timesOf(once: History | undefined, visible: boolean): Pick<Baseline, "c
   return {
     callMs: answered - sent,
     lagMs: late ? late.at - answered : 0,
-    storeLagMs: stored && (looks.length > 1 ? stored.at - answered : 0),
+    storeLagMs: stored && (looks.length > 1 || stored.at - answered > PROMPT_LOOK_MS ? stored.at - answered : 0),
   };
 }
 
