@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { describe } from "vitest";
 import { found, peer, planOf } from "../support/plans.js";
 import { test } from "../support/project.js";
@@ -29,6 +30,22 @@ describe.concurrent("the same findings on every transport and in both eras", () 
   test("the 2.x SDK's server passes every default fault", async ({ project, expect }) => {
     const result = await project.run(planOf(peer("2", "stdio")));
     expect([result.verdict, result.protocol, found(result)]).toEqual(["pass", MODERN, []]);
+  });
+
+  test("a server that finds its port taken is started on another", async ({ project, expect }) => {
+    const target = peer("1", "http");
+    const takesFirstPort = `
+      import fs from "node:fs";
+      import net from "node:net";
+      if (!fs.existsSync("taken")) {
+        fs.writeFileSync("taken", "");
+        const taker = net.createServer();
+        taker.listen(0, "127.0.0.1", () => net.createServer().listen(taker.address().port, "127.0.0.1"));
+        await new Promise(() => {});
+      }`;
+    target.args.unshift("--import", `./${project.write("taken.mjs", takesFirstPort)}`);
+    const result = await project.run(planOf(target, []));
+    expect([result.verdict, found(result), existsSync(project.path("taken"))]).toEqual(["pass", [], true]);
   });
 
   test("a server that we start on a port is killed like one on stdio", async ({ project, expect }) => {

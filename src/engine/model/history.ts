@@ -215,7 +215,11 @@ export function actionsOf(history: History, ...actions: Action[]): EventOf<"acti
 
 /** Of the reasons why a start failed, only an exit or an error counts. A port that the system has not yet freed does not. */
 export function isTheTargetsDoing(reason: string): boolean {
-  return /^it (exited|was ended|answered)/.test(reason) && !/EADDRINUSE|Errno (98|48)/.test(reason);
+  return /^it (exited|was ended|answered)/.test(reason) && !isPortTaken(reason);
+}
+
+export function isPortTaken(reason: string): boolean {
+  return /EADDRINUSE|Errno (98|48)|address already in use|^something else already listens/i.test(reason);
 }
 
 export function wasKilledInFirstStart(history: History): boolean {

@@ -4,7 +4,7 @@ import { named } from "../base/quote.js";
 import { messageOf } from "../base/user-error.js";
 import { sleep } from "../base/wait.js";
 import { Inconclusive } from "../model/event.js";
-import type { Call, FileChange, History } from "../model/history.js";
+import { type Call, type FileChange, type History, isPortTaken } from "../model/history.js";
 import type { Observe, Scenario, ToolCall } from "../model/plan.js";
 import type { Baseline } from "../oracle/baseline.js";
 import { fillText, usesSlot } from "../plan/placeholders.js";
@@ -12,7 +12,7 @@ import { observerOf } from "../plan/plan.js";
 import { freePort } from "../process/ports.js";
 import type { Command } from "../process/process-tree.js";
 import type { Scratch } from "../process/scratch.js";
-import { Redial } from "../protocol/handshake.js";
+import { NoHandshake, Redial } from "../protocol/handshake.js";
 import { Session } from "../protocol/session.js";
 import { Caller, type CallOptions, type PendingCall } from "./caller.js";
 import { type EventSink, HistoryWriter } from "./history-writer.js";
@@ -25,6 +25,7 @@ import { TrialObserver } from "./trial-observer.js";
 
 /** A start that has not finished by now is waiting, not working, and gives its core to another. */
 const BUSY_START_MS = 1000;
+const MOST_PORTS = 3;
 
 export interface TrialSetting {
   context: RunContext;
@@ -212,7 +213,7 @@ export class Trial {
     const release = await this.context.starts.take(this.sessions.length > 0);
     const timer = setTimeout(release, BUSY_START_MS);
     try {
-      for (;;) {
+      for (let portsLost = 0; ; ) {
         const session = await this.newSession(options);
         try {
           const serverInfo = await session.open();
@@ -222,6 +223,9 @@ export class Trial {
         } catch (error) {
           await session.destroy();
           this.signal.throwIfAborted();
+          // Another program may take a free port before the target has bound it.
+          const lostPort = error instanceof NoHandshake && this.port !== undefined && isPortTaken(error.message);
+          if (lostPort && ++portsLost < MOST_PORTS) continue;
           if (!(error instanceof Redial)) throw error;
           this.version.dialect = { ...this.version.dialect, ...error.dialect };
         }
