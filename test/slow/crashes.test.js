@@ -93,6 +93,13 @@ test("of files that each hold the whole state, the newest is judged", async ({ p
   expect(found(await run({ BUG: "charges-again" }, ["lost-reply"]))).toEqual(["error duplicate-effect lost-reply"]);
 });
 
+test("a record that says that it was cut short is no error", async ({ project, expect }) => {
+  project.waits = { settleMs: [20] };
+  const result = await project.run(planOf(shop({ SHOP: "orders" }), ["kill"], SELL));
+  expect(result.verdict).toBe("inconclusive");
+  expect(found(result)).toContain("warning damaged-state kill");
+});
+
 test("a later entry about a call is no damage, and a second one like the first is", async ({ project, expect }) => {
   const shipped = await project.run(planOf(shop({ SHOP: "events" }), [], SELL));
   expect([shipped.verdict, found(shipped)]).toEqual(["inconclusive", []]);

@@ -20,9 +20,8 @@ describe.concurrent("the controls test {{trial}}", () => {
     const ignoring = await project.run(planOf(accounts(`${mode},ignores-name`), ["race"], scenario));
     expect(ignoring).toMatchObject({ code: 3, reason: expect.stringMatching(/not (be )?isolated/), findings: [] });
     const sound = await project.run(planOf(accounts(mode), [], scenario));
-    // No restart logs in again.
-    expect(sound).toMatchObject({ verdict: "pass", states: [{ durable: !mode }] });
-    expect(found(sound)).toEqual(mode ? ["warning lost-write"] : []);
+    expect(sound).toMatchObject({ verdict: "pass", states: [{ durable: true }] });
+    expect(found(sound)).toEqual([]);
   });
 
   test.for([

@@ -9,6 +9,7 @@ export const SELL = {
 };
 export const GIVE = { ...SELL, alongside: [{ tool: "give", arguments: { text: "{{token}}" } }] };
 export const LOGGED_IN = { ...SELL, setup: [{ tool: "give", arguments: { text: "login" } }] };
+const MOVE = { ...SELL, call: { tool: "sell", arguments: { text: "move" } } };
 const LOOK = { ...SELL, alongside: [{ tool: "overview" }] };
 
 const RUNTIMES = {
@@ -43,6 +44,20 @@ const BUGS = [
     { scenario: LOGGED_IN },
   ],
   ["error lost-write two-processes", "acknowledged", { LOGIN: "blank", BUG: "no-lock" }, { scenario: LOGGED_IN }],
+  [
+    "error lost-write kill",
+    'on SIGTERM, after it emptied "log"',
+    { SHOP: "journal", FOLD: "on-sigterm", BUG: "log-emptied-first" },
+  ],
+  ["error damaged-state kill", "holds", { SHOP: "tills", BUG: "replays-twice" }, { scenario: MOVE, retries: 0 }],
+  [
+    "error damaged-state kill",
+    "which no order",
+    { SHOP: "tills", SHOWS: "back", BUG: "replays-twice" },
+    { scenario: MOVE, retries: 0 },
+  ],
+  ["error race-anomaly two-processes", 'stored with "seated"', { SHOP: "tickets", BUG: "counts-early" }],
+  ["error damaged-state two-processes", "have one number", { SHOP: "tickets", BUG: "remembers-number" }],
   ["warning damaged-state kill", "It worked after", { BUG: "expiring-lock" }],
   ["error damaged-state kill", '"INSERT" on "shop.db-wal"', { SHOP: "sqlite", BUG: "two-commits" }],
   ["error damaged-state kill", '"INSERT" on "shop.db"', { SHOP: "sqlite", JOURNAL: "DELETE", BUG: "two-commits" }],
@@ -82,11 +97,11 @@ const BUGS = [
   ["error race-anomaly race", "overview answers as it does before", { BUG: "two-locked-steps" }, { scenario: LOOK }],
 ];
 
-export const SHOPS = BUGS.flatMap(([finding, words, env, { runtime = "node", scenario = SELL } = {}]) => {
+export const SHOPS = BUGS.flatMap(([finding, words, env, { runtime = "node", scenario = SELL, ...limits } = {}]) => {
   const { BUG: _, ...repaired } = env;
   const fault = finding.split(" ")[2];
   const name = [fault, runtime, ...Object.values(env), scenario.alongside?.[0].tool].filter(Boolean).join(" ");
-  const [broken, twin] = [env, repaired].map((own) => planOf(shop(own, runtime), [fault], scenario));
+  const [broken, twin] = [env, repaired].map((own) => planOf(shop(own, runtime), [fault], scenario, { limits }));
   return shop(env, runtime) ? { name, finding, words, broken, twin } : [];
 });
 

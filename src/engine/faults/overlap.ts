@@ -96,15 +96,19 @@ function openTo(sharing: Sharing, holds: readonly Point[]): Point[] {
   return holds.filter(({ before }) => sharing === "two-processes" || before?.concurrent);
 }
 
-function heldTrials({ points, repeatable }: Baseline, sharing: Sharing): CaseTrial[] {
+function heldTrials({ points, repeatable, quota }: Baseline, sharing: Sharing): CaseTrial[] {
   if (!points) return [];
-  // Where the calls run out, the pair competes for the last one.
-  const runsOut = repeatable < WIDTH;
-  const holds = spread(openTo(sharing, points.hold), runsOut ? MOST_HELD_ALONE : MOST_HELD);
-  return inGroups(holds, runsOut ? 1 : PAIRS_IN_A_TRIAL).map((group) => ({
+  const open = openTo(sharing, points.hold);
+  // Where something runs out, the pair competes for the last one.
+  const last = repeatable < WIDTH ? repeatable : quota?.calls;
+  const groups =
+    last === undefined
+      ? inGroups(spread(open, MOST_HELD), PAIRS_IN_A_TRIAL)
+      : inGroups(spread(open, MOST_HELD_ALONE), 1);
+  return groups.map((group) => ({
     tracing: points.method,
     async run(trial) {
-      await writeFirst(trial, runsOut ? WIDTH : 1);
+      await writeFirst(trial, last === undefined ? 1 : last - 1);
       await untilStored(trial);
       const sessions = await sessionsFor(trial, sharing);
       for (const point of group) {

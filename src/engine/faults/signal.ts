@@ -2,12 +2,10 @@ import { spread } from "../base/lists.js";
 import type { Baseline } from "../oracle/baseline.js";
 import { freshSends, recover } from "../trial/fresh-call.js";
 import { LONG_CALL_MS, type Moment, sendUntil, timedMoments } from "../trial/moments.js";
-import { writeFirst } from "../trial/steps.js";
+import { SIGNAL_GRACE_MS, writeFirst } from "../trial/steps.js";
 import type { Trial } from "../trial/trial.js";
 import { type CaseTrial, defineFault } from "./fault.js";
 
-/** How long a host waits for a signal to work before it closes the pipes. A call in flight gets its own time too. */
-const GRACE_MS = 300;
 /** For a handler to run while a step waits. */
 const HANDLER_MS = 30;
 const MOST_UNCOMMITTED = 2;
@@ -57,7 +55,7 @@ function send(trial: Trial, name: NodeJS.Signals): void {
 }
 
 async function leaveAndRecover(trial: Trial): Promise<void> {
-  await trial.session.tree?.ended(GRACE_MS + trial.baseline.callMs, trial.signal);
+  await trial.session.tree?.ended(SIGNAL_GRACE_MS + trial.baseline.callMs, trial.signal);
   await trial.session.leave();
   await recover(trial);
 }

@@ -14,7 +14,7 @@ export type Operation =
  * What is being traced. The first start and the first call find no data, and so may do what no later one does. So may
  * a `later-call`, as when every fifth compacts a log.
  */
-export const PHASES = ["first-start", "first-call", "call", "later-call", "exit", "restart"] as const;
+export const PHASES = ["first-start", "first-call", "call", "later-call", "exit", "restart", "sigterm"] as const;
 export type Phase = (typeof PHASES)[number];
 
 export interface Step {

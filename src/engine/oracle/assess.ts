@@ -12,7 +12,7 @@ import {
 import type { Baseline } from "./baseline.js";
 import { compareAmounts } from "./comparison/amounts.js";
 import { whyExtraIsUnsure } from "./comparison/further-entries.js";
-import { halfRecords } from "./comparison/half-records.js";
+import { halfRecords, markedUnfinished } from "./comparison/half-records.js";
 import { brokenDocument, earlierDataLost, observerError, unreadable } from "./comparison/integrity.js";
 import type { Mismatch } from "./comparison/mismatch.js";
 import { compareWithOrders } from "./comparison/orders.js";
@@ -93,7 +93,7 @@ export function assess(history: History, state: Observation, baseline: Baseline)
   }
 
   const view = tokenViewOf(situation);
-  const byTokens = compareTokens(situation, view);
+  const byTokens = compareTokens(situation, view, markedUnfinished(history, state, situation, samples.reader));
   const lost = byTokens.some(({ kind }) => kind === "lost");
   const isExtra = byTokens.some(({ kind, twoReadings }) => kind === "damaged" && !twoReadings);
   const unsure = lost

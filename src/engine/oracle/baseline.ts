@@ -11,6 +11,7 @@ import { type Controls, type Samples, samplesOf } from "./inference/samples.js";
 import { learnWholeRecords, type WholeRecord } from "./inference/whole-records.js";
 import type { Place } from "./places.js";
 import { type Points, pointsOf } from "./points.js";
+import { learnQuota, type Quota } from "./quota.js";
 import { LATE } from "./reader.js";
 import { marksOf, marksOfText, Replies, ReplyPattern } from "./replies.js";
 import { learnOrders, type SerialOrders } from "./serial-orders.js";
@@ -60,6 +61,8 @@ export interface Baseline extends InferredParts {
   repeatable: number;
   /** Alike calls are refused from some number on, and still are after a pause and a restart. */
   runsOut: boolean;
+  /** Calls are all accepted, and from some number on are stored as something less. */
+  quota?: Quota;
   /** A call may be refused for the sake of which calls came before it. */
   dependsOnOrder: boolean;
   /** The numbers of the setup calls that each new process needs, as one that logs in or chooses a project. */
@@ -134,6 +137,7 @@ export function learn(controls: Controls, premises: Premises): Baseline {
     normalErrors: normalErrorsIn(controls),
     repeatable,
     runsOut: !callsDiffer && staysRefused(controls.traced, repeatable, replies),
+    quota: modelled && premises.isolated && !callsDiffer ? learnQuota(modelled, controls.traced) : undefined,
     dependsOnOrder: callsDiffer && refused.some(({ length }) => length > 0),
     setupAgain: durability?.durable ? repeatedSetupIn(controls.resumed ?? once) : [],
     resumes: once?.scenario?.setup.length === 0 || controls.resumed !== undefined,

@@ -32,6 +32,14 @@ export interface SourceChanges {
   n?: number;
 }
 
+/** A leaf's words, and its numbers by label. */
+interface Split {
+  words: string[];
+  numbers: Map<string, Exact[]>;
+}
+
+const sumOf = (all: readonly Exact[]): Exact => all.reduce((sum: Exact, one) => plus(sum, one), 0);
+
 export const isNumber = ({ kind }: Feature): boolean => kind === "number" || kind === "decrease";
 
 /** Sums of decimals pick up rounding errors, and so do multiples of an amount above 2^53. */
@@ -90,17 +98,17 @@ export class Measurer {
     for (const { changes, n: only } of sources) {
       for (const change of changes) {
         const place = this.placeOf(change, dir);
-        /** Counts a leaf's tokens and words, and returns its numbers by label. */
-        const take = (leaf: Leaf | undefined, sign: number): Map<string, Exact> => {
+        /** Counts a leaf's tokens and words. */
+        const take = (leaf: Leaf | undefined, sign: number): Split => {
           for (const token of typeof leaf === "string" ? (leaf.match(TOKEN) ?? []) : []) {
             const n = calls.get(token.toLowerCase());
             if (n === undefined || n !== (only ?? n)) continue;
             const counts = measure.tokens.get(place) ?? new Map<number, number>();
             measure.tokens.set(place, counts.set(n, (counts.get(n) ?? 0) + sign));
           }
-          const { words, numbers } = this.split(leaf, trial);
-          for (const word of words) add(this.feature(place, "word", word), sign);
-          return numbers;
+          const split = this.split(leaf, trial);
+          for (const word of split.words) add(this.feature(place, "word", word), sign);
+          return split;
         };
         if (change.kind !== "value") {
           add(this.feature(place, "records"), change.sign);
@@ -108,11 +116,18 @@ export class Measurer {
           continue;
         }
         const [from, to] = [take(change.from, -1), take(change.to, 1)];
-        for (const label of new Set([...from.keys(), ...to.keys()])) {
-          const moved = plus(to.get(label) ?? 0, -(from.get(label) ?? 0));
-          const inPlace = from.has(label) && to.has(label);
-          add(this.feature(place, inPlace && moved < 0 ? "decrease" : "number", label), moved);
-          if (!inPlace) add(this.feature(place, "numbers", label), to.has(label) ? 1 : -1);
+        const isSameSentence = from.words.join(" ") === to.words.join(" ");
+        for (const label of new Set([...from.numbers.keys(), ...to.numbers.keys()])) {
+          const [was, is] = [from.numbers.get(label) ?? [], to.numbers.get(label) ?? []];
+          const inPlace = was.length > 0 && is.length > 0;
+          // In "a holds 5; b holds 7", a transfer would cancel out of the sum.
+          const moves =
+            isSameSentence && was.length === is.length
+              ? is.map((one, index) => plus(one, -(was[index] ?? 0)))
+              : [plus(sumOf(is), -sumOf(was))];
+          for (const moved of moves)
+            add(this.feature(place, inPlace && moved < 0 ? "decrease" : "number", label), moved);
+          if (!inPlace) add(this.feature(place, "numbers", label), is.length > 0 ? 1 : -1);
         }
       }
     }
@@ -122,12 +137,9 @@ export class Measurer {
     return measure;
   }
 
-  private split(
-    leaf: Leaf | undefined,
-    { dir, began }: Pick<History, "dir" | "began">,
-  ): { words: string[]; numbers: Map<string, Exact> } {
-    const numbers = new Map<string, Exact>();
-    if (isNumeric(leaf) && !isClock(Number(leaf), began)) numbers.set("", exact(leaf));
+  private split(leaf: Leaf | undefined, { dir, began }: Pick<History, "dir" | "began">): Split {
+    const numbers = new Map<string, Exact[]>();
+    if (isNumeric(leaf) && !isClock(Number(leaf), began)) numbers.set("", [exact(leaf)]);
     if (leaf === undefined || isNumeric(leaf)) return { words: [], numbers };
     const all = wordsOf(String(leaf), dir);
     for (const [index, word] of all.entries()) {
@@ -135,7 +147,7 @@ export class Measurer {
       const previous = all[index - 1] ?? "";
       // A number on a line of its own is not of a kind with the ids that begin other lines.
       const label = this.vocabulary.has(previous) ? previous : all.length === 1 ? "" : `word ${index + 1}`;
-      numbers.set(label, plus(numbers.get(label) ?? 0, Number(word)));
+      if (!numbers.get(label)?.push(Number(word))) numbers.set(label, [Number(word)]);
     }
     return { words: all.filter((word) => !isNumeral(word) && word !== "§call§"), numbers };
   }

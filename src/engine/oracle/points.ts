@@ -118,6 +118,7 @@ const WHEN: Record<Phase, string> = {
   "later-call": "in a later call, ",
   exit: "as it shut down, ",
   restart: "as it started again, ",
+  sigterm: "as it shut down on SIGTERM, ",
 };
 
 /** As in: after it renamed "a" to "b", before it wrote "c". */

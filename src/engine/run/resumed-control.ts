@@ -3,12 +3,12 @@ import { type History, setupOf } from "../model/history.js";
 import type { Scenario } from "../model/plan.js";
 import { isExplained } from "../oracle/assess.js";
 import type { Baseline } from "../oracle/baseline.js";
-import { settle, untilStored, writeFirst } from "../trial/steps.js";
+import { settle, untilStored } from "../trial/steps.js";
 import type { Workload } from "../trial/workload.js";
 import type { Perform } from "./step-controls.js";
 
 /** For the review: the most that it comes to. */
-export const RESUMED_CONTROL = { trials: 3, calls: 3 * 2 };
+export const RESUMED_CONTROL = { trials: 3, calls: 3 };
 
 /** The run of the control that worked. Absent where none did, or none is needed. */
 export async function tryResuming(
@@ -43,11 +43,11 @@ export async function tryResuming(
 const NOT_RESUMED =
   "No new call is made after a restart. A new process does not take one as the first did, with or without the setup calls.";
 
+/** No call comes before the restart: it could store what until then only the process knew. */
 function resumedControl(setupAgain: readonly number[]): Workload {
   return {
-    sends: () => 2,
+    sends: () => 1,
     async run(trial) {
-      await writeFirst(trial, 1);
       await untilStored(trial);
       trial.setupAgain = setupAgain;
       await trial.restart();

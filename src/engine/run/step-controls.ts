@@ -10,10 +10,12 @@ import { isExplained } from "../oracle/assess.js";
 import type { Baseline } from "../oracle/baseline.js";
 import type { Controls } from "../oracle/inference/samples.js";
 import { pointsOf } from "../oracle/points.js";
+import { LATER_CALL } from "../oracle/quota.js";
 import { pairOf } from "../oracle/serial-orders.js";
+import { platform } from "../process/platform.js";
 import type { TrialOrder } from "../trial/run-trial.js";
 import { tracingMethods } from "../trial/stepper.js";
-import { nextAlongside, untilStored } from "../trial/steps.js";
+import { nextAlongside, terminate, untilStored } from "../trial/steps.js";
 import type { Trial } from "../trial/trial.js";
 import type { Workload } from "../trial/workload.js";
 import type { FaultTrial } from "./schedule.js";
@@ -27,7 +29,7 @@ const QUICK_CALL_MS = 50;
 const RATE_LIMIT_MS = 1100;
 
 /** For the review: the most that the traced controls come to, and how often each pair of calls is made in series. */
-export const TRACED_CONTROLS = { trials: 2, calls: LONG_SERIES + WIDTH + 1 };
+export const TRACED_CONTROLS = { trials: 2, calls: LONG_SERIES + WIDTH + 2 };
 export const SERIAL_RUNS = 4;
 
 /** Runs a control that only teaches. `doubt` says what keeps it from that, if anything does. */
@@ -136,7 +138,7 @@ function tracedControl(tracing: TracingMethod | undefined, long: boolean): Workl
           throw new Inconclusive(`A call was answered with ${quote(lastReply(call))}`);
       }
       const isLong = long && !pointsOf(history) && callMs < QUICK_CALL_MS;
-      const length = repeatable < WIDTH ? repeatable : isLong ? LONG_SERIES : 0;
+      const length = repeatable < WIDTH ? repeatable : isLong ? LONG_SERIES : (baseline.quota?.calls ?? 0);
       while (callsOf(history).length < length) await trial.call();
       await untilStored(trial);
       if (durability?.durable) {
@@ -144,10 +146,15 @@ function tracedControl(tracing: TracingMethod | undefined, long: boolean): Workl
         await traced(trial, "restart", async () => (await trial.start()).roundTrip());
       }
       await trial.observe(durability?.durable ? "restarted" : "after", true);
-      if (repeatable >= WIDTH) return;
-      // Stock stays sold out. A limit on the rate, or for each process, does not.
-      await trial.pause(RATE_LIMIT_MS);
-      await trial.call();
+      if (repeatable < WIDTH || (long && baseline.quota)) {
+        // Stock stays sold out. A limit on the rate, or for each process, does not.
+        await trial.pause(RATE_LIMIT_MS);
+        await trial.call();
+        if (baseline.quota) await trial.observe(LATER_CALL);
+      }
+      // Over HTTP that is how it left before. Under strace, the signal would be strace's.
+      if (durability?.durable && tracing === "preload" && trial.session.pipes && platform.signals)
+        await traced(trial, "sigterm", () => terminate(trial));
     },
   };
 }

@@ -94,6 +94,18 @@ export async function checkAlive(trial: Trial): Promise<void> {
   if (answer.kind === "none") throw new Inconclusive(`A request after the fault got ${problemOf(answer)}.`);
 }
 
+/** How long a host waits for a signal to work before it closes the pipes. */
+export const SIGNAL_GRACE_MS = 300;
+
+/** Ends the target with SIGTERM, so that its handler for that runs. */
+export async function terminate(trial: Trial): Promise<void> {
+  const { session } = trial;
+  session.act("signal", "SIGTERM");
+  session.tree?.signalAll("SIGTERM");
+  await session.tree?.ended(SIGNAL_GRACE_MS, trial.signal);
+  await trial.leave();
+}
+
 /** The scenario's call and the one alongside it at `index`, not yet sent. */
 export function nextAlongside(trial: Trial, index: number): [Call, Call] {
   const asPair = (call: Call): Call => Object.assign(call, { role: "alongside", alongside: index, expected: {} });

@@ -7,7 +7,7 @@ import type { Baseline } from "../../oracle/baseline.js";
 import type { Points } from "../../oracle/points.js";
 import { makeFreshCall } from "../../trial/fresh-call.js";
 import { atPoint, type Moment, sendUntil, timedMoments } from "../../trial/moments.js";
-import { settle, untilStored, writeFirst } from "../../trial/steps.js";
+import { settle, terminate, untilStored, writeFirst } from "../../trial/steps.js";
 import type { Trial } from "../../trial/trial.js";
 import type { CaseTrial } from "../fault.js";
 import { BRIEF_CALL_MS, EARLIER_WRITES, endShot, killAndRecover } from "./aftermath.js";
@@ -20,6 +20,7 @@ const MOST_POINTS: Record<Phase, number> = {
   "later-call": 6,
   exit: 6,
   restart: 6,
+  sigterm: 6,
 };
 const MOST_TIMED = 3;
 /** Each kill takes two calls, the one killed and a new one, and a trial makes no more than the series did. */
@@ -45,7 +46,7 @@ export function killsAtSteps({ kill, method }: Points, baseline: Baseline): Case
     ...first.map((point) => inCalls([point], 0, method)),
     ...of("later-call").map((point) => inCalls([point], point.earlierCalls ?? 0, method)),
     ...of("first-start").map((point) => inFirstStart(point, method)),
-    ...inGroups(of("exit"), shotsInTrial(baseline)).map((points) => inExits(points, method)),
+    ...inGroups([...of("exit"), ...of("sigterm")], shotsInTrial(baseline)).map((points) => inExits(points, method)),
     ...inGroups(of("restart"), SHOTS_IN_A_TRIAL).map((points) => inRestarts(points, method)),
   ];
 }
@@ -102,7 +103,7 @@ const inExits = (points: readonly Point[], tracing: TracingMethod): CaseTrial =>
     for (const point of points) {
       await untilStored(trial);
       const kill = (): Promise<void> => trial.session.kill("first-change", { held: true });
-      await atPoint(trial, point, () => trial.leave(), kill);
+      await atPoint(trial, point, () => (point.phase === "sigterm" ? terminate(trial) : trial.leave()), kill);
       if (!(await killAndRecover(trial, "first-change"))) return;
     }
   },

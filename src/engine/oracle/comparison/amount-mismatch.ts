@@ -19,6 +19,15 @@ function matchOneStep(amounts: readonly Amount[], { baseline, measure }: Situati
   );
 }
 
+/** As when a journal is replayed twice. What goes up by one may also count recoveries, so it shows nothing. */
+function showsMoreCallsThanWereSent({ feature, growth }: Amount, { measure, calls, attemptsOf }: Situation): boolean {
+  if (growth.by !== "count" || !growth.step || sameAmount(Math.abs(growth.step), 1)) return false;
+  const shown = 1 + (amountIn(measure, feature) - (growth.totals[1] ?? 0)) / growth.step;
+  return (
+    sameAmount(shown, Math.round(shown)) && Math.round(shown) > calls.reduce((sum, call) => sum + attemptsOf(call), 0)
+  );
+}
+
 interface Context {
   situation: Situation;
   tokens: TokenView;
@@ -128,7 +137,7 @@ export function mismatchOf(amount: Amount, context: Context): Mismatch | string 
   const observed = `${name.replace(/^t/, "T")} changed by ${signed(seen)}, which no order of the calls gives.`;
   // On real data, others write too.
   if (!baseline.isolated && tokens.parts.length > 0) return undefined;
-  if (certain && (role === "lead" || !baseline.isolated))
+  if (certain && ((role === "lead" && !showsMoreCallsThanWereSent(amount, situation)) || !baseline.isolated))
     return `The state matches no control. ${observed} Put {{token}} in the call.`;
   const twoReadings = !certain || (appendOnly && inOtherFile.length > 0);
   return { ...damaged, expected: `It changes by ${signed(wanted)}, as in the controls.`, observed, twoReadings };

@@ -1,7 +1,7 @@
 // A call that was cut short may leave its record unfinished. That is damage only where the target shows it as it shows a whole one.
 import { stringifyJson } from "../../base/json.js";
 import { quote } from "../../base/quote.js";
-import { type History, isPlain, type Observation } from "../../model/history.js";
+import { type Call, type History, isPlain, type Observation } from "../../model/history.js";
 import { recordsShownIn } from "../inference/whole-records.js";
 import type { StateReader } from "../reader.js";
 import type { Mismatch } from "./mismatch.js";
@@ -9,6 +9,22 @@ import type { Situation } from "./situation.js";
 
 /** A whole record that is numbered up to this, or by 100, may hold a state or a percentage there. */
 const MOST_STATES = 3;
+
+/** The calls that were cut short, and whose record has a word that no whole one has, such as "interrupted". */
+export function markedUnfinished(
+  history: History,
+  state: Observation,
+  { baseline, unknown }: Situation,
+  reader: StateReader,
+): Call[] {
+  if (baseline.wholeRecords.size === 0 || unknown.length === 0) return [];
+  return recordsShownIn(history, state, reader).flatMap(({ call, kind, marks }) => {
+    const isOfValue = (mark: string): boolean =>
+      !mark.startsWith("§") && !marks.has(`§empty ${mark.slice(0, mark.lastIndexOf(":"))}`);
+    const words = new Set([...marks].filter(isOfValue));
+    return unknown.includes(call) && baseline.wholeRecords.get(kind)?.pattern.matches(words) === false ? call : [];
+  });
+}
 
 export function halfRecords(
   history: History,

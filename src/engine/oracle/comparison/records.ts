@@ -5,6 +5,7 @@ import { quote } from "../../base/quote.js";
 import { TOKEN } from "../../base/tokens.js";
 import { type Call, callsOf, eventsOf, type History, type Observation } from "../../model/history.js";
 import { sessionOf } from "../../model/sessions.js";
+import type { Change } from "../diff.js";
 import { ignoreMatcher } from "../ignore.js";
 import type { Place } from "../places.js";
 import type { StateReader } from "../reader.js";
@@ -14,6 +15,8 @@ import type { Mismatch } from "./mismatch.js";
 interface OwnedRecord {
   fields: JsonObject;
   calls: Call[];
+  /** Its fields have names. Those of a row or a line are known by their place. */
+  isNamed: boolean;
 }
 
 /** For one list of records, what the series shows. */
@@ -24,18 +27,30 @@ export interface RecordRule {
   numbered: string[];
 }
 
+/** An id in a line stands near its start. */
+const MOST_WORDS = 12;
+
+function fieldsOf({ kind, record }: Exclude<Change, { kind: "value" }>): JsonObject {
+  if (isObject(record)) return record;
+  if (kind !== "record") return {};
+  if (Array.isArray(record)) return { ...record } as JsonObject;
+  const words = typeof record === "string" ? record.split(/[\s,;|]+/).filter(Boolean) : [];
+  return { ...words.slice(0, MOST_WORDS), rest: words.slice(MOST_WORDS).join(" ") } as JsonObject;
+}
+
 function recordsIn(history: History, state: Observation, reader: StateReader): Map<Place, OwnedRecord[]> {
   const found = new Map<Place, OwnedRecord[]>();
   const made = callsOf(history);
   const isIgnored = ignoreMatcher(history.scenario?.observe?.ignore);
   for (const change of reader.changes(history, state).flatMap(({ changes }) => changes)) {
-    if (change.kind === "value" || change.sign < 0 || !isObject(change.record)) continue;
-    const kept = Object.entries(change.record).filter(([key]) => !isIgnored([...change.path, `.${key}`]));
+    if (change.kind === "value" || change.sign < 0) continue;
+    const kept = Object.entries(fieldsOf(change)).filter(([key]) => !isIgnored([...change.path, `.${key}`]));
     const fields = Object.fromEntries(kept);
     const texts = Object.values(fields).filter((field) => typeof field === "string");
     const calls = made.filter(({ token }) => texts.some((text) => text.includes(token)));
     const place = reader.measurer.placeOf(change, history.dir);
-    if (calls.length > 0) found.set(place, [...(found.get(place) ?? []), { fields, calls }]);
+    if (calls.length > 0)
+      found.set(place, [...(found.get(place) ?? []), { fields, calls, isNamed: isObject(change.record) }]);
   }
   return found;
 }
@@ -90,7 +105,8 @@ export function compareRecords(
     const damaged = { kind: "damaged", extent: "recent-writes" } as const;
     const inFields = ({ fields }: OwnedRecord): number =>
       Object.values(fields).filter((field) => acknowledged.some(({ token }) => String(field).includes(token))).length;
-    const mixed = oneOwner && records.find((record) => record.calls.length > 1 && inFields(record) > 1);
+    const mixed =
+      oneOwner && records.find((record) => record.isNamed && record.calls.length > 1 && inFields(record) > 1);
     if (mixed) {
       const observed = `One holds the values of calls ${mixed.calls.map(({ n }) => n).join(" and ")}: ${quote(stringifyJson(mixed.fields))}`;
       return [
@@ -114,13 +130,13 @@ export function compareRecords(
       if (!shared) return [];
       return {
         ...damaged,
-        expected: `Each record has its own ${quote(field)}, as in series.`,
+        expected: `Each record has its own ${shared[0]?.isNamed ? quote(field) : "number"}, as in series.`,
         observed: `${shared.length} have one number: ${shared
           .slice(0, 3)
           .map(({ fields }) => quote(String(fields[field])))
           .join(", ")}.`,
         calls: shared.flatMap(({ calls }) => calls),
-        parts: [field],
+        parts: [shared[0]?.isNamed ? field : place.name],
         twoReadings: !mustDiffer(shared, whole, field, history),
         blocksPass: true,
       };

@@ -48,7 +48,8 @@ export function logsRequests({ appendOnly, repeats }: TokenPart, { tokens, amoun
 
 const were = (amount: number): string => `${count(amount, "call")} ${amount === 1 ? "was" : "were"} acknowledged`;
 
-export function compareTokens(situation: Situation, view: TokenView): Mismatch[] {
+/** `unfinished`: the calls whose records say that they are. */
+export function compareTokens(situation: Situation, view: TokenView, unfinished: readonly Call[]): Mismatch[] {
   const repeated = view.parts.flatMap((part) => repeatIn(part, situation, view) ?? []);
   // In a part of bounded size, the extra copies of a duplicate rightly push earlier calls out.
   const crowded = (part: TokenPart): boolean =>
@@ -57,7 +58,9 @@ export function compareTokens(situation: Situation, view: TokenView): Mismatch[]
     ...view.parts.flatMap((part) => (crowded(part) ? [] : (lossIn(part, situation, view) ?? []))),
     ...repeated,
     ...view.parts.flatMap((part) => excessIn(part, situation, view) ?? []),
-    ...[...situation.unknown, ...situation.refused].flatMap((call) => unacknowledged(call, situation, view) ?? []),
+    ...[...situation.unknown, ...situation.refused].flatMap(
+      (call) => unacknowledged(call, situation, view, unfinished.includes(call)) ?? [],
+    ),
   ];
 }
 
@@ -171,7 +174,12 @@ function addsUpTo(calls: readonly Call[], { baseline, measure }: Situation): boo
 }
 
 /** A call that was refused, or never answered, may be absent; the unanswered one may also be whole. */
-function unacknowledged(call: Call, situation: Situation, { parts, shows }: TokenView): Mismatch | undefined {
+function unacknowledged(
+  call: Call,
+  situation: Situation,
+  { parts, shows }: TokenView,
+  saysSo: boolean,
+): Mismatch | undefined {
   const holding = parts.filter((part) => shows(part, call) > 0);
   const lacking = parts.filter((part) => wouldHold(part, call, situation) && shows(part, call) < part.least);
   const isRefused = situation.refused.includes(call);
@@ -205,12 +213,12 @@ function unacknowledged(call: Call, situation: Situation, { parts, shows }: Toke
     observed:
       held === absent
         ? `Call ${call.n} is half applied: its token shows ${count(shows(held, call), "time")}, and after a whole call ${held.least}.`
-        : `Call ${call.n} is half applied: ${quote(held.name)} shows it, and ${quote(absent.name)} does not.`,
+        : `Call ${call.n} is half applied: ${quote(held.name)} shows it, and ${held.name === absent.name ? "another place in it" : quote(absent.name)} does not.`,
     calls: [call],
     parts: names,
     extent: "recent-writes",
     // An observer may list a failed job as such.
-    twoReadings: isRefused || isRecent || (byFiles && !holding.some(isTorn)),
+    twoReadings: isRefused || saysSo || isRecent || (byFiles && !holding.some(isTorn)),
     blocksPass: !isRefused && !isStray,
   };
 }

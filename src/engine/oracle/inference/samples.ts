@@ -18,7 +18,7 @@ export interface Controls {
   varied?: History[];
   /** With its steps noted. No model is inferred from it. */
   traced?: History;
-  /** Setup, and a call on each side of a clean restart. Only where the models explain what that left. */
+  /** Setup, a clean restart and one call. Only where the models explain what that left. */
   resumed?: History;
   /** For each call alongside: the two in each order, more than once. */
   serial?: History[][];
