@@ -95,6 +95,12 @@ const BUGS = [
     { scenario: GIVE },
   ],
   ["error race-anomaly race", "overview answers as it does before", { BUG: "two-locked-steps" }, { scenario: LOOK }],
+  [
+    "error race-anomaly race",
+    "overview answers as it does before",
+    { BUG: "noted-before-charged" },
+    { scenario: LOOK },
+  ],
 ];
 
 export const SHOPS = BUGS.flatMap(([finding, words, env, { runtime = "node", scenario = SELL, ...limits } = {}]) => {

@@ -33,7 +33,8 @@ export function commonTo([first, ...others]: readonly Statement[]): Statement {
 }
 
 /** `perhaps`: it does, but for numbers that may tell of its own wait, and not of the state. */
-export function saysTheSame(now: Statement, inSeries: Statement): "yes" | "perhaps" | "no" {
+export function saysTheSame(now: Statement, inSeries: Statement, inOtherOrder: Statement): "yes" | "perhaps" | "no" {
+  if (showsRecordOf(inOtherOrder, now, inSeries)) return "no";
   const lacking = without(inSeries.items, now.items);
   if (lacking.length === 0) return "yes";
   const added = without(now.items, inSeries.items).map(partsOf);
@@ -44,6 +45,12 @@ export function saysTheSame(now: Statement, inSeries: Statement): "yes" | "perha
       return one.label === label && (hasGrown || isWithinTime);
     });
   return lacking.map(partsOf).every(mayTellOfWait) ? "perhaps" : "no";
+}
+
+/** Whether `now` adds a call's token to `inSeries`, as `other` does. With a word of neither, it may say "pending". */
+function showsRecordOf(other: Statement, now: Statement, inSeries: Statement): boolean {
+  const added = without(now.items, inSeries.items).filter((item) => Number.isNaN(partsOf(item).value));
+  return added.includes("§call§") && without(added, without(other.items, inSeries.items)).length === 0;
 }
 
 /** Of a word, the value is NaN. */

@@ -82,7 +82,10 @@ export function compareWithOrders(history: History, state: Observation, known: S
     // A reading must show one order's state before or after the write, and not something between.
     return SIDES.flatMap((side) => {
       if (!reads[side] || told[side] !== "served") return [];
-      const likeness = orders.map(({ said }) => saysTheSame(statementOf(history, calls[side]), said[side]));
+      const now = statementOf(history, calls[side]);
+      const likeness = orders.map(({ first, said }) =>
+        saysTheSame(now, said[side], (orders[other(first)] as Order).said[side]),
+      );
       if (likeness.includes("yes")) return [];
       const expected = `${toolOf(side)} answers as it does before ${toolOf(other(side))}, or as it does after.`;
       const observed = `It answered ${quote(lastReply(calls[side] as Call), 300)}`;
