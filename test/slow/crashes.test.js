@@ -65,10 +65,17 @@ describe.concurrent("a new process gets the setup calls that it needs, and no ot
     expect([...repeatedIn(project, result.run)]).toEqual(repeated);
   });
 
-  test("a setup call that writes does not hide a store that is loaded too late", async ({ project, expect }) => {
-    const result = await project.run(planOf(shop({ BUG: "loads-late" }), [], { ...SELL, setup: [gift] }));
-    expect(found(result)).toEqual(["error lost-write"]);
-  });
+  // A journal may be only a log, so that is a warning, as it is with no setup.
+  test.for([
+    ["json", "error"],
+    ["journal", "warning"],
+  ])(
+    "a setup call that writes does not hide a %s store that is loaded too late",
+    async ([SHOP, level], { project, expect }) => {
+      const result = await project.run(planOf(shop({ SHOP, BUG: "loads-late" }), [], { ...SELL, setup: [gift] }));
+      expect(found(result)).toEqual([`${level} lost-write`]);
+    },
+  );
 
   test("on real data none is repeated, and an observer that needs one proves no loss", async ({ project, expect }) => {
     const scenario = { ...LOGGED_IN, expect: { durable: true } };

@@ -138,8 +138,6 @@ export interface Call {
   probeCall?: boolean;
   /** Made after a fault on scratch data, to see that the target still takes a new call. */
   fresh?: boolean;
-  /** Of a setup call that was watched: it did more to the files than add lines. */
-  wrote?: boolean;
   /** The scenario's expectations, filled in for this call. */
   expected: { reply?: string; state?: string; lacks?: string; error?: string };
   attempts: Attempt[];

@@ -8,7 +8,7 @@ import { type Call, eventsOf, type FileChange, replyText, setupOf, succeeded, to
 import { hint } from "../model/mcp.js";
 import { type ControlName, WIDTH } from "../model/plan.js";
 import { hasChanged } from "../oracle/has-changed.js";
-import { howHiddenAtRestart } from "../oracle/inference/resuming.js";
+import { hasWritten, howHiddenAtRestart } from "../oracle/inference/resuming.js";
 import { LATE } from "../oracle/reader.js";
 import { numberIn } from "../oracle/words.js";
 import { isToldOf } from "../plan/plan.js";
@@ -73,10 +73,11 @@ export function onceControl(restart: boolean): Workload {
  */
 async function setUpUntilShown(trial: Trial): Promise<void> {
   const setup = setupOf(trial.history);
-  const likeliestFirst = [...setup.filter(({ wrote }) => !wrote), ...setup.filter(({ wrote }) => wrote)];
+  const wrote = (call: Call): boolean => hasWritten(trial.history, call, trial.baseline.external);
+  const likeliestFirst = [...setup.filter((call) => !wrote(call)), ...setup.filter(wrote)];
   for (const call of likeliestFirst.slice(0, MOST_SETUP_AGAIN)) {
     const hidden = howHiddenAtRestart(trial.history);
-    if (!hidden || (call.wrote && hidden !== "fails")) return;
+    if (!hidden || (wrote(call) && hidden !== "fails")) return;
     await repeatSetupCall(trial, call);
     await trial.observe("restarted", true);
   }

@@ -3,6 +3,7 @@ import { type History, setupOf } from "../model/history.js";
 import type { Scenario } from "../model/plan.js";
 import { isExplained } from "../oracle/assess.js";
 import type { Baseline } from "../oracle/baseline.js";
+import { hasWritten } from "../oracle/inference/resuming.js";
 import { settle, untilStored } from "../trial/steps.js";
 import type { Workload } from "../trial/workload.js";
 import type { Perform } from "./step-controls.js";
@@ -23,7 +24,7 @@ export async function tryResuming(
   // The least first: what the observer needs, then also what wrote nothing, then all.
   const choices = [
     known,
-    setup.flatMap(({ n, wrote }) => (known.includes(n) || !wrote ? n : [])),
+    setup.flatMap((call) => (known.includes(call.n) || !hasWritten(once, call, baseline.external) ? call.n : [])),
     setup.map(({ n }) => n),
   ];
   const distinct = choices.filter((choice, index) => choice.length !== choices[index - 1]?.length);

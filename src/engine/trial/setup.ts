@@ -3,6 +3,7 @@ import { named, quote } from "../base/quote.js";
 import { Inconclusive } from "../model/event.js";
 import { type Call, replyText, setupOf, succeeded } from "../model/history.js";
 import { FolderWatch } from "../observers/folder-watch.js";
+import { setupLabel } from "../oracle/inference/resuming.js";
 import type { Session } from "../protocol/session.js";
 import type { Caller, PendingCall } from "./caller.js";
 import { outwaitLock, type Waiting } from "./lock-wait.js";
@@ -17,7 +18,7 @@ interface Calling extends Waiting {
   send(call: Call, options?: { timeoutMs: number }): PendingCall;
 }
 
-/** With `watched`, each call notes whether it wrote. */
+/** With `watched`, the files that each call changes are noted. */
 export async function runSetup(trial: Calling, watched: boolean): Promise<void> {
   for (const [index, step] of (trial.history.scenario?.setup ?? []).entries()) {
     const watch = watched ? new FolderWatch(trial.dir, trial.reader.isIgnored) : undefined;
@@ -27,7 +28,8 @@ export async function runSetup(trial: Calling, watched: boolean): Promise<void> 
       const problem = attempt.reply ? quote(replyText(attempt), 300) : "no answer";
       throw new Inconclusive(`Setup call ${index} (${named(step.tool)}) failed: ${problem}`);
     }
-    if (watch) call.wrote = watch.changes([]).some(({ appended, form }) => !appended && form !== "folder");
+    const changed = watch?.changes([]) ?? [];
+    if (changed.length > 0) trial.historyWriter.record({ kind: "files", label: setupLabel(call), changed });
   }
 }
 
