@@ -77,6 +77,11 @@ describe.concurrent("a new process gets the setup calls that it needs, and no ot
     },
   );
 
+  test("a target that takes no call after a restart, whatever is repeated, is no pass", async ({ project, expect }) => {
+    const result = await project.run(planOf(shop({ BUG: "never-reopens" }), ["signal"], { ...SELL, setup: [gift] }));
+    expect(result).toMatchObject({ verdict: "inconclusive", reason: expect.stringContaining("The shop is closed.") });
+  });
+
   test("on real data none is repeated, and an observer that needs one proves no loss", async ({ project, expect }) => {
     const scenario = { ...LOGGED_IN, expect: { durable: true } };
     const result = await project.run(planOf(shop({ LOGIN: "all", DATA: project.root }), [], scenario));

@@ -1,12 +1,15 @@
 // Finds what a new process needs of the setup before it takes a call as the first process did.
-import { type History, setupOf } from "../model/history.js";
+import { quote } from "../base/quote.js";
+import { callsOf, type History, lastReply, setupOf } from "../model/history.js";
 import type { Scenario } from "../model/plan.js";
 import { isExplained } from "../oracle/assess.js";
 import type { Baseline } from "../oracle/baseline.js";
 import { hasWritten } from "../oracle/inference/resuming.js";
+import { placeholdersIn } from "../plan/placeholders.js";
 import { settle, untilStored } from "../trial/steps.js";
 import type { Workload } from "../trial/workload.js";
 import type { Perform } from "./step-controls.js";
+import type { Untested } from "./verdict.js";
 
 /** For the review: the most that it comes to. */
 export const RESUMED_CONTROL = { trials: 3, calls: 3 };
@@ -28,21 +31,37 @@ export async function tryResuming(
     setup.map(({ n }) => n),
   ];
   const distinct = choices.filter((choice, index) => choice.length !== choices[index - 1]?.length);
+  const failed: History[] = [];
   for (const choice of distinct) {
     const variant = choice.length > 0 ? `with setup ${choice.join(", ")}` : undefined;
     // What is in doubt with no further setup call is in doubt after any restart.
     const works = (run: History): boolean => isExplained(run, baseline, choice === known);
     const history = await perform(
       { label: { scenario: scenario.name, control: "resumed", variant }, workload: resumedControl(choice), scenario },
-      (run) => (choice === distinct.at(-1) && !works(run) ? { verdict: "skipped", reason: NOT_RESUMED } : undefined),
+      (run) => (choice === distinct.at(-1) && !works(run) ? gapIn([...failed, run], scenario, baseline) : undefined),
     );
     if (works(history)) return history;
+    failed.push(history);
   }
   return undefined;
 }
 
-const NOT_RESUMED =
-  "No new call is made after a restart. A new process does not take one as the first did, with or without the setup calls.";
+/** A call that quotes a reply of the setup may hold a key to that process. Any other should work in the next one. */
+function gapIn(runs: readonly History[], scenario: Scenario, { replies }: Baseline): Untested {
+  const calls = runs.flatMap((run) =>
+    callsOf(run).map((call) => ({ call, outcome: replies.outcomeOf(call, run.dir) })),
+  );
+  const [first] = calls;
+  const quotesSetup = placeholdersIn(scenario.call).some(({ name }) => /^setup\.\w+\.result/.test(name));
+  if (!first || quotesSetup || calls.some(({ outcome }) => outcome === "acknowledged")) {
+    const why = "A new process does not take one as the first did, with or without the setup calls.";
+    return { verdict: "skipped", reason: `No new call is made after a restart. ${why}` };
+  }
+  return {
+    verdict: "inconclusive",
+    reason: `After a clean restart the call is answered with ${quote(lastReply(first.call))}, and repeating the setup does not help. Check that the target can go on from its own data.`,
+  };
+}
 
 /** No call comes before the restart: it could store what until then only the process knew. */
 function resumedControl(setupAgain: readonly number[]): Workload {

@@ -211,7 +211,9 @@ function scenarioLines(plan: Plan, scenario: Scenario, contents: FileContents): 
       (step) =>
         `  setup, once a ${again > 0 ? "session" : "trial"} (at most ${count(trials + again, "time")}): ${callText(step)}`,
     ),
-    ...(resumed.trials > 0 ? ["    and again after each restart, where a new process needs it"] : []),
+    ...(resumed.trials > 0
+      ? ["    and again in each further process that needs it, up to five times where it is refused"]
+      : []),
     `  calls ${callText(scenario.call)}`,
     `    at most ${count(inFaults + inControls, "time")}: ${inControls} in controls and ${inFaults} under faults, with up to ${retries} ${retries === 1 ? "retry" : "retries"} of a call`,
     ...(isolated ? [`    in up to ${varied} of the controls, one of its numbers is doubled, or changed by one`] : []),
