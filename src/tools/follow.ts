@@ -47,13 +47,10 @@ export async function waitForRun(id: string, waitMs: number, context: Context): 
     if (run.status !== "running" || left <= 0) return run;
     const { pass, fail, inconclusive, skipped } = workspace.store.trials.count(id);
     const done = pass + fail + inconclusive + skipped;
-    const total = summaryOf(run).total || undefined;
-    if (done > reported)
-      progress?.(
-        done,
-        total && Math.max(total, done),
-        `${run.title}: ${done} of ${total ?? "?"} trials, ${fail} failed`,
-      );
+    // A fault that is aimed again makes more trials than were expected.
+    const expected = summaryOf(run).total;
+    const total = expected ? Math.max(expected, done) : undefined;
+    if (done > reported) progress?.(done, total, `${run.title}: ${done} of ${total ?? "?"} trials, ${fail} failed`);
     reported = done;
     await (live ? within(live.done, Math.min(left, POLL_MS), signal) : sleep(Math.min(left, POLL_MS), signal));
   }
