@@ -1,5 +1,5 @@
 import { describe } from "vitest";
-import { found, planOf } from "../support/plans.js";
+import { found, ledger, POST, POST_BY_FILES, planOf } from "../support/plans.js";
 import { test } from "../support/project.js";
 import { GIVE, LOGGED_IN, QUICK_SHOPS, SELL, SHOPS, shop } from "../support/shop.js";
 import { testShops } from "../support/shop-tests.js";
@@ -32,6 +32,21 @@ describe.concurrent("a held call raises no false alarm", () => {
     const scenario = { ...SELL, alongside: [{ tool: "overview", arguments: { timed: true } }] };
     const result = await project.run(planOf(shop(), ["race"], scenario));
     expect([result.verdict, found(result).filter((one) => one !== "warning race-anomaly race")]).toEqual(["pass", []]);
+  });
+});
+
+describe.concurrent("the retry after a kill, where each call replaces a value", () => {
+  test.for([
+    ["its tool", POST],
+    ["its files", POST_BY_FILES],
+  ])("is no second change in a revision or a history, by %s", async ([, scenario], { project, expect }) => {
+    const files = { "book.json": JSON.stringify({ title: "first", revision: 1, entries: [] }) };
+    const result = await project.run(planOf(ledger("title-with-history"), ["kill"], { ...scenario, files }));
+    expect([result.verdict, result.reason, found(result)]).toEqual(["pass", undefined, []]);
+  });
+
+  test.for(["forgets-repeats", "knows-newest-only"])("is applied twice by %s", async (book, { project, expect }) => {
+    expect(found(await project.run(planOf(ledger(book), ["kill"], POST)))).toEqual(["error duplicate-effect kill"]);
   });
 });
 

@@ -31,16 +31,16 @@ export function lockPauses({ history, baseline, context, dir }: Waiting): readon
   return wasForced(history) && documents.every(({ name }) => !isTornDocument(dir, name)) ? context.waits.lockMs : [];
 }
 
-/**
- * Repeats `attempt` until it has no setback, or a lock would have expired. Returns whether it came right.
- * `patienceMs` is all of the pauses: a target that waits for the lock itself needs that much longer to answer.
- */
+/** All of the pauses: a target that waits for the lock itself needs that much longer to answer. */
+export const patienceFor = (trial: Waiting): number => lockPauses(trial).reduce((sum, ms) => sum + ms, 0);
+
+/** Repeats `attempt` until it has no setback, or a lock would have expired. Returns whether it came right. */
 export async function outwaitLock(
   trial: Waiting,
   attempt: (patienceMs: number) => Promise<Setback | undefined>,
 ): Promise<boolean> {
   const pauses = lockPauses(trial);
-  const patienceMs = pauses.reduce((sum, ms) => sum + ms, 0);
+  const patienceMs = patienceFor(trial);
   const began = performance.now();
   let problem: string | undefined;
   for (let tries = 0; ; tries++) {

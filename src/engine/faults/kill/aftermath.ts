@@ -1,8 +1,10 @@
 // What follows each kill.
 import type { Call } from "../../model/history.js";
 import { assessAll } from "../../oracle/assess.js";
-import { recover } from "../../trial/fresh-call.js";
-import { readAfterRestart, retry, settle } from "../../trial/steps.js";
+import { accumulates } from "../../oracle/inference/growth.js";
+import { makeFreshCall, recover } from "../../trial/fresh-call.js";
+import { patienceFor } from "../../trial/lock-wait.js";
+import { readAfterRestart, settle } from "../../trial/steps.js";
 import type { Trial } from "../../trial/trial.js";
 
 export const EARLIER_WRITES = 2;
@@ -16,19 +18,40 @@ export async function killAndRecover(trial: Trial, variant: string, freshCall: b
   return (await (freshCall ? recover(trial) : readAfterRestart(trial))) === "sound";
 }
 
-export async function retryAndRead(trial: Trial, call: Call): Promise<boolean> {
-  if (trial.retries === 0) return true;
-  await retry(trial, call);
-  return (await settle(trial, "retried")) === "sound";
+/** The same, and the killed call is sent again. */
+export async function killAndRetry(trial: Trial, variant: string, call: Call, freshCall: boolean): Promise<boolean> {
+  if (!(await killAndRecover(trial, variant, false))) return false;
+  const fresh = async (): Promise<boolean> => !freshCall || (await makeFreshCall(trial)) === "sound";
+  if (trial.retries === 0) return fresh();
+  const retried = async (patienceMs: number): Promise<boolean> => {
+    await trial.answered(trial.send(call, { timeoutMs: trial.context.plan.limits.timeoutMs + patienceMs }));
+    return (await settle(trial, "retried")) === "sound";
+  };
+  if (!freshCall || !wouldBeSetAgain(trial, call)) return (await fresh()) && retried(0);
+  // It is then the first to meet a lock that the kill left behind.
+  return (await retried(patienceFor(trial))) && fresh();
+}
+
+/**
+ * Where each call replaces the one before, a retry after a newer call is a real change, and rightly counts as one in
+ * a revision or a history. Beside a total that is data, it is a bug all the same: only the newest key is remembered.
+ */
+function wouldBeSetAgain({ history, baseline }: Trial, call: Call): boolean {
+  const data = baseline.amounts.filter(({ role }) => role === "data");
+  const replaces = baseline.tokens.some(({ keeps }) => keeps === 1) || data.some(({ growth }) => growth.by === "last");
+  if (!replaces || data.some(({ inPlace, growth }) => inPlace && accumulates(growth))) return false;
+  return assessAll(history, baseline).at(-1)?.assessment.applied.includes(call) ?? false;
 }
 
 /** Ends one of several kills in a trial. Returns whether the next may follow. */
 export async function endShot(trial: Trial, call: Call, isLast: boolean, freshCall: boolean): Promise<boolean> {
   const { context, baseline } = trial;
-  if (!(await killAndRecover(trial, "first-change", freshCall))) return context.isolated && lostOnlyRecentWrites(trial);
   // A retry that applies twice would spoil the state for the next kill.
   const retries = isLast || (context.isolated && baseline.repeats === false);
-  return !retries || retryAndRead(trial, call);
+  const isSound = await (retries
+    ? killAndRetry(trial, "first-change", call, freshCall)
+    : killAndRecover(trial, "first-change", freshCall));
+  return isSound || (context.isolated && call.attempts.length === 1 && lostOnlyRecentWrites(trial));
 }
 
 /** That may be a known failure, and a later kill may yet do worse. */
