@@ -54,6 +54,32 @@ describe.concurrent("what was there before the call", () => {
     expect(found(await run("plain"))).toEqual([]);
     expect(found(await run(book))).toEqual(["warning collateral-change"]);
   });
+
+  const TITLED = JSON.stringify({ title: "Old Accounts", slug: "old-accounts", note: "paid by cheque", entries: [] });
+
+  test.for([
+    ["title-clears-note", '"note" was "paid by cheque"'],
+    ["title-sets-note", 'both "Old Accounts" and "paid by cheque"'],
+  ])("is missed in the plan's files under %s", async ([book, words], { project, expect }) => {
+    const run = (one) => project.run(planOf(ledger(one), [], { ...POST, files: { "book.json": TITLED } }));
+    expect(found(await run("title"))).toEqual([]);
+    expect((await run(book)).findings).toMatchObject([
+      { check: "collateral-change", observed: expect.stringContaining(words) },
+    ]);
+  });
+
+  test("is missed where a create takes the number of a record from setup", async ({ project, expect }) => {
+    const posts = ["rent", "coal", "wages"].map((text) => ({ tool: "post", arguments: { text, amount: 7 } }));
+    const setup = [...posts, { tool: "remove", arguments: { text: "rent" } }];
+    const run = (book, scenario) => project.run(planOf(ledger(book), [], { ...POST, setup, ...scenario }));
+    expect(await run("numbered")).toMatchObject({ ...PASS, findings: [] });
+    expect(await run("newest-only")).toMatchObject({ ...PASS, findings: [] });
+    expect(await run("numbered-by-count")).toMatchObject({
+      verdict: "inconclusive",
+      findings: [{ check: "lost-write", level: "warning", observed: expect.stringContaining('"wages"') }],
+    });
+    expect(await run("numbered-by-count", { expect: { model: "register" } })).toMatchObject(PASS);
+  });
 });
 
 describe.concurrent("what was not put to the test does not pass, and the twin does", () => {

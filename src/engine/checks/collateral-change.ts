@@ -1,11 +1,13 @@
-import { isContainer, isNumeric, isObject } from "../base/json.js";
+import { isContainer, isNumeric, isObject, stringsIn } from "../base/json.js";
 import { named, quote } from "../base/quote.js";
 import { SchemaNode } from "../base/schema-walk.js";
 import { type Call, callsOf, eventsOf, framesOf, seededFiles } from "../model/history.js";
 import type { Change, Leaf } from "../oracle/diff.js";
+import { seededWords } from "../oracle/inference/parts.js";
+import { type Overwritten, overwrittenBy } from "../oracle/overwritten.js";
 import { namesOf } from "../oracle/path.js";
 import { afterOneCall } from "../oracle/reader.js";
-import { numberIn, valuesIn } from "../oracle/words.js";
+import { numberIn, plannedWords, valuesIn } from "../oracle/words.js";
 import { defineCheck } from "./check.js";
 import type { Evidence } from "./evidence.js";
 
@@ -13,9 +15,16 @@ type Edit = Extract<Change, { kind: "value" }>;
 
 const isBlank = (leaf: unknown): boolean => !leaf;
 
+const keysIn = (value: unknown): Array<[string, unknown]> =>
+  isObject(value)
+    ? Object.entries(value).flatMap(([key, item]) => [[key, item] as [string, unknown], ...keysIn(item)])
+    : [];
+
 export const collateralChange = defineCheck({
   name: "collateral-change",
-  summary: "A call changes or clears a value that it did not name, and that setup or the plan's files gave. A warning.",
+  summary:
+    "A call clears a value that it did not name, resets one that setup gave, or puts its one value in place of two. Only values from " +
+    "setup or the plan's files count. A warning; `expect.stateContains` makes such a loss an error.",
   find(evidence) {
     const { history, baseline, controls } = evidence;
     const [call] = callsOf(history);
@@ -30,6 +39,8 @@ export const collateralChange = defineCheck({
     const inPlace = updates.filter(({ from }) => from !== undefined || !cameOrWent);
     const observed =
       (inPlace.length > 0 ? unnamedField(evidence, call, edits, given) : undefined) ??
+      clearedInFiles(evidence, call, edits, inPlace) ??
+      twoOverwritten(call, overwrittenBy(call, changes, history, state)) ??
       otherRecords(evidence) ??
       (cameOrWent || inPlace.length === 0 ? droppedField(evidence, call, changes, given) : undefined);
     if (!observed) return [];
@@ -61,10 +72,6 @@ function unnamedField(
   given: ReadonlySet<string>,
 ): string | undefined {
   const schema = SchemaNode.of(baseline.tool?.inputSchema);
-  const keysIn = (value: unknown): Array<[string, unknown]> =>
-    isObject(value)
-      ? Object.entries(value).flatMap(([key, item]) => [[key, item] as [string, unknown], ...keysIn(item)])
-      : [];
   const sent = new Set(keysIn(call.arguments).map(([key]) => key));
   const fromSetup = history.calls.filter(({ role }) => role === "setup").flatMap((setup) => keysIn(setup.arguments));
   const isValue = (leaf: Leaf | undefined, value: unknown): boolean =>
@@ -82,6 +89,42 @@ function unnamedField(
     return `The call did not name ${quote(key)}. ${quote(namesOf(edit.path).field)} was ${quote(String(edit.from))}, and ${now}.`;
   }
   return undefined;
+}
+
+/** An update has blanked a text of the plan's files, in a field that it neither named nor set. */
+function clearedInFiles(
+  { history }: Evidence,
+  call: Call,
+  edits: readonly Edit[],
+  updates: readonly Edit[],
+): string | undefined {
+  const fieldOf = ({ path }: Edit): string => namesOf(path).field;
+  if (!updates.some(fieldOf)) return undefined;
+  const sent = new Set(stringsIn(call.arguments));
+  const cleared = edits.find((edit) => {
+    const { from, to, path } = edit;
+    if (typeof from !== "string" || (to !== "" && to !== null) || sent.has(path.at(-1)?.slice(1) ?? "")) return false;
+    const words = [...plannedWords([from], history.dir)];
+    const isSeeded = words.length > 0 && words.every((word) => seededWords(history).has(word));
+    return isSeeded && !sent.has(from) && !edits.some((other) => other.to === from);
+  });
+  return (
+    cleared && `${quote(fieldOf(cleared))} was ${quote(String(cleared.from))} in the plan's files, and is now blank.`
+  );
+}
+
+/** One value of the call has replaced two that differed, as when a key is matched by its beginning. */
+function twoOverwritten(call: Call, [first, ...others]: readonly Overwritten[]): string | undefined {
+  // A call may give a value twice, or name several records.
+  const namesSeveral = keysIn(call.arguments).some(([, value]) => Array.isArray(value) && value.length > 1);
+  if (!first || namesSeveral || stringsIn(call.arguments).filter((text) => text.includes(call.token)).length > 1)
+    return undefined;
+  // A title and its slug are one value.
+  const plain = ({ from }: Overwritten): string => from.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  const isAlike = (one: Overwritten, other: Overwritten): boolean =>
+    one.words.some((word) => plain(other).includes(word.toLowerCase()));
+  const second = others.find((other) => !isAlike(first, other) && !isAlike(other, first));
+  return second && `The call gave one value. It took the place of both ${quote(first.from)} and ${quote(second.from)}.`;
 }
 
 /** The call names one of setup's records, and those of other setup calls, which do not refer to it, have changed too. */

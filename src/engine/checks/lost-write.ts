@@ -11,6 +11,7 @@ import { adviceFor } from "./store-advice.js";
 import { lossesAfterDamage } from "./stores/damaged-store.js";
 import { droppedArgument } from "./stores/dropped-argument.js";
 import { lossesInGrowth } from "./stores/grown-store.js";
+import { overwrittenSetup } from "./stores/overwritten-setup.js";
 import { lossesInUpgrade } from "./stores/upgraded-store.js";
 
 const basis = "Practice: a client that is told a write succeeded does not make it again.";
@@ -20,7 +21,7 @@ export const lostWrite = defineCheck({
   name: "lost-write",
   summary:
     "An acknowledged write is gone: under a fault, in series, at a restart or in an upgrade. A warning where the server stores nothing, " +
-    "where nothing shows a write, where only the first of a series is kept, where one argument is dropped, where a damaged store is overwritten, and where a long list stops short in silence.",
+    "where nothing shows a write, where only the first of a series is kept, where one argument is dropped, where a call replaces a record that its like added in setup, where a damaged store is overwritten, and where a long list stops short in silence.",
   find(evidence) {
     const { history, controls } = evidence;
     const wording = { level: "error", cause: stateCause(evidence), summary, basis, fix: stateFix(evidence) } as const;
@@ -34,7 +35,9 @@ export const lostWrite = defineCheck({
     ];
     return [
       ...violationsOfKind(evidence, "lost", wording),
-      ...[droppedArgument, lossesAfterDamage, lossesInUpgrade, lossesInGrowth].flatMap((find) => find(evidence)),
+      ...[droppedArgument, overwrittenSetup, lossesAfterDamage, lossesInUpgrade, lossesInGrowth].flatMap((find) =>
+        find(evidence),
+      ),
       ...inControl.flatMap((find) => find(evidence) ?? []).map((found) => ({ basis, events, ...found })),
     ];
   },
