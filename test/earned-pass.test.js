@@ -79,6 +79,8 @@ describe.concurrent("what was there before the call", () => {
       findings: [{ check: "lost-write", level: "warning", observed: expect.stringContaining('"wages"') }],
     });
     expect(await run("numbered-by-count", { expect: { model: "register" } })).toMatchObject(PASS);
+    const inSlots = [6, 7].map((amount) => ({ tool: "post", arguments: { text: "{{token}}", amount } }));
+    expect(await run("slots", { setup: inSlots })).toMatchObject({ ...PASS, findings: [] });
   });
 });
 

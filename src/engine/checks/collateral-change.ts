@@ -52,7 +52,7 @@ export const collateralChange = defineCheck({
         expected: "An update leaves alone what it does not name.",
         observed,
         basis: "Practice: an agent sends only the fields that it means to change.",
-        fix: "Merge the given fields into the stored record, and match that record alone. If the tool is meant to replace all of it, make its fields required.",
+        fix: "Merge the given fields into the stored record, and match that record alone. If the tool is meant to replace all of it, make its fields required. If that field is meant to follow, add it to observe.ignore.",
         events: [
           ...framesOf(history.calls),
           ...eventsOf(history, "state")
@@ -99,7 +99,9 @@ function clearedInFiles(
   updates: readonly Edit[],
 ): string | undefined {
   const fieldOf = ({ path }: Edit): string => namesOf(path).field;
-  if (!updates.some(fieldOf)) return undefined;
+  // The call may clear a field under another name.
+  if (!updates.some(fieldOf) || valuesIn(call.arguments).some((value) => value === "" || value === null))
+    return undefined;
   const sent = new Set(stringsIn(call.arguments));
   const cleared = edits.find((edit) => {
     const { from, to, path } = edit;
@@ -117,13 +119,16 @@ function clearedInFiles(
 function twoOverwritten(call: Call, [first, ...others]: readonly Overwritten[]): string | undefined {
   // A call may give a value twice, or name several records.
   const namesSeveral = keysIn(call.arguments).some(([, value]) => Array.isArray(value) && value.length > 1);
-  if (!first || namesSeveral || stringsIn(call.arguments).filter((text) => text.includes(call.token)).length > 1)
-    return undefined;
+  if (!first || namesSeveral || stringsIn(call.arguments).join().split(call.token).length > 2) return undefined;
   // A title and its slug are one value.
-  const plain = ({ from }: Overwritten): string => from.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-  const isAlike = (one: Overwritten, other: Overwritten): boolean =>
-    one.words.some((word) => plain(other).includes(word.toLowerCase()));
-  const second = others.find((other) => !isAlike(first, other) && !isAlike(other, first));
+  const plain = (text: string): string =>
+    text
+      .normalize("NFKD")
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]/gu, "");
+  const beginsIn = ({ words: [word = ""] }: Overwritten, { from }: Overwritten): boolean =>
+    plain(from).includes(plain(word));
+  const second = others.find((other) => !beginsIn(first, other) && !beginsIn(other, first));
   return second && `The call gave one value. It took the place of both ${quote(first.from)} and ${quote(second.from)}.`;
 }
 

@@ -29,8 +29,9 @@ export function overwrittenBy(
   );
   if (replaced.length === 0) return [];
   const planned = new Set(writtenWords([setupOf(history).map((step) => step.arguments), seededFiles(history)]));
-  const [left, given] = [wordsInState(state), writtenWords(call.arguments)];
-  const isLost = (word: string): boolean => planned.has(word) && !left.has(word) && !given.includes(word);
+  if (!replaced.some(({ from }) => writtenWords(from).some((word) => planned.has(word)))) return [];
+  const [left, given] = [wordsInState(state), new Set(writtenWords(call.arguments))];
+  const isLost = (word: string): boolean => planned.has(word) && !left.has(word) && !given.has(word);
   return replaced
     .map((one) => ({ ...one, words: writtenWords(one.from).filter(isLost) }))
     .filter(({ words }) => words.length > 0);

@@ -12,6 +12,14 @@ const keysOf = (call: Call): string =>
     .sort()
     .join();
 
+/** Each word and number of a call, with the argument that it is in. */
+const termsOf = (call: Call): Set<string> =>
+  new Set(
+    Object.entries(call.arguments ?? {}).flatMap(([key, value]) =>
+      writtenWords(valuesIn(value).map(String)).map((word) => `${key} ${word}`),
+    ),
+  );
+
 /** In setup, calls like this one each added a record. It replaces one of those, and nothing in it says which. */
 export function overwrittenSetup({ history, baseline, controls }: Evidence): Violation[] {
   const [call] = callsOf(history);
@@ -19,21 +27,26 @@ export function overwrittenSetup({ history, baseline, controls }: Evidence): Vio
   if (history !== controls.once || !baseline.works || !baseline.samples || !call || !state) return [];
   const alike = setupOf(history).filter((step) => step.tool === call.tool && keysOf(step) === keysOf(call));
   if (alike.length < 2 || history.scenario?.expect.model) return [];
-  const has = (step: Call, value: unknown): boolean => valuesIn(step.arguments).includes(value);
-  const holds = (step: Call, word: string): boolean => writtenWords(step.arguments).includes(word);
-  const left = wordsInState(state);
-  /** An older record stays, so the store keeps more than its newest; and the call names that one no less. */
-  const isOutlivedBy = (victim: Call, older: Call): boolean => {
-    const own = writtenWords(older.arguments).filter((word) => !holds(victim, word) && !holds(call, word));
-    const isNamed = valuesIn(call.arguments).some((value) => has(victim, value) && !has(older, value));
-    return !isNamed && own.length > 0 && own.every((word) => left.has(word));
-  };
-
   const changes = baseline.samples.reader.changes(history, state).flatMap((source) => source.changes);
-  const lost = overwrittenBy(call, changes, history, state).find(({ words }) => {
-    const index = alike.findLastIndex((step) => words.every((word) => holds(step, word)));
-    const victim = alike[index];
-    return victim && alike.slice(0, index).some((older) => isOutlivedBy(victim, older));
+  const overwritten = overwrittenBy(call, changes, history, state);
+  if (overwritten.length === 0) return [];
+  const [left, said] = [wordsInState(state), [...termsOf(call)]];
+  const given = new Set(writtenWords(call.arguments));
+  const steps = setupOf(history).map((step) => ({
+    isAlike: alike.includes(step),
+    words: new Set(writtenWords(step.arguments)),
+    terms: termsOf(step),
+  }));
+
+  const lost = overwritten.find(({ words }) => {
+    const index = steps.findLastIndex((step) => step.isAlike && words.every((word) => step.words.has(word)));
+    // Another tool between the two may have chosen the record, or closed the older one.
+    const [older, victim] = [steps[index - 1], steps[index]];
+    if (!victim || !older?.isAlike) return false;
+    const isNamed = said.some((term) => victim.terms.has(term) && !older.terms.has(term));
+    // The older record stays, so the store keeps more than its newest.
+    const own = [...older.words].filter((word) => !victim.words.has(word) && !given.has(word));
+    return !isNamed && own.length > 0 && own.every((word) => left.has(word));
   });
   if (!lost) return [];
   return [
