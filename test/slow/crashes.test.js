@@ -35,18 +35,25 @@ describe.concurrent("a held call raises no false alarm", () => {
   });
 });
 
-describe.concurrent("the retry after a kill, where each call replaces a value", () => {
+describe.concurrent("after a kill, where each call replaces a value", () => {
+  const files = { "book.json": JSON.stringify({ title: "first", revision: 1, entries: [] }) };
   test.for([
-    ["its tool", POST],
-    ["its files", POST_BY_FILES],
-  ])("is no second change in a revision or a history, by %s", async ([, scenario], { project, expect }) => {
-    const files = { "book.json": JSON.stringify({ title: "first", revision: 1, entries: [] }) };
-    const result = await project.run(planOf(ledger("title-with-history"), ["kill"], { ...scenario, files }));
-    expect([result.verdict, result.reason, found(result)]).toEqual(["pass", undefined, []]);
+    ["a revision, by the tool", "title-with-revision", POST, "pass", []],
+    ["a revision, by the files", "title-with-revision", POST_BY_FILES, "pass", []],
+    ["what may be a history", "title-with-history", POST, "pass", ["warning duplicate-effect kill"]],
+    ["a set", "title-with-history", { ...POST, expect: { model: "set" } }, "fail", ["error duplicate-effect kill"]],
+    ["keys in memory", "forgets-repeats", POST, "fail", ["error duplicate-effect kill"]],
+    ["a total", "knows-newest-only", POST, "fail", ["error duplicate-effect kill"]],
+  ])("a retry beside %s", async ([, book, scenario, ...wanted], { project, expect }) => {
+    const result = await project.run(planOf(ledger(book), ["kill"], { ...scenario, files }));
+    expect([result.verdict, found(result)]).toEqual(wanted);
   });
 
-  test.for(["forgets-repeats", "knows-newest-only"])("is applied twice by %s", async (book, { project, expect }) => {
-    expect(found(await project.run(planOf(ledger(book), ["kill"], POST)))).toEqual(["error duplicate-effect kill"]);
+  test("the killed call does not excuse a new one that is dropped", async ({ project, expect }) => {
+    const result = await project.run(planOf(ledger("drops-after-kill"), ["kill"], POST));
+    const trials = await project.items(result.run, "trials");
+    expect(found(result)).toEqual(["error lost-write kill"]);
+    expect(trials.find(({ variant }) => variant === "after-reply").verdict).toBe("fail");
   });
 });
 

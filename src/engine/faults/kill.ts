@@ -1,7 +1,7 @@
 import { freshSends } from "../trial/fresh-call.js";
 import { writeFirst } from "../trial/steps.js";
 import { defineFault } from "./fault.js";
-import { EARLIER_WRITES, killAndRetry } from "./kill/aftermath.js";
+import { EARLIER_WRITES, killAndRetry, retryAfterNewerCall } from "./kill/aftermath.js";
 import { killsAtChanges, SHOTS, SHOTS_ON_REAL_DATA } from "./kill/at-changes.js";
 import { killsAtMoments, killsAtSteps, MOST_TRIALS, SHOTS_IN_A_TRIAL } from "./kill/at-steps.js";
 
@@ -51,6 +51,6 @@ export const kill = defineFault({
     const call = trial.nextCall();
     if (variant === "after-reply") await trial.answered(trial.send(call, { drop: true }));
     else await trial.send(call, { optional: true }).sent;
-    await killAndRetry(trial, variant, call, true);
+    if (await killAndRetry(trial, variant, call, true)) await retryAfterNewerCall(trial, call);
   },
 });

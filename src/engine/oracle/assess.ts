@@ -22,6 +22,9 @@ import { compareTokens, type TokenView, tokenViewOf } from "./comparison/tokens.
 import { settledReadings } from "./reader.js";
 import { ordersFor, pairOf } from "./serial-orders.js";
 
+/** The label of a reading after a retry that may rightly have set a value back, and so added to a history of changes. */
+export const SET_AGAIN = "set-again";
+
 /** A state held against the models. With no mismatch and no doubt, it is one that the calls could have made. */
 export interface Assessment {
   mismatches: Mismatch[];
@@ -94,6 +97,9 @@ export function assess(history: History, state: Observation, baseline: Baseline)
 
   const view = tokenViewOf(situation);
   const byTokens = compareTokens(situation, view, markedUnfinished(history, state, situation, samples.reader));
+  const repeats = byTokens.filter(({ kind }) => kind === "duplicated");
+  if (state.label === SET_AGAIN && repeats.length > 0)
+    return { mismatches: repeats.map((one) => ({ ...one, twoReadings: true, blocksPass: false })), applied };
   const lost = byTokens.some(({ kind }) => kind === "lost");
   const isExtra = byTokens.some(({ kind, twoReadings }) => kind === "damaged" && !twoReadings);
   const unsure = lost

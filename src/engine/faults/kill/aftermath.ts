@@ -1,6 +1,6 @@
 // What follows each kill.
-import type { Call } from "../../model/history.js";
-import { assessAll } from "../../oracle/assess.js";
+import { type Call, callsOf } from "../../model/history.js";
+import { assessAll, SET_AGAIN } from "../../oracle/assess.js";
 import { accumulates } from "../../oracle/inference/growth.js";
 import { makeFreshCall, recover } from "../../trial/fresh-call.js";
 import { patienceFor } from "../../trial/lock-wait.js";
@@ -34,13 +34,28 @@ export async function killAndRetry(trial: Trial, variant: string, call: Call, fr
 
 /**
  * Where each call replaces the one before, a retry after a newer call is a real change, and rightly counts as one in
- * a revision or a history. Beside a total that is data, it is a bug all the same: only the newest key is remembered.
+ * a revision or a history. Where what adds up is known to be data, it is a bug: only the newest key is remembered.
  */
 function wouldBeSetAgain({ history, baseline }: Trial, call: Call): boolean {
-  const data = baseline.amounts.filter(({ role }) => role === "data");
-  const replaces = baseline.tokens.some(({ keeps }) => keeps === 1) || data.some(({ growth }) => growth.by === "last");
-  if (!replaces || data.some(({ inPlace, growth }) => inPlace && accumulates(growth))) return false;
+  const { tokens, amounts } = baseline;
+  const data = amounts.filter(({ role }) => role === "data");
+  const replaces = tokens.some(({ keeps }) => keeps === 1) || data.some(({ growth }) => growth.by === "last");
+  const addsUp = tokens.some(({ keeps }) => keeps > 1) || amounts.some(({ growth }) => accumulates(growth));
+  const addsUpAsData =
+    ["set", "log", "counter"].includes(history.scenario?.expect.model ?? "") ||
+    data.some(({ inPlace, growth }) => inPlace && accumulates(growth));
+  if (!replaces || !addsUp || addsUpAsData) return false;
   return assessAll(history, baseline).at(-1)?.assessment.applied.includes(call) ?? false;
+}
+
+/** Where the retry came before the new call, records that are no history show only by a retry after it too. */
+export async function retryAfterNewerCall(trial: Trial, call: Call): Promise<void> {
+  const newest = callsOf(trial.history).at(-1);
+  const hasRecords = trial.baseline.tokens.some(({ keeps, repeats }) => keeps > 1 && repeats === false);
+  const isOvertaken = newest?.fresh && call.attempts.every(({ seq }) => seq < (newest.attempts[0]?.seq ?? 0));
+  if (!hasRecords || call.attempts.length < 2 || !isOvertaken) return;
+  await trial.call(call);
+  await settle(trial, SET_AGAIN);
 }
 
 /** Ends one of several kills in a trial. Returns whether the next may follow. */

@@ -13,6 +13,8 @@ export interface Situation extends Record<Exclude<CallOutcome, "unsent">, Call[]
   stored: Call[];
   /** How often a call had been sent. */
   attemptsOf(call: Call): number;
+  /** The state just before a call was first sent, unless `other` has been sent since. */
+  measureBefore(call: Call, other: Call): Measure | undefined;
   /** A process has ended since the first call. */
   restarted: boolean;
   /** One was killed, or its files were limited. */
@@ -40,6 +42,11 @@ export function situationOf(history: History, state: Observation, baseline: Base
     unknown: having("unknown"),
     stored: calls.filter((call) => outcome(call, storedAt) === "acknowledged"),
     attemptsOf: ({ attempts }) => attempts.filter(({ seq }) => seq <= state.after).length,
+    measureBefore(call, { attempts }) {
+      const earlier = eventsOf(history, "state").findLast(({ seq }) => seq < (call.attempts[0]?.seq ?? 0));
+      const isSentSince = attempts.some(({ seq }) => seq > (earlier?.after ?? 0) && seq <= state.after);
+      return earlier && !isSentSince ? baseline.samples?.reader.measure(history, earlier) : undefined;
+    },
     restarted: eventsOf(history, "exit").some(({ seq }) => seq > began && seq <= state.after),
     forced: actionsOf(history, "kill", "signal", "limit-files").some(({ seq }) => seq <= state.after),
   };

@@ -76,8 +76,11 @@ function missingFrom(part: TokenPart, situation: Situation, { shows }: TokenView
   if (whole.length < Math.min(needed, acknowledged.length)) return absent;
   if (part.retention !== "newest") return [];
   const applied = [...new Set([...acknowledged, ...present])];
+  // A call that was killed has no reply to say that it came first, but a reading may have shown it.
+  const cameFirst = (other: Call, call: Call): boolean =>
+    precedes(other, call) || countIn(situation.measureBefore(call, other), part.places, other.n) > 0;
   return absent.filter(
-    (call) => applied.filter((other) => other !== call && !precedes(other, call)).length < part.keeps,
+    (call) => applied.filter((other) => other !== call && !cameFirst(other, call)).length < part.keeps,
   );
 }
 
