@@ -66,7 +66,7 @@ const BUGS = [
   ["error damaged-state kill", '"shop.db"', { SHOP: "sqlite", BUG: "two-commits" }, { runtime: "python" }],
   ["error damaged-state kill", 'after it emptied "shop.json"', { BUG: "in-place" }, { runtime: "compiled" }],
   ["error damaged-state cancel", 'before it emptied "shop.json"', { BUG: "aborts-write" }],
-  ["error damaged-state cancel", '"bytes"', { SHOP: "receipts", BUG: "offers-half" }],
+  ["error damaged-state cancel", "Cancelled after it created", { SHOP: "receipts", BUG: "offers-half" }],
   ["error damaged-state signal", '"bytes"', { SHOP: "receipts", BUG: "offers-half" }],
   [
     "error damaged-state signal",

@@ -1,4 +1,5 @@
 import { spread } from "../base/lists.js";
+import { within } from "../base/wait.js";
 import type { Baseline } from "../oracle/baseline.js";
 import type { ProcessInfo } from "../process/process-table.js";
 import type { PendingCall } from "../trial/caller.js";
@@ -11,6 +12,7 @@ import { type CaseTrial, defineFault } from "./fault.js";
 /** A child that is told to stop has ended by then. */
 const CHILD_EXIT_MS = 1000;
 const MOST_MIDWAY = 5;
+const DELIVERY_MS = 50;
 
 export const cancel = defineFault({
   name: "cancel",
@@ -75,11 +77,17 @@ async function watchChildren(trial: Trial, older: ReadonlySet<number>): Promise<
   if (names.length > 0) trial.historyWriter.record({ kind: "children", names, ms });
 }
 
-/** At a step that blocks the process, the cancel would be read only once the call is over. */
+/**
+ * At a step that blocks the process, the cancel is read only when the call next waits, which a quick one never does.
+ * A long one gets it at its second step all the same: by the clock, a busy machine can be too late.
+ */
 function cancelsMidway(baseline: Baseline): CaseTrial[] {
   const { points, callMs, progress } = baseline;
   const timed = callMs >= LONG_CALL_MS || progress > 1 ? timedMoments(baseline, progress > 1 ? 2 : 1) : [];
-  const steps = (points?.kill ?? []).filter(({ phase, before }) => phase === "call" && before?.concurrent);
+  const inCall = (points?.kill ?? []).filter(({ phase, before }) => phase === "call" && before);
+  const waiting = inCall.filter(({ before }) => before?.concurrent);
+  const mayBlock = waiting.length === 0 && timed.length > 0 && points?.method === "preload";
+  const steps = mayBlock ? inCall.filter(({ after }) => after).slice(0, 1) : waiting;
   const moments = [...spread(steps, MOST_MIDWAY - timed.length), ...timed].slice(
     0,
     Math.max(1, baseline.repeatable - 1),
@@ -92,11 +100,16 @@ const cancelAt =
   async (trial) => {
     await writeFirst(trial, 1);
     for (const [index, moment] of moments.entries()) {
+      const blocks = "phase" in moment && !moment.before?.concurrent;
+      let cancelled: Promise<void> | undefined;
       await sendUntil(trial, trial.nextCall(), moment, async (pending, defer) => {
-        defer();
-        await trial.session.cancel(pending);
-        await checkAlive(trial);
+        if (!blocks) defer();
+        cancelled = trial.session.cancel(pending);
+        // Over HTTP, a blocked process does not take the cancel until it goes on.
+        if (blocks) await within(cancelled, DELIVERY_MS, trial.signal);
+        else await cancelled.then(() => checkAlive(trial));
       });
+      await cancelled;
       trial.fired("The call was cancelled midway.");
       await trial.pause(trial.baseline.callMs + 20);
       await checkAlive(trial);
