@@ -8,6 +8,7 @@ const LAYERS = [
   "src/engine/protocol/",
   "src/engine/project/",
   "src/engine/plan/",
+  "src/engine/upstream/",
   "src/engine/oracle/",
   "src/engine/checks/",
   "src/engine/observers/",

@@ -12,7 +12,7 @@ export function integer(value: string): number {
 export function withRemote(command: Command): Command {
   return command.option(
     "--allow-remote <host>",
-    "let a target's url name this host, which is not loopback (repeatable)",
+    "let a target's url, or upstream.forward, name this host, which is not loopback (repeatable)",
     collect,
   );
 }
@@ -41,6 +41,7 @@ export function withPlan(command: Command): Command {
     .option("--tool <name>", "one scenario that calls this tool")
     .option("--args <json>", "its arguments")
     .option("--observe <tool|json>", "the tool that reads the state back, or an observe object")
+    .option("--upstream", "answer the target's HTTP requests with an offline stand-in for its API")
     .option("--fault <name>", "only this fault (repeatable); none runs the control alone", collect)
     .option("--repeat <n>", "rounds of every trial", integer)
     .option("--timeout-ms <ms>", "the limit for each answer", integer)

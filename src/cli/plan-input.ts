@@ -14,6 +14,7 @@ export interface PlanFlags {
   tool?: string;
   args?: string;
   observe?: string;
+  upstream?: boolean;
   fault?: string[];
   repeat?: number;
   timeoutMs?: number;
@@ -73,5 +74,17 @@ export function planInput(file: string | undefined, { flags, trailing }: Invocat
     ? [given({ call: given({ tool, arguments: flags.args && json(flags.args, "--args") }), observe })]
     : undefined;
   const faults = flags.fault?.flatMap((names) => names.split(",")).filter((name) => name !== "none");
-  return given({ file, from: flags.from, target, scenarios, faults, limits: given({ repeat, timeoutMs }), seed }) ?? {};
+  const upstream = flags.upstream ? {} : undefined;
+  return (
+    given({
+      file,
+      from: flags.from,
+      target,
+      upstream,
+      scenarios,
+      faults,
+      limits: given({ repeat, timeoutMs }),
+      seed,
+    }) ?? {}
+  );
 }

@@ -10,7 +10,7 @@ import { draftsOf } from "./views/run.js";
 export function writeDrafts({ id, file }: { id: string; file: string }, context: Context): Reply {
   const run = runRow(id, context);
   const drafts = draftsOf(context.workspace.store, run);
-  writeDraftPlan(context.workspace.root, file, objectOf(run.plan).target, drafts);
+  writeDraftPlan(context.workspace.root, file, objectOf(run.plan), drafts);
   const guesses = drafts.flatMap(({ scenario, guessed }) => [
     scenario.name ?? "",
     ...guessed.map((guess) => `  ${guess}`),

@@ -16,7 +16,7 @@ export function readDocument(path: string, name: string, maxBytes: number = MAX_
   const text = readText(path, name, maxBytes);
   if (text.trim() === "") throw new UserError(`${name} is empty.`);
   try {
-    const value = /\.toml$/i.test(path) ? parseToml(text, name) : (parseJson(text) ?? parseJsonc(text, name));
+    const value = /\.toml$/i.test(path) ? parseToml(text, name) : parseJsonText(text, name);
     if (!nestsDeeper(value, MAX_DEPTH)) return value;
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
@@ -68,6 +68,23 @@ function syntaxError(name: string, place: string, problem: string): UserError {
   const [line, column] = place.split(":");
   // The line itself is never shown: it may hold a credential.
   return new UserError(`${name}:${place}: ${problem} at line ${line}, column ${column}. Correct it and try again.`);
+}
+
+/** JSON, with comments and trailing commas allowed. A mistake is refused with its line and column. */
+export function parseJsonText(text: string, name: string): unknown {
+  return parseJson(text) ?? parseJsonc(text, name);
+}
+
+/** Of a key that is given twice, the last counts, as in JSON. */
+export function parseYaml(text: string, name: string): unknown {
+  const { load, CORE_SCHEMA, mergeTag, YAMLException } = require("js-yaml") as typeof import("js-yaml");
+  try {
+    return load(text, { schema: CORE_SCHEMA.withTags(mergeTag), json: true });
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    const { line = 0, column = 0 } = error.mark ?? {};
+    throw syntaxError(name, `${line + 1}:${column + 1}`, `broken YAML (${error.reason})`);
+  }
 }
 
 function parseJsonc(text: string, name: string): unknown {

@@ -10,6 +10,8 @@ export interface Waits {
   askingMs: number;
   /** How long a target that seems to leak is left idle, for a timeout to give back what it holds. */
   releaseMs: number;
+  /** How long a cancelled call is watched for a retry of its request: a `Retry-After` of one second, and some. */
+  retryMs: number;
   /** No person sees a question and declines it in less. */
   personMs: number;
 }
@@ -20,5 +22,6 @@ export const WAITS: Waits = {
   lockMs: [1000, 3000, 4000, 4000],
   askingMs: 600,
   releaseMs: 12_000,
+  retryMs: 2000,
   personMs: 800,
 };

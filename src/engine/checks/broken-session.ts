@@ -19,6 +19,7 @@ import { isAnsweredAsUsual } from "../oracle/sessions.js";
 import { defineCheck } from "./check.js";
 import { deaths, wasReady } from "./endings.js";
 import type { Evidence } from "./evidence.js";
+import { staysBroken } from "./upstream/stays-broken.js";
 
 const basis = "Practice: an HTTP server has many clients, and each reconnects whenever its host restarts.";
 const OWN_TRANSPORT =
@@ -30,12 +31,12 @@ export const brokenSession = defineCheck({
   name: "broken-session",
   summary:
     "A further session cannot open, or one stops being served when another opens or ends. A warning where the server " +
-    "answers 429 or 503, or where a refused call may have met a limit.",
+    "answers 429 or 503, or where a refused call may have met a limit. Or once its API has failed, calls fail until a restart: a warning where that may be a circuit breaker.",
   shownBy: ["two-sessions"],
   find(evidence) {
     const { history } = evidence;
     const joined = eventsOf(history, "start").find(({ session }) => isJoined(history, session));
-    if (!joined || deaths(history).length > 0) return [];
+    if (!joined || deaths(history).length > 0) return staysBroken(evidence);
     const found = notOpened(history) ?? notServed(history, joined.seq) ?? callRefused(evidence);
     return found ? [found] : [];
   },

@@ -4,12 +4,13 @@ import { hint } from "../model/mcp.js";
 import { twinRecordsIn } from "../oracle/twins.js";
 import { defineCheck } from "./check.js";
 import { violationFrom, violationsOfKind } from "./mismatches.js";
+import { resentWrite } from "./upstream/resent-write.js";
 
 export const duplicateEffect = defineCheck({
   name: "duplicate-effect",
   summary:
     "A retry applied twice. An error when the tool says it is idempotent or read-only, or the plan has `expect.retrySafe` or the " +
-    "model `set`; else a warning. One call that makes two records alike is an error.",
+    "model `set`; else a warning. One call that makes two records alike is an error. So is a write that it sends to its API again after an unclear outcome, where the tool or the plan says that the call writes.",
   shownBy: ["lost-reply", "stall", "stream-cut"],
   find(evidence) {
     const { history, baseline } = evidence;
@@ -27,6 +28,7 @@ export const duplicateEffect = defineCheck({
         basis: promise || "Practice: agents retry after a lost reply. The tool does not claim to be idempotent.",
         fix: "Recognise a repeat by a key in its arguments, stored in the same write as the effect, and answer it as the first time.",
       }),
+      ...resentWrite(evidence),
       ...violationFrom(
         twins ? [twins] : [],
         {

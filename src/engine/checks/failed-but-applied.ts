@@ -3,6 +3,7 @@ import type { Violation } from "../model/finding.js";
 import { callsOf, eventsOf, framesOf, replyText, succeeded } from "../model/history.js";
 import { amountIn } from "../oracle/measure.js";
 import { FAILED } from "../oracle/reading.js";
+import { lastMadeUp, routeAdvice } from "../oracle/upstream/advice.js";
 import { defineCheck } from "./check.js";
 import type { Evidence } from "./evidence.js";
 import { stateCause, violationsOfKind } from "./mismatches.js";
@@ -19,7 +20,10 @@ export const failedButApplied = defineCheck({
       basis: "Practice: an agent that is told a call failed makes it again, or works on as if it had not happened.",
       fix: "Validate and build the reply before the write, or undo the write when a later step fails.",
     } as const;
-    const seen = inFailedControl(evidence) ?? neverAnswered(evidence);
+    const inControl = inFailedControl(evidence);
+    const advice = inControl && routeAdvice(lastMadeUp(evidence.history));
+    if (inControl && advice) return [{ ...wording, ...inControl, fix: `${wording.fix} ${advice}` }];
+    const seen = inControl ?? neverAnswered(evidence);
     return seen ? [{ ...wording, ...seen }] : violationsOfKind(evidence, "appliedThoughRefused", wording);
   },
 });

@@ -10,22 +10,26 @@ import { diffRecords } from "../oracle/diff.js";
 import { agreedFeatures } from "../oracle/inference/samples.js";
 import { amountIn, describeFeature, Measurer } from "../oracle/measure.js";
 import { Places } from "../oracle/places.js";
+import { requestsOf } from "../oracle/upstream/requests.js";
 import { defineCheck } from "./check.js";
 import type { Evidence } from "./evidence.js";
 import { ignoreAdvice } from "./mismatches.js";
+import { shownRequest } from "./upstream/words.js";
 
-type Seen = Pick<Violation, "level" | "cause" | "observed"> & { fix?: string };
+type Seen = Pick<Violation, "level" | "cause" | "observed"> & Partial<Pick<Violation, "fix" | "events">>;
 
 export const falseAnnotation = defineCheck({
   name: "false-annotation",
   summary:
-    "A read-only tool changed the state or a file. A warning where that may be a log, a cache or a count of its uses, " +
+    "A read-only tool changed the state or a file, or sent its API a PUT, a PATCH, a DELETE or a mutation. A warning where that may be a log, a cache or a count of its uses, " +
     "and where only its reply shows that it remembers earlier calls.",
   find(evidence) {
     const { history, baseline, controls } = evidence;
-    // It takes two controls to tell a change from chance, so it is judged when the second has run.
-    if (history !== controls.twice || !hint(baseline.tool, "readOnlyHint")) return [];
-    const seen = inState(evidence) ?? inFiles(history, controls.once) ?? inReplies(history, controls.once);
+    if (!history.label.control || !hint(baseline.tool, "readOnlyHint")) return [];
+    // It takes two controls to tell a change from chance, so that is judged when the second has run.
+    const changed = (): Seen | undefined =>
+      inState(evidence) ?? inFiles(history, controls.once) ?? inReplies(history, controls.once);
+    const seen = inRequests(history) ?? (history === controls.twice ? changed() : undefined);
     if (!seen) return [];
     return [
       {
@@ -45,6 +49,19 @@ export const falseAnnotation = defineCheck({
 
 const orIgnore = (part: string, what: string): string =>
   `If that is ${what}, add ${ignoreAdvice([part])} to observe. If not, remove readOnlyHint, or move the write into another tool.`;
+
+function inRequests(history: History): Seen | undefined {
+  const [call] = callsOf(history);
+  const write = call && requestsOf(history, call).find(({ effect }) => effect !== "read");
+  if (!call || !write) return undefined;
+  return {
+    level: "error",
+    cause: "state",
+    observed: `The call sends ${shownRequest(write)}${write.method === "POST" ? ", which writes" : ""}.`,
+    fix: 'Remove readOnlyHint, or move the write into another tool. If that request changes nothing, give it a route with "effect": "read".',
+    events: [...framesOf([call]), write.seq],
+  };
+}
 
 function inState({ baseline: { tokens, amounts, samples } }: Evidence): Seen | undefined {
   if (tokens.length > 0)

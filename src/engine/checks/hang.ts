@@ -1,13 +1,15 @@
 import { duration, named } from "../base/quote.js";
 import { actionsOf, eventsOf, exchangesOf } from "../model/history.js";
 import { hostOf, isJoined } from "../model/sessions.js";
+import { episodesOf } from "../oracle/upstream/episodes.js";
 import { defineCheck } from "./check.js";
 import { deaths, excused, wasReady } from "./endings.js";
+import { whileApiFails } from "./upstream/waits-for-api.js";
 
 export const hang = defineCheck({
   name: "hang",
   summary:
-    "It gave no answer in time, and we had not killed or frozen it. Progress starts the time again. Once `corrupt-store`, `garbage`, `oversized` or `unanswered-request` has acted, a warning.",
+    "It gave no answer in time, and we had not killed or frozen it. Progress starts the time again. Once `corrupt-store`, `garbage`, `oversized` or `unanswered-request` has acted, a warning. While its API fails too, unless `limits.timeoutMs` is 60 s or more.",
   find({ history, crashIsWarning, baseline }) {
     const died = new Set(deaths(history).map(({ session }) => hostOf(history, session)));
     const silence = eventsOf(history, "silence").find((one) => {
@@ -29,6 +31,10 @@ export const hang = defineCheck({
     // A call that needs most of the limit anyway has not hung when it needs a little more.
     if (silence.why === "timeout" && history.label.fault && silence.tool && baseline.callMs > silence.ms / 2) return [];
     const isShared = eventsOf(history, "ready").some(({ session }) => isJoined(history, session));
+    const episode = episodesOf(history, baseline).findLast(
+      ({ failure, attempt }) => failure && attempt.seq < silence.seq,
+    );
+    if (episode) return [whileApiFails(episode, silence, history)];
     return [
       {
         level: crashIsWarning(silence.seq) ? "warning" : "error",

@@ -2,8 +2,11 @@ import { objectOf } from "../base/json.js";
 import { count, duration, named } from "../base/quote.js";
 import { actionsOf, callsOf, eventsOf, exchangesOf, observation } from "../model/history.js";
 import { countIn } from "../oracle/inference/token-parts.js";
+import { apiFailedBefore } from "../oracle/upstream/requests.js";
 import { defineCheck } from "./check.js";
 import type { Evidence } from "./evidence.js";
+import { API_CAUSE } from "./upstream/words.js";
+import { writeAfterCancel } from "./upstream/write-after-cancel.js";
 
 /** A step that was under way when the cancel came may end. These are well past that. */
 const LATE_PROGRESS_MS = 500;
@@ -11,16 +14,20 @@ const LATE_WORK_MS = 1000;
 
 export const ignoresCancel = defineCheck({
   name: "ignores-cancel",
-  summary: "Work or messages go on well after a cancel. A warning, because a server may ignore what it cannot cancel.",
+  summary:
+    "Work or messages go on well after a cancel, or it sends its API a new write. A warning, because a server may ignore what it cannot cancel.",
   shownBy: ["cancel"],
   find(evidence) {
-    const seen = afterCancel(evidence);
+    const wrote = writeAfterCancel(evidence.history, evidence.baseline.api);
+    // A request that is left to its end is no work of the target's.
+    const seen =
+      wrote ?? (apiFailedBefore(evidence.history, Number.POSITIVE_INFINITY) ? undefined : afterCancel(evidence));
     if (!seen) return [];
     return [
       {
         ...seen,
         level: "warning",
-        cause: "cancel",
+        cause: wrote ? API_CAUSE : "cancel",
         summary: "A cancelled call goes on.",
         expected: "After a cancel the work stops, and nothing more is sent for it.",
         basis: "Specification (cancellation): the receiver should stop, free its resources and not respond.",

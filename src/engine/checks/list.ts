@@ -10,6 +10,7 @@ import { duplicateEffect } from "./duplicate-effect.js";
 import { expectation } from "./expectation.js";
 import { failedButApplied } from "./failed-but-applied.js";
 import { falseAnnotation } from "./false-annotation.js";
+import { falseSuccess } from "./false-success.js";
 import { garbledText } from "./garbled-text.js";
 import { hang } from "./hang.js";
 import { httpRule } from "./http-rule.js";
@@ -21,9 +22,11 @@ import { outputMismatch } from "./output-mismatch.js";
 import { raceAnomaly } from "./race-anomaly.js";
 import { refusesOverlap } from "./refuses-overlap.js";
 import { resourceLeak } from "./resource-leak.js";
+import { retryStorm } from "./retry-storm.js";
 import { secretLeak } from "./secret-leak.js";
 import { slowStart } from "./slow-start.js";
 import { stdoutNoise } from "./stdout-noise.js";
+import { unflaggedError } from "./unflagged-error.js";
 import { unvalidatedInput } from "./unvalidated-input.js";
 
 /** Every check. Each reads every history, controls included. */
@@ -33,6 +36,9 @@ export const CHECKS: readonly Check[] = [
   damagedState,
   raceAnomaly,
   failedButApplied,
+  falseSuccess,
+  unflaggedError,
+  retryStorm,
   crossedReply,
   refusesOverlap,
   collateralChange,

@@ -16,7 +16,8 @@ const secretsIn = (value: unknown): string[] =>
 
 export const secretLeak = defineCheck({
   name: "secret-leak",
-  summary: "A credential appears in a reply or a log. A warning, because handing one out may be the tool's job.",
+  summary:
+    "A credential appears in a reply or a log. A warning, because handing one out may be the tool's job. An error where a reply holds one that we made up for the stand-in.",
   find({ history }) {
     // What we passed in a call, what a schema gives as an example, and what ordinary text can look like are no leaks.
     const harmless = new Set([
@@ -28,6 +29,7 @@ export const secretLeak = defineCheck({
       exchangesOf(history).flatMap(({ method, responses }) => (method === "tools/list" ? responses : [])),
     );
     const isShape = (name: string): boolean => SHAPES.some((shape) => shape.name === name);
+    const madeUp = eventsOf(history, "stand-in").flatMap((standIn) => standIn.madeUp);
     const violations = new Map<string, Violation>();
     for (const event of [
       ...eventsOf(history, "received"),
@@ -35,12 +37,14 @@ export const secretLeak = defineCheck({
       ...eventsOf(history, "noise"),
     ]) {
       const place = event.kind === "received" ? "reply" : "log";
-      const name = secretsIn(event).find(
+      const leaked = secretsIn(event).filter(
         (found) => !harmless.has(found) && !(event.kind === "received" && lists.has(event) && isShape(found)),
       );
-      if (name === undefined || violations.has(place)) continue;
+      const ours = place === "reply" ? leaked.find((found) => madeUp.includes(found)) : undefined;
+      const name = ours ?? leaked[0];
+      if (name === undefined || violations.get(place)?.level === "error" || (violations.has(place) && !ours)) continue;
       violations.set(place, {
-        level: "warning",
+        level: ours ? "error" : "warning",
         cause: place,
         scope: "target",
         summary: `A credential appears in a ${place}.`,

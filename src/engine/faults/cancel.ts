@@ -24,6 +24,7 @@ export const cancel = defineFault({
     { variant: "midway", tool: "needed", extra: true, ifPossible: "cancelled-in-flight", trials: cancelsMidway },
   ],
   byDefault: "if-read-only",
+  alwaysWithUpstream: true,
   requires: ["cancelled-in-flight", "served-afterwards"],
   state: "seen",
   several: true,

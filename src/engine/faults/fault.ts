@@ -7,9 +7,10 @@ import type { Workload } from "../trial/workload.js";
 /**
  * What a fault asks of the connection, in place of knowing its transport.
  * `process`: we started the server. `signals`: and can signal it. `pipes`: stdio. `http`: either HTTP transport.
- * `scratch`: the plan is isolated. `previous`: it has a `target.previous`.
+ * `scratch`: the plan is isolated. `previous`: it has a `target.previous`. `upstream`: its API is a stand-in.
  */
-export type Ability = "pipes" | "process" | "signals" | "http" | "streamable-http" | "scratch" | "previous";
+export type Ability =
+  "pipes" | "process" | "signals" | "http" | "streamable-http" | "scratch" | "previous" | "upstream";
 
 /** What one of a case's trials does in place of the fault's own `run`. */
 export type CaseTrial = Pick<Workload, "run" | "start" | "tracing">;
@@ -45,6 +46,8 @@ export interface Fault extends Workload {
   cases?: readonly Case[];
   /** When it runs without being named: on any data; on real data for read-only tools only; on scratch data only; never. */
   byDefault: "always" | "if-read-only" | "if-isolated" | "never";
+  /** With `upstream` in the plan, it runs by default on any tool. */
+  alwaysWithUpstream?: boolean;
   /** What the history must show for the trial to pass. `state` adds the readings. */
   requires: readonly Fact[];
   /**
@@ -61,6 +64,8 @@ export interface Fault extends Workload {
   traced?: boolean;
   /** Whether it lands, and finds a bug, depends on timing: it may be aimed again, and a clean trial proves little. */
   timing?: boolean;
+  /** It may wait out the whole limit for an answer, so it is started before the others. */
+  waitsLong?: boolean;
   /** Its first act, where that is not the start of its workload. A crash or hang before it is judged as with no fault. */
   beginsWith?: Act;
   /** A crash or hang after its first act is a warning: no real client does this, or nothing says how to take it. */

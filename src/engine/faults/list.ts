@@ -24,6 +24,11 @@ import { twoProcesses } from "./two-processes.js";
 import { twoSessions } from "./two-sessions.js";
 import { unansweredRequest } from "./unanswered-request.js";
 import { upgrade } from "./upgrade.js";
+import { upstreamError } from "./upstream-error.js";
+import { upstreamGarbage } from "./upstream-garbage.js";
+import { upstreamHang } from "./upstream-hang.js";
+import { upstreamLostReply } from "./upstream-lost-reply.js";
+import { upstreamRateLimit } from "./upstream-rate-limit.js";
 
 /** In the order of `FAULT_NAMES`. */
 export const FAULTS: readonly Fault[] = [
@@ -52,6 +57,11 @@ export const FAULTS: readonly Fault[] = [
   sessionExpiry,
   badHeaders,
   twoSessions,
+  upstreamError,
+  upstreamLostReply,
+  upstreamRateLimit,
+  upstreamHang,
+  upstreamGarbage,
 ];
 
 export function faultNamed(name: string | undefined): Fault | undefined {

@@ -22,17 +22,17 @@ export const soak = defineFault({
   needs: ["process"],
   cases: [
     { tool: "needed" },
-    { variant: "padded", tool: "needed", when: ({ target }, scenario) => scenario !== undefined && isIsolated(target) },
+    { variant: "padded", tool: "needed", when: (plan, scenario) => scenario !== undefined && isIsolated(plan) },
     {
       variant: "sessions",
       tool: "used",
-      when: (plan) => overHttp(plan) && isIsolated(plan.target),
+      when: (plan) => overHttp(plan) && isIsolated(plan),
       requires: ["session-after-end"],
     },
     {
       variant: "sessions",
       tool: "unused",
-      when: (plan) => overHttp(plan) && !isIsolated(plan.target),
+      when: (plan) => overHttp(plan) && !isIsolated(plan),
       requires: ["session-after-end"],
     },
   ],

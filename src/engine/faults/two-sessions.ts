@@ -16,7 +16,7 @@ const WORKLOADS = {
 
 /** On real data, an approval of the default faults covers no call of this one. */
 const mayCall = (plan: Plan, scenario?: Scenario): boolean =>
-  scenario !== undefined && plan.target.url !== undefined && (isIsolated(plan.target) || plan.faults !== "default");
+  scenario !== undefined && plan.target.url !== undefined && (isIsolated(plan) || plan.faults !== "default");
 
 export const twoSessions = defineFault({
   name: "two-sessions",

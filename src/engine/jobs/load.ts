@@ -50,6 +50,8 @@ function readObject({ root }: Workspace, file: string): JsonObject {
 }
 
 function overridden(document: JsonObject, overrides: JsonObject): JsonObject {
-  const limits = overrides.limits ? { limits: { ...objectOf(document.limits), ...objectOf(overrides.limits) } } : {};
-  return { ...document, ...overrides, ...limits };
+  const merged = ["limits", "upstream"]
+    .filter((field) => isObject(overrides[field]))
+    .map((field) => [field, { ...objectOf(document[field]), ...objectOf(overrides[field]) }]);
+  return { ...document, ...overrides, ...Object.fromEntries(merged) };
 }

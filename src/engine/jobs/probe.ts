@@ -63,7 +63,7 @@ export function elsewhere(
 }
 
 export class Prober {
-  /** Read once: no revision, and no later edit of a config file or a template, changes what was approved. */
+  /** Read once: no revision, and no later edit of a config file, a template or a file of answers, changes what was approved. */
   private readonly approved: Plan | undefined;
   /** The case as it stands. Making it refuses what cannot run here. */
   readonly job: Job;
@@ -88,6 +88,7 @@ export class Prober {
   private jobOf(one: Case, at: Workspace, options: RegressionOptions): Job {
     if (isCommand(one)) return commandRegressionJob(one, at, undefined, options);
     const { plan } = resolvePlan(planOf(one), this.home, "The case", this.approved?.template);
-    return regressionJob(one, { ...plan, target: this.approved?.target ?? plan.target }, at, undefined, options);
+    const { target, upstream } = this.approved ?? plan;
+    return regressionJob(one, { ...plan, target, upstream }, at, undefined, options);
   }
 }

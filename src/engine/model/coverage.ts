@@ -40,6 +40,10 @@ export const FACTS = {
     "The observer does not show each session its own call, so it could not show another's. Put {{token}} in the call, and read it back.",
   "stream-cut": "No response began, so none was cut.",
   probed: "No probe was answered.",
+  "api-failed":
+    "The call did not send every request that it sent in the control, so not each could be made to fail. Give it arguments that lead to the same requests every time.",
+  "api-used-again": "No call worked after the API had failed.",
+  "api-silent-at-cancel": "The call was not waiting for its API when the cancel was sent.",
   "served-afterwards": "The target answered nothing after the fault.",
   "state-read": "The state was not read after the fault.",
   "state-read-after-restart": "The state was not read again after a restart.",

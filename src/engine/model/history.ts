@@ -6,6 +6,7 @@ import { isResponse, type RequestId, type ToolInfo, textsOf } from "./mcp.js";
 import type { Scenario } from "./plan.js";
 import type { Phase, Trace } from "./step.js";
 import type { StoreEvent } from "./store-event.js";
+import type { UpstreamEvent } from "./upstream.js";
 
 /** One file, or one text of an observer's reply. */
 export interface Source {
@@ -98,6 +99,7 @@ export type TrialEvent =
   | { kind: "fired"; detail: string }
   | StoreCommandEvent
   | StoreEvent
+  | UpstreamEvent
   /** `usualMs`: it was silent, also when given a second and longer try, and at other times starts in this long. */
   | { kind: "no-start"; session: number; reason: string; usualMs?: number }
   /** A further client of a running server got no session. */

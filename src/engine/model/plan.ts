@@ -3,6 +3,7 @@
 import type { JsonObject } from "../base/json.js";
 import type { Revision } from "./mcp.js";
 import type { Template } from "./template.js";
+import type { Upstream } from "./upstream.js";
 
 /** Every fault. Where several show one cause, the finding names the earliest. */
 export const FAULT_NAMES = [
@@ -31,6 +32,11 @@ export const FAULT_NAMES = [
   "session-expiry",
   "bad-headers",
   "two-sessions",
+  "upstream-error",
+  "upstream-lost-reply",
+  "upstream-rate-limit",
+  "upstream-hang",
+  "upstream-garbage",
 ] as const;
 
 export type FaultName = (typeof FAULT_NAMES)[number];
@@ -105,6 +111,8 @@ export interface Observe {
   command?: string[];
   /** Globs of the fields, columns and files that are not state. */
   ignore?: string[];
+  /** Ours, never a plan's: the writes that the stand-in applied are state too. */
+  upstream?: true;
 }
 
 export interface Expect {
@@ -143,4 +151,5 @@ export interface Plan {
   accepted?: string;
   /** What `target.template` holds. */
   template?: Template;
+  upstream?: Upstream;
 }

@@ -15,6 +15,7 @@ import { learnQuota, type Quota } from "./quota.js";
 import { LATE } from "./reader.js";
 import { marksOf, marksOfText, Replies, ReplyPattern } from "./replies.js";
 import { learnOrders, type SerialOrders } from "./serial-orders.js";
+import { type ApiUse, apiUseOf } from "./upstream/needs.js";
 import { valuesIn } from "./words.js";
 
 /** What is known of a scenario beside its controls. */
@@ -33,7 +34,7 @@ export interface Baseline extends InferredParts {
   tool?: ToolInfo;
   /** Whether the plain call was answered as the plan expects. Nothing below means much if it was not. */
   works: boolean;
-  /** The call is not meant to write: the tool is read-only, or the plan expects an error. */
+  /** The call is not meant to write: the tool is read-only, the plan expects an error, or it only reads its API. */
   readsOnly: boolean;
   /** Some part of the state shows the call. */
   visible: boolean;
@@ -83,6 +84,8 @@ export interface Baseline extends InferredParts {
   recordRules: ReadonlyMap<Place, RecordRule>;
   wholeRecords: ReadonlyMap<string, WholeRecord>;
   models: PartModel[];
+  /** Absent where the call sent no request to a stand-in. */
+  api?: ApiUse;
   /** The model that the plan or the regression asks for, and that no part could be held to. */
   unmetModel?: ModelName;
 }
@@ -112,7 +115,12 @@ export function learn(controls: Controls, premises: Premises): Baseline {
   );
   const changedFiles = (filesAt(once, "after") ?? []).filter(({ form }) => form !== "folder" || !visible);
   const touchesDir = changedFiles.length + (filesAt(once, "exit")?.length ?? 0) > 0;
-  const readsOnly = hint(tool, "readOnlyHint") || Boolean(expect.fails);
+  const api = apiUseOf(once);
+  const onlyAsksApi = api !== undefined && !api.needs.some(({ writes }) => writes);
+  const readsOnly =
+    hint(tool, "readOnlyHint") ||
+    Boolean(expect.fails) ||
+    (onlyAsksApi && !visible && !touchesDir && !hasOwnObserver(once));
   const repeatable = series ? (refused[0]?.[0]?.n ?? Number.POSITIVE_INFINITY) - 1 : 1;
   const { callsDiffer } = givenIn(controls, premises.isolated);
   const durability = samples && once && durabilityOf(parts, samples, once, controls.isolation);
@@ -127,7 +135,7 @@ export function learn(controls: Controls, premises: Premises): Baseline {
     readsOnly,
     numbers: numbersIn(once),
     visible,
-    writes: !readsOnly && (visible || touchesDir || speaksOfWrite(once)),
+    writes: !readsOnly && (visible || touchesDir || sendsToken(once) || hasOwnObserver(once)),
     changedFiles,
     touchesDir,
     controls,
@@ -149,6 +157,7 @@ export function learn(controls: Controls, premises: Premises): Baseline {
     durability,
     models: modelled ? modelsOf(parts.tokens, parts.amounts) : [],
     unmetModel,
+    api,
     recordRules: recordRulesOf(series, modelled, parts),
     wholeRecords: series && modelled ? learnWholeRecords(series, modelled.reader) : new Map(),
   };
@@ -188,9 +197,9 @@ function recordRulesOf(
   return new Map(rules.filter(([place]) => data.some(({ source }) => source === place.source)));
 }
 
-function speaksOfWrite(once: History | undefined): boolean {
+function hasOwnObserver(once: History | undefined): boolean {
   const { ignore: _, ...observer } = once?.scenario?.observe ?? {};
-  return sendsToken(once) || Object.keys(observer).length > 0;
+  return Object.keys(observer).length > 0;
 }
 
 /** A first look at the files that comes later than this does not show that the write was there at the reply. */

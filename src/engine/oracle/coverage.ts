@@ -13,6 +13,7 @@ import { readByEachSession } from "./private-state.js";
 import { ordersFor, pairOf } from "./serial-orders.js";
 import { isAnsweredAsUsual, openedAfterEnd, sessionsInterleaved } from "./sessions.js";
 import { storeFacts } from "./stores/facts.js";
+import { apiFacts } from "./upstream/facts.js";
 
 const PROBES = ["foreign-origin", "terminated-session", "restarted-session"];
 const END = Number.POSITIVE_INFINITY;
@@ -130,6 +131,7 @@ export function coverageOf(history: History, baseline: Baseline, states: readonl
     "mutated-call-answered": attempts.some(({ call, reply }) => call.mutation && reply),
     "awkward-call-answered": attempts.some(({ call, reply }) => call.text !== call.token && reply),
     ...storeFacts(history, baseline),
+    ...apiFacts(history, baseline),
     "memory-sampled": eventsOf(history, "memory").length > 0,
     "resources-counted": samplesIn(history).filter((one) => one.descriptors !== undefined).length >= LEAST_SAMPLES,
     "sessions-interleaved": sessionsInterleaved(history),

@@ -35,7 +35,9 @@ function withoutCredentials(fileEnv: Readonly<Record<string, string>>): Record<s
 /** The SHA-256 of the canonical plan. `extra` is whatever else decides what runs, as for a regression. */
 export function digestOf(plan: Plan, extra?: unknown): string {
   const target = { ...plan.target, fileEnv: withoutCredentials(plan.target.fileEnv), hostRules: undefined };
-  return sha256(canonical({ ...plan, target, template: plan.template?.hash, version: PLAN_VERSION, extra }));
+  const { harFile, openapiFile } = plan.upstream ?? {};
+  const upstream = plan.upstream && { ...plan.upstream, harFile: harFile?.hash, openapiFile: openapiFile?.hash };
+  return sha256(canonical({ ...plan, target, upstream, template: plan.template?.hash, version: PLAN_VERSION, extra }));
 }
 
 /** Why a digest that was pinned for this very plan may not fit, if its envFile gives a reason. */

@@ -13,9 +13,11 @@ import { PLAN_VERSION, type PlanInput, planSchema, type ScenarioInput } from "./
 import { refuseInlineSecrets } from "./secrets.js";
 import { type ResolvedTarget, resolveTarget } from "./target.js";
 import { readTemplate } from "./template.js";
+import { completeUpstream, refuseUpstreamSlot } from "./upstream/upstream.js";
 import type { Variables } from "./variables.js";
 
 export const MAX_PLAN_BYTES: number = 8 * 1024 * 1024;
+const TRIAL_SLOTS = ["dir", "trial", "port", "upstream"];
 
 /** Checks what an author wrote, and writes the project root as a variable. The result is safe to store. */
 export function readPlan(raw: unknown, what: string, root: string): PlanInput {
@@ -67,7 +69,9 @@ export function completePlan(
     evidence: input.evidence ?? "full",
     accepted: input.accepted,
     template: target.template === undefined ? undefined : (carried ?? readTemplate(target.template, root, variables)),
+    upstream: input.upstream && completeUpstream(input.upstream, target, root, variables),
   };
+  refuseUpstreamSlot(plan);
   checkPrivate(plan);
   const unread = plan.scenarios.findIndex((one) => typeof one.expect.invariant === "string" && !observerOf(plan, one));
   if (unread !== -1)
@@ -118,17 +122,17 @@ function completeScenarios(inputs: readonly ScenarioInput[]): Scenario[] {
 }
 
 function checkScenario({ files, setup, call, alongside, observe, expect }: Scenario, place: string): void {
-  checkSlots(files, `${place}.files`, ["dir", "trial"]);
+  checkSlots(files, `${place}.files`, ["dir", "trial", "upstream"]);
   for (const [index, step] of setup.entries())
-    checkSlots(step, `${place}.setup[${index}]`, ["dir", "trial", "port", "token"], index);
+    checkSlots(step, `${place}.setup[${index}]`, [...TRIAL_SLOTS, "token"], index);
   for (const [field, value] of Object.entries({ call, alongside, observe, expect })) {
-    checkSlots(value, `${place}.${field}`, ["dir", "trial", "port", "token", "n"], setup.length);
+    checkSlots(value, `${place}.${field}`, [...TRIAL_SLOTS, "token", "n"], setup.length);
   }
   checkSlots(observe?.ignore, `${place}.observe.ignore`, ["dir", "trial"]);
   checkSlots(
     expect.invariant,
     `${place}.expect.invariant`,
-    isPerCall(observe) ? ["dir", "trial", "port", "token", "n"] : ["dir", "trial", "port"],
+    isPerCall(observe) ? [...TRIAL_SLOTS, "token", "n"] : TRIAL_SLOTS,
     setup.length,
   );
   if (typeof expect.invariant === "string") checkInvariant(expect.invariant, `${place}.expect.invariant`);
@@ -147,9 +151,12 @@ export function isToldOf({ command, args, env, cwd, url, headers }: Target, ...s
   return command !== undefined && usesSlot([command, args, env, cwd, url, headers], ...slots);
 }
 
-/** Isolated: it is told to keep its data in `{{dir}}` or under `{{trial}}`. That is the user's claim, which the controls test. */
-export function isIsolated(target: Target): boolean {
-  return isToldOf(target, "dir", "trial");
+/**
+ * Isolated: it is told to keep its data in `{{dir}}` or under `{{trial}}`, and no request of its is forwarded. That is
+ * the user's claim, which the controls test.
+ */
+export function isIsolated({ target, upstream }: Pick<Plan, "target" | "upstream">): boolean {
+  return isToldOf(target, "dir", "trial") && upstream?.forward === undefined;
 }
 
 /** How a scenario's state is read, if it can be. */
@@ -157,5 +164,6 @@ export function observerOf(plan: Plan, scenario: Scenario): Observe | undefined 
   const usesDir = isToldOf(plan.target, "dir") || usesSlot([scenario.setup, scenario.call], "dir");
   const { ignore, ...given } = scenario.observe ?? {};
   if (Object.keys(given).length > 0) return scenario.observe;
-  return usesDir ? { files: ".", ignore } : undefined;
+  const upstream = plan.upstream && true;
+  return usesDir || upstream ? { files: usesDir ? "." : undefined, upstream, ignore } : undefined;
 }

@@ -2,6 +2,7 @@ import { z } from "zod/v3";
 import { isNumeric } from "../base/json.js";
 import { REVISIONS } from "../model/mcp.js";
 import { FAULT_NAMES, MODEL_NAMES } from "../model/plan.js";
+import { EFFECTS } from "../model/upstream.js";
 
 export const PLAN_VERSION = 1;
 
@@ -106,10 +107,30 @@ const limits = z
   .partial()
   .strict();
 
+const route = z
+  .object({
+    method: text.optional(),
+    url: text.describe("* matches anything"),
+    status: z.number().int().min(200).max(599).optional(),
+    headers: z.record(spelled).optional(),
+    json: z.unknown(),
+    text: z.string().optional(),
+    effect: z.enum(EFFECTS).optional(),
+  })
+  .strict();
+
+const upstream = z
+  .object({ routes: z.array(route).max(1000), har: text, openapi: text, forward: text })
+  .partial()
+  .strict();
+
 export const planSchema = z
   .object({
     target,
     scenarios: z.array(scenarioSchema).max(500).optional().describe("None: a survey, which calls no tool"),
+    upstream: upstream
+      .optional()
+      .describe("For a server that wraps an API. {}: an offline stand-in answers its HTTP; {{upstream}} is its URL"),
     faults: z.array(z.enum(FAULT_NAMES)).optional().describe("Default: all that apply. []: the control alone"),
     limits: limits.optional(),
     seed: z.number().int().optional(),

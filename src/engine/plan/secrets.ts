@@ -2,6 +2,7 @@ import { arrayOf, type JsonObject, mapStrings, objectOf, stringsIn } from "../ba
 import { visible } from "../base/quote.js";
 import { UserError } from "../base/user-error.js";
 import type { Target, TargetInput } from "../model/plan.js";
+import type { UpstreamInput } from "../model/upstream.js";
 import { spreads } from "../secrets/field-names.js";
 import { credentialFieldsIn } from "../secrets/fields.js";
 import { fieldLabel } from "../secrets/labels.js";
@@ -51,11 +52,22 @@ function secretsOfScenario(scenario: unknown, lookup: Lookup): Secret[] {
   ].filter(isWhole);
 }
 
+/** A route's answer may have been pasted from the real API. */
+function secretsOfUpstream(upstream: unknown, lookup: Lookup): Secret[] {
+  const { routes, forward } = objectOf(mapStrings(upstream, (text) => fillText(text, lookup)));
+  return credentialFieldsIn([routes, forward]).filter((secret) => isWhole(secret) && looksGenerated(secret.value));
+}
+
 /** Every credential that the plan hands to its target, as it is in the environment now. */
-export function secretsOf(target: Target, scenarios: readonly unknown[], variables: Variables): Secret[] {
+export function secretsOf(
+  target: Target,
+  scenarios: readonly unknown[],
+  variables: Variables,
+  upstream?: UpstreamInput,
+): Secret[] {
   const lookup: Lookup = (found) =>
     found.kind === "variable" ? (variables.get(found.name) ?? found.fallback ?? HOLE) : HOLE;
-  const used = placeholdersIn([target, scenarios])
+  const used = placeholdersIn([target, scenarios, upstream])
     .filter(({ kind }) => kind === "variable")
     .flatMap((found) => secretsIn(found.name, String(lookup(found))))
     .filter(({ value }) => value !== HOLE);
@@ -64,6 +76,7 @@ export function secretsOf(target: Target, scenarios: readonly unknown[], variabl
   const inScenarios = [
     ...used.filter(isFromVault).map(({ value }) => ({ name: "secret", value })),
     ...scenarios.flatMap((scenario) => secretsOfScenario(scenario, lookup)),
+    ...secretsOfUpstream(upstream, lookup),
   ];
   const fields = new Map(inScenarios.map(({ name, value }) => [value, name]));
   return [
@@ -79,7 +92,7 @@ const lettersOf = (index: number): string =>
   String(index).replace(/\d/g, (digit) => String.fromCharCode(97 + Number(digit)));
 
 /** The credentials that are written out in a plan, a regression or a command which has passed its checks. */
-export function literalSecretsOf({ target, scenarios, scenario, command, bisect }: JsonObject): Secret[] {
+export function literalSecretsOf({ target, scenarios, scenario, upstream, command, bisect }: JsonObject): Secret[] {
   const { run, shell, env, input } = objectOf(command);
   const started = {
     args: stringsIn([run, shell, objectOf(bisect).build]),
@@ -88,6 +101,7 @@ export function literalSecretsOf({ target, scenarios, scenario, command, bisect 
   return [
     ...[objectOf(target), started].flatMap((one) => secretsAround(one as TargetInput, asWritten)),
     ...[...arrayOf(scenarios), scenario].flatMap((one) => secretsOfScenario(one, asWritten)),
+    ...secretsOfUpstream(upstream, asWritten),
   ];
 }
 

@@ -22,10 +22,10 @@ import { literalSecretsOf } from "./secrets.js";
 /** In a plan, a regression or a command: the fields under which placeholders are filled. */
 const FILLED = new Set(
   `target scenarios scenario command bisect build run shell args prepare cleanup previous url input setup call alongside observe resource
-   expect replyContains stateContains stateLacks fails invariant`.split(/\s+/),
+   expect replyContains stateContains stateLacks fails invariant upstream routes text forward`.split(/\s+/),
 );
 /** All below these is filled, whatever its fields are called. */
-const DATA = new Set(["arguments", "files", "env", "headers"]);
+const DATA = new Set(["arguments", "files", "env", "headers", "json"]);
 const SCRIPTS = new Set(["shell", "build"]);
 const PLACEHOLDER = /(?<!\\)(\$\{[^}]*\}|\{\{[^{}]*\}\})/;
 

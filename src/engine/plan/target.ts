@@ -98,7 +98,7 @@ function readEnvFile(
 function checkTarget(target: Target, what: string): void {
   const { command, url, args, env, cwd, headers, transport } = target;
   const written = [command, url, args, env, cwd, headers];
-  checkSlots(written, what, command ? TARGET_SLOTS : TARGET_SLOTS.filter((slot) => slot !== "port"));
+  checkSlots(written, what, command ? [...TARGET_SLOTS, "upstream"] : TARGET_SLOTS.filter((slot) => slot !== "port"));
   checkStoreCommands(target);
   const blank = stringsIn(written).flatMap(
     (text) => /<(?:YOUR|INSERT|ENTER|REPLACE)[\w -]*>|^<[A-Z][A-Z_ -]+>$/i.exec(text) ?? [],

@@ -13,7 +13,7 @@ export class Variables {
   private readonly values: Environment;
 
   constructor(
-    root: string,
+    private readonly root: string,
     readonly environment: Environment,
   ) {
     this.home = homeIn(environment) ?? homedir();
@@ -26,6 +26,11 @@ export class Variables {
       pathSeparator,
     };
     this.values = { CLAUDE_PROJECT_DIR: root, ...environment, ...hosts };
+  }
+
+  /** The same, with `more` laid over the environment. */
+  with(more: Environment): Variables {
+    return new Variables(this.root, { ...this.environment, ...more });
   }
 
   get(name: string): string | undefined {

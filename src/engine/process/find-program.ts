@@ -1,5 +1,5 @@
 import { accessSync, closeSync, constants, openSync, readSync, statSync } from "node:fs";
-import { isAbsolute, join } from "node:path";
+import { delimiter, isAbsolute, join, resolve } from "node:path";
 
 export function isProgram(path: string): boolean {
   try {
@@ -24,6 +24,14 @@ export function interpreterOf(path: string): string | undefined {
     // A program need not be readable.
     return undefined;
   }
+}
+
+/** On POSIX: whether there is such a program, and the interpreter that it names. */
+export function isStartable(command: string, cwd: string, searchPath: string = "/usr/bin:/bin"): boolean {
+  const folders = command.includes("/") ? [""] : searchPath.split(delimiter);
+  return folders
+    .map((folder) => resolve(cwd, folder, command))
+    .some((program) => isProgram(program) && isProgram(resolve(cwd, interpreterOf(program) ?? program)));
 }
 
 /** The first program of this name in `folders`. A relative folder is passed over: it would depend on where we are. */

@@ -1,8 +1,7 @@
 // A mark that a child cannot shed by leaving its group, its parent and its environment: the soft limit of resident
 // memory. Every descendant inherits it, /proc shows it, and Linux has not enforced it since 2.4.
-import { delimiter, resolve } from "node:path";
 import { sha256 } from "../base/json.js";
-import { interpreterOf, isProgram } from "./find-program.js";
+import { isStartable } from "./find-program.js";
 import { platform } from "./platform.js";
 import { runSystemTool } from "./system-tool.js";
 
@@ -38,15 +37,8 @@ interface Start {
  * What to start in place of a command so that it bears `mark`; `prlimit` becomes the command, under the same pid.
  * `undefined` where there is no way, or no such program or interpreter: starting that as it is gives the system's own error.
  */
-export function withMark(
-  { command, args }: Start,
-  mark: string,
-  cwd: string,
-  searchPath: string = "/usr/bin:/bin",
-): Start | undefined {
+export function withMark({ command, args }: Start, mark: string, cwd: string, searchPath?: string): Start | undefined {
   const prlimit = canMark() ? platform.tool("prlimit") : undefined;
-  const folders = command.includes("/") ? [""] : searchPath.split(delimiter);
-  const program = prlimit && folders.map((folder) => resolve(cwd, folder, command)).find(isProgram);
-  if (!program || !isProgram(resolve(cwd, interpreterOf(program) ?? program))) return undefined;
+  if (!prlimit || !isStartable(command, cwd, searchPath)) return undefined;
   return { command: prlimit, args: [`--rss=${mark}:`, "--", command, ...args] };
 }

@@ -3,7 +3,8 @@ import { delimiter } from "node:path";
 import { findProgram } from "./find-program.js";
 
 /** The system's own programs that we use where they are installed. */
-export type SystemTool = "ioreg" | "lsof" | "powershell" | "prlimit" | "ps" | "reg" | "strace";
+export type SystemTool =
+  "ioreg" | "ip" | "lsof" | "nsenter" | "powershell" | "prlimit" | "ps" | "reg" | "strace" | "unshare";
 
 export interface Platform {
   /** Whether there are process groups, and signals other than a forced end. */
@@ -26,7 +27,7 @@ const PROCESS_LISTS: Partial<Record<NodeJS.Platform, Platform["processList"]>> =
 
 /** A host may start us with a PATH that lacks these. */
 function systemFolders(system: NodeJS.Platform): string[] {
-  if (system !== "win32") return ["/usr/bin", "/bin", "/usr/sbin"];
+  if (system !== "win32") return ["/usr/bin", "/bin", "/usr/sbin", "/sbin"];
   const system32 = `${process.env.SYSTEMROOT ?? "C:\\Windows"}\\System32`;
   return [system32, `${system32}\\WindowsPowerShell\\v1.0`];
 }

@@ -1,5 +1,6 @@
 import { createSocket } from "node:dgram";
-import { type AddressInfo, connect, createServer } from "node:net";
+import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import { within } from "../base/wait.js";
 
 /** Long enough for a target to start on a busy machine. */
 const CLAIM_MS = 60_000;
@@ -35,31 +36,49 @@ function claim(port: number): Promise<boolean> {
   });
 }
 
-/** Whether anything accepts connections at a URL's host and port. The URL must have passed the gate. */
-export async function isListening(url: URL): Promise<boolean> {
-  return (await tryConnecting(url, 1000)) === "accepted";
+/** Connects to a port of another network's loopback. It rejects as the system refuses. */
+export type Dial = (host: string, port: number) => Promise<Socket>;
+
+export interface Address {
+  /** It must have passed the gate. */
+  url: URL;
+  /** Absent where it is in our own network. */
+  dial?: Dial;
 }
 
-/**
- * Whether the system says that nothing listens there. Silence does not: a server that is frozen or busy has a full
- * queue. The URL must have passed the gate.
- */
-export async function isRefusing(url: URL): Promise<boolean> {
+export const hostAndPort = (url: URL): [host: string, port: number] => [
+  url.hostname.replace(/^\[|\]$/g, ""),
+  Number(url.port || (url.protocol === "https:" ? 443 : 80)),
+];
+
+/** Whether anything accepts connections at a URL's host and port. */
+export async function isListening(address: Address): Promise<boolean> {
+  return (await tryConnecting(address, 1000)) === "accepted";
+}
+
+/** Whether the system says that nothing listens there. Silence does not: a server that is frozen or busy has a full queue. */
+export async function isRefusing(address: Address): Promise<boolean> {
   // Windows tries for two seconds before it says so.
-  return (await tryConnecting(url, 2500)) === "refused";
+  return (await tryConnecting(address, 2500)) === "refused";
 }
 
-function tryConnecting(url: URL, timeout: number): Promise<"accepted" | "refused" | "unknown"> {
-  const port = Number(url.port || (url.protocol === "https:" ? 443 : 80));
+type Outcome = "accepted" | "refused" | "unknown";
+
+const outcomeOf = ({ code }: NodeJS.ErrnoException): Outcome => (code === "ECONNREFUSED" ? "refused" : "unknown");
+
+async function tryConnecting({ url, dial }: Address, timeout: number): Promise<Outcome> {
+  const [host, port] = hostAndPort(url);
+  const dialled = dial?.(host, port).then((socket): Outcome => socket.destroy() && "accepted", outcomeOf);
+  if (dialled) return (await within(dialled, timeout)) ?? "unknown";
   return new Promise((resolve) => {
-    const socket = connect({ host: url.hostname.replace(/^\[|\]$/g, ""), port, timeout });
+    const socket = connect({ host, port, timeout });
     const end: typeof resolve = (outcome) => {
       socket.destroy();
       resolve(outcome);
     };
     socket
       .once("connect", () => end("accepted"))
-      .once("error", ({ code }: NodeJS.ErrnoException) => end(code === "ECONNREFUSED" ? "refused" : "unknown"))
+      .once("error", (error) => end(outcomeOf(error)))
       .once("timeout", () => end("unknown"));
   });
 }

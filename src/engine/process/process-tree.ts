@@ -4,6 +4,7 @@ import { constants, setPriority } from "node:os";
 import { basename, sep } from "node:path";
 import spawn from "cross-spawn";
 import { until, within } from "../base/wait.js";
+import { isStartable } from "./find-program.js";
 import { markOf, withMark } from "./limit-mark.js";
 import { Lineage } from "./lineage.js";
 import { platform } from "./platform.js";
@@ -27,6 +28,8 @@ export interface Command {
   env: Readonly<Record<string, string | undefined>>;
   /** Windows: the arguments are quoted already, as cmd.exe wants them. */
   verbatim?: boolean;
+  /** The words of a program that enters a namespace, and then becomes the command. */
+  entrance?: readonly string[];
 }
 
 export interface Exit {
@@ -39,6 +42,17 @@ export interface Exit {
 /** Why a command could not be started, to follow its name. */
 export function startProblem({ code }: NodeJS.ErrnoException): string {
   return code === "ENOENT" ? "was not found" : `cannot be run (${code})`;
+}
+
+/** A program that is not there is started as it is, for the system's own error. */
+function throughEntrance(
+  start: Pick<Command, "command" | "args">,
+  { entrance = [], command, cwd, env }: Command,
+): typeof start {
+  const [program, ...args] = entrance;
+  return program && isStartable(command, cwd, env.PATH)
+    ? { command: program, args: [...args, start.command, ...start.args] }
+    : start;
 }
 
 let unguarded = 0;
@@ -65,7 +79,7 @@ export class ProcessTree {
     const { cwd, env, verbatim } = command;
     const marker = scratch?.newMarker() ?? `shakedown-${process.pid}-${++unguarded}`;
     const marked = scratch && withMark(command, markOf(marker), cwd, env.PATH);
-    const start = marked ?? command;
+    const start = throughEntrance(marked ?? command, command);
     const startedAt = Date.now();
     this.isMarked = marked !== undefined;
     this.child = spawn(start.command, start.args, {

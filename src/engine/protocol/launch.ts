@@ -24,7 +24,7 @@ export interface LaunchOptions {
 export async function checkStartable({ cwd }: Command, { endpoint, signal }: LaunchOptions): Promise<void> {
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
     throw new NoHandshake(`its cwd ${quote(cwd)} is not a folder`);
-  if (endpoint && (await isListening(endpoint.url))) {
+  if (endpoint && (await isListening(endpoint))) {
     throw new NoHandshake(
       `something else already listens on ${endpoint.url.host}. Use {{port}}, or give the url alone`,
     );
@@ -66,7 +66,7 @@ export class Launch {
   async listening(): Promise<void> {
     const { endpoint, startMs, signal } = this.options;
     if (!endpoint) return;
-    const settled = await until(() => this.tree.exit !== undefined || isListening(endpoint.url), startMs, signal);
+    const settled = await until(() => this.tree.exit !== undefined || isListening(endpoint), startMs, signal);
     if (!settled || this.tree.exit) throw new NoHandshake(`nothing listens on ${endpoint.url.host}`);
   }
 

@@ -3,6 +3,7 @@ import type { Store } from "../../../store/store.js";
 import { arrayOf, type JsonObject, objectOf, parseJson, stringifyJson } from "../base/json.js";
 import { clip } from "../base/quote.js";
 import type { Finding } from "../model/finding.js";
+import { type ApiExchange, FAILURES } from "../model/upstream.js";
 import type { Moment, Timeline } from "./report.js";
 
 const MOST_MOMENTS = 80;
@@ -34,6 +35,15 @@ function describe(kind: string, event: JsonObject): [title: string, body: unknow
         .join(" ")
         .replace(/\s+/g, " "),
     ];
+  if (kind === "upstream") {
+    const { method, url, status, failure, body, answer } = event as Partial<ApiExchange>;
+    const outcome = failure ? `The API ${FAILURES[failure]?.told ?? failure}.` : status;
+    return [
+      `API: ${method} ${url}`,
+      [clip(body ?? "", LONGEST_BODY / 2), "→", outcome, answer].filter(Boolean).join(" "),
+    ];
+  }
+  if (kind === "upstream-note") return [`API: ${event.what}`, event.detail];
   if (kind === "paused") return [kind, event.where];
   if (kind === "fired") return ["fault", event.detail];
   if (kind === "action") return [String(event.action), event.detail];
@@ -45,7 +55,11 @@ function momentOf({ at, kind, body }: EventRow, proof: boolean, faulted: boolean
   const [title, shown = ""] = describe(kind, event);
   // Every trial ends with the client leaving. Where that is the fault, a `fired` event says so.
   const acted =
-    ["fired", "garbage"].includes(kind) || (kind === "action" && event.action !== "leave") || !!event.dropped;
+    ["fired", "garbage"].includes(kind) ||
+    (kind === "action" && event.action !== "leave") ||
+    !!event.dropped ||
+    !!event.failure ||
+    event.what === "refusing";
   return {
     at,
     way: WAYS[kind] ?? "note",

@@ -24,8 +24,13 @@ export function lacksOf({ plan, dialect, isolated }: RunContext, control: Histor
   return {
     pipes: url === undefined ? undefined : "It needs stdio, and the target is on HTTP.",
     process,
-    scratch: isolated ? undefined : "It never runs on real data. Point the target's data at {{dir}}.",
+    scratch: isolated
+      ? undefined
+      : `It never runs on real data. ${plan.upstream?.forward ? "Remove upstream.forward" : "Point the target's data at {{dir}}"}.`,
     previous: plan.target.previous ? undefined : "It needs the version to upgrade from. Give target.previous.",
+    upstream: plan.upstream
+      ? undefined
+      : 'It needs a stand-in for the API. Add "upstream": {} to the plan, or --upstream.',
     signals:
       process ??
       (platform.signals ? undefined : unavailable(plan, "It needs POSIX signals, which Windows does not have.")),

@@ -1,10 +1,12 @@
 import type { TrialLabel } from "../../../store/trials.js";
 import { inParallel } from "../base/wait.js";
-import { eventsOf, type History } from "../model/history.js";
+import { callsOf, eventsOf, type History } from "../model/history.js";
 import type { ServerInfo } from "../model/mcp.js";
 import type { ControlName, PartModel, Scenario } from "../model/plan.js";
 import { type Baseline, learn } from "../oracle/baseline.js";
 import type { Controls } from "../oracle/inference/samples.js";
+import { noRequestReason } from "../oracle/upstream/advice.js";
+import { notesOf } from "../oracle/upstream/requests.js";
 import { usesTrialName } from "../plan/store-commands.js";
 import { CORES, type RunContext } from "../trial/run-context.js";
 import type { TrialOrder } from "../trial/run-trial.js";
@@ -149,8 +151,24 @@ export class ControlRunner {
     this.serverInfo ??= once.serverInfo;
     if (!this.serverInfo) this.halted = once.ended?.reason;
     context.lingers ||= eventsOf(once, "linger").length > 0;
-    const leak = this.leakIn(once, subject) ?? (await this.isolationControl(subject, once));
+    const leak =
+      this.haltFor(this.whyStandInIsUnused(subject)) ??
+      this.leakIn(once, subject) ??
+      (await this.isolationControl(subject, once));
     end(leak ?? judge(once, subject.baseline, subject.controls));
+  }
+
+  /**
+   * A call that the stand-in did not see may have gone to the real API. In a network of its own it cannot have, so there
+   * one scenario may do without the API, as long as some control uses it.
+   */
+  private whyStandInIsUnused({ controls: { once }, baseline, scenario }: Subject): string | undefined {
+    const [standIn] = once ? eventsOf(once, "stand-in") : [];
+    if (!once || !standIn || !scenario || baseline.api || this.options.signal.aborted) return undefined;
+    const hasUsed = ({ controls }: Subject): boolean =>
+      !controls.once || eventsOf(controls.once, "upstream").length > 0;
+    const wasCalled = callsOf(once).length > 0 || notesOf(once, "unreadable").length > 0;
+    return !wasCalled || (standIn.confined && this.subjects.some(hasUsed)) ? undefined : noRequestReason(once);
   }
 
   /** Tests `{{trial}}`. Where the claim fails, what `once` saw is not the scenario's own, and this is its judgement. */

@@ -10,6 +10,9 @@ import { type ControlName, WIDTH } from "../model/plan.js";
 import { hasChanged } from "../oracle/has-changed.js";
 import { hasWritten, howHiddenAtRestart } from "../oracle/inference/resuming.js";
 import { LATE } from "../oracle/reader.js";
+import { lastMadeUp } from "../oracle/upstream/advice.js";
+import { apiUseOf } from "../oracle/upstream/needs.js";
+import { replyLooksLikeError } from "../oracle/upstream/reply-shape.js";
 import { numberIn } from "../oracle/words.js";
 import { isToldOf } from "../plan/plan.js";
 import type { Redactor } from "../secrets/redactor.js";
@@ -50,6 +53,12 @@ export function onceControl(restart: boolean): Workload {
             : `The plain call failed: ${reply} If an error is right, say so with expect.fails.`,
         );
       }
+      const api = apiUseOf(history);
+      const isUnused = api?.needs.every(({ shown }) => shown.length === 0) && lastMadeUp(history);
+      if (isUnused && !fails && replyLooksLikeError(replyText(attempt)))
+        throw new Inconclusive(
+          `The plain call seems to have failed, without isError: ${quote(replyText(attempt), 300)}`,
+        );
       const writes = !fails && !hint(toolOf(history), "readOnlyHint");
       if (writes) await awaitWrite(trial, changed);
       if (writes) noteWritten(trial);

@@ -101,13 +101,25 @@ function neighbourOf(owner: Trial): Workload {
   return {
     sends: () => 0,
     async run(trial) {
-      const { history, context, scratch, session, signal, caller, historyWriter } = trial;
+      const { history, context, scratch, session, signal, caller, historyWriter, standIn } = trial;
       const lookup = (call?: { token?: string; n?: number }): Lookup => {
         const [own, theirs] = [caller.lookup(call), owner.caller.lookup(call)];
         return (found) => (found.name.startsWith("setup.") ? theirs : own)(found);
       };
       const asking = { lookup, token: owner.caller.token, fill: caller.fill.bind(caller) };
-      const reader = new TrialObserver({ history, context, scratch, session, signal, caller: asking }, owner.observer);
+      const reader = new TrialObserver(
+        {
+          history,
+          context,
+          scratch,
+          session,
+          signal,
+          standIn,
+          placed: (command) => trial.placed(command),
+          caller: asking,
+        },
+        owner.observer,
+      );
       const read = async (): Promise<void> => {
         const after = historyWriter.seq;
         historyWriter.record({ kind: "state", label: NEIGHBOUR_READING, ...(await reader.read(false)), after });

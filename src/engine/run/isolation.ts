@@ -36,12 +36,15 @@ export function hasFixedPort({ command, url }: Target): boolean {
 /** Why a control shows that a plan which claims to be isolated is not, if it does. `baseline` is what `once` taught. */
 export function leakIn(control: History, once: History, baseline: Baseline): string | undefined {
   const advice = baseline.external ? NAME_ADVICE : DIR_ADVICE;
-  if (baseline.durability?.durable && !baseline.touchesDir && !baseline.external)
+  if (baseline.durability?.durable && !baseline.touchesDir && !baseline.external && !writesToApi(once))
     return `The plan is not isolated: the state survived a restart though nothing in {{dir}} changed. ${advice}`;
   if (seesOthers(control) || (control !== once && startsAhead(control, once, baseline)))
     return `The plan is not isolated: a fresh trial saw what an earlier one wrote. ${advice}`;
   return undefined;
 }
+
+/** The stand-in is the trial's own, and outlasts a restart. */
+const writesToApi = (history: History): boolean => eventsOf(history, "upstream").some(({ write }) => write);
 
 /** In a reading, or in the reply of a call that reads what setup wrote. */
 function seesOthers(history: History): boolean {

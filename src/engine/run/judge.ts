@@ -15,6 +15,7 @@ import { coverageOf } from "../oracle/coverage.js";
 import type { Controls } from "../oracle/inference/samples.js";
 import { afterOneCall } from "../oracle/reader.js";
 import { withoutPrevious } from "../oracle/stores/upgrade.js";
+import { lastMadeUp, routeAdvice } from "../oracle/upstream/advice.js";
 import { atItsPoint } from "./at-its-point.js";
 import { blindReason, showsNothing } from "./blind.js";
 import type { Untested } from "./verdict.js";
@@ -102,12 +103,14 @@ function gapInControl({ history, baseline, controls }: Evidence): string | undef
   const failed =
     state &&
     (baseline.visible ? observerError(history, state, baseline) : state.parts.find((part) => part.failed)?.text);
-  if (failed !== undefined) return `The observer fails: ${quote(failed, 300)}`;
+  const withRoute = (reason: string): string =>
+    [reason, routeAdvice(lastMadeUp(history, true))].filter(Boolean).join(" ");
+  if (failed !== undefined) return withRoute(`The observer fails: ${quote(failed, 300)}`);
   const { stateContains, stateLacks, durable, model } = scenario.expect;
   if ((stateContains || stateLacks) && !state?.parts.length && state?.by !== "files")
     return blindReason(scenario, baseline);
   if (showsNothing(scenario, baseline) || ((durable || model) && !baseline.visible))
-    return blindReason(scenario, baseline);
+    return withRoute(blindReason(scenario, baseline));
   if (durable && label.round === undefined && eventsOf(history, "ready").length < 2)
     return "expect.durable needs a restart, and Shakedown did not start this server. Give its command, with {{port}}.";
   return undefined;

@@ -10,6 +10,8 @@ import { previousOf } from "../plan/previous.js";
 import { secretsOf } from "../plan/secrets.js";
 import { storeCommandsOf, usesTrialName } from "../plan/store-commands.js";
 import { textFilesOf } from "../plan/template.js";
+import { madeUpCredentials } from "../plan/upstream/credentials.js";
+import { isOffline } from "../plan/upstream/upstream.js";
 import type { Variables } from "../plan/variables.js";
 import { shownWord as word } from "../process/shell.js";
 import { refusalOf } from "../protocol/http/gate.js";
@@ -22,7 +24,16 @@ import { RESUMED_CONTROL } from "./resumed-control.js";
 import { FileContents, type FileUse, runnableIn } from "./review-files.js";
 import { shownPlan } from "./review-plan.js";
 import { templateLines } from "./review-template.js";
-import { aimsOf, faultsOf, faultTrialsOf, isBarred, mostTrialsOf, withheldFrom } from "./schedule.js";
+import { upstreamLines } from "./review-upstream.js";
+import {
+  aimsOf,
+  faultsOf,
+  faultTrialsOf,
+  isBarred,
+  isForReadOnlyTools,
+  mostTrialsOf,
+  withheldFrom,
+} from "./schedule.js";
 import { SERIAL_RUNS, TRACED_CONTROLS } from "./step-controls.js";
 
 /** The calls of the controls that follow the first: the same call twice, and the series in each order. */
@@ -40,7 +51,7 @@ export interface ReviewContext {
 
 /** In plain words: what will start, which calls are made and at most how often, on which data. Only long data is cut. */
 export function reviewOf(plan: Plan, context: ReviewContext): string {
-  const redactor = new Redactor(secretsOf(plan.target, plan.scenarios, context.variables));
+  const redactor = new Redactor(secretsOf(plan.target, plan.scenarios, context.variables, plan.upstream));
   const use = useOf(plan, plan.scenarios);
   const template = plan.template ? textFilesOf(plan.template) : {};
   const runnable = plan.scenarios.map((one) => runnableIn({ ...template, ...one.files }, useOf(plan, [one])));
@@ -52,11 +63,14 @@ export function reviewOf(plan: Plan, context: ReviewContext): string {
   const shown = shownPlan(plan, runnable, redactor, code);
   const contents = new FileContents();
   const scenarios = shown.scenarios.flatMap((scenario) => ["", ...scenarioLines(shown, scenario, contents)]);
+  const madeUp = isOffline(plan) ? madeUpCredentials(plan, context.variables) : undefined;
+  const variables = context.variables.with(madeUp?.environment ?? {});
   const survey = ["", "A survey: it lists the tools and calls none."];
   const lines = [
     dataLine(plan),
     "",
-    ...targetLines(shown, context, redactor),
+    ...targetLines(shown, { ...context, variables }, redactor),
+    ...upstreamLines(plan, { ...context, redactor, madeUp }),
     ...templateLines(plan, use, code),
     ...(scenarios.length > 0 ? scenarios : survey),
     "",
@@ -77,8 +91,8 @@ function ownDataOf(plan: Plan): string {
 }
 
 function dataLine(plan: Plan): string {
-  const { target, scenarios } = plan;
-  if (isIsolated(target)) {
+  const { scenarios } = plan;
+  if (isIsolated(plan)) {
     return (
       `Isolated: each trial gets ${ownDataOf(plan)}. That is this plan's claim, not a sandbox: ` +
       "the target runs with your rights. The controls test the claim before any fault."
@@ -88,10 +102,17 @@ function dataLine(plan: Plan): string {
     scenarios.length > 0
       ? "Whatever the calls below write, change or delete is left behind; their tokens begin with zq. "
       : "";
+  if (plan.upstream?.forward)
+    return `REAL DATA: upstream.forward passes the target's requests on. ${left}An approval covers one run.`;
+  if (plan.upstream)
+    return (
+      "The target's API is a stand-in. Nothing else is isolated: it has no {{dir}} or {{trial}}, so any files or " +
+      "database that it keeps outside HOME are REAL DATA. An approval covers one run."
+    );
   return `REAL DATA: the target has no {{dir}} or {{trial}}, so it acts on whatever it normally does. ${left}An approval covers one run.`;
 }
 
-function targetLines({ target, scenarios }: Plan, context: ReviewContext, redactor: Redactor): string[] {
+function targetLines({ target, scenarios, upstream }: Plan, context: ReviewContext, redactor: Redactor): string[] {
   const { variables, allowRemote, notes, envFileInProject } = context;
   const { command, args, env, fileEnv, url, headers, prepare, cleanup } = target;
   const previous = previousOf(target);
@@ -99,7 +120,7 @@ function targetLines({ target, scenarios }: Plan, context: ReviewContext, redact
     Object.entries(given)
       .map(([name, value]) => `${name}${glue}${word(value)}`)
       .join("  ");
-  const written = [{ ...target, fileEnv: {} }, scenarios];
+  const written = [{ ...target, fileEnv: {} }, scenarios, upstream];
   const read = [
     ...new Set(
       placeholdersIn(written).flatMap(({ kind, name }) =>
@@ -175,7 +196,7 @@ function fileLines(plan: Plan, scenario: Scenario, contents: FileContents): stri
 function scenarioLines(plan: Plan, scenario: Scenario, contents: FileContents): string[] {
   const { repeat, retries } = plan.limits;
   const faults = faultTrialsOf(plan).filter((trial) => trial.scenario === scenario && !isBarred(trial.fault, plan));
-  const isolated = isIsolated(plan.target);
+  const isolated = isIsolated(plan);
   // On real data, a loss is followed by one more call.
   const probeCall = isolated ? 0 : 1;
   const total = (each: (fault: Fault) => number): number =>
@@ -200,7 +221,7 @@ function scenarioLines(plan: Plan, scenario: Scenario, contents: FileContents): 
     traced.trials +
     resumed.trials +
     serial;
-  const again = isolated || scenario.expect.private ? total(({ setups = 1 }) => setups - 1) : 0;
+  const again = isolated || scenario.expect.private || plan.upstream ? total(({ setups = 1 }) => setups - 1) : 0;
   const { invariant } = scenario.expect;
   const observer = observerOf(plan, scenario);
   const readings = trials * MAX_READINGS * (isolated ? 4 : 1) * (isPerCall(observer) ? WIDTH + 1 : 1);
@@ -224,7 +245,7 @@ function scenarioLines(plan: Plan, scenario: Scenario, contents: FileContents): 
       ? ["    under upgrade, some go to the previous version, and some of those lack one argument"]
       : []),
     observer
-      ? `  ${observerText(observer)}${observer.files ? "" : `, at most ${readings} times`}`
+      ? `  ${observerText(observer)}${observer.files || observer.upstream ? "" : `, at most ${readings} times`}`
       : "  reads no state: add an observe to judge what the call does",
     ...(typeof invariant === "object"
       ? [`  checks the state by running ${invariant.command.map(word).join(" ")}, at most ${readings} times`]
@@ -232,7 +253,9 @@ function scenarioLines(plan: Plan, scenario: Scenario, contents: FileContents): 
   ];
 }
 
-function observerText({ tool, arguments: given, resource, command, files }: Observe): string {
+function observerText({ tool, arguments: given, resource, command, files, upstream }: Observe): string {
+  if (upstream)
+    return `reads the state from the writes that the stand-in applied${files ? ", and the files in {{dir}}" : ""}`;
   if (tool) return `reads the state by calling ${callText({ tool, arguments: given })}`;
   if (resource) return `reads the state from the resource ${word(resource)}`;
   return command
@@ -244,24 +267,24 @@ function faultLines(plan: Plan): string[] {
   const used = new Set(faultTrialsOf(plan).map(({ fault }) => fault));
   const barred = faultsOf(plan).filter((fault) => isBarred(fault, plan));
   const faults = faultsOf(plan).filter((fault) => used.has(fault) && !barred.includes(fault));
-  const careful = plan.faults === "default" && plan.scenarios.length > 0 && !isIsolated(plan.target);
+  const careful = plan.faults === "default" && plan.scenarios.length > 0 && !isIsolated(plan);
   const names = (wanted: boolean): string =>
     faults
-      .filter(({ byDefault }) => (careful && byDefault === "if-read-only") === wanted)
+      .filter((fault) => (careful && isForReadOnlyTools(fault, plan)) === wanted)
       .map(({ name }) => name)
       .join(", ");
   const { timeoutMs, repeat } = plan.limits;
   const withheld = withheldFrom(plan);
-  const forceful = faults.some(({ name }) => name === "kill" || name === "disk-full") && !isIsolated(plan.target);
+  const forceful = faults.some(({ name }) => name === "kill" || name === "disk-full") && !isIsolated(plan);
   return [
     faults.length > 0 ? `Faults: ${names(false)}.` : "Faults: none, the control alone.",
     careful && `Only on tools that say they are read-only: ${names(true)}.`,
     withheld.length > 0 && `Left out on real data unless named: ${withheld.join(", ")}.`,
-    isIsolated(plan.target) &&
+    isIsolated(plan) &&
       plan.scenarios.length > 0 &&
       faults.some(({ traced }) => traced) &&
       "To stop the target between its writes, some trials load a hook through NODE_OPTIONS and PYTHONPATH, or run it under strace.",
-    isIsolated(plan.target) &&
+    isIsolated(plan) &&
       faults.some(({ name }) => name === "kill") &&
       `kill tries at most ${MOST_KILL_POINTS} such points for each scenario in a round.`,
     barred.length > 0 && `Skipped on real data, though named: ${barred.map(({ name }) => name).join(", ")}.`,

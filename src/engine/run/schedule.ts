@@ -2,6 +2,7 @@
 
 import { type Ability, type Case, caseOf, casesOf, type Fault } from "../faults/fault.js";
 import { FAULTS } from "../faults/list.js";
+import { MOST_NEEDS } from "../faults/upstream/fail-each.js";
 import { hint } from "../model/mcp.js";
 import type { ControlName, Plan, Scenario } from "../model/plan.js";
 import { WIDTH } from "../model/plan.js";
@@ -23,17 +24,18 @@ export interface FaultTrial {
 /** The faults that a plan may run. On real data some of them then depend on what the tool says of itself. */
 export function faultsOf(plan: Plan): Fault[] {
   if (plan.faults !== "default") return FAULTS.filter(({ name }) => plan.faults.includes(name));
-  const isolated = isIsolated(plan.target);
+  const isolated = isIsolated(plan);
   return FAULTS.filter(({ byDefault, needs = [] }) => {
     const otherTransport = plan.target.url === undefined && needs.some((need) => need.endsWith("http"));
-    const hasNoPrevious = needs.includes("previous") && !plan.target.previous;
-    return !otherTransport && !hasNoPrevious && byDefault !== "never" && (isolated || byDefault !== "if-isolated");
+    const isUnplanned =
+      (needs.includes("previous") && !plan.target.previous) || (needs.includes("upstream") && !plan.upstream);
+    return !otherTransport && !isUnplanned && byDefault !== "never" && (isolated || byDefault !== "if-isolated");
   });
 }
 
 export function faultTrialsOf(plan: Plan): FaultTrial[] {
   const scenariosFor = ({ tool, extra }: Case, fault: Fault): Array<Scenario | undefined> => {
-    if (extra) return isIsolated(plan.target) ? plan.scenarios : [];
+    if (extra) return isIsolated(plan) ? plan.scenarios : [];
     if (tool === "alongside") return plan.scenarios.filter(({ alongside }) => alongside?.length);
     if (tool === "unused") return [undefined];
     if (plan.scenarios.length > 0) return plan.scenarios;
@@ -57,12 +59,17 @@ export function faultTrialsOf(plan: Plan): FaultTrial[] {
 
 /** Whether a fault is skipped even when it is named, because the plan acts on real data. */
 export function isBarred({ needs }: Fault, plan: Plan): boolean {
-  return Boolean(needs?.includes("scratch")) && !isIsolated(plan.target);
+  return Boolean(needs?.includes("scratch")) && !isIsolated(plan);
+}
+
+/** Whether, unless it is named, it runs only on tools that say they are read-only. */
+export function isForReadOnlyTools({ byDefault, alwaysWithUpstream }: Fault, plan: Plan): boolean {
+  return byDefault === "if-read-only" && !isIsolated(plan) && !(alwaysWithUpstream && plan.upstream);
 }
 
 /** The default faults that a plan leaves out because it acts on real data. */
 export function withheldFrom(plan: Plan): string[] {
-  if (plan.faults !== "default" || isIsolated(plan.target) || plan.scenarios.length === 0) return [];
+  if (plan.faults !== "default" || isIsolated(plan) || plan.scenarios.length === 0) return [];
   const [run, named] = [plan, { ...plan, faults: faultsOf(plan).map(({ name }) => name) }].map(faultTrialsOf);
   return FAULTS.filter((fault) => !isBarred(fault, plan)).flatMap((fault) => {
     const [some, all] = [run, named].map((trials = []) => trials.filter((one) => one.fault === fault).length);
@@ -88,13 +95,13 @@ export function obstacleTo(
     const needsTool = casesOf(fault).some((one) => one.variant === variant && one.tool === "needed");
     return needsTool ? skipped("It needs a call to act on. Add a scenario.") : undefined;
   }
-  if (caseOf(fault, variant)?.tool === "alongside" && !isIsolated(plan.target))
+  if (caseOf(fault, variant)?.tool === "alongside" && !isIsolated(plan))
     return skipped(
       "Each order of the calls alongside must start from the same state, which takes {{dir}} or {{trial}}.",
     );
   const readOnly = hint(baseline.tool, "readOnlyHint");
   const isNamed = plan.faults !== "default";
-  if (!isNamed && fault.byDefault === "if-read-only" && !readOnly && !isIsolated(plan.target))
+  if (!isNamed && isForReadOnlyTools(fault, plan) && !readOnly)
     return skipped("On real data it runs only when it is named in faults.");
   if (!isNamed && plan.limits.retries === 0 && fault.requires.includes("retried"))
     return skipped("limits.retries is 0, so there is no retry to test.");
@@ -103,8 +110,10 @@ export function obstacleTo(
     return { verdict: "inconclusive", reason: "The control failed, so there is nothing to compare with." };
   if ((fault.state === "written" || fault.state === "stored") && baseline.readsOnly)
     return skipped(
-      `${readOnly ? "The tool is read-only" : "The call is expected to fail"}, so there is no write to act on.`,
+      `${readOnly ? "The tool is read-only" : scenario.expect.fails ? "The call is expected to fail" : "The call only reads from its API"}, so there is no write to act on.`,
     );
+  if (fault.needs?.includes("upstream"))
+    return obstacleAtApi(scenario, baseline, fault.skip?.(scenario, baseline, variant));
   const blind: Untested = { verdict: "inconclusive", reason: blindReason(scenario, baseline) };
   // A fault of the protocol or the process that the plan names is wanted whatever the call does.
   const isAboutData =
@@ -117,6 +126,16 @@ export function obstacleTo(
     return skipped("The state does not outlast a clean restart, so there is nothing stored to lose.");
   const own = fault.skip?.(scenario, baseline, variant);
   return own === undefined ? undefined : skipped(own);
+}
+
+function obstacleAtApi({ expect }: Scenario, { api }: Baseline, own: string | undefined): Untested | undefined {
+  if (!api) return skipped("The call sends its API no request.");
+  if (expect.fails) return skipped("The call is expected to fail, so its reply cannot show how a failure is handled.");
+  if (api.needs.length <= MOST_NEEDS) return own === undefined ? undefined : skipped(own);
+  return {
+    verdict: "inconclusive",
+    reason: `The call needs ${api.needs.length} different requests, and the limit is ${MOST_NEEDS}. Give it less to do.`,
+  };
 }
 
 /** The most trials that one case comes to, before any is aimed again. */

@@ -1,12 +1,17 @@
 import type { TrialLabel } from "../../../store/trials.js";
-import { inParallel } from "../base/wait.js";
+import { inParallel, Slots } from "../base/wait.js";
 import { caseOf, type Fault } from "../faults/fault.js";
+import { eventsOf } from "../model/history.js";
 import type { Baseline } from "../oracle/baseline.js";
 import { killsInside } from "../oracle/points.js";
+import { databasePortsOf } from "../plan/upstream/databases.js";
 import type { Scratch } from "../process/scratch.js";
 import type { EventSink } from "../trial/history-writer.js";
 import { runTrial, type TrialOrder } from "../trial/run-trial.js";
+import { Turn } from "../trial/turn.js";
+import type { UpstreamNetwork } from "../upstream/network.js";
 import { ControlRunner, type ControlRunnerOptions, type Performed, type Subject } from "./control-runner.js";
+import { hasFixedPort } from "./isolation.js";
 import { type Judgement, judge } from "./judge.js";
 import { aimsOf, type FaultTrial, faultTrialsOf, obstacleTo } from "./schedule.js";
 import type { Untested } from "./verdict.js";
@@ -31,10 +36,22 @@ export interface TrialSchedulerOptions
   enough?(): boolean;
 }
 
+interface Work {
+  round: number;
+  fault?: Fault;
+  run(turn?: Turn): Promise<void>;
+}
+
+/** On data that trials share: how many may be waiting for their API at one time. */
+const MOST_WAITING = 6;
+
 /** Runs a plan's trials: first the controls, then the faults. */
 export class TrialScheduler {
   readonly controls: ControlRunner;
   private readonly trials: FaultTrial[];
+  private network: UpstreamNetwork | undefined;
+  /** The trials that could not start beside another. */
+  private readonly alone: Array<Work["run"]> = [];
 
   constructor(private readonly options: TrialSchedulerOptions) {
     this.trials = faultTrialsOf(options.context.plan).filter((trial) => options.wanted?.(trial, 1) ?? true);
@@ -47,6 +64,18 @@ export class TrialScheduler {
   }
 
   async run(): Promise<void> {
+    const { context, scratch } = this.options;
+    const { plan, variables } = context;
+    const opener = plan.upstream && (await import("../upstream/network.js")).UpstreamNetwork;
+    this.network = await opener?.open(scratch, databasePortsOf(plan, variables));
+    try {
+      await this.runTrials();
+    } finally {
+      await this.network?.release();
+    }
+  }
+
+  private async runTrials(): Promise<void> {
     const { context, expect, wanted, signal, enough } = this.options;
     const { repeat } = context.plan.limits;
     const rounds = Array.from({ length: repeat }, (_, index) => index + 1);
@@ -62,22 +91,46 @@ export class TrialScheduler {
       .flatMap((round) =>
         controls.subjects.map((subject) => ({ round, run: () => controls.repeatControl(subject, round) })),
       );
-    const work = [
+    const work: Work[] = [
       ...again,
-      ...faults.flatMap(({ trial, round }) => this.workOf(trial, round).map((run) => ({ round, run }))),
+      ...faults.flatMap(({ trial, round }) =>
+        this.workOf(trial, round).map((run) => ({ round, run, fault: trial.fault })),
+      ),
     ];
     expect(controls.performed + work.length);
+    const isWanted = (): boolean => !signal.aborted && !enough?.();
+    const width = controls.width(true);
+    const takesTurns = ({ fault }: Work): boolean =>
+      width === 1 &&
+      Boolean(fault?.needs?.includes("upstream")) &&
+      !context.forward &&
+      !hasFixedPort(context.plan.target);
+    // The longest waits begin first.
+    const ordered = work.sort(
+      (a, b) => a.round - b.round || Number(b.fault?.waitsLong ?? 0) - Number(a.fault?.waitsLong ?? 0),
+    );
     await inParallel(
-      work.sort((a, b) => a.round - b.round),
-      controls.width(true),
+      ordered.filter((one) => !takesTurns(one)),
+      width,
       async ({ run }) => {
-        if (!signal.aborted && !enough?.()) await run();
+        if (isWanted()) await run();
       },
     );
+    const turns = new Slots(1);
+    await inParallel(ordered.filter(takesTurns), MOST_WAITING, async ({ run }) => {
+      const turn = new Turn(turns);
+      await turn.take();
+      try {
+        if (isWanted()) await run(turn);
+      } finally {
+        turn.release();
+      }
+    });
+    for (const run of this.alone) if (isWanted()) await run();
   }
 
   /** The trials that one case of a fault comes to, now that the controls have run. */
-  private workOf(trial: FaultTrial, round: number): Array<() => Promise<void>> {
+  private workOf(trial: FaultTrial, round: number): Array<Work["run"]> {
     const { context, adapt } = this.options;
     const { fault, variant, scenario } = trial;
     const label = { scenario: scenario?.name, fault: fault.name, variant, round: round > 1 ? round : undefined };
@@ -90,14 +143,22 @@ export class TrialScheduler {
     if (obstacle) return round === 1 && !extra ? [async () => this.notRun(label, obstacle)] : [];
     return (trials?.(subject.baseline) ?? [{}]).map((own, index) => {
       const workload = { ...(adapt?.(fault) ?? fault), ...own };
-      return () => this.aim({ label, workload, scenario }, subject, index, aimsOf(fault, context.isolated));
+      return (turn) => this.aim({ label, workload, scenario }, subject, index, aimsOf(fault, context.isolated), turn);
     });
   }
 
-  private async aim(order: TrialOrder, subject: Subject, index: number, aims: number): Promise<void> {
-    const { history, end } = await this.perform(order, subject.baseline);
+  private async aim(order: TrialOrder, subject: Subject, index: number, aims: number, turn?: Turn): Promise<void> {
+    const { history, end } = await this.perform(order, subject.baseline, turn);
     const judgement = { ...judge(history, subject.baseline, subject.controls), order: index };
     for (const place of killsInside(history)) subject.killedAt.add(place);
+    // A target may allow only one process at a time.
+    if (turn && eventsOf(history, "start").length > eventsOf(history, "ready").length && judgement.untested) {
+      this.alone.push(() => this.aim(order, subject, index, aims));
+      return end({
+        violations: [],
+        untested: { verdict: "skipped", reason: `${judgement.untested.reason} It was run again alone.` },
+      });
+    }
     if (!judgement.missed || aims === 1 || this.options.signal.aborted) return end(judgement);
     end({
       ...judgement,
@@ -106,9 +167,9 @@ export class TrialScheduler {
     await this.aim(order, subject, index, aims - 1);
   }
 
-  private async perform(order: TrialOrder, baseline: Baseline): Promise<Performed> {
+  private async perform(order: TrialOrder, baseline: Baseline, turn?: Turn): Promise<Performed> {
     const { sink, end } = this.options.report(order.label);
-    return { history: await runTrial(order, { ...this.options, baseline, sink }), end };
+    return { history: await runTrial(order, { ...this.options, baseline, sink, turn, network: this.network }), end };
   }
 
   private notRun(label: TrialLabel, untested: Untested): void {

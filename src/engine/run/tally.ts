@@ -2,6 +2,7 @@ import { newId } from "../../../store/ids.js";
 import type { TrialLabel } from "../../../store/trials.js";
 import type { Check } from "../checks/check.js";
 import { CHECKS } from "../checks/list.js";
+import { API_CAUSE, API_FAULTS } from "../checks/upstream/words.js";
 import { caseOf, overlapsCalls } from "../faults/fault.js";
 import { FAULTS, faultNamed } from "../faults/list.js";
 import { type Finding, isSameFailure, UNCLEAR, type Violation, worseOf } from "../model/finding.js";
@@ -90,7 +91,9 @@ export class Tally {
       const plainCause = cause.replace(UNCLEAR, "");
       const faults = faultNamed(plainCause)
         ? [plainCause]
-        : (seenUnder ?? CHECKS.find((check) => check.name === name)?.shownBy);
+        : (seenUnder ??
+          (plainCause === API_CAUSE ? API_FAULTS : undefined) ??
+          CHECKS.find((check) => check.name === name)?.shownBy);
       const isOfSeries = OF_SERIES.includes(`${name}:${plainCause}`);
       const relevant = this.outcomes.where(
         ({ scenario, fault, control }) =>

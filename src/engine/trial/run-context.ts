@@ -9,6 +9,8 @@ import { isIsolated } from "../plan/plan.js";
 import { previousOf } from "../plan/previous.js";
 import { secretsOf } from "../plan/secrets.js";
 import { environmentFor } from "../plan/storable.js";
+import { madeUpCredentials } from "../plan/upstream/credentials.js";
+import { isOffline } from "../plan/upstream/upstream.js";
 import type { Variables } from "../plan/variables.js";
 import { safeEnvironment } from "../process/environment.js";
 import type { Command } from "../process/process-tree.js";
@@ -31,6 +33,12 @@ export interface Place {
 
 /** What the trials of one plan share. Making one refuses a plan that cannot run here, before anything starts. */
 export class RunContext {
+  /** Beside a stand-in, with made-up credentials. */
+  readonly plan: Plan;
+  /** The names of those. */
+  readonly madeUp: string[];
+  /** Where the stand-in forwards to. */
+  readonly forward: URL | undefined;
   readonly variables: Variables;
   readonly redactor: RunRedactor;
   readonly isolated: boolean;
@@ -47,18 +55,40 @@ export class RunContext {
   private readonly turn = new Slots(1);
 
   constructor(
-    readonly plan: Plan,
+    given: Plan,
     readonly place: Place,
   ) {
+    const { scenarios, upstream } = given;
+    const real = variablesOf(given.target, place.root, environmentFor(given, place));
+    const madeUp = isOffline(given) ? madeUpCredentials(given, real) : undefined;
+    const plan = madeUp ? { ...given, target: madeUp.target } : given;
     const { protocol, transport } = plan.target;
-    this.variables = variablesOf(plan.target, place.root, environmentFor(plan, place));
-    this.variables.require([{ ...plan.target, fileEnv: {} }, plan.scenarios]);
-    this.redactor = new RunRedactor(secretsOf(plan.target, plan.scenarios, this.variables), plan.scenarios);
-    this.isolated = isIsolated(plan.target);
+    this.plan = plan;
+    this.variables = madeUp
+      ? variablesOf(plan.target, place.root, { ...environmentFor(given, place), ...madeUp.environment })
+      : real;
+    this.variables.require([{ ...plan.target, fileEnv: {} }, scenarios, upstream]);
+    const replaced = madeUp ? secretsOf(given.target, scenarios, real, upstream) : [];
+    const secrets = [
+      ...replaced,
+      ...secretsOf(plan.target, scenarios, this.variables, upstream),
+      ...(madeUp?.secrets ?? []),
+    ];
+    this.redactor = new RunRedactor(secrets, scenarios);
+    this.madeUp = [...new Set(madeUp?.secrets.map(({ name }) => name))];
+    const { allowRemote } = place;
+    const gate = { name: "upstream.forward", allowRemote, redactor: this.redactor };
+    this.forward = endpointOf({ url: upstream?.forward }, (found) => this.variables.value(found), gate)?.url;
+    this.isolated = isIsolated(plan);
     this.waits = place.waits;
     this.dialect = { protocol, transport };
     const previous = previousOf(plan.target);
-    this.previous = previous && new RunContext({ ...plan, target: previous }, place);
+    this.previous =
+      previous &&
+      new RunContext(
+        { ...plan, target: previous, upstream: undefined },
+        { ...place, environment: this.variables.environment },
+      );
     this.endpoint((found) => (found.kind === "slot" ? "1" : this.variables.value(found)));
   }
 

@@ -4,11 +4,13 @@ import { messageOf } from "../base/user-error.js";
 import { Inconclusive, Skipped } from "../model/event.js";
 import { type History, observation, wasKilledInFirstStart } from "../model/history.js";
 import type { Scenario } from "../model/plan.js";
+import { lastMadeUp, routeAdvice } from "../oracle/upstream/advice.js";
 import { NoHandshake } from "../protocol/handshake.js";
 import { NamedStore } from "./named-store.js";
 import { type Resource, scratchFolder } from "./resources.js";
 import { seedFromTemplate } from "./seed.js";
 import { runSetup } from "./setup.js";
+import { openStandIn } from "./stand-in.js";
 import { Stepper } from "./stepper.js";
 import { Trial, type TrialSetting } from "./trial.js";
 import type { Workload } from "./workload.js";
@@ -32,6 +34,10 @@ export async function runTrial({ label, workload, scenario }: TrialOrder, settin
   // Ending the sessions settles every request, so the steps below unwind at once.
   trial.signal.addEventListener("abort", destroy);
   try {
+    if (setting.network) {
+      trial.standIn = await openStandIn(trial, setting.network);
+      resources.push(trial.standIn);
+    }
     // A target may need the plan's files to start at all.
     seedFromTemplate(trial);
     trial.writeFiles((scenario ?? setting.context.plan.scenarios[0])?.files ?? {});
@@ -46,6 +52,8 @@ export async function runTrial({ label, workload, scenario }: TrialOrder, settin
     history.ended = endingOf(trial.signal.aborted ? trial.signal.reason : error);
     if (trial.runsPrevious && history.ended?.verdict === "inconclusive")
       history.ended.reason = `With target.previous: ${history.ended.reason}`;
+    const advice = label.control === "once" && !trial.signal.aborted && routeAdvice(lastMadeUp(history));
+    if (advice && history.ended) history.ended.reason += ` ${advice}`;
   } finally {
     trial.signal.removeEventListener("abort", destroy);
     await releaseAll([...resources, { release: destroy }]);

@@ -1,18 +1,22 @@
+import type { JsonObject } from "../base/json.js";
 import { type Call, callsOf, type FileChange, type History, type Observation, type Source } from "../model/history.js";
 import { type Observe, WIDTH } from "../model/plan.js";
 import type { IsIgnored } from "../observers/files.js";
 import { FolderWatch } from "../observers/folder-watch.js";
 import { evaluateInvariant } from "../observers/invariant.js";
 import { readOnce } from "../observers/list.js";
-import type { ObserverHost } from "../observers/observer.js";
+import type { ObserverHost, Reading } from "../observers/observer.js";
+import { readUpstream } from "../observers/upstream.js";
 import { ignoreMatcher } from "../oracle/ignore.js";
 import { fillText, isPerCall, type Lookup, placeholdersIn } from "../plan/placeholders.js";
 import { safeEnvironment } from "../process/environment.js";
+import type { Command } from "../process/process-tree.js";
 import { runCommand } from "../process/run-command.js";
 import type { Scratch } from "../process/scratch.js";
 import { FollowedRequest } from "../protocol/followed-request.js";
 import { MAX_FRAME_BYTES } from "../protocol/framing.js";
 import type { Session } from "../protocol/session.js";
+import type { StandIn } from "../upstream/stand-in.js";
 import type { Caller } from "./caller.js";
 import type { RunContext } from "./run-context.js";
 
@@ -24,11 +28,15 @@ export interface Observed {
   caller: Pick<Caller, "lookup" | "token" | "fill">;
   session: Session;
   signal: AbortSignal;
+  standIn: StandIn | undefined;
+  placed(command: Command): Command;
 }
 
 /** Takes one trial's readings, and watches its folder. */
 export class TrialObserver {
   readonly isIgnored: IsIgnored;
+  /** A tool, a resource or a command is being asked for the state. */
+  isAsking = false;
   private watch: FolderWatch | undefined;
 
   constructor(
@@ -46,13 +54,28 @@ export class TrialObserver {
     let result: Observation["invariant"];
     for (const call of isPerCall(observe) ? this.callsToAskAbout(mayAskAhead) : [undefined]) {
       const host = this.hostWith(trial.caller.lookup(call && { token: call.text, n: call.n }));
-      const reading = observe && (await readOnce(observe, host, this.isIgnored));
+      const reading = observe && (await this.readOnce(observe, host));
       parts.push(...(reading?.sources ?? []).map((source) => (call ? { ...source, n: call.n } : source)));
       // A reader that fails gives no state for an expression to be true of.
       const isUnread = typeof invariant === "string" && reading?.sources.some(({ failed }) => failed);
       if (invariant && !isUnread && result?.holds !== false) result = await evaluateInvariant(invariant, reading, host);
     }
     return { by: observe?.files ? "files" : "query", parts, invariant: result };
+  }
+
+  /** An observer whose API answers from a file or a route sees no write, so what the stand-in applied is added. */
+  private async readOnce(observe: Observe, host: ObserverHost): Promise<Reading> {
+    const { standIn } = this.trial;
+    const written = (): JsonObject => standIn?.api.store.state() ?? {};
+    if (observe.upstream)
+      return readUpstream(written(), observe.files ? await readOnce(observe, host, this.isIgnored) : undefined);
+    this.isAsking = !observe.files;
+    try {
+      const reading = await readOnce(observe, host, this.isIgnored);
+      return standIn?.answersObserverAlike ? { ...readUpstream(written(), reading), asJson: reading.asJson } : reading;
+    } finally {
+      this.isAsking = false;
+    }
   }
 
   /** The first look only notes how the files are. */
@@ -85,10 +108,11 @@ export class TrialObserver {
         const env = context.command(lookup)?.env ?? safeEnvironment(context.place.environment);
         const bounds = { timeoutMs: context.plan.limits.startMs, maxOutputBytes: MAX_FRAME_BYTES };
         const { scratch, signal } = trial;
-        const result = await runCommand(
-          { command, args, cwd: context.place.root, env },
-          { ...bounds, scratch, signal },
-        );
+        const result = await runCommand(trial.placed({ command, args, cwd: context.place.root, env }), {
+          ...bounds,
+          scratch,
+          signal,
+        });
         signal.throwIfAborted();
         return result;
       },

@@ -14,6 +14,9 @@ import type { Command } from "../process/process-tree.js";
 import type { Scratch } from "../process/scratch.js";
 import { NoHandshake, Redial } from "../protocol/handshake.js";
 import { Session } from "../protocol/session.js";
+import { OFFLINE_LAUNCHERS, scratchHome } from "../upstream/environment.js";
+import type { UpstreamNetwork } from "../upstream/network.js";
+import type { StandIn } from "../upstream/stand-in.js";
 import { Caller, type CallOptions, type PendingCall } from "./caller.js";
 import { type EventSink, HistoryWriter } from "./history-writer.js";
 import type { Resource } from "./resources.js";
@@ -22,6 +25,7 @@ import type { RunContext } from "./run-context.js";
 import { setUpAgain } from "./setup.js";
 import type { Stepper } from "./stepper.js";
 import { TrialObserver } from "./trial-observer.js";
+import type { Turn } from "./turn.js";
 
 /** A start that has not finished by now is waiting, not working, and gives its core to another. */
 const BUSY_START_MS = 1000;
@@ -38,6 +42,10 @@ export interface TrialSetting {
   scratchHome?: boolean;
   /** Declares roots, sampling and elicitation, and answers none. */
   ignoreRequests?: boolean;
+  /** Where the plan has `upstream`. */
+  network?: UpstreamNetwork;
+  /** Where it takes turns with other trials on the same data. */
+  turn?: Turn;
 }
 
 /** What differs in one start. */
@@ -61,6 +69,8 @@ export class Trial {
   readonly reader: TrialObserver;
   /** Where the workload asks for tracing. Every start of the target then goes through it. */
   stepper: Stepper | undefined;
+  /** Where the plan has `upstream`. */
+  standIn: StandIn | undefined;
   /** Of several sessions of one server, the one that steps act through. */
   chosen: Session | undefined;
   /** The numbers of the setup calls that each process after the first is given too. */
@@ -118,6 +128,21 @@ export class Trial {
 
   pause(ms: number): Promise<void> {
     return sleep(ms, this.signal);
+  }
+
+  /** Waits for what takes long only because the target is waiting too. */
+  whileIdle<T>(waiting: Promise<T>): Promise<T> {
+    return this.setting.turn?.whileIdle(waiting, 2 * this.baseline.callMs) ?? waiting;
+  }
+
+  /** A command as it is run in this trial: beside a stand-in, led to that, and offline with a scratch home. */
+  placed(command: Command): Command {
+    const { standIn, context } = this;
+    if (!standIn) return command;
+    const home = context.forward ? {} : scratchHome(this.home(), context.variables.home, context.place.environment);
+    const isOwn = ([name]: [string, string]): boolean => name in context.plan.target.env;
+    const ours = Object.entries({ ...OFFLINE_LAUNCHERS, ...home }).filter((entry) => !isOwn(entry));
+    return standIn.lead({ ...command, env: { ...command.env, ...Object.fromEntries(ours) } }, this.port);
   }
 
   writeFiles(files: Scenario["files"]): void {
@@ -241,10 +266,15 @@ export class Trial {
     if (usesSlot([context.plan.target, this.history.scenario], "port")) this.port = await freePort();
     this.signal.throwIfAborted();
     const lookup = this.caller.lookup();
-    const home = join(dirname(this.dir), "home");
-    if (setting.scratchHome) mkdirSync(home, { recursive: true });
-    const command = this.version.command(lookup, setting.scratchHome ? { HOME: home, TMPDIR: home } : {});
+    const own = this.version.command(lookup, setting.scratchHome ? { HOME: this.home(), TMPDIR: this.home() } : {});
+    const command = own && this.placed(own);
     return this.addSession(command && wrap(this.stepper?.tracer.wrap(command) ?? command), startMs);
+  }
+
+  private home(): string {
+    const home = join(dirname(this.dir), "home");
+    mkdirSync(home, { recursive: true });
+    return home;
   }
 
   private addSession(command: Command | undefined, startMs: number = this.context.plan.limits.startMs): Session {
@@ -252,11 +282,12 @@ export class Trial {
     this.signal.throwIfAborted();
     const index = this.sessions.length + 1;
     if (this.runsPrevious) this.historyWriter.record({ kind: "previous", session: index });
+    const endpoint = context.endpoint(this.caller.lookup());
     const session = new Session({
       ...context.plan.limits,
       startMs,
       command,
-      endpoint: context.endpoint(this.caller.lookup()),
+      endpoint: endpoint && { ...endpoint, dial: setting.network?.dial },
       dialect: this.version.dialect,
       // A call in flight may be finished first.
       exitMs: context.waits.exitMs + Math.round(this.baseline.callMs),

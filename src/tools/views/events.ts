@@ -12,7 +12,7 @@ const PIECE_CHARACTERS = 500;
 /** The kinds of event in each view of a trial. */
 export const EVENT_VIEWS: Record<string, readonly string[] | undefined> = {
   events: undefined,
-  frames: ["sent", "received", "garbage", "noise", "http", "action", "fired", "silence"],
+  frames: ["sent", "received", "garbage", "noise", "http", "action", "fired", "silence", "upstream", "upstream-note"],
   stderr: ["stderr", "stdout"],
   states: ["state"],
 };

@@ -34,7 +34,7 @@ export function resolvePlan(document: unknown, workspace: Workspace, what: strin
   const ours = new Variables(root, environment);
   const { plan, notes, origin } = completePlan(input, root, ours, carried);
   const variables = variablesOf(plan.target, root, environment);
-  const redactor = new Redactor(secretsOf(plan.target, plan.scenarios, variables));
+  const redactor = new Redactor(secretsOf(plan.target, plan.scenarios, variables, plan.upstream));
   return {
     // A server that was found by name alone is pinned to its file, so that a regression keeps meaning the same one.
     input: plan.target.config
@@ -44,7 +44,7 @@ export function resolvePlan(document: unknown, workspace: Workspace, what: strin
     origin,
     digestChange: digestChangeOf(plan.target.fileEnv),
     title: titleOf(redactor.value(plan.target)),
-    isolated: isIsolated(plan.target),
+    isolated: isIsolated(plan),
     inputs() {
       const { command, args, cwd, fileEnv } = plan.target;
       const named = placeholdersIn(plan).flatMap(({ kind, name }) =>

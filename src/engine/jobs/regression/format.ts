@@ -9,10 +9,10 @@ import { type PlanInput, planSchema, scenarioSchema } from "../../plan/schema.js
 import { type Baseline, baselineSchema } from "./baseline.js";
 
 export const REGRESSION_FORMAT = "shakedown-regression";
-/** Version 2 adds `kept` and `point`. A regression that has no use for them is still written as version 1. */
+/** Version 2 adds `kept`, `point` and `upstream`. A regression that has no use for them is still written as version 1. */
 export const REGRESSION_VERSION = 2;
 
-const { target, limits, seed, evidence } = planSchema.shape;
+const { target, upstream, limits, seed, evidence } = planSchema.shape;
 
 /** What the state did when the failure was found. A change that gives any of it up is no fix. */
 const keptSchema = z
@@ -43,6 +43,7 @@ export const regressionSchema = z
     control: z.enum(CONTROL_NAMES).optional(),
     kept: keptSchema.optional(),
     target,
+    upstream,
     scenario: scenarioSchema.optional(),
     /** `repeat` is how many clean rounds it takes to call it fixed. */
     limits,
@@ -85,7 +86,7 @@ export function regressionOf(
   const { summary, check, cause, variant, point, rounds } = finding;
   return {
     format: REGRESSION_FORMAT,
-    version: kept || point ? REGRESSION_VERSION : 1,
+    version: kept || point || plan.upstream ? REGRESSION_VERSION : 1,
     summary,
     check,
     cause,
@@ -95,6 +96,7 @@ export function regressionOf(
     control: finding.control as Regression["control"],
     kept,
     target: plan.target,
+    upstream: plan.upstream,
     scenario,
     limits: { ...plan.limits, repeat: repeatOf(finding) },
     seed: plan.seed,
@@ -103,6 +105,14 @@ export function regressionOf(
   };
 }
 
-export function planOf({ target, scenario, fault, limits, seed, evidence }: Regression): PlanInput {
-  return { target, scenarios: scenario ? [scenario] : [], faults: fault ? [fault] : [], limits, seed, evidence };
+export function planOf({ target, upstream, scenario, fault, limits, seed, evidence }: Regression): PlanInput {
+  return {
+    target,
+    upstream,
+    scenarios: scenario ? [scenario] : [],
+    faults: fault ? [fault] : [],
+    limits,
+    seed,
+    evidence,
+  };
 }

@@ -41,7 +41,7 @@ async function codeOf({ command, args, cwd }: PlanInput["target"], workspace: Wo
 
 /** The job of running the controls and one shard's part of the other trials. */
 export function shardJob(plan: Plan, input: PlanInput, workspace: Workspace, { index, of }: Shard): Job {
-  if (of > 1 && plan.scenarios.length > 0 && !isIsolated(plan.target)) {
+  if (of > 1 && plan.scenarios.length > 0 && !isIsolated(plan)) {
     throw new UserError(
       "A plan on real data cannot be split: its shards would disturb each other. Point the target's data at {{dir}} or {{trial}}, or leave out --shard.",
     );

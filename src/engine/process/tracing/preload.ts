@@ -1,10 +1,12 @@
 // Our side of node-hook.cts and sitecustomize.py. They talk through files, which pass through any launcher on any
 // system and can be used without an event loop. While the file `on` exists, a hook adds a line to `log` for each
 // operation, and waits for the file `go-ID`. With `defer-ID` there, it may wait without blocking its process.
+
 import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { objectOf, parseJson } from "../../base/json.js";
+import { withHooks } from "../hooks.js";
 import type { Command } from "../process-tree.js";
 import { LogFollower } from "./log-follower.js";
 import type { Announcement, Tracer } from "./tracer.js";
@@ -28,13 +30,8 @@ export class PreloadTracer implements Tracer {
   }
 
   wrap({ env, ...command }: Command): Command {
-    const hook = `--require "${beside("./node-hook.cjs").replace(/["\\]/g, "\\$&")}"`;
-    const ours = {
-      SHAKEDOWN_TRACE: this.folder,
-      NODE_OPTIONS: [hook, env.NODE_OPTIONS].filter(Boolean).join(" "),
-      PYTHONPATH: [this.folder, env.PYTHONPATH].filter(Boolean).join(delimiter),
-    };
-    return { ...command, env: { ...env, ...ours } };
+    const hooks = { node: beside("./node-hook.cjs"), python: this.folder };
+    return { ...command, env: withHooks({ ...env, SHAKEDOWN_TRACE: this.folder }, hooks) };
   }
 
   watch(announce: (announcement: Announcement) => void): () => void {

@@ -101,7 +101,7 @@ export abstract class HttpLinkBase implements Link {
   /** No reply can come to this request any more, or with no `id` to any. First finds out whether the server has died. */
   protected async unanswered(id?: RequestId): Promise<void> {
     const isMoot = (): boolean => this.client.destroyed || (id !== undefined && !this.listener.awaits(id));
-    const died = await until(() => isMoot() || isRefusing(this.client.endpoint.url), DYING_MS);
+    const died = await until(() => isMoot() || isRefusing(this.client.endpoint), DYING_MS);
     if (isMoot()) return;
     if (died) this.gone(id);
     if (id === undefined) this.listener.closed();

@@ -1,13 +1,14 @@
 import { setMaxListeners } from "node:events";
 import type { ClientRequest, IncomingMessage } from "node:http";
+import type { Socket } from "node:net";
 import { Inconclusive } from "../../model/event.js";
+import { type Address, hostAndPort } from "../../process/ports.js";
 import { MAX_FRAME_BYTES } from "../framing.js";
 import { refusalOf } from "./gate.js";
 
 const MAX_REDIRECTS = 5;
 
-export interface Endpoint {
-  url: URL;
+export interface Endpoint extends Address {
   /** The user's headers. They go to the endpoint's own origin only. */
   headers: Readonly<Record<string, string>>;
   allowRemote: readonly string[];
@@ -67,14 +68,28 @@ export class HttpClient {
     for (const request of this.open) request.destroy();
   }
 
+  /** Absent where the server is in our own network. */
+  private async dialled(url: URL): Promise<Socket | undefined> {
+    const [host, port] = hostAndPort(url);
+    const socket = await this.endpoint.dial?.(host, port);
+    return socket && url.protocol === "https:"
+      ? (await import("node:tls")).connect({ socket, host })
+      : socket?.setNoDelay();
+  }
+
   private async once(url: URL, { method, headers, body, signal, onSent }: HttpRequest): Promise<IncomingMessage> {
     const { request } = url.protocol === "https:" ? await import("node:https") : await import("node:http");
-    if (this.destroyed) throw new Error("The session has ended.");
+    const socket = this.destroyed ? undefined : await this.dialled(url);
+    if (this.destroyed) {
+      socket?.destroy();
+      throw new Error("The session has ended.");
+    }
+    const connection = socket ? { createConnection: () => socket } : { agent: false };
     const theirs = url.origin === this.endpoint.url.origin ? this.endpoint.headers : {};
     const ours = Object.fromEntries(Object.entries(headers).filter(([, value]) => value !== undefined));
     return new Promise((resolve, reject) => {
       // One connection a request: cutting one stream must not cut another.
-      const outgoing = request(url, { method, headers: { ...theirs, ...ours }, agent: false, signal }, (response) => {
+      const outgoing = request(url, { method, headers: { ...theirs, ...ours }, ...connection, signal }, (response) => {
         response.on("error", () => {});
         resolve(response);
       });

@@ -1,0 +1,57 @@
+import { named, quote } from "../base/quote.js";
+import { UNCLEAR } from "../model/finding.js";
+import { replyText } from "../model/history.js";
+import { type Episode, episodesOf, setbacksIn, toldIn } from "../oracle/upstream/episodes.js";
+import type { Need } from "../oracle/upstream/needs.js";
+import { defineCheck } from "./check.js";
+import { API_CAUSE, API_FAULTS, failureText, proofOf } from "./upstream/words.js";
+
+export const falseSuccess = defineCheck({
+  name: "false-success",
+  summary:
+    "Every attempt at a request that the call needs failed, and the reply is a success like the control's. A warning " +
+    "after a 404 to a read, and in any doubt.",
+  shownBy: API_FAULTS,
+  find({ history, baseline }) {
+    const all = episodesOf(history, baseline);
+    const setbacks = setbacksIn(all).map((episode) => ({ episode, told: toldIn(episode, all, history, baseline) }));
+    // Where nothing shows which request is needed, the one whose failure changes the reply is.
+    const isAnothers = ({ need, failure }: Episode): boolean =>
+      need?.why === "perhaps" &&
+      setbacks.some(({ episode, told }) => episode.failure === failure && episode.need !== need && told !== "usual");
+    const hasWrite = baseline.api?.needs.some(({ writes, why }) => writes && why !== "feeds") ?? false;
+    const found = setbacks.flatMap(({ episode, told }) =>
+      told !== "usual" || isAnothers(episode)
+        ? []
+        : episode.unmet.map((need) => ({ episode, need, doubt: doubtAbout(need, episode, hasWrite) })),
+    );
+    const worst = found.find(({ doubt }) => !doubt) ?? found[0];
+    if (!worst) return [];
+    const { episode, need, doubt } = worst;
+    const tool = named(episode.call.tool);
+    return [
+      {
+        level: doubt ? "warning" : "error",
+        cause: doubt ? `${API_CAUSE}${UNCLEAR}` : API_CAUSE,
+        summary: `${tool} reports success when its API has failed${doubt ? ", which may be meant" : ""}.`,
+        expected: "The reply has isError, and says what failed.",
+        observed: `${failureText(episode)}, so ${need.writes ? "nothing was written" : "the data is missing"}. The reply is a plain success: ${quote(replyText(episode.attempt))}`,
+        basis: `Practice: an agent that is told a call succeeded ${need.writes ? "does not make it again" : "takes an empty answer for the truth"}.`,
+        fix: `${doubt ? `${doubt} If it is not meant, check` : "Check"} the status and the body of every answer, and look for a catch that returns a default. Answer with isError.`,
+        events: proofOf(episode),
+      },
+    ];
+  },
+});
+
+/** Why the success may be right after all. */
+function doubtAbout(need: Need, { failure }: Episode, hasWrite: boolean): string | undefined {
+  if (need.why === "perhaps" || (!need.writes && need.shown.length === 0))
+    return "Nothing shows that the call needs this request: put {{token}} in an argument that it writes, or give it a route whose data the reply shows.";
+  if (need.isLate) return "The request is sent after the reply, so it may be tried again later.";
+  if (need.isAside) return "The request goes to another host, and may be a report.";
+  if (need.writes) return undefined;
+  if (failure === "404") return "A 404 may mean that there is nothing.";
+  if (failure === "no-body") return "An empty body may mean that there is nothing.";
+  return hasWrite ? "The call's write was applied, and this data may be optional." : undefined;
+}

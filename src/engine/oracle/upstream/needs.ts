@@ -1,0 +1,109 @@
+// Which of its requests a call cannot do without, as the one-call control shows. A report of usage is none of them.
+import { isContainer, isNumeric, parseJson, stringifyJson } from "../../base/json.js";
+import { escapeRegExp } from "../../base/quote.js";
+import { holdsToken, TOKEN } from "../../base/tokens.js";
+import { callsOf, type History, lastReply } from "../../model/history.js";
+import { type Aim, splitUrl } from "../../model/upstream.js";
+import { valuesIn } from "../words.js";
+import { type Request, requestsOf } from "./requests.js";
+
+const MOST_VALUES = 2000;
+
+export interface Need extends Aim {
+  /** As the control sent it. */
+  request: Request;
+  /**
+   * `token`: it carries one of the call's. `shown`: its answer shows in the reply. `feeds`: its answer goes into a later
+   * request that is needed. `perhaps`: no request of the call shows that it is needed, so this may be.
+   */
+  why: "token" | "shown" | "feeds" | "perhaps";
+  /** The API applied it. */
+  writes: boolean;
+  /** The values of its answer that are in the reply. */
+  shown: string[];
+  /** It was sent after the reply. */
+  isLate: boolean;
+  /** It writes to another host than the call's other writes do, and so may be a report that quotes the arguments. */
+  isAside: boolean;
+}
+
+/** What a scenario's call does with its API. */
+export interface ApiUse {
+  requests: Request[];
+  needs: Need[];
+}
+
+/** Those that are unlikely to be in a text by chance. */
+function tellingValuesOf({ answer = "", encoding }: Request): string[] {
+  const json = parseJson(answer);
+  const values = encoding ? [] : isContainer(json) ? valuesIn(json) : (answer.match(/[\p{L}\p{N}_.-]{5,}/gu) ?? []);
+  const telling = values.filter((value) =>
+    isNumeric(value) ? /\d.*\d/.test(String(value)) : typeof value === "string" && value.length >= 4,
+  );
+  return [...new Set(telling.map(String))].filter((value) => !holdsToken(value)).slice(0, MOST_VALUES);
+}
+
+/** As it is, or inside a JSON string; a number only as a whole. */
+export function shows(text: string, value: string): boolean {
+  if (!text.includes(value)) return text.includes(JSON.stringify(value).slice(1, -1));
+  return !/^[\d.-]+$/.test(value) || new RegExp(`(?<![\\w.])${escapeRegExp(value)}(?!\\d)`).test(text);
+}
+
+const textOf = ({ url, body }: Request): string => `${url} ${body}`;
+
+export function apiUseOf(once: History | undefined): ApiUse | undefined {
+  const [call] = once ? callsOf(once) : [];
+  if (!once || !call) return undefined;
+  const requests = requestsOf(once, call);
+  if (requests.length === 0) return undefined;
+  const [reply, given] = [lastReply(call), stringifyJson(call.arguments)];
+  const tokens: string[] = given.toLowerCase().match(TOKEN) ?? [];
+  const own = requests.map((request) =>
+    tellingValuesOf(request).filter((value) => !shows(`${textOf(request)} ${given}`, value)),
+  );
+  const all = requests.map((request, index) => {
+    const inReply = own[index]?.filter((value) => shows(reply, value)) ?? [];
+    const itsAlone = inReply.filter((value) => !own.some((values, other) => other !== index && values.includes(value)));
+    const alike = requests.filter(({ endpoint }) => endpoint === request.endpoint);
+    const carries = request.carries.some((token) => tokens.includes(token));
+    return {
+      request,
+      endpoint: request.endpoint,
+      nth: alike.indexOf(request) + 1,
+      isOnly: alike.length === 1,
+      why: carries ? ("token" as const) : inReply.length > 0 ? ("shown" as const) : undefined,
+      writes: request.write !== undefined,
+      shown: itsAlone.length > 0 ? itsAlone : inReply,
+      isLate: request.seq > (call.attempts[0]?.reply?.seq ?? 0),
+    };
+  });
+  const evident = all.filter(({ why }) => why);
+  const sure = new Set(evident.length > 0 ? evident : likeliest(all, call.arguments));
+  const feeds = (index: number): boolean =>
+    all.slice(index + 1).some((later) => {
+      const sent = `${textOf(later.request)} ${Object.values(later.request.headers).join(" ")}`;
+      return sure.has(later) && own[index]?.some((value) => value.length >= 6 && shows(sent, value));
+    });
+  const hostOf = ({ request }: { request: Request }): string => splitUrl(request.url).origin;
+  const needs = all.flatMap((one, index): Need[] => {
+    const why = sure.has(one) ? (one.why ?? "perhaps") : feeds(index) && "feeds";
+    const isAside = one.writes && one.shown.length === 0 && evident.some((other) => hostOf(other) !== hostOf(one));
+    return why ? [{ ...one, why, isAside }] : [];
+  });
+  // Of a page after a page, or a request for each record, the first and the last stand for all.
+  const isInner = ({ endpoint, nth }: Need): boolean => {
+    const alike = needs.filter((need) => need.endpoint === endpoint).map((need) => need.nth);
+    return nth !== alike[0] && nth !== alike.at(-1);
+  };
+  return { requests, needs: needs.filter((need) => !isInner(need)) };
+}
+
+/** Those that the reply waited for; of them, those whose URL holds one of the call's arguments, if any does. */
+function likeliest<T extends { request: Request; isLate: boolean }>(all: readonly T[], given: unknown): readonly T[] {
+  const awaited = all.some(({ isLate }) => !isLate) ? all.filter(({ isLate }) => !isLate) : all;
+  const values = valuesIn(given).map((value) => encodeURIComponent(Buffer.from(String(value)).toString()));
+  const named = awaited.filter(({ request }) =>
+    request.url.split(/[/?&=]/).some((part) => part !== "" && values.includes(part)),
+  );
+  return named.length > 0 ? named : awaited;
+}
