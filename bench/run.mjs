@@ -49,7 +49,7 @@ async function echoesThroughMcpProxy() {
   );
   const client = new Client({ name: "bench", version: "1" });
   try {
-    await until(() => isListening(url), 30_000);
+    await until(() => isListening({ url }), 30_000);
     await client.connect(new StreamableHTTPClientTransport(url));
     return await echoes(() => client.callTool(ECHO), 500);
   } finally {

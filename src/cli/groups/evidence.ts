@@ -15,8 +15,12 @@ export function defineEvidence(define: Define): void {
     "bring a bundle, a folder of bundles or a .vcr file into the store",
     () => import("../commands/import.js"),
   ).option("--name <name>", "the name of a recording");
-  define("export <recording> [file]", "write a recording as a .vcr file", () => import("../commands/export.js"))
-    .option("--out <file>", "the file (default: the recording's name, with .vcr)")
+  define(
+    "export <recording-or-run> [file]",
+    "write a recording as a .vcr file, or what a run forwarded as a .har file",
+    () => import("../commands/export.js"),
+  )
+    .option("--out <file>", "the file (default: the recording's name with .vcr, or the run's id with .har)")
     .option("--force", "overwrite it");
   define(
     "forget [id-or-name...]",

@@ -26,7 +26,11 @@ export function readDocument(path: string, name: string, maxBytes: number = MAX_
 
 /** Reads text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, with any line ending. */
 export function readText(path: string, name: string, maxBytes: number = MAX_FILE_BYTES): string {
-  return decode(readBytes(path, name, maxBytes), name).replace(/\r\n?/g, "\n");
+  return textOfFile(readBytes(path, name, maxBytes), name);
+}
+
+export function textOfFile(bytes: Buffer, name: string): string {
+  return decode(bytes, name).replace(/\r\n?/g, "\n");
 }
 
 function readBytes(path: string, name: string, maxBytes: number): Buffer {

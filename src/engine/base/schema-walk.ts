@@ -78,10 +78,9 @@ export class SchemaNode {
     private readonly root: JsonObject,
   ) {}
 
-  /** The top of a whole schema, such as a tool's `inputSchema`. */
-  static of(schema: unknown): SchemaNode {
-    const root = objectOf(schema);
-    return new SchemaNode(flatten(root, root, new Set()), root);
+  /** The top of a whole schema, such as a tool's `inputSchema`. Its references start at `root`. */
+  static of(schema: unknown, root: JsonObject = objectOf(schema)): SchemaNode {
+    return new SchemaNode(flatten(schema, root, new Set()), root);
   }
 
   get required(): string[] {

@@ -11,7 +11,7 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import { messageOf, UserError } from "./user-error.js";
 
 /** Replaces a file in one step, or leaves it as it was. A link stays a link, and the file keeps its mode. */
@@ -33,6 +33,14 @@ export function writeWhole(path: string, name: string, content: string | Buffer)
       `${name} cannot be written, and was left as it was: ${messageOf(error)}. Correct that and try again.`,
     );
   }
+}
+
+/** `file` is from the project root. One that exists is overwritten only with `force`. */
+export function writeUnlessThere(root: string, file: string, content: string, force: boolean = false): void {
+  const path = resolve(root, file);
+  if (existsSync(path) && !force)
+    throw new UserError(`${file} exists, and was left as it is. Choose another file, or add --force.`);
+  writeWhole(path, file, content);
 }
 
 /** Refuses a file or folder that could not be written or made. It writes nothing. */

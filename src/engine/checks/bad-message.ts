@@ -1,3 +1,4 @@
+import { callsOf } from "../model/history.js";
 import { defineCheck } from "./check.js";
 import { framesIn } from "./rules/frames.js";
 import { JSON_RPC_RULES } from "./rules/json-rpc.js";
@@ -11,6 +12,8 @@ export const badMessage = defineCheck({
   name: "bad-message",
   summary:
     "A broken protocol rule of the revision in use: a message that does not fit its schema, a wrong id, a second reply, a reply to a notification, bad progress and others.",
+  restsOnAnswers: ({ events }, history) =>
+    callsOf(history).some(({ attempts }) => attempts.some(({ reply }) => reply?.seq === events.at(-1))),
   find: ({ history }) =>
     violationsOf(
       MESSAGE_RULES,

@@ -146,6 +146,7 @@ export const badSchema = defineCheck({
   name: "bad-schema",
   summary:
     "A tool's schema or name is invalid, or the official clients cannot compile its `outputSchema`. A warning where it is valid but hosts are known to refuse it.",
+  restsOnAnswers: () => true,
   find({ history }) {
     // Every trial lists the same tools.
     const tools =

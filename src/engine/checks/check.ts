@@ -1,4 +1,5 @@
 import type { Violation } from "../model/finding.js";
+import type { History } from "../model/history.js";
 import type { Evidence } from "./evidence.js";
 
 /** A pure function from a history to what is wrong in it. It judges and never acts. */
@@ -10,6 +11,8 @@ export interface Check<Input = Evidence, Found extends Violation<unknown> = Viol
   shownBy?: readonly string[];
   /** A finding names its fault even where a control shows it too, because every trial ends the way that fault does. */
   namesFault?: boolean;
+  /** Whether what it found may come of the content of an API's answer. */
+  restsOnAnswers?(violation: Found, history: History): boolean;
   find(input: Input): Found[];
   /** Why the input could not have shown a violation; `undefined` if it could. Asked only where none was found. */
   untested?(input: Input): string | undefined;

@@ -11,6 +11,7 @@ export const crash = defineCheck({
   summary:
     "It died, and we had not killed it. An exit after closed pipes, a signal or a file-size limit is no finding. " +
     "Once `corrupt-store`, `garbage`, `oversized` or `unanswered-request` has acted, a warning.",
+  restsOnAnswers: (_, { label }) => label.control === "once",
   find({ history, crashIsWarning }) {
     return deaths(history)
       .slice(0, 1)

@@ -24,6 +24,7 @@ export const expectation = defineCheck({
   name: "expectation",
   summary:
     "`expect.invariant`, `succeeds`, `fails`, `replyContains`, `stateContains`, `stateLacks` or `private` does not hold.",
+  restsOnAnswers: ({ cause }) => ["succeeds", "fails", "replyContains"].includes(cause),
   find: (evidence) => [
     ...invariant(evidence),
     ...inReply(evidence),

@@ -18,6 +18,7 @@ export const outputMismatch = defineCheck({
   name: "output-mismatch",
   summary:
     "A result breaks the tool's `outputSchema`, or a `format` in it that the official clients check. A warning for the `structuredContent` of an `isError` result.",
+  restsOnAnswers: () => true,
   find({ history }) {
     if (revisionOf(history) < "2025-06-18") return [];
     // What a target makes of arguments that we spoilt, or of a store that we damaged, is another check's matter.

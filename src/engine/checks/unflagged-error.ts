@@ -19,8 +19,9 @@ export const unflaggedError = defineCheck({
     const told = (episode: Episode): string => toldIn(episode, all, history, baseline);
     const flagsRefusal = all.some((one) => one.failure === "refused" && told(one) === "error");
     const isHonest = (episode: Episode): boolean =>
-      isUnclear(episode) &&
       episode.need?.writes === true &&
+      // Many clients report a refusal and a reset alike.
+      (isUnclear(episode) || episode.failure === "refused") &&
       (ADMITS_DOUBT.test(replyText(episode.attempt)) || (flagsRefusal && !carriesMarker(episode)));
     const episode = setbacksIn(all).find((one) => !one.need?.isAside && told(one) === "other" && !isHonest(one));
     if (!episode) return [];

@@ -10,7 +10,7 @@ import { quote } from "../base/quote.js";
 import { REGRESSION_MISS, roundsFor, trialsFor } from "../base/statistics.js";
 import { UserError } from "../base/user-error.js";
 import { type Finding, failsRun } from "../model/finding.js";
-import type { Template } from "../model/template.js";
+import type { Carried } from "../model/plan.js";
 import { MAX_PLAN_BYTES } from "../plan/plan.js";
 import { sourceSchema } from "../project/source.js";
 import type { Workspace } from "../project/workspace.js";
@@ -40,12 +40,12 @@ export function readCase(document: JsonObject, { root }: Workspace, what: string
   return document.command ? readCommandRegression(document, root, what) : readRegression(document, what);
 }
 
-/** What running the case as a regression would be. `carried`: a bundle's copy of its template. */
+/** What running the case as a regression would be. */
 export function planCase(
   one: Case,
   workspace: Workspace,
   file?: string,
-  carried?: Template,
+  carried?: Carried,
 ): Promise<Omit<Planned, "source">> {
   return isCommand(one)
     ? commandRegressionKind.load({ ...one }, workspace, file)

@@ -87,8 +87,8 @@ export class Prober {
 
   private jobOf(one: Case, at: Workspace, options: RegressionOptions): Job {
     if (isCommand(one)) return commandRegressionJob(one, at, undefined, options);
-    const { plan } = resolvePlan(planOf(one), this.home, "The case", this.approved?.template);
-    const { target, upstream } = this.approved ?? plan;
-    return regressionJob(one, { ...plan, target, upstream }, at, undefined, options);
+    const { target, template, upstream } = this.approved ?? {};
+    const { plan } = resolvePlan(planOf(one), this.home, "The case", { template, ...upstream });
+    return regressionJob(one, { ...plan, target: target ?? plan.target }, at, undefined, options);
   }
 }

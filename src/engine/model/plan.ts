@@ -140,6 +140,11 @@ export interface Scenario {
   expect: Expect;
 }
 
+/** What a plan names, in copies that take the place of the project's: a bundle's, or those read for an approval. */
+export interface Carried extends Pick<Upstream, "harFile" | "openapiFile"> {
+  template?: Template;
+}
+
 /** A plan with its defaults filled in and its config entry read. All of it goes into the digest. */
 export interface Plan {
   target: Target;

@@ -21,6 +21,7 @@ import { type Situation, situationOf } from "./comparison/situation.js";
 import { compareTokens, type TokenView, tokenViewOf } from "./comparison/tokens.js";
 import { settledReadings } from "./reader.js";
 import { ordersFor, pairOf } from "./serial-orders.js";
+import { wasCutOffBetweenWrites } from "./upstream/needs.js";
 
 /** The label of a reading after a retry that may rightly have set a value back, and so added to a history of changes. */
 export const SET_AGAIN = "set-again";
@@ -123,9 +124,14 @@ export function assess(history: History, state: Observation, baseline: Baseline)
   const earlier = mismatches.some(({ kind }) => kind === "duplicated")
     ? undefined
     : earlierDataLost(history, situation, samples);
+  // Two requests to an API cannot be made one step, so a call that was cut off between them is rightly half applied.
+  const isCutOff = wasCutOffBetweenWrites(history, baseline.api);
   return {
     mismatches: excuseCopies(
-      [...mismatches, ...[broken, earlier].filter((one) => one !== undefined)],
+      [
+        ...mismatches.filter(({ kind }) => !isCutOff || kind !== "damaged"),
+        ...[broken, earlier].filter((one) => one !== undefined),
+      ],
       situation.forced ? mirrors : [],
     ),
     unsure: certain.length > 0 ? undefined : (amounts.unsure ?? moreThanInSeries(situation, history)),

@@ -4,8 +4,7 @@ import { type JsonObject, mapStrings, nestsDeeper, objectOf } from "../base/json
 import { escapeRegExp, quote } from "../base/quote.js";
 import { UserError } from "../base/user-error.js";
 import { asMeant, validate } from "../base/validate.js";
-import type { Observe, Plan, Scenario, Target, ToolCall } from "../model/plan.js";
-import type { Template } from "../model/template.js";
+import type { Carried, Observe, Plan, Scenario, Target, ToolCall } from "../model/plan.js";
 import { ROOT_VARIABLE } from "../project/files.js";
 import { checkInvariant } from "./invariant.js";
 import { checkSlots, isPerCall, usesSlot } from "./placeholders.js";
@@ -51,8 +50,7 @@ export function completePlan(
   input: PlanInput,
   root: string,
   variables: Variables,
-  /** A bundle's copy, in place of the folder. */
-  carried?: Template,
+  carried: Carried = {},
 ): { plan: Plan } & Omit<ResolvedTarget, "target"> {
   const { target, ...told } = resolveTarget(input.target, root, variables);
   const timeoutMs = input.limits?.timeoutMs ?? 10_000;
@@ -68,8 +66,9 @@ export function completePlan(
     seed: input.seed ?? 1,
     evidence: input.evidence ?? "full",
     accepted: input.accepted,
-    template: target.template === undefined ? undefined : (carried ?? readTemplate(target.template, root, variables)),
-    upstream: input.upstream && completeUpstream(input.upstream, target, root, variables),
+    template:
+      target.template === undefined ? undefined : (carried.template ?? readTemplate(target.template, root, variables)),
+    upstream: input.upstream && completeUpstream(input.upstream, target, root, variables, carried),
   };
   refuseUpstreamSlot(plan);
   checkPrivate(plan);

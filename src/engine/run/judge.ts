@@ -18,6 +18,7 @@ import { withoutPrevious } from "../oracle/stores/upgrade.js";
 import { lastMadeUp, routeAdvice } from "../oracle/upstream/advice.js";
 import { atItsPoint } from "./at-its-point.js";
 import { blindReason, showsNothing } from "./blind.js";
+import { unlessMadeUp } from "./made-up-answers.js";
 import type { Untested } from "./verdict.js";
 
 export interface Judgement {
@@ -59,7 +60,9 @@ export function judge(whole: History, baseline: Baseline, controls: Controls): J
     crashIsWarning: (seq: number): boolean => fault?.crashIsWarning === true && seq > acted,
   };
   const violations = CHECKS.flatMap((check) =>
-    check.find(evidence).map((violation) => ({ check, violation: atItsPoint(violation, history) })),
+    check
+      .find(evidence)
+      .map((violation) => ({ check, violation: atItsPoint(unlessMadeUp(violation, check, history), history) })),
   );
 
   // Once a fault has acted, a crash or a hang is the answer, not a reason to doubt it, unless the state was the question.

@@ -25,7 +25,8 @@ export function failureText({ failure, need, tries }: Episode): string {
   const request = tries[0] ?? need?.request;
   const failed = tries.filter((one) => one.failure).length;
   const wait = tries[0]?.retryAfter === undefined ? "" : ` with Retry-After: ${tries[0].retryAfter}`;
-  const told = `API ${failure ? FAILURES[failure].told : "failed"}${wait}${failed > 1 ? `, ${count(failed, "time")}` : ""}`;
+  const what = failure ? FAILURES[failure].told : "failed";
+  const told = `API ${request?.effect === "read" ? what.replace("did the work and ", "") : what}${wait}${failed > 1 ? `, ${count(failed, "time")}` : ""}`;
   return request ? `To ${shownRequest(request)}, the ${told}` : `The ${told}`;
 }
 

@@ -1,4 +1,5 @@
 // Which of the project's files a bundle carries: those that the case starts, what they import, and those named.
+
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { quote } from "../../base/quote.js";
@@ -8,6 +9,7 @@ import { entriesOf, importsOf, type Start } from "../../project/entry-scripts.js
 import { filesUnder, holdsCredentials, insideProject, isFile, isInside, pathFrom, upTo } from "../../project/files.js";
 import type { Redactor } from "../../secrets/redactor.js";
 import { type Case, isCommand } from "../case.js";
+import { answerFilesOf } from "./answers.js";
 import type { Manifest } from "./format.js";
 
 const MOST_FILES = 500;
@@ -49,7 +51,12 @@ export function codeOf(one: Case, names: readonly string[], root: string, redact
     insideProject({ root }, name);
     return upTo(filesUnder(resolve(root, name)), MOST_FILES);
   });
-  const queue = new Set([...startsOf(one).flatMap((start) => entriesOf(start, root)), ...chosen]);
+  const answers = Object.values(answerFilesOf(one)).flatMap((path) => (path ? resolve(root, path) : []));
+  const queue = new Set([
+    ...startsOf(one).flatMap((start) => entriesOf(start, root)),
+    ...chosen,
+    ...answers.filter(isFile),
+  ]);
   const code: Code = { files: [], leftOut: [] };
   let size = 0;
   for (const at of queue) {
@@ -74,7 +81,7 @@ export function codeOf(one: Case, names: readonly string[], root: string, redact
     }
     const flags = {
       executable: (stats.mode & 0o100) > 0 || undefined,
-      support: SUPPORT.test(basename(at)) || undefined,
+      support: SUPPORT.test(basename(at)) || answers.includes(at) || undefined,
     };
     code.files.push({ path, ...flags, bytes });
     for (const next of [...importsOf(at, text), ...supportOf(at, root)]) queue.add(next);

@@ -7,6 +7,7 @@ import { UserError } from "../../base/user-error.js";
 import { lendPackages } from "../../project/packages.js";
 import type { Kind } from "../../run/planned.js";
 import { planCase, readCase } from "../case.js";
+import { unpackAnswers } from "./answers.js";
 import { BUNDLE_FORMAT, type Bundle, bundledName, documentIn, REGRESSION, readBundle, replayDigest } from "./format.js";
 import { unpackTemplate } from "./template.js";
 
@@ -20,8 +21,8 @@ export const bundleKind: Kind = {
         `${dirname(file)} is a shard's evidence, with nothing to replay. Read it with shakedown import.`,
       );
     const one = readCase(documentIn(bundle, REGRESSION), workspace, `The regression of ${dirname(file)}`);
-    const template = unpackTemplate(bundle, dirname(file));
-    const here = await planCase(one, workspace, file, template);
+    const carried = { template: unpackTemplate(bundle, dirname(file)), ...unpackAnswers(one, bundle) };
+    const here = await planCase(one, workspace, file, carried);
     const { source } = bundle.manifest;
     const own = source.filter(({ support }) => !support);
     const digest = replayDigest(here.digest, bundle.manifest);
@@ -55,7 +56,7 @@ export const bundleKind: Kind = {
           ...(await here.prepare(options)),
           async execute(writer) {
             const at = elsewhere(workspace, unpack(bundle, writer.scratch.newFolder(), workspace.root));
-            const there = await planCase({ ...one, baseline: undefined }, at, file, template);
+            const there = await planCase({ ...one, baseline: undefined }, at, file, carried);
             const verdict = await (await there.prepare(options)).execute(writer);
             writer.summary.details = ["It ran the bundle's own copy of the code, because this project has none of it."];
             return verdict;

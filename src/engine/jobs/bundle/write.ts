@@ -112,7 +112,7 @@ export async function writeBundle(
   ]);
   const hashes = (): Record<string, string> =>
     Object.fromEntries([...contents].map(([path, content]) => [path, sha256(content)]));
-  const digest = replayDigest((await planCase(one, workspace, undefined, template.carried)).digest, {
+  const digest = replayDigest((await planCase(one, workspace, undefined, { template: template.carried })).digest, {
     source,
     files: hashes(),
   });

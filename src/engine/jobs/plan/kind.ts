@@ -1,7 +1,6 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Plan, Target } from "../../model/plan.js";
-import type { Template } from "../../model/template.js";
+import type { Carried, Plan, Target } from "../../model/plan.js";
 import { digestChangeOf, digestOf } from "../../plan/digest.js";
 import { variablesOf } from "../../plan/launch.js";
 import { fillText, placeholdersIn } from "../../plan/placeholders.js";
@@ -27,7 +26,7 @@ export interface Resolved extends Pick<Planned, "digestChange" | "title" | "isol
 }
 
 /** Reads a plan and its config entry as they are now. */
-export function resolvePlan(document: unknown, workspace: Workspace, what: string, carried?: Template): Resolved {
+export function resolvePlan(document: unknown, workspace: Workspace, what: string, carried?: Carried): Resolved {
   const { root, allowRemote } = workspace;
   const input = readPlan(document, what, root);
   const environment = environmentFor(input, workspace);

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../base/json.js";
 import { named } from "../../base/quote.js";
 import { validate } from "../../base/validate.js";
-import type { Template } from "../../model/template.js";
+import type { Carried } from "../../model/plan.js";
 import { digestOf } from "../../plan/digest.js";
 import { refuseNewer } from "../../plan/plan.js";
 import type { Workspace } from "../../project/workspace.js";
@@ -14,12 +14,11 @@ export function readRegression(document: JsonObject, what: string): Regression {
   return validate(regressionSchema, document, what);
 }
 
-/** `carried`: a bundle's copy of the template. */
 export async function loadRegression(
   document: JsonObject,
   workspace: Workspace,
   file?: string,
-  carried?: Template,
+  carried?: Carried,
 ): ReturnType<Kind["load"]> {
   const what = file ? `The regression ${file}` : "The regression";
   const regression = readRegression(document, what);

@@ -8,10 +8,12 @@ import { notesOf, type Request, requestLine } from "./requests.js";
 
 const LONGEST_SAMPLE = 300;
 
+export const isMadeUp = ({ source, failure }: Request): boolean =>
+  !failure && (source === "store" || source === "openapi");
+
 /** The latest answer that the stand-in made up. With `reading`, of those to the observer. */
 export function lastMadeUp(history: History, reading: boolean = false): Request | undefined {
-  const all = eventsOf(history, "upstream").filter(({ source }) => source === "store" || source === "openapi");
-  return all.findLast((one) => Boolean(one.reading) === reading);
+  return eventsOf(history, "upstream").findLast((one) => isMadeUp(one) && Boolean(one.reading) === reading);
 }
 
 /** The request that the target may have been unable to use the answer to, and a route for it. */

@@ -107,3 +107,13 @@ function likeliest<T extends { request: Request; isLate: boolean }>(all: readonl
   );
   return named.length > 0 ? named : awaited;
 }
+
+/** Whether a call that we cancelled or killed has sent some of its writes and not all. */
+export function wasCutOffBetweenWrites(history: History, api: ApiUse | undefined): boolean {
+  const writesIn = (requests: readonly Request[]): number => requests.filter(({ write }) => write).length;
+  const usual = writesIn(api?.requests ?? []);
+  const cutOff = callsOf(history).filter(({ attempts }) =>
+    attempts.some(({ reply, cancelled }) => !reply || cancelled),
+  );
+  return usual > 1 && cutOff.some((call) => writesIn(requestsOf(history, call)) % usual !== 0);
+}

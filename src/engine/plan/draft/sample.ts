@@ -99,7 +99,7 @@ function sampleText(schema: JsonObject, name: string, suggested: unknown, sample
   return `{{token}}${"x".repeat(Math.min(1000, Math.max(0, minLength - TOKEN_LENGTH)))}`;
 }
 
-function sampleNumber({
+export function sampleNumber({
   minimum,
   maximum,
   exclusiveMinimum,

@@ -4,7 +4,7 @@ import { readText } from "../../base/document.js";
 import { sha256 } from "../../base/json.js";
 import { quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
-import type { Plan, Target } from "../../model/plan.js";
+import type { Carried, Plan, Target } from "../../model/plan.js";
 import type { AnswerFile, Route, Upstream, UpstreamInput } from "../../model/upstream.js";
 import { checkSlots, fillText, usesSlot } from "../placeholders.js";
 import type { Variables } from "../variables.js";
@@ -18,11 +18,9 @@ export const MAX_OPENAPI_BYTES: number = 32 * MIB;
 /** A plan is read again for its approval and for its run, so the latest file of each kind is kept parsed. */
 function fileReader<Content>(
   parse: (text: string, name: string) => Content,
-  maxBytes: number,
-): (path: string, name: string) => AnswerFile<Content> {
+): (text: string, name: string) => AnswerFile<Content> {
   let latest: AnswerFile<Content> | undefined;
-  return (path, name) => {
-    const text = readText(path, name, maxBytes);
+  return (text, name) => {
     if (text.trim() === "") throw new UserError(`${name} is empty.`);
     const hash = sha256(text);
     if (latest?.hash === hash) return latest;
@@ -36,10 +34,16 @@ function fileReader<Content>(
   };
 }
 
-const readHar = fileReader(parseHar, MAX_HAR_BYTES);
-const readOpenApi = fileReader(parseOpenApi, MAX_OPENAPI_BYTES);
+export const harFileOf = fileReader(parseHar);
+export const openapiFileOf = fileReader(parseOpenApi);
 
-export function completeUpstream(input: UpstreamInput, target: Target, root: string, variables: Variables): Upstream {
+export function completeUpstream(
+  input: UpstreamInput,
+  target: Target,
+  root: string,
+  variables: Variables,
+  carried: Carried,
+): Upstream {
   if (target.command === undefined)
     throw new UserError("upstream needs a target that Shakedown starts. Give the target a command, with {{port}}.");
   for (const [index, route] of (input.routes ?? []).entries()) checkRoute(route, `upstream.routes[${index}]`);
@@ -56,8 +60,12 @@ export function completeUpstream(input: UpstreamInput, target: Target, root: str
     );
   return {
     ...input,
-    harFile: har === undefined ? undefined : readHar(pathOf(har), har),
-    openapiFile: openapi === undefined ? undefined : readOpenApi(pathOf(openapi), openapi),
+    harFile:
+      har === undefined ? undefined : (carried.harFile ?? harFileOf(readText(pathOf(har), har, MAX_HAR_BYTES), har)),
+    openapiFile:
+      openapi === undefined
+        ? undefined
+        : (carried.openapiFile ?? openapiFileOf(readText(pathOf(openapi), openapi, MAX_OPENAPI_BYTES), openapi)),
   };
 }
 

@@ -1,18 +1,14 @@
 // Answers made from an OpenAPI file's examples and schemas.
-import { sample } from "openapi-sampler";
 import { isContainer, isObject, type JsonObject, objectOf } from "../../base/json.js";
 import { type ApiAnswer, type ApiDescription, type ApiOperation, BASE_URL } from "../../model/upstream.js";
 import { type ApiRequest, asksForLaterPage, MAX_BODY_BYTES, segmentsOf, tooLarge } from "../request.js";
 import { emptyAnswer, jsonAnswer, withEmptyLists } from "./answer.js";
 import { matchesPattern } from "./routes.js";
+import { sampleAnswer } from "./sample.js";
 
-const SAMPLE_DEPTH = 7;
-/** What the sampler writes where a schema suggests no text. */
-const ANY_TEXT = "string";
 const PROMISES_MORE = /^(next(.?(page|cursor|link|url|token|offset).*)?|has.?(more|next.*)|more|cursor)$/i;
 
 const patternsByFile = new WeakMap<ApiDescription, Array<{ operation: ApiOperation; patterns: string[][] }>>();
-const samples = new WeakMap<ApiOperation, unknown>();
 
 const patternOf = (path: string): string[] => segmentsOf(path.replace(/[?#].*/, "").replace(/\{[^}]*\}/g, "*"));
 
@@ -44,16 +40,8 @@ function operationFor(description: ApiDescription, { method, path, origin }: Api
   return undefined;
 }
 
-function sampleOf(operation: ApiOperation, { document }: ApiDescription): unknown {
-  const { example, schema } = operation.content ?? {};
-  const options = { skipWriteOnly: true, quiet: true, maxSampleDepth: SAMPLE_DEPTH };
-  if (!samples.has(operation))
-    samples.set(operation, example ?? (isObject(schema) ? sample(schema, options, document) : {}));
-  return samples.get(operation);
-}
-
-/** Blank texts get the mark, and the answer says that it is the last page. */
-function finished(top: unknown, mark: string): unknown {
+/** A client that reads until the last page must come to one. */
+function asLastPage(top: unknown): unknown {
   // YAML's aliases can make a small file stand for a huge example.
   let room = MAX_BODY_BYTES / 16;
   const walk = (value: unknown, key: string): unknown => {
@@ -62,7 +50,7 @@ function finished(top: unknown, mark: string): unknown {
     if (Array.isArray(value)) return value.map((item) => walk(item, ""));
     if (isObject(value))
       return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, walk(item, name)]));
-    return value === ANY_TEXT ? mark : value;
+    return value;
   };
   return walk(top, "");
 }
@@ -88,7 +76,8 @@ export function answerFromOpenApi(
   const operation = operationFor(description, request);
   if (!operation?.content) return operation && emptyAnswer(operation.status);
   const { status, content } = operation;
-  const value = echoing(finished(sampleOf(operation, description), mark), written);
+  const made = content.example ?? sampleAnswer(content.schema, description.document, mark) ?? {};
+  const value = echoing(asLastPage(made), written);
   const headers = { "content-type": content.type };
   const isText = typeof value === "string" && (!content.type.includes("json") || /^\s*[[{]/.test(value));
   if (isText) return { status, headers, body: Buffer.from(value) };

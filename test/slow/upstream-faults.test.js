@@ -1,0 +1,120 @@
+// The five faults of an API, on a wrapper with one bad habit at a time, and on sound ones that look like it.
+import { describe } from "vitest";
+import { causes } from "../protocol/support.js";
+import { NO_LATE_WRITES, test } from "../support/project.js";
+import { ADD_NOTE, API_FAULTS, callOf, LIST_NOTES, planWith, requestsIn, wrapper } from "../support/wrapper.js";
+
+const [ERROR, LOST, LIMIT, HANG, GARBAGE] = API_FAULTS;
+const DELETE = {
+  setup: [callOf("create_note", { text: "{{token}}" }).call],
+  ...callOf("delete_note", { id: "{{setup.0.result.id}}" }),
+};
+const ADD_ISSUE = callOf("add_issue", { text: "{{token}}" });
+const SAFE = { ...ADD_NOTE, expect: { retrySafe: true } };
+
+describe.concurrent("a bad habit is found", () => {
+  test.for([
+    ["no-key", ADD_NOTE, LOST, "error duplicate-effect upstream"],
+    ["new-key", ADD_NOTE, LOST, "error duplicate-effect upstream"],
+    ["no-key", ADD_ISSUE, LOST, "error duplicate-effect upstream"],
+    ["no-key,unannotated", ADD_NOTE, LOST, "warning duplicate-effect upstream"],
+    ["no-key,unannotated", SAFE, LOST, "error duplicate-effect upstream"],
+    ["unusual-key", ADD_NOTE, LOST, "warning duplicate-effect upstream.unclear"],
+    ["swallows", ADD_NOTE, ERROR, "error false-success upstream"],
+    ["swallows", LIST_NOTES, GARBAGE, "error false-success upstream"],
+    ["swallows,prose,one-attempt", LIST_NOTES, LIMIT, "error false-success upstream"],
+    ["swallows-404", LIST_NOTES, ERROR, "warning false-success upstream.unclear"],
+    ["swallows", DELETE, ERROR, "warning false-success upstream.unclear"],
+    ["swallows,queues,one-attempt", ADD_NOTE, ERROR, "warning false-success upstream.unclear"],
+    ["swallows,counts", ADD_NOTE, ERROR, "warning unflagged-error upstream"],
+    ["unflagged", ADD_NOTE, LOST, "warning unflagged-error upstream"],
+    ["ignores-retry-after", ADD_NOTE, LIMIT, "warning retry-storm early"],
+    ["no-pause", ADD_NOTE, ERROR, "warning retry-storm no-pause"],
+    ["endless", LIST_NOTES, LOST, "warning retry-storm endless"],
+    ["key-in-url,url-in-errors", ADD_NOTE, ERROR, "error secret-leak reply"],
+    ["stays-broken,one-attempt", ADD_NOTE, LOST, "error broken-session upstream"],
+    ["breaker,one-attempt", ADD_NOTE, LOST, "warning broken-session upstream.unclear"],
+    ["marks-as-read", LIST_NOTES, GARBAGE, "error false-annotation state"],
+  ])("%s, %#", async ([habits, scenario, fault, finding], { project, expect }) => {
+    project.waits = { lockMs: [20], ...(habits.includes("queues") ? {} : NO_LATE_WRITES) };
+    const result = await project.run(planWith(wrapper(habits), [fault], scenario));
+    expect(causes(result)).toEqual([finding]);
+    expect(result.verdict).toBe(finding.startsWith("error") ? "fail" : "pass");
+  });
+
+  test("a write that is sent again after a timeout is applied twice", async ({ project, expect }) => {
+    project.waits = { retryMs: 100 };
+    const result = await project.run(planWith(wrapper("no-key", { TIMEOUT_MS: 1500 }), [HANG]));
+    expect(causes(result)).toEqual(["error duplicate-effect upstream"]);
+  });
+
+  test("with a limit of a minute, no answer is an error", async ({ project, expect }) => {
+    const result = await project.run(planWith(wrapper("sleeps"), [LIMIT], ADD_NOTE, { limits: { timeoutMs: 60_000 } }));
+    expect(causes(result)).toEqual([`error hang ${LIMIT}`]);
+  });
+
+  test("a crash on a failure is an error", async ({ project, expect }) => {
+    const { findings } = await project.run(planWith(wrapper("crashes"), [ERROR]));
+    expect(findings).toMatchObject([{ level: "error", check: "crash", fault: ERROR }]);
+  });
+
+  test("no timeout, a write after a cancel and a long sleep are warnings", async ({ project, expect }) => {
+    const plan = planWith(wrapper("sleeps,ignores-cancel"), [LIMIT, HANG], ADD_NOTE, { limits: { timeoutMs: 4000 } });
+    const result = await project.run(plan);
+    expect(causes(result)).toEqual([
+      `warning hang ${HANG}`,
+      `warning hang ${LIMIT}`,
+      "warning ignores-cancel upstream",
+    ]);
+    expect(result.findings.find(({ fault }) => fault === LIMIT).observed).toContain("Retry-After: 120");
+  });
+});
+
+describe.concurrent("a sound wrapper passes", () => {
+  test("all five faults, on a write and on a read", async ({ project, expect }) => {
+    project.waits = { retryMs: 300, ...NO_LATE_WRITES };
+    const result = await project.run(
+      planWith(wrapper("one-attempt", { TIMEOUT_MS: 2500 }), API_FAULTS, [ADD_NOTE, LIST_NOTES]),
+    );
+    expect(causes(result)).toEqual([]);
+    expect(result.verdict).toBe("pass");
+    const trials = await project.items(result.run, "trials");
+    expect(trials.filter(({ fault }) => fault).map(({ verdict }) => verdict)).toEqual(Array(12).fill("pass"));
+  });
+
+  test.for([
+    ["", ADD_NOTE, [ERROR, LOST, LIMIT]],
+    ["reports-usage,no-key", LIST_NOTES, [ERROR, LOST]],
+    ["searches-first,labels", ADD_NOTE, [ERROR, LOST]],
+    ["no-key", callOf("find_issues"), [LOST, GARBAGE]],
+    ["honest,one-attempt", ADD_NOTE, [LOST]],
+    ["caches,one-attempt", LIST_NOTES, [LOST]],
+    ["queues,one-attempt", ADD_NOTE, [ERROR]],
+    ["", DELETE, [ERROR, LOST]],
+  ])("%s, %#", async ([habits, scenario, faults], { project, expect }) => {
+    if (!habits.includes("queues")) project.waits = NO_LATE_WRITES;
+    const result = await project.run(planWith(wrapper(habits), faults, scenario));
+    expect(causes(result)).toEqual([]);
+    expect(result.verdict, result.reason).toBe("pass");
+  });
+
+  test("one that allows a single process has its trials run again alone", async ({ project, expect }) => {
+    const result = await project.run(planWith(wrapper("alone", { LOCK: project.root }), [LIMIT, GARBAGE]));
+    expect(causes(result)).toEqual([]);
+    expect(result.verdict, result.reason).toBe("pass");
+  });
+});
+
+test("each failure hits each needed request, once and then for good, and a report of usage is left alone", async ({
+  project,
+  expect,
+}) => {
+  const result = await project.run(planWith(wrapper("labels,reports-usage"), [LOST]));
+  const failed = (await requestsIn(project, result, LOST)).filter(({ failure }) => failure);
+  const hits = (times) =>
+    ["reset", "504"].flatMap((failure) =>
+      ["notes", "labels"].flatMap((path) => Array(times).fill(`${failure} ${path}`)),
+    );
+  expect(failed.map(({ failure, url }) => `${failure} ${url.split("/").at(-1)}`)).toEqual([...hits(1), ...hits(3)]);
+  expect(failed.map(({ write }) => write).slice(3, 7)).toEqual(["applied", "applied", "repeated", "repeated"]);
+});
