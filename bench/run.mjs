@@ -1,12 +1,15 @@
 // Measures each line of docs/performance.md beside its baseline. Usage: npm run bench -- [NAME...]
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { inParallel, until } from "../dist/src/engine/base/wait.js";
+import { FAULT_NAMES } from "../dist/src/engine/model/plan.js";
 import { freePort, isListening } from "../dist/src/engine/process/ports.js";
 import { Workspace } from "../dist/src/engine/project/workspace.js";
 import { inspect } from "../dist/src/tools/inspect.js";
@@ -94,6 +97,50 @@ const LINES = {
     );
     row("All default faults on filesystem `edit_file`, against one bare start", whole, one, "≤ 20×");
     row(`The same, against its ${starts.length} starts made bare on all cores`, whole, many, "≤ 1.25×");
+  },
+  async upstream() {
+    const server = join(ROOT, "bench/wrapper.mjs");
+    const api = createServer((_, response) => response.end("[]")).listen(0, "127.0.0.1");
+    await once(api, "listening");
+    const run = async (API, more) => {
+      const target = { command: process.execPath, args: [server], env: { API } };
+      const file = writePlan("wrapper.json", { target, scenarios: [{ call: { tool: "list" } }], ...more });
+      const { run: id, verdict } = JSON.parse(await node(CLI, "run", file, "--yes", "--json"));
+      if (verdict !== "pass") throw new Error(`${id} is ${verdict}`);
+      const { store } = new Workspace({ cwd });
+      return [...store.trials.each(id)].map((trial) => ({
+        ...trial,
+        starts: [...store.events.each(trial.id, ["ready"])].length,
+      }));
+    };
+    const oneTrial = (API, upstream) => async () =>
+      median((await run(API, { upstream, faults: [], limits: { repeat: 15 } })).map(({ ms }) => ms));
+    const [beside, without] = await medians(
+      5,
+      oneTrial("{{upstream}}", {}),
+      oneTrial(`http://127.0.0.1:${api.address().port}`),
+    );
+    api.close();
+    row("A trial with the stand-in, against one with a bare API on loopback", beside, without, "≤ 1.1×");
+    const faults = FAULT_NAMES.filter((name) => name.startsWith("upstream-"));
+    let starts = 0;
+    const [five, start] = await medians(
+      3,
+      () =>
+        timed(async () => {
+          starts = (await run("https://api.notes.test", { upstream: {}, faults })).reduce(
+            (sum, one) => sum + one.starts,
+            0,
+          );
+        }),
+      () => timed(async () => (await connect(server)).close()),
+    );
+    row(
+      `The five faults of an API, with ${starts} starts, against 12 bare starts and one timeout`,
+      five,
+      12 * start + 10_000,
+      "≤ 1×",
+    );
   },
   async cli() {
     const plan = join(ROOT, "examples/memory.json");

@@ -18,6 +18,7 @@ const NEEDS = {
   signals: "Its process, POSIX",
   scratch: "Scratch data",
   previous: "`target.previous`",
+  upstream: "[`upstream`](upstream.md)",
   http: "HTTP or SSE",
   "streamable-http": "Streamable HTTP",
 };
@@ -49,7 +50,7 @@ const faults = FAULTS.map((fault) => [
   code(fault.name),
   fault.summary,
   (fault.needs ?? []).map((need) => NEEDS[need]).join(", "),
-  BY_DEFAULT[fault.byDefault],
+  BY_DEFAULT[fault.byDefault] + (fault.alwaysWithUpstream ? ", or with `upstream`" : ""),
   casesOf(fault).some(({ tool }) => tool !== "needed") ? "Yes" : "",
   required(fault),
 ]);

@@ -3,6 +3,7 @@ import { FAULT_NAMES } from "../dist/src/engine/model/plan.js";
 import { Store } from "../dist/store/store.js";
 import { ADD, entries, found, IN_MEMORY, notes, peer, planOf } from "./support/plans.js";
 import { alive, test } from "./support/project.js";
+import { API_FAULTS, planWith, wrapper } from "./support/wrapper.js";
 
 const adds = (log) => log.filter(({ line }) => line?.includes('"name":"add_note"'));
 const saw = (log, text) => log.some(({ line }) => line?.includes(text));
@@ -47,6 +48,12 @@ const REACHED = {
   "bad-headers": (log) => log.some(({ origin }) => origin),
   // Each process of a control has one session, and so has one to end.
   "two-sessions": (log) => byProcess(log).some((own) => own.filter(({ http }) => http === "DELETE").length > 1),
+  "upstream-error": (log) => [500, 503, 404, 401, "none"].every((status) => log.some(({ api }) => api === status)),
+  "upstream-lost-reply": (log) => [504, "none"].every((status) => log.some(({ api }) => api === status)),
+  "upstream-rate-limit": (log) => ["1", "120"].every((wait) => log.some(({ retryAfter }) => retryAfter === wait)),
+  "upstream-hang": (log) =>
+    [true, false].every((by) => log.some(({ api, cancelled }) => api === "none" && cancelled === by)),
+  "upstream-garbage": (log) => [/^<html/, /^\{[^}]*$/, /^$/].every((body) => log.some(({ text }) => body.test(text))),
 };
 function fired(project, trial) {
   const store = new Store(project.path(".shakedown/evidence.db"));
@@ -67,8 +74,12 @@ describe.concurrent("a fault reaches a sound server, which passes, and leaves no
     const limits = fault === "split-bytes" ? { repeat: 4 } : {};
     const scenario = env.STORE === "memory" ? IN_MEMORY : ADD;
     const onStdio = { ...notes(env), previous: fault === "upgrade" ? {} : undefined };
+    project.waits = { retryMs: 100 };
+    const wrapping = planWith(wrapper("one-attempt", { LOG: env.LOG, TIMEOUT_MS: 2500 }), [fault]);
     const result = await project.run(
-      planOf(HTTP.includes(fault) ? peer("1", "http", env) : onStdio, [fault], scenario, { limits }),
+      API_FAULTS.includes(fault)
+        ? wrapping
+        : planOf(HTTP.includes(fault) ? peer("1", "http", env) : onStdio, [fault], scenario, { limits }),
     );
     expect(found(result)).toEqual([]);
     expect(result).toMatchObject({ verdict: "pass", trials: { inconclusive: 0 } });

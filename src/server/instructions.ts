@@ -5,6 +5,7 @@ Workflow:
 1. plan {"target": {"command": "node", "args": ["server.js"]}} or {"target": {"server": "name in the project's or user's MCP config"}}. With no scenarios this is a survey, which calls no tool.
 2. Show the user the review, then approve {"digest"}, then run {"digest"}.
 3. inspect {"id": run, "view": "scenarios"} drafts a scenario for each tool. Plan again with those that matter. Point the target's data at {{dir}} (in env or args) so that each trial has a scratch copy, or on Postgres or Redis name its database or key prefix by {{trial}}, with target.prepare and target.cleanup; put {{token}} in text that the call stores; name an observe tool that reads it back.
+   For a server that wraps an API add "upstream": {}. An offline stand-in then answers its HTTP, makes that fail, and is its state; credentials need not be set.
 4. inspect {"id": finding} shows the frames that prove a finding.
 5. regress {"finding"} writes a regression and its test. Fix the server, then verify {"file"}: only not-reproduced means fixed.
 

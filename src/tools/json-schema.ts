@@ -1,6 +1,9 @@
 import type { z } from "zod/v3";
 import { type PostProcessCallback, zodToJsonSchema } from "zod-to-json-schema";
-import type { JsonObject } from "../engine/base/json.js";
+import { arrayOf, type JsonObject, objectOf } from "../engine/base/json.js";
+
+/** They are checked all the same. Listed, they would take room in every agent's context and tell it nothing. */
+const SIZE_LIMITS = ["minLength", "minItems", "maxItems"];
 
 type ObjectSchema = JsonObject & { type: "object" };
 
@@ -20,8 +23,9 @@ export function jsonSchemaOf(schema: z.AnyZodObject, postProcess?: PostProcessCa
  */
 export function portableSchemaOf(schema: z.AnyZodObject): ObjectSchema {
   return jsonSchemaOf(schema, (part) => {
-    if (!part || !("anyOf" in part)) return part;
-    const { anyOf, ...rest } = part;
-    return { ...anyOf?.[0], ...rest };
+    if (!part) return part;
+    const { anyOf, ...rest } = part as JsonObject;
+    const shown = Object.entries({ ...objectOf(arrayOf(anyOf)[0]), ...rest });
+    return Object.fromEntries(shown.filter(([keyword]) => !SIZE_LIMITS.includes(keyword)));
   });
 }

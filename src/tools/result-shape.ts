@@ -8,6 +8,8 @@ export type ShownFinding = Pick<Finding, "id" | "check" | "level" | "scenario" |
   Partial<
     Pick<Finding, "variant" | "expected" | "observed" | "basis" | "fix" | "fingerprint" | "trials" | "extent" | "parts">
   > & {
+    /** Where more than one showed it: every fault that did. */
+    faults?: string[];
     rate?: string;
     flaky?: boolean;
   };

@@ -13,10 +13,12 @@ export function findingLines(finding: ShownFinding): string[] {
     .filter(Boolean)
     .join(" ");
   const head = [check, where, rate && `${rate} rounds${flaky ? ", flaky" : ""}`, id].filter(Boolean).join(" · ");
+  const others = finding.faults?.filter((name) => name !== fault) ?? [];
   const body = [
     finding.summary,
     finding.expected && `Expected: ${finding.expected}`,
     finding.observed && `Observed: ${finding.observed}`,
+    others.length > 0 && `Also under: ${others.join(", ")}.`,
     finding.basis,
     finding.fix,
     accepted === undefined ? finding.fingerprint && `Fingerprint: ${finding.fingerprint}` : `Accepted: ${accepted}`,

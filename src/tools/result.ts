@@ -60,7 +60,8 @@ export function showFinding(finding: Finding, mostTrials: number = Number.POSITI
     Finding,
     (typeof SHOWN_FIELDS)[number]
   >;
-  return { ...fields, ...rate, trials: trials.slice(0, mostTrials) };
+  const faults = finding.faults?.length > 1 ? { faults: finding.faults } : {};
+  return { ...fields, ...rate, ...faults, trials: trials.slice(0, mostTrials) };
 }
 
 export function resultOf(store: Store, run: RunRow, context: Audience): Result {

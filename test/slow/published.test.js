@@ -1,7 +1,9 @@
 // Published servers with known faults, each with its right result.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe } from "vitest";
 import { found } from "../support/plans.js";
-import { published, test } from "../support/project.js";
+import { published, ROOT, test } from "../support/project.js";
 import { CREATE, EDIT, filesystem, memory } from "../support/published.js";
 
 const everything = (version) => ({ command: "node", args: [published(`everything-${version}`)] });
@@ -120,4 +122,12 @@ describe.concurrent("published servers", () => {
     );
     expect(result.verdict).toBe(verdict);
   });
+});
+
+test("the Slack server answers a 500, a reset and a 429 without isError", async ({ project, expect }) => {
+  const { target, ...example } = JSON.parse(readFileSync(join(ROOT, "examples/slack.json"), "utf8"));
+  const faults = ["upstream-error", "upstream-lost-reply", "upstream-rate-limit"];
+  const result = await project.run({ ...example, target: { ...target, args: [published("slack-2025.4.25")] }, faults });
+  expect(found(result)).toEqual(["warning unflagged-error upstream-error"]);
+  expect(result.findings.find(({ check }) => check === "unflagged-error").faults.toSorted()).toEqual(faults);
 });

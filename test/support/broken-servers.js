@@ -1,10 +1,13 @@
 // At least one broken server for each check, with its sound twin. The tests and scripts/repeatable.mjs share them.
+
 import { desk, httpDesk, OPEN, SEARCH } from "./desk.js";
 import { ADD, ledger, notes, POST, peer, planOf } from "./plans.js";
 import { GIVE, shop } from "./shop.js";
+import { ADD_NOTE, LIST_NOTES, wrapper } from "./wrapper.js";
 
 function targetOf(settings, finding) {
   if (settings.DESK) return (settings.DESK === "http" ? httpDesk : desk)(settings);
+  if ("HABITS" in settings) return wrapper(settings.HABITS);
   if (settings.SHOP) return shop(settings);
   if (settings.BOOK) return ledger(settings.BOOK);
   return finding.includes("http-rule") ? peer("1", "http", settings) : notes(settings);
@@ -144,8 +147,26 @@ export const BROKEN = [
     calling("search"),
     { DESK: "stdio", HOLDS: "descriptors" },
   ],
+  ["error false-success upstream-garbage", { HABITS: "swallows" }, ["upstream-garbage"], LIST_NOTES, { HABITS: "" }],
+  [
+    "warning unflagged-error upstream-garbage",
+    { HABITS: "unflagged" },
+    ["upstream-garbage"],
+    LIST_NOTES,
+    { HABITS: "" },
+  ],
+  [
+    "warning retry-storm upstream-rate-limit",
+    { HABITS: "ignores-retry-after" },
+    ["upstream-rate-limit"],
+    ADD_NOTE,
+    { HABITS: "one-attempt" },
+  ],
   ["warning slow-start", { BUG: "slow-start" }, []],
 ].map(([finding, env, faults, scenario = ADD, repaired = {}, limits = {}]) => {
-  const [broken, twin] = [env, repaired].map((own) => planOf(targetOf(own, finding), faults, scenario, { limits }));
+  const upstream = env.HABITS && {};
+  const [broken, twin] = [env, repaired].map((own) =>
+    planOf(targetOf(own, finding), faults, scenario, { limits, upstream }),
+  );
   return { name: `${finding}: ${Object.values(env).join(" ")}`, finding, broken, twin };
 });

@@ -113,7 +113,7 @@ const route = z
     url: text.describe("* matches anything"),
     status: z.number().int().min(200).max(599).optional(),
     headers: z.record(spelled).optional(),
-    json: z.unknown(),
+    json: z.union([freeForm, z.unknown()]).describe("Or any other JSON"),
     text: z.string().optional(),
     effect: z.enum(EFFECTS).optional(),
   })

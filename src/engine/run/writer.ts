@@ -14,6 +14,9 @@ export const MAX_EVENT_CHARACTERS: number = 256 * 1024;
 export const MAX_TRIAL_CHARACTERS: number = 16 * 1024 * 1024;
 const BATCH_CHARACTERS = 1024 * 1024;
 
+/** Such an answer is kept whole, for the run to be saved as a HAR file. */
+const isForwarded = (fields: object | undefined): boolean => objectOf(fields).source === "forward";
+
 export interface TrialWriter {
   id: string;
   /** `json` is an object's text, already redacted. With that object as `fields`, a large one need not be parsed again. */
@@ -56,7 +59,7 @@ export class RunWriter {
         const hashed = this.job.hashesOnly || stored > MAX_TRIAL_CHARACTERS;
         const body = hashed
           ? withoutBody(kind, json, 0, fields)
-          : json.length > MAX_EVENT_CHARACTERS
+          : json.length > MAX_EVENT_CHARACTERS && !isForwarded(fields)
             ? withoutBody(kind, json, MAX_EVENT_CHARACTERS, fields)
             : json;
         stored += body.length;

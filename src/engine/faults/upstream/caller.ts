@@ -2,7 +2,7 @@
 import { until } from "../../base/wait.js";
 import { Inconclusive } from "../../model/event.js";
 import { setupOf } from "../../model/history.js";
-import type { FailureName } from "../../model/upstream.js";
+import { FAILURES, type FailureName } from "../../model/upstream.js";
 import { type Episode, episodeOf, worked } from "../../oracle/upstream/episodes.js";
 import type { ApiUse, Need } from "../../oracle/upstream/needs.js";
 import { usesSlot } from "../../plan/placeholders.js";
@@ -64,6 +64,9 @@ export class ApiCaller {
       await trial.session.roundTrip();
     }
     standIn.injection = injection;
+    trial.fired(
+      `For the next call, ${most === 1 ? "once" : "for good"}: to ${need.endpoint}, the API ${FAILURES[failure].told}.`,
+    );
     this.isFresh = false;
     return { pending: trial.send(), injection, wasFresh };
   }
