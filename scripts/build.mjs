@@ -11,7 +11,9 @@ rmSync(dist, { recursive: true, force: true });
 const tsc = join(root, "node_modules/typescript/bin/tsc");
 const { status } = spawnSync(process.execPath, [tsc, "-p", root], { stdio: ["ignore", 2, 2] });
 if (status !== 0) process.exit(status ?? 1);
-for (const hook of ["process/tracing", "upstream/hooks"].map((folder) => `src/engine/${folder}/sitecustomize.py`))
+for (const hook of ["process/tracing", "process/confinement", "upstream/hooks"].map(
+  (folder) => `src/engine/${folder}/sitecustomize.py`,
+))
   copyFileSync(join(root, hook), join(dist, hook));
 await import("./describe.mjs");
 chmodSync(join(dist, "src/cli/main.js"), 0o755);

@@ -42,6 +42,7 @@ export function withPlan(command: Command): Command {
     .option("--args <json>", "its arguments")
     .option("--observe <tool|json>", "the tool that reads the state back, or an observe object")
     .option("--upstream", "answer the target's HTTP requests with an offline stand-in for its API")
+    .option("--confine", "make whatever the target writes scratch, and give it no outside network")
     .option("--fault <name>", "only this fault (repeatable); none runs the control alone", collect)
     .option("--repeat <n>", "rounds of every trial", integer)
     .option("--timeout-ms <ms>", "the limit for each answer", integer)

@@ -15,6 +15,7 @@ export interface PlanFlags {
   args?: string;
   observe?: string;
   upstream?: boolean;
+  confine?: boolean;
   fault?: string[];
   repeat?: number;
   timeoutMs?: number;
@@ -81,6 +82,7 @@ export function planInput(file: string | undefined, { flags, trailing }: Invocat
       from: flags.from,
       target,
       upstream,
+      confine: flags.confine,
       scenarios,
       faults,
       limits: given({ repeat, timeoutMs }),

@@ -97,6 +97,8 @@ export type TrialEvent =
   | { kind: "stored"; call: number }
   /** A fault's own account of a step, for the timeline. No verdict rests on it. */
   | { kind: "fired"; detail: string }
+  /** The hooks of a plan with `confine` kept the target from writing to these. */
+  | { kind: "refused-writes"; paths: string[] }
   | StoreCommandEvent
   | StoreEvent
   | UpstreamEvent

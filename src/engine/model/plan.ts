@@ -140,6 +140,9 @@ export interface Scenario {
   expect: Expect;
 }
 
+/** `namespace`: the disk is copy-on-write. `hooks`: Node and Python refuse to write outside scratch. */
+export type Containment = "namespace" | "hooks" | "none";
+
 /** What a plan names, in copies that take the place of the project's: a bundle's, or those read for an approval. */
 export interface Carried extends Pick<Upstream, "harFile" | "openapiFile"> {
   template?: Template;
@@ -150,11 +153,21 @@ export interface Plan {
   target: Target;
   scenarios: Scenario[];
   faults: FaultName[] | "default";
-  limits: { timeoutMs: number; startMs: number; retries: number; repeat: number };
+  limits: {
+    timeoutMs: number;
+    startMs: number;
+    retries: number;
+    repeat: number;
+    slowStartMs?: number;
+    exitMs?: number;
+  };
   seed: number;
   evidence: "full" | "hashes";
   accepted?: string;
   /** What `target.template` holds. */
   template?: Template;
   upstream?: Upstream;
+  confine?: true;
+  /** With `confine`: what this system can do for it. It is no part of the digest. */
+  containment?: Containment;
 }

@@ -1,7 +1,7 @@
 import { type BigIntStats, lstatSync, readFileSync, readlinkSync } from "node:fs";
-import { join } from "node:path";
 import { sha256 } from "../base/json.js";
 import { walk } from "./files.js";
+import { originalOf, pathIn } from "./outer-places.js";
 import { SIDECARS } from "./sqlite.js";
 
 /** A file's time may be too coarse to tell two writes apart, so one this recent is read again. */
@@ -16,7 +16,7 @@ interface Entry {
 
 function statsIn(dir: string): Array<{ path: string; stats: BigIntStats }> {
   return walk(dir, dir, () => false).flatMap(({ path }) => {
-    const stats = lstatSync(join(dir, path), { bigint: true, throwIfNoEntry: false });
+    const stats = lstatSync(pathIn(dir, path), { bigint: true, throwIfNoEntry: false });
     return stats ? { path, stats } : [];
   });
 }
@@ -24,7 +24,10 @@ function statsIn(dir: string): Array<{ path: string; stats: BigIntStats }> {
 /** The path from `dir` of the file or folder with this inode; "" for `dir` itself. */
 export function pathOfInode(dir: string, inode: string): string | undefined {
   if (String(lstatSync(dir, { bigint: true }).ino) === inode) return "";
-  return statsIn(dir).find(({ stats }) => String(stats.ino) === inode)?.path;
+  // To the target, its copy of a real file has the inode of that file.
+  const isCopied = (path: string): boolean =>
+    String(lstatSync(originalOf(dir, path) ?? dir, { bigint: true }).ino) === inode;
+  return statsIn(dir).find(({ path, stats }) => String(stats.ino) === inode || isCopied(path))?.path;
 }
 
 /** Tells which files differ, byte for byte, from the look before: locks, journals and temporary files included. */
@@ -54,10 +57,10 @@ export class DiskWatch {
     if (known?.stamp === stamp && !known.isRecent) return known;
     const isRecent = Date.now() - Number(stats.mtimeMs) < RECENT_MS;
     try {
-      if (stats.isSymbolicLink()) return { stamp, isRecent, content: readlinkSync(join(this.dir, path)) };
+      if (stats.isSymbolicLink()) return { stamp, isRecent, content: readlinkSync(pathIn(this.dir, path)) };
       if (!stats.isFile()) return { stamp, isRecent, content: "folder" };
       if (stats.size <= MOST_BYTES_READ)
-        return { stamp, isRecent, content: sha256(readFileSync(join(this.dir, path))) };
+        return { stamp, isRecent, content: sha256(readFileSync(pathIn(this.dir, path))) };
     } catch {
       // It is gone already, or Windows has it locked.
     }

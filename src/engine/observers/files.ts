@@ -10,7 +10,7 @@ import {
   readSync,
   realpathSync,
 } from "node:fs";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { dirname, join, posix, relative, resolve, sep } from "node:path";
 import { FOLDER_LIMITS } from "../base/folder-limits.js";
 import { sha256 } from "../base/json.js";
 import { messageOf } from "../base/user-error.js";
@@ -20,6 +20,7 @@ import { csvDelimiterOf, decodeCsv } from "../oracle/decoders/csv.js";
 import { decodeText } from "../oracle/decoders/text.js";
 import { type Path, pathOfSource } from "../oracle/path.js";
 import type { Reading } from "./observer.js";
+import { below, originalOf, outerPlacesOf, pathIn } from "./outer-places.js";
 import { isSqlite, readSqlite, SIDECARS, stampOfFile } from "./sqlite.js";
 
 /** A larger file counts as opaque. */
@@ -27,16 +28,23 @@ const MAX_FILE_BYTES = 32 * 1024 * 1024;
 
 export type IsIgnored = (path: Path) => boolean;
 
-/** The entries below a folder, as paths from `dir`. Links are listed and not followed. */
+/** The entries below a folder, by their names in the state. Links are listed and not followed. */
 export function walk(dir: string, start: string, isIgnored: IsIgnored): Array<{ path: string; entry: Dirent }> {
   const found: Array<{ path: string; entry: Dirent }> = [];
-  const folders = [start];
-  for (const folder of folders) {
+  const { places, hidden } = outerPlacesOf(dir);
+  const outer = start === dir ? places.map(({ name, folder }) => ({ name, folder })) : [];
+  const layer = places.find(({ name }) => name === "@disk")?.folder;
+  const skipped = new Set([
+    ...places.map(({ folder }) => folder),
+    ...(layer ? hidden.map((path) => join(layer, path)) : []),
+  ]);
+  const folders = [{ name: below(dir, start) ?? "", folder: start }, ...outer];
+  for (const { name, folder } of folders) {
     for (const entry of unlessGone(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
-      const path = relative(dir, join(folder, entry.name)).replaceAll(sep, "/");
-      if (isIgnored(pathOfSource(path))) continue;
+      const [path, inner] = [posix.join(name, entry.name), join(folder, entry.name)];
+      if (isIgnored(pathOfSource(path)) || skipped.has(inner)) continue;
       found.push({ path, entry });
-      if (entry.isDirectory()) folders.push(join(folder, entry.name));
+      if (entry.isDirectory()) folders.push({ name: path, folder: inner });
     }
     if (found.length > FOLDER_LIMITS.entries)
       throw new Inconclusive(
@@ -50,9 +58,12 @@ export function walk(dir: string, start: string, isIgnored: IsIgnored): Array<{ 
 export function* eachSource(dir: string, start: string, isIgnored: IsIgnored): Generator<Source> {
   const belongsToDatabase = (path: string): boolean =>
     SIDECARS.some(
-      (ending) => path.endsWith(ending) && unlessGone(() => isDatabase(join(dir, path.slice(0, -ending.length)), true)),
+      (ending) =>
+        path.endsWith(ending) && unlessGone(() => isDatabase(pathIn(dir, path.slice(0, -ending.length)), true)),
     );
-  for (const { path } of walk(dir, start, isIgnored)) {
+  for (const { path, entry } of walk(dir, start, isIgnored)) {
+    // A write to the disk copies the folders above it.
+    if (entry.isDirectory() && originalOf(dir, path)) continue;
     const source = belongsToDatabase(path) ? undefined : unlessGone(() => readSource(dir, path));
     if (source) yield source;
   }
@@ -60,12 +71,15 @@ export function* eachSource(dir: string, start: string, isIgnored: IsIgnored): G
 
 /** The state as a file or a folder in `dir`. What does not exist is an empty state. */
 export function readFiles(dir: string, files: string, isIgnored: IsIgnored): Reading {
-  const real = unlessGone(() => realpathSync(resolve(dir, files)));
+  const isOuter = /^[~@]/.test(files) && pathIn(dir, files) !== join(dir, files);
+  const real = unlessGone(() =>
+    isOuter ? lstatSync(pathIn(dir, files)) && pathIn(dir, files) : realpathSync(resolve(dir, files)),
+  );
   if (real === undefined) return { sources: [], asJson: () => undefined };
-  if (real !== dir && !real.startsWith(dir + sep))
+  if (!isOuter && real !== dir && !real.startsWith(dir + sep))
     throw new Inconclusive("observe.files leads out of {{dir}} through a link.");
-  if (!lstatSync(real).isDirectory()) {
-    const source = unlessGone(() => readSource(dir, relative(dir, real).replaceAll(sep, "/")));
+  if (isOuter || !lstatSync(real).isDirectory()) {
+    const source = unlessGone(() => readSource(dir, isOuter ? files : relative(dir, real).replaceAll(sep, "/")));
     return { sources: source ? [source] : [], asJson: () => source && valueOfFile(source) };
   }
   const sources: Source[] = [];
@@ -99,7 +113,7 @@ function isDatabase(path: string, orEmpty: boolean = false): boolean {
 }
 
 function readSource(dir: string, name: string): Source {
-  const path = join(dir, name);
+  const path = pathIn(dir, name);
   const stats = lstatSync(path);
   if (stats.isSymbolicLink()) return { name, role: "data", text: `link to ${readlinkSync(path)}` };
   if (!stats.isFile()) return { name: stats.isDirectory() ? `${name}/` : name, role: "data", text: "" };

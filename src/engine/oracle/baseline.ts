@@ -23,6 +23,8 @@ export interface Premises {
   isolated: boolean;
   /** Isolated, and its data may be outside `{{dir}}`, under `{{trial}}`. */
   external?: boolean;
+  /** Whatever the target writes is the trial's own, so there is no claim to test. */
+  contained?: boolean;
   /** From a regression: what the parts did when the failure was found. */
   models?: readonly PartModel[];
 }
@@ -31,6 +33,7 @@ export interface Premises {
 export interface Baseline extends InferredParts {
   isolated: boolean;
   external: boolean;
+  contained: boolean;
   tool?: ToolInfo;
   /** Whether the plain call was answered as the plan expects. Nothing below means much if it was not. */
   works: boolean;
@@ -130,6 +133,7 @@ export function learn(controls: Controls, premises: Premises): Baseline {
     ...timesOf(once, visible),
     isolated: premises.isolated,
     external: premises.external ?? false,
+    contained: premises.contained ?? false,
     tool,
     works: once !== undefined && !once.ended,
     readsOnly,

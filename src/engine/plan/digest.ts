@@ -37,7 +37,17 @@ export function digestOf(plan: Plan, extra?: unknown): string {
   const target = { ...plan.target, fileEnv: withoutCredentials(plan.target.fileEnv), hostRules: undefined };
   const { harFile, openapiFile } = plan.upstream ?? {};
   const upstream = plan.upstream && { ...plan.upstream, harFile: harFile?.hash, openapiFile: openapiFile?.hash };
-  return sha256(canonical({ ...plan, target, upstream, template: plan.template?.hash, version: PLAN_VERSION, extra }));
+  return sha256(
+    canonical({
+      ...plan,
+      target,
+      upstream,
+      containment: undefined,
+      template: plan.template?.hash,
+      version: PLAN_VERSION,
+      extra,
+    }),
+  );
 }
 
 /** Why a digest that was pinned for this very plan may not fit, if its envFile gives a reason. */

@@ -1,4 +1,4 @@
-import { isAbsolute, normalize, sep } from "node:path";
+import { delimiter, isAbsolute, normalize, sep } from "node:path";
 import { MAX_DEPTH } from "../base/document.js";
 import { type JsonObject, mapStrings, nestsDeeper, objectOf } from "../base/json.js";
 import { escapeRegExp, quote } from "../base/quote.js";
@@ -6,6 +6,7 @@ import { UserError } from "../base/user-error.js";
 import { asMeant, validate } from "../base/validate.js";
 import type { Carried, Observe, Plan, Scenario, Target, ToolCall } from "../model/plan.js";
 import { ROOT_VARIABLE } from "../project/files.js";
+import { containmentOf, isContained } from "./containment.js";
 import { checkInvariant } from "./invariant.js";
 import { checkSlots, isPerCall, usesSlot } from "./placeholders.js";
 import { PLAN_VERSION, type PlanInput, planSchema, type ScenarioInput } from "./schema.js";
@@ -54,6 +55,8 @@ export function completePlan(
 ): { plan: Plan } & Omit<ResolvedTarget, "target"> {
   const { target, ...told } = resolveTarget(input.target, root, variables);
   const timeoutMs = input.limits?.timeoutMs ?? 10_000;
+  // A confined target has no other way out.
+  const upstream = input.upstream ?? (input.confine && target.command !== undefined ? {} : undefined);
   const plan: Plan = {
     target: {
       ...portable(target, root),
@@ -68,7 +71,9 @@ export function completePlan(
     accepted: input.accepted,
     template:
       target.template === undefined ? undefined : (carried.template ?? readTemplate(target.template, root, variables)),
-    upstream: input.upstream && completeUpstream(input.upstream, target, root, variables, carried),
+    upstream: upstream && completeUpstream(upstream, target, root, variables, carried),
+    confine: input.confine || undefined,
+    containment: input.confine ? containmentOf(target, root, variables.get("PATH")?.split(delimiter) ?? []) : undefined,
   };
   refuseUpstreamSlot(plan);
   checkPrivate(plan);
@@ -151,16 +156,21 @@ export function isToldOf({ command, args, env, cwd, url, headers }: Target, ...s
 }
 
 /**
- * Isolated: it is told to keep its data in `{{dir}}` or under `{{trial}}`, and no request of its is forwarded. That is
+ * Isolated: it is contained, or is told to keep its data in `{{dir}}` or under `{{trial}}`, and no request of its is forwarded. That is
  * the user's claim, which the controls test.
  */
-export function isIsolated({ target, upstream }: Pick<Plan, "target" | "upstream">): boolean {
-  return isToldOf(target, "dir", "trial") && upstream?.forward === undefined;
+export function isIsolated(plan: Pick<Plan, "target" | "upstream" | "containment">): boolean {
+  return (isContained(plan) || isToldOf(plan.target, "dir", "trial")) && plan.upstream?.forward === undefined;
+}
+
+/** Whether the files that its target writes are among those that a trial reads. */
+export function keepsFilesInView(plan: Plan): boolean {
+  return isContained(plan) || isToldOf(plan.target, "dir");
 }
 
 /** How a scenario's state is read, if it can be. */
 export function observerOf(plan: Plan, scenario: Scenario): Observe | undefined {
-  const usesDir = isToldOf(plan.target, "dir") || usesSlot([scenario.setup, scenario.call], "dir");
+  const usesDir = keepsFilesInView(plan) || usesSlot([scenario.setup, scenario.call], "dir");
   const { ignore, ...given } = scenario.observe ?? {};
   if (Object.keys(given).length > 0) return scenario.observe;
   const upstream = plan.upstream && true;

@@ -103,6 +103,8 @@ const limits = z
     startMs: z.number().int().min(1).max(3_600_000).describe("For the handshake. Default timeoutMs, at least 10000"),
     retries: z.number().int().min(0).max(10).describe("Default 1"),
     repeat: z.number().int().min(1).max(1000).describe("Rounds of every trial. Default 1"),
+    slowStartMs: z.number().int().min(1).describe("Default 3000"),
+    exitMs: z.number().int().min(1).max(600_000).describe("To exit after its client. Default 5000"),
   })
   .partial()
   .strict();
@@ -131,6 +133,7 @@ export const planSchema = z
     upstream: upstream
       .optional()
       .describe("For a server that wraps an API. {}: an offline stand-in answers its HTTP; {{upstream}} is its URL"),
+    confine: z.boolean().optional().describe("Whatever the target writes, anywhere, is scratch and is its state"),
     faults: z.array(z.enum(FAULT_NAMES)).optional().describe("Default: all that apply. []: the control alone"),
     limits: limits.optional(),
     seed: z.number().int().optional(),

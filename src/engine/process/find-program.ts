@@ -12,11 +12,15 @@ export function isProgram(path: string): boolean {
 
 /** What a script names after `#!`. As for the kernel, a carriage return is part of that name. */
 export function interpreterOf(path: string): string | undefined {
+  return /^#![ \t]*([^ \t]+)/.exec(firstLineOf(path) ?? "")?.[1];
+}
+
+export function firstLineOf(path: string): string | undefined {
   const start = Buffer.alloc(256);
   try {
     const file = openSync(path, "r");
     try {
-      return /^#![ \t]*([^ \t\n]+)/.exec(start.toString("utf8", 0, readSync(file, start)))?.[1];
+      return start.toString("utf8", 0, readSync(file, start)).split("\n")[0];
     } finally {
       closeSync(file);
     }

@@ -42,6 +42,9 @@ function wayHere(): Way | undefined {
 
 export const hasNetworkNamespaces = (): boolean => wayHere() !== undefined;
 
+/** The flags of `unshare` that give this user the right to make a namespace. Root needs none. */
+export const userNamespaceFlags = (): string[] => wayHere()?.make.filter((flag) => flag !== "--net") ?? [];
+
 /** Whoever makes one calls `release`. If we are killed, the holder ends by itself. */
 export class NetworkNamespace {
   /** The words before a command that start it in the namespace, under the same pid. */

@@ -4,7 +4,7 @@ import { findProgram } from "./find-program.js";
 
 /** The system's own programs that we use where they are installed. */
 export type SystemTool =
-  "ioreg" | "ip" | "lsof" | "nsenter" | "powershell" | "prlimit" | "ps" | "reg" | "strace" | "unshare";
+  "ioreg" | "ip" | "lsof" | "mount" | "nsenter" | "powershell" | "prlimit" | "ps" | "reg" | "strace" | "unshare";
 
 export interface Platform {
   /** Whether there are process groups, and signals other than a forced end. */

@@ -6,14 +6,18 @@ import type { Baseline } from "../oracle/baseline.js";
 import { usesSlot } from "../plan/placeholders.js";
 
 /** A tool that may write changed nothing in `{{dir}}`, and no reader shows it. Its data may be the real data. */
-export function isolationUnproved({ isolated, external, works, readsOnly, visible, touchesDir }: Baseline): boolean {
+export function isolationUnproved(baseline: Baseline): boolean {
+  return leavesNoTrace(baseline) && (!baseline.contained || baseline.external);
+}
+
+function leavesNoTrace({ isolated, external, works, readsOnly, visible, touchesDir }: Baseline): boolean {
   // A file, such as a log, says nothing of where the data under `{{trial}}` went.
   return isolated && works && !readsOnly && !visible && (external || !touchesDir);
 }
 
 /** The plan speaks of a write, asks nothing of the reply, and no reader and no file shows one. */
 export function showsNothing({ expect }: Scenario, baseline: Baseline): boolean {
-  return isolationUnproved(baseline) && baseline.writes && !expect.succeeds && !expect.replyContains;
+  return leavesNoTrace(baseline) && baseline.writes && !expect.succeeds && !expect.replyContains;
 }
 
 export function blindReason({ call, observe }: Scenario, baseline: Baseline): string {

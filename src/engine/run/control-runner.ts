@@ -7,6 +7,7 @@ import { type Baseline, learn } from "../oracle/baseline.js";
 import type { Controls } from "../oracle/inference/samples.js";
 import { noRequestReason } from "../oracle/upstream/advice.js";
 import { notesOf } from "../oracle/upstream/requests.js";
+import { isContained } from "../plan/containment.js";
 import { usesTrialName } from "../plan/store-commands.js";
 import { CORES, type RunContext } from "../trial/run-context.js";
 import type { TrialOrder } from "../trial/run-trial.js";
@@ -85,7 +86,12 @@ export class ControlRunner {
   private learn(controls: Controls): Baseline {
     const { context, models } = this.options;
     const { isolated, plan } = context;
-    return learn(controls, { isolated, external: isolated && usesTrialName(plan), models });
+    return learn(controls, {
+      isolated,
+      contained: isContained(plan),
+      external: isolated && usesTrialName(plan),
+      models,
+    });
   }
 
   private teach(subject: Subject, more: Controls): void {
@@ -96,9 +102,12 @@ export class ControlRunner {
   /** Trials mostly wait, so more of them run than there are cores. `trusted`: the controls have found no leak. */
   width(trusted: boolean = false): number {
     const { context } = this.options;
-    const proved = this.subjects.some(
-      ({ baseline, controls }) => controls.isolation || (baseline.touchesDir && baseline.visible && !baseline.external),
-    );
+    const proved =
+      (isContained(context.plan) && !usesTrialName(context.plan)) ||
+      this.subjects.some(
+        ({ baseline, controls }) =>
+          controls.isolation || (baseline.touchesDir && baseline.visible && !baseline.external),
+      );
     // What a restart forgets may be in a shared database that each start empties.
     const mayShare = this.subjects.some(
       ({ baseline, scenario }) =>
@@ -164,7 +173,8 @@ export class ControlRunner {
    */
   private whyStandInIsUnused({ controls: { once }, baseline, scenario }: Subject): string | undefined {
     const [standIn] = once ? eventsOf(once, "stand-in") : [];
-    if (!once || !standIn || !scenario || baseline.api || this.options.signal.aborted) return undefined;
+    if (!once || !standIn || !scenario || baseline.contained || baseline.api || this.options.signal.aborted)
+      return undefined;
     const hasUsed = ({ controls }: Subject): boolean =>
       !controls.once || eventsOf(controls.once, "upstream").length > 0;
     const wasCalled = callsOf(once).length > 0 || notesOf(once, "unreadable").length > 0;

@@ -4,7 +4,16 @@ import { isObject, type JsonObject, objectOf } from "../base/json.js";
 import { mismatch } from "../base/json-schema.js";
 import { quote } from "../base/quote.js";
 import { Inconclusive } from "../model/event.js";
-import { type Call, eventsOf, type FileChange, replyText, setupOf, succeeded, toolOf } from "../model/history.js";
+import {
+  type Call,
+  eventsOf,
+  type FileChange,
+  type History,
+  replyText,
+  setupOf,
+  succeeded,
+  toolOf,
+} from "../model/history.js";
 import { hint } from "../model/mcp.js";
 import { type ControlName, WIDTH } from "../model/plan.js";
 import { hasChanged } from "../oracle/has-changed.js";
@@ -14,7 +23,7 @@ import { lastMadeUp } from "../oracle/upstream/advice.js";
 import { apiUseOf } from "../oracle/upstream/needs.js";
 import { replyLooksLikeError } from "../oracle/upstream/reply-shape.js";
 import { numberIn } from "../oracle/words.js";
-import { isToldOf } from "../plan/plan.js";
+import { keepsFilesInView } from "../plan/plan.js";
 import type { Redactor } from "../secrets/redactor.js";
 import { repeatSetupCall } from "../trial/setup.js";
 import type { Trial } from "../trial/trial.js";
@@ -97,15 +106,25 @@ async function awaitWrite(trial: Trial, first: FileChange[]): Promise<void> {
   const { history, context, observer } = trial;
   let changed = first;
   for (const [index, ms] of context.waits.settleMs.entries()) {
-    const shown = !observer || hasChanged(history);
+    const shown = !observer || hasChanged(history) || (observer.upstream && onlyReadsApi(history, index));
     const stored =
-      !isToldOf(context.plan.target, "dir") || changed.some(({ appended }) => !appended || index >= PAUSES_AFTER_LINES);
+      Boolean(apiUseOf(history)) ||
+      !keepsFilesInView(context.plan) ||
+      changed.some(({ appended }) => !appended || index >= PAUSES_AFTER_LINES);
     if (shown && stored) return;
     await trial.pause(ms);
     const now = trial.noteFiles("after", changed);
     if (!shown || (observer?.files && JSON.stringify(now) !== JSON.stringify(changed))) await trial.observe(LATE);
     changed = now;
   }
+}
+
+/** A call whose API has given it what it shows is not likely to write long after. */
+function onlyReadsApi(history: History, pauses: number): boolean {
+  const needs = apiUseOf(history)?.needs ?? [];
+  return (
+    pauses >= PAUSES_AFTER_LINES && needs.some(({ shown }) => shown.length > 0) && !needs.some(({ writes }) => writes)
+  );
 }
 
 /** A target that dies just after its last reply would otherwise seem to have left with us. */

@@ -4,6 +4,7 @@ import { caseOf, type Fault } from "../faults/fault.js";
 import { MOST_KILL_POINTS } from "../faults/kill/at-steps.js";
 import type { Observe, ToolCall } from "../model/plan.js";
 import { type Plan, type Scenario, WIDTH } from "../model/plan.js";
+import { isContained } from "../plan/containment.js";
 import { fillText, isPerCall, placeholdersIn } from "../plan/placeholders.js";
 import { isIsolated, isToldOf, observerOf } from "../plan/plan.js";
 import { previousOf } from "../plan/previous.js";
@@ -21,6 +22,7 @@ import { MAX_READINGS } from "../trial/workload.js";
 import { MOST_VARIED } from "./controls.js";
 import { ISOLATION_CONTROL } from "./isolation-control.js";
 import { RESUMED_CONTROL } from "./resumed-control.js";
+import { containmentLine } from "./review-containment.js";
 import { FileContents, type FileUse, runnableIn } from "./review-files.js";
 import { shownPlan } from "./review-plan.js";
 import { templateLines } from "./review-template.js";
@@ -67,7 +69,10 @@ export function reviewOf(plan: Plan, context: ReviewContext): string {
   const variables = context.variables.with(madeUp?.environment ?? {});
   const survey = ["", "A survey: it lists the tools and calls none."];
   const lines = [
-    dataLine(plan),
+    ...[
+      containmentLine(plan),
+      isContained(plan) && isIsolated(plan) && !usesTrialName(plan) ? undefined : dataLine(plan),
+    ].filter((line) => line !== undefined),
     "",
     ...targetLines(shown, { ...context, variables }, redactor),
     ...upstreamLines(plan, { ...context, redactor, madeUp }),
@@ -112,7 +117,11 @@ function dataLine(plan: Plan): string {
   return `REAL DATA: the target has no {{dir}} or {{trial}}, so it acts on whatever it normally does. ${left}An approval covers one run.`;
 }
 
-function targetLines({ target, scenarios, upstream }: Plan, context: ReviewContext, redactor: Redactor): string[] {
+function targetLines(
+  { target, scenarios, upstream, containment }: Plan,
+  context: ReviewContext,
+  redactor: Redactor,
+): string[] {
   const { variables, allowRemote, notes, envFileInProject } = context;
   const { command, args, env, fileEnv, url, headers, prepare, cleanup } = target;
   const previous = previousOf(target);
@@ -141,7 +150,7 @@ function targetLines({ target, scenarios, upstream }: Plan, context: ReviewConte
     target.config && `Target: the server ${word(target.server ?? "")} in ${target.config}, read again at run time.`,
     command && `Starts: ${[command, ...args].map(word).join(" ")}`,
     command &&
-      `  in ${target.cwd === "." ? "the project root" : word(target.cwd)}, with HOME, PATH and a few such variables${Object.keys(env).length > 0 ? `, and ${pairs(env, "=")}` : ""}`,
+      `  in ${target.cwd === "." ? (isContained({ containment }) ? "{{dir}}" : "the project root") : word(target.cwd)}, with HOME, PATH and a few such variables${Object.keys(env).length > 0 ? `, and ${pairs(env, "=")}` : ""}`,
     target.envFile &&
       `  and from ${target.envFile}${envFileInProject ? `: ${pairs(fileEnv, "=")}` : `, which is outside the project, so its values are not shown: ${namesIn(fileEnv)}`}`,
     previous && `For upgrade, first starts: ${[previous.command ?? "", ...previous.args].map(word).join(" ")}`,

@@ -140,7 +140,13 @@ export class TrialScheduler {
     const obstacle: Untested | undefined = halted
       ? { verdict: "inconclusive", reason: halted }
       : obstacleTo(trial, context.plan, lacks, subject.baseline);
-    if (obstacle) return round === 1 && !extra ? [async () => this.notRun(label, obstacle)] : [];
+    // A confined target has a stand-in whether it has an API or not.
+    const isBesideThePoint =
+      context.plan.confine &&
+      context.plan.faults === "default" &&
+      fault.needs?.includes("upstream") &&
+      !subject.baseline.api;
+    if (obstacle) return round === 1 && !extra && !isBesideThePoint ? [async () => this.notRun(label, obstacle)] : [];
     return (trials?.(subject.baseline) ?? [{}]).map((own, index) => {
       const workload = { ...(adapt?.(fault) ?? fault), ...own };
       return (turn) => this.aim({ label, workload, scenario }, subject, index, aimsOf(fault, context.isolated), turn);

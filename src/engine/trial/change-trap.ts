@@ -1,6 +1,7 @@
 import { existsSync, type FSWatcher, readdirSync, watch } from "node:fs";
-import { join, posix } from "node:path";
+import { posix } from "node:path";
 import { walk } from "../observers/files.js";
+import { outerPlacesOf, pathIn } from "../observers/outer-places.js";
 import { stampOfFile } from "../observers/sqlite.js";
 
 const LONGEST_SPIN_MS = 60;
@@ -23,8 +24,12 @@ export class ChangeTrap {
     const entries = walk(dir, dir, () => false);
     this.files = entries
       .filter(({ path, entry }) => entry.isFile() && matters(path))
-      .map(({ path }) => join(dir, path));
-    this.folders = ["", ...entries.filter(({ entry }) => entry.isDirectory()).map(({ path }) => path)];
+      .map(({ path }) => pathIn(dir, path));
+    this.folders = [
+      "",
+      ...outerPlacesOf(dir).places.map(({ name }) => name),
+      ...entries.filter(({ entry }) => entry.isDirectory()).map(({ path }) => path),
+    ];
     this.sprung = new Promise((resolve) => {
       this.spring = (): void => {
         this.spring = (): void => {};
@@ -34,7 +39,7 @@ export class ChangeTrap {
     });
     this.start = this.stamp();
     this.watchers = this.folders.map((folder) =>
-      watch(join(dir, folder), (_, name) => matters(posix.join(folder, name ?? "")) && this.spring()).on(
+      watch(pathIn(dir, folder), (_, name) => matters(posix.join(folder, name ?? "")) && this.spring()).on(
         "error",
         () => {},
       ),
@@ -54,7 +59,7 @@ export class ChangeTrap {
   /** A folder's own time is too coarse to show a new file, so its entries are counted. */
   private stamp(): string {
     const entries = this.folders.map((folder) => {
-      const path = join(this.dir, folder);
+      const path = pathIn(this.dir, folder);
       return existsSync(path) ? readdirSync(path).filter((name) => this.matters(posix.join(folder, name))).length : 0;
     });
     return `${this.files.map(stampOfFile)} ${entries}`;

@@ -4,9 +4,17 @@ import type { Baseline } from "../oracle/baseline.js";
 import { isPerCall } from "../plan/placeholders.js";
 import type { Trial } from "./trial.js";
 
-export function whyNothingIsStored({ readsOnly, visible, durability }: Baseline): string | undefined {
+export function whyNothingIsStored({
+  readsOnly,
+  visible,
+  durability,
+  contained,
+  changedFiles,
+}: Baseline): string | undefined {
   if (readsOnly) return "The call does not write, so there is no store to act on.";
   if (!visible) return "Nothing shows what the call stores.";
+  if (contained && changedFiles.some(({ name }) => /^(~|@\w+)\//.test(name)))
+    return "Its store is outside {{dir}}, where it cannot be put back between tries. Point it at {{dir}}.";
   return durability?.durable
     ? undefined
     : "The state does not outlast a clean restart, so there is no store to act on.";

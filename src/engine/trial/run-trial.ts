@@ -5,7 +5,9 @@ import { Inconclusive, Skipped } from "../model/event.js";
 import { type History, observation, wasKilledInFirstStart } from "../model/history.js";
 import type { Scenario } from "../model/plan.js";
 import { lastMadeUp, routeAdvice } from "../oracle/upstream/advice.js";
+import { isContained } from "../plan/containment.js";
 import { NoHandshake } from "../protocol/handshake.js";
+import { Confinement, refusedWritesIn } from "./confinement.js";
 import { NamedStore } from "./named-store.js";
 import { type Resource, scratchFolder } from "./resources.js";
 import { seedFromTemplate } from "./seed.js";
@@ -38,6 +40,11 @@ export async function runTrial({ label, workload, scenario }: TrialOrder, settin
       trial.standIn = await openStandIn(trial, setting.network);
       resources.push(trial.standIn);
     }
+    if (isContained(setting.context.plan)) {
+      trial.confinement = new Confinement(trial, setting.network?.entrance);
+      resources.push(trial.confinement);
+      await trial.confinement.ready();
+    }
     // A target may need the plan's files to start at all.
     seedFromTemplate(trial);
     trial.writeFiles((scenario ?? setting.context.plan.scenarios[0])?.files ?? {});
@@ -58,6 +65,8 @@ export async function runTrial({ label, workload, scenario }: TrialOrder, settin
     trial.signal.removeEventListener("abort", destroy);
     await releaseAll([...resources, { release: destroy }]);
   }
+  const refusal = refusedWritesIn(history);
+  if (refusal && history.ended?.verdict === "inconclusive") history.ended.reason += ` ${refusal}`;
   trial.historyWriter.end();
   return history;
 }

@@ -1,6 +1,8 @@
-import { dirname, isAbsolute, join, posix, relative, sep } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join, posix } from "node:path";
 import { kindOf, type Phase, type Step, type Trace, type TracedStep, type TracingMethod } from "../model/step.js";
 import { DiskWatch, pathOfInode } from "../observers/disk-watch.js";
+import { nameIn, pathIn } from "../observers/outer-places.js";
 import { platform } from "../process/platform.js";
 import { PreloadTracer } from "../process/tracing/preload.js";
 import { StraceTracer } from "../process/tracing/strace.js";
@@ -101,7 +103,7 @@ export class Stepper implements Resource {
   private stepOf({ operation, name = "", to, inode }: Announcement): Omit<Step, "nth"> | undefined {
     if (operation === "run" || operation === "send") return { operation, name };
     const path = this.pathOf(operation, name, inode);
-    const target = to === undefined ? to : this.inside(to);
+    const target = to === undefined ? to : nameIn(this.dir, to);
     if (path === undefined && target === undefined) return undefined;
     return { operation, name: path ?? "a file outside {{dir}}", to: target };
   }
@@ -109,13 +111,11 @@ export class Stepper implements Resource {
   /** With an inode, `name` starts from that file or folder. */
   private pathOf(operation: Step["operation"], name: string, inode: Announcement["inode"]): string | undefined {
     if (operation === "read" && name === this.dir) return ".";
-    if (inode === undefined) return this.inside(name);
+    const own = inode === undefined ? nameIn(this.dir, name) : undefined;
+    // Of the whole disk, a target reads much that it has never written.
+    if (inode === undefined)
+      return operation === "read" && own?.startsWith("@") && !existsSync(pathIn(this.dir, own)) ? undefined : own;
     const base = pathOfInode(this.dir, inode);
     return base === undefined ? undefined : posix.join(base, name);
-  }
-
-  private inside(path: string): string | undefined {
-    const from = relative(this.dir, path);
-    return from === "" || isAbsolute(from) || from.split(sep)[0] === ".." ? undefined : from.replaceAll(sep, "/");
   }
 }

@@ -1,10 +1,12 @@
 // Damages a file of a stopped target, and later looks for what was left of it.
+
 import { isUtf8 } from "node:buffer";
 import { lstatSync, readFileSync, writeFileSync } from "node:fs";
-import { join, posix } from "node:path";
+import { posix } from "node:path";
 import { sha256 } from "../base/json.js";
 import { type Call, callsOf, type FileChange } from "../model/history.js";
 import { walk } from "../observers/files.js";
+import { pathIn } from "../observers/outer-places.js";
 import { SIDECARS } from "../observers/sqlite.js";
 import type { Trial } from "./trial.js";
 
@@ -29,7 +31,7 @@ export type DamageName = keyof typeof DAMAGES;
 
 /** One file of each kind that holds the data, the fullest first. Of files that each hold one call, the newest. */
 export function storeFiles(changed: readonly FileChange[], dir: string): FileChange[] {
-  const files = changed.filter(({ name, size }) => size > 0 && lstatSync(join(dir, name)).isFile());
+  const files = changed.filter(({ name, size }) => size > 0 && lstatSync(pathIn(dir, name)).isFile());
   const byToken = files.some(({ calls }) => calls.length > 0);
   const holding = files.filter(({ calls, form }) => !byToken || calls.length > 0 || form === "opaque");
   const most = Math.max(...holding.map(({ calls }) => calls.length));
@@ -44,7 +46,7 @@ export function storeFiles(changed: readonly FileChange[], dir: string): FileCha
 
 function* eachFile(dir: string): Generator<[name: string, bytes: Buffer]> {
   for (const { path, entry } of walk(dir, dir, () => false))
-    if (entry.isFile()) yield [path, readFileSync(join(dir, path))];
+    if (entry.isFile()) yield [path, readFileSync(pathIn(dir, path))];
 }
 
 /** Damages the file. The result notes in the history where its remains are by then; call it with the target stopped. */
@@ -53,9 +55,9 @@ export function damage(trial: Trial, file: FileChange, how: DamageName): () => v
   const { name } = file;
   const calls = callsOf(trial.history).filter(({ n }) => file.calls.includes(n));
   const holds = (bytes: Buffer): number[] => calls.flatMap(({ token, n }) => (bytes.includes(token) ? n : []));
-  const whole = readFileSync(join(dir, name));
+  const whole = readFileSync(pathIn(dir, name));
   const remains = DAMAGES[how](whole, calls);
-  writeFileSync(join(dir, name), remains);
+  writeFileSync(pathIn(dir, name), remains);
   const hashes = new Map(
     Array.from(eachFile(dir), ([path, bytes]) => [path, { hash: sha256(bytes), size: bytes.length }]),
   );

@@ -7,6 +7,7 @@ import { Inconclusive } from "../model/event.js";
 import { type Call, type FileChange, type History, isPortTaken } from "../model/history.js";
 import type { Observe, Scenario, ToolCall } from "../model/plan.js";
 import type { Baseline } from "../oracle/baseline.js";
+import { isContained } from "../plan/containment.js";
 import { fillText, usesSlot } from "../plan/placeholders.js";
 import { observerOf } from "../plan/plan.js";
 import { freePort } from "../process/ports.js";
@@ -18,6 +19,7 @@ import { OFFLINE_LAUNCHERS, scratchHome } from "../upstream/environment.js";
 import type { UpstreamNetwork } from "../upstream/network.js";
 import type { StandIn } from "../upstream/stand-in.js";
 import { Caller, type CallOptions, type PendingCall } from "./caller.js";
+import { type Confinement, startedIn } from "./confinement.js";
 import { type EventSink, HistoryWriter } from "./history-writer.js";
 import type { Resource } from "./resources.js";
 import { startAgain } from "./restart.js";
@@ -71,6 +73,8 @@ export class Trial {
   stepper: Stepper | undefined;
   /** Where the plan has `upstream`. */
   standIn: StandIn | undefined;
+  /** Where the plan has `confine`. */
+  confinement: Confinement | undefined;
   /** Of several sessions of one server, the one that steps act through. */
   chosen: Session | undefined;
   /** The numbers of the setup calls that each process after the first is given too. */
@@ -137,12 +141,16 @@ export class Trial {
 
   /** A command as it is run in this trial: beside a stand-in, led to that, and offline with a scratch home. */
   placed(command: Command): Command {
-    const { standIn, context } = this;
+    const { standIn, confinement, context } = this;
     if (!standIn) return command;
-    const home = context.forward ? {} : scratchHome(this.home(), context.variables.home, context.place.environment);
+    const home =
+      context.forward && !confinement
+        ? {}
+        : scratchHome(this.home(), context.variables.home, context.place.environment);
     const isOwn = ([name]: [string, string]): boolean => name in context.plan.target.env;
     const ours = Object.entries({ ...OFFLINE_LAUNCHERS, ...home }).filter((entry) => !isOwn(entry));
-    return standIn.lead({ ...command, env: { ...command.env, ...Object.fromEntries(ours) } }, this.port);
+    const led = standIn.lead({ ...command, env: { ...command.env, ...Object.fromEntries(ours) } }, this.port);
+    return confinement?.enter(led) ?? led;
   }
 
   writeFiles(files: Scenario["files"]): void {
@@ -267,7 +275,8 @@ export class Trial {
     this.signal.throwIfAborted();
     const lookup = this.caller.lookup();
     const own = this.version.command(lookup, setting.scratchHome ? { HOME: this.home(), TMPDIR: this.home() } : {});
-    const command = own && this.placed(own);
+    const isInScratch = isContained(context.plan) && this.version.plan.target.cwd === ".";
+    const command = own && this.placed(isInScratch ? startedIn(this.dir, own) : own);
     return this.addSession(command && wrap(this.stepper?.tracer.wrap(command) ?? command), startMs);
   }
 
@@ -290,7 +299,7 @@ export class Trial {
       endpoint: endpoint && { ...endpoint, dial: setting.network?.dial },
       dialect: this.version.dialect,
       // A call in flight may be finished first.
-      exitMs: context.waits.exitMs + Math.round(this.baseline.callMs),
+      exitMs: (context.plan.limits.exitMs ?? context.waits.exitMs) + Math.round(this.baseline.callMs),
       pinned: this.version.plan.target.protocol,
       root: this.dir,
       ifUnable: context.plan.faults === "default" ? "skipped" : "inconclusive",

@@ -52,6 +52,12 @@ export const OFFLINE_LAUNCHERS: Record<string, string> = {
   UV_OFFLINE: "1",
 };
 
+/** The folders that `npx` and `uvx` write to as they start a package. */
+export function launcherCaches(real: string, ours: Environment): string[] {
+  const { npm_config_cache = "", UV_CACHE_DIR = "" } = scratchHome("", real, ours);
+  return [npm_config_cache, UV_CACHE_DIR];
+}
+
 /** A scratch home. What launchers and version managers have installed in the real one stays in use. */
 export function scratchHome(home: string, real: string, ours: Environment): Record<string, string> {
   const cache = ours.XDG_CACHE_HOME ?? join(real, ".cache");

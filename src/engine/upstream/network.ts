@@ -47,6 +47,11 @@ export class UpstreamNetwork {
     return this.namespace !== undefined;
   }
 
+  /** The words before a command that start it in the targets' network. */
+  get entrance(): readonly string[] | undefined {
+    return this.namespace?.entrance;
+  }
+
   /** How we reach a target that listens. Absent where it shares our network. */
   get dial(): Dial | undefined {
     const { namespace } = this;

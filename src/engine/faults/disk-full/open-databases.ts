@@ -1,15 +1,18 @@
 // The first connection to a SQLite database in WAL mode writes a 32 KB index beside it, and the last one removes that.
 // While we keep a connection, a target can leave and start again with no room on the disk.
 import { lstatSync } from "node:fs";
-import { join } from "node:path";
 import { sqliteDriver } from "../../../../store/driver.js";
+import { pathIn } from "../../observers/outer-places.js";
 import type { Trial } from "../../trial/trial.js";
 
 type Database = InstanceType<ReturnType<typeof sqliteDriver>>;
 
 /** Runs `work` with a reader on each database that the call changes. A reader that is idle holds up no writer. */
 export async function withDatabasesOpen<T>({ dir, baseline }: Trial, work: () => Promise<T>): Promise<T> {
-  const readers = baseline.changedFiles.flatMap(({ name }) => readerOf(join(dir, name)) ?? []);
+  // A lock on a file in the layer is not one that the target sees.
+  const readers = baseline.changedFiles.flatMap(
+    ({ name }) => (name.startsWith("@") ? undefined : readerOf(pathIn(dir, name))) ?? [],
+  );
   try {
     return await work();
   } finally {

@@ -9,10 +9,10 @@ import { type PlanInput, planSchema, scenarioSchema } from "../../plan/schema.js
 import { type Baseline, baselineSchema } from "./baseline.js";
 
 export const REGRESSION_FORMAT = "shakedown-regression";
-/** Version 2 adds `kept`, `point` and `upstream`. A regression that has no use for them is still written as version 1. */
+/** Version 2 adds `kept`, `point`, `upstream` and `confine`. A regression that has no use for them is still written as version 1. */
 export const REGRESSION_VERSION = 2;
 
-const { target, upstream, limits, seed, evidence } = planSchema.shape;
+const { target, upstream, confine, limits, seed, evidence } = planSchema.shape;
 
 /** What the state did when the failure was found. A change that gives any of it up is no fix. */
 const keptSchema = z
@@ -44,6 +44,7 @@ export const regressionSchema = z
     kept: keptSchema.optional(),
     target,
     upstream,
+    confine,
     scenario: scenarioSchema.optional(),
     /** `repeat` is how many clean rounds it takes to call it fixed. */
     limits,
@@ -86,7 +87,7 @@ export function regressionOf(
   const { summary, check, cause, variant, point, rounds } = finding;
   return {
     format: REGRESSION_FORMAT,
-    version: kept || point || plan.upstream ? REGRESSION_VERSION : 1,
+    version: kept || point || plan.upstream || plan.confine ? REGRESSION_VERSION : 1,
     summary,
     check,
     cause,
@@ -97,6 +98,7 @@ export function regressionOf(
     kept,
     target: plan.target,
     upstream: plan.upstream,
+    confine: plan.confine,
     scenario,
     limits: { ...plan.limits, repeat: repeatOf(finding) },
     seed: plan.seed,
@@ -105,10 +107,11 @@ export function regressionOf(
   };
 }
 
-export function planOf({ target, upstream, scenario, fault, limits, seed, evidence }: Regression): PlanInput {
+export function planOf({ target, upstream, confine, scenario, fault, limits, seed, evidence }: Regression): PlanInput {
   return {
     target,
     upstream,
+    confine,
     scenarios: scenario ? [scenario] : [],
     faults: fault ? [fault] : [],
     limits,

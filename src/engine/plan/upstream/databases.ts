@@ -38,6 +38,8 @@ export function databasePortsOf(plan: Plan, variables: Variables): DatabasePort[
   const texts = [...settings.map((pair) => pair.join("=")), ...args.map(fill)];
   const preparing = prepare.map(fill).join(" ");
   const owns = hasOwnDatabase(plan);
+  // One that is not the trial's own holds real data.
+  if (plan.confine && !owns) return [];
   const addressed = [...texts, preparing].flatMap((text) =>
     [...text.matchAll(ADDRESS)].flatMap(([whole, scheme = "", port]): DatabasePort[] => {
       const usual = Object.entries(USUAL_PORTS).find(([name]) => scheme.toLowerCase().startsWith(name))?.[1];

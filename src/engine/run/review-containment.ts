@@ -1,0 +1,25 @@
+// What a review says first of a plan with `confine`.
+import type { Plan } from "../model/plan.js";
+import { conduitOf } from "../plan/containment.js";
+
+const SCRATCH = "each trial has a scratch home, working folder and temporary folder";
+
+/** Why nothing holds the target. */
+export function whyUncontained({ target }: Pick<Plan, "target">): string {
+  if (target.command === undefined) return "Shakedown does not start this server";
+  const conduit = conduitOf(target);
+  return conduit
+    ? `the server runs behind ${conduit}`
+    : "this system allows no namespaces, and the server is not Node or Python";
+}
+
+export function containmentLine(plan: Plan): string | undefined {
+  if (plan.containment === "namespace")
+    return `Confined: ${SCRATCH}, sees the disk copy-on-write, and has no outside network and none of this machine's sockets. Nothing real changes. The target can read what you can.`;
+  if (plan.containment === "hooks")
+    return (
+      `NOT CONFINED: this system allows no namespaces. Instead ${SCRATCH}, and hooks in Node and Python refuse a write ` +
+      "outside those and a connection past the stand-in. Native code, and other programs that the target starts, can get past the hooks."
+    );
+  return plan.containment && `NOT CONFINED: ${whyUncontained(plan)}.`;
+}
