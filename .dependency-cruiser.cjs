@@ -14,6 +14,7 @@ const LAYERS = [
   "src/engine/observers/",
   "src/engine/trial/",
   "src/engine/faults/",
+  "src/engine/explore/",
   "src/engine/contract/",
   "src/engine/proxy/",
   "src/engine/run/",

@@ -35,6 +35,8 @@ export interface Invocation<Flags = object> {
   ): Promise<OutputOf<Name>>;
   /** Prints a reply: its text, or with --json its structured result. */
   print(reply: Reply<unknown>): void;
+  /** Prints a line on stderr, above the progress. With --json, nothing. */
+  announce(line: string): void;
 }
 
 /** A command's module. It resolves to the exit code. */
@@ -97,7 +99,7 @@ export async function perform(
       surface: "cli",
       approval: "auto",
       signal: controller.signal,
-      progress: (_done, _total, message) => progress.show(message),
+      progress: (done, total, message, leftMs) => progress.show(message, total && done / total, leftMs),
       ask: stderr.isTTY && host.stdin.isTTY ? (review) => askAtTerminal(review, host, controller.signal) : undefined,
       granted: flags.yes ? "any" : flags.approve,
     };
@@ -106,7 +108,7 @@ export async function perform(
       stdout.write(`${flags.json ? stringifyJson(data, null, 2) : colour(text, stdout)}\n`);
     };
     const call: Invocation["call"] = (name, input, changes) => callOperation(name, input, { ...context, ...changes });
-    const code = await module.execute({ ...typed, context, call, print });
+    const code = await module.execute({ ...typed, context, call, print, announce: (line) => progress.announce(line) });
     return signalled ?? code;
   } catch (error) {
     progress.clear();

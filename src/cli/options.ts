@@ -23,10 +23,9 @@ export function withApproval(command: Command): Command {
     .option("-y, --yes", "approve whatever the plan is");
 }
 
-/** The ways to give a plan on the command line. */
-export function withPlan(command: Command): Command {
+/** The ways to name a target, beside a command after `--`. */
+export function withTarget(command: Command): Command {
   return command
-    .optionsGroup("Plan (a file, or a target given here or after --):")
     .option("--config <file>", "a host's config file")
     .option(
       "--server <name>",
@@ -36,7 +35,12 @@ export function withPlan(command: Command): Command {
     .option("--env <NAME=value>", "a variable for the target (repeatable)", collect)
     .option("--header <Name: value>", "a header for the url (repeatable)", collect)
     .option("--transport <http|sse>", "the url's transport (default: detected)")
-    .option("--protocol <revision>", "the protocol revision (default: detected)")
+    .option("--protocol <revision>", "the protocol revision (default: detected)");
+}
+
+/** The ways to give a plan on the command line. */
+export function withPlan(command: Command): Command {
+  return withTarget(command.optionsGroup("Plan (a file, or a target given here or after --):"))
     .option("--from <call>", "one scenario made from a recorded call")
     .option("--tool <name>", "one scenario that calls this tool")
     .option("--args <json>", "its arguments")

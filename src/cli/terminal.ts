@@ -4,6 +4,8 @@ import type { Host, Output } from "./host.js";
 /** Where there is no terminal to redraw, as in CI, a line this often shows that the run is alive. */
 const LOG_EVERY_MS = 10_000;
 
+const BAR_WIDTH = 20;
+
 /** One line of progress on stderr. */
 export class ProgressLine {
   private loggedAt = performance.now();
@@ -14,10 +16,19 @@ export class ProgressLine {
     private readonly silent: boolean,
   ) {}
 
-  show(message: string): void {
+  announce(line: string): void {
+    if (this.silent) return;
+    this.clear();
+    this.stderr.write(`${colour(line, this.stderr)}\n`);
+  }
+
+  /** `share`: how much is done, from 0 to 1. */
+  show(message: string, share: number = 0, leftMs?: number): void {
     if (this.silent) return;
     if (this.stderr.isTTY) {
-      this.stderr.write(`\r\x1b[2K${message.slice(0, (this.stderr.columns || 80) - 1)}`);
+      const bar = "#".repeat(Math.round(BAR_WIDTH * Math.min(1, share))).padEnd(BAR_WIDTH, "-");
+      const line = `[${bar}] ${leftMs === undefined ? "" : `${Math.ceil(leftMs / 1000)} s left · `}${message}`;
+      this.stderr.write(`\r\x1b[2K${line.slice(0, (this.stderr.columns || 80) - 1)}`);
       this.drawn = true;
     } else if (performance.now() - this.loggedAt > LOG_EVERY_MS) {
       this.stderr.write(`${message}\n`);

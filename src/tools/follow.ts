@@ -1,13 +1,15 @@
 import { z } from "zod/v3";
 import type { RunRow } from "../../store/runs.js";
-import { quote } from "../engine/base/quote.js";
+import { quote, visible } from "../engine/base/quote.js";
 import { UserError } from "../engine/base/user-error.js";
 import { sleep, within } from "../engine/base/wait.js";
-import { summaryOf } from "../engine/query/run.js";
+import { groupByCause } from "../engine/query/causes.js";
+import { storedFindings, summaryOf } from "../engine/query/run.js";
 import type { Launched } from "../engine/run/start.js";
 import { callText } from "./reply.js";
-import { resultOf } from "./result.js";
+import { resultOf, showFinding } from "./result.js";
 import type { Result } from "./result-shape.js";
+import { headlineOf } from "./result-text.js";
 import type { Context } from "./tool.js";
 
 /** Under the 60 s after which Cursor's CLI gives up on a call. */
@@ -37,7 +39,8 @@ export function runRow(id: string, context: Context): RunRow {
 
 /** Waits for a run in any process to end, reporting progress. Returns it as it is when it ends or time is up. */
 export async function waitForRun(id: string, waitMs: number, context: Context): Promise<RunRow> {
-  const { workspace, signal, progress } = context;
+  const { workspace, signal, progress, announce } = context;
+  const announced = new Set<string>();
   const deadline = performance.now() + waitMs;
   const live = workspace.live.get(id);
   for (let reported = -1; ; ) {
@@ -48,9 +51,25 @@ export async function waitForRun(id: string, waitMs: number, context: Context): 
     const { pass, fail, inconclusive, skipped } = workspace.store.trials.count(id);
     const done = pass + fail + inconclusive + skipped;
     // A fault that is aimed again makes more trials than were expected.
-    const expected = summaryOf(run).total;
+    const { total: expected, endsBy, target = run.title } = summaryOf(run);
     const total = expected ? Math.max(expected, done) : undefined;
-    if (done > reported) progress?.(done, total, `${run.title}: ${done} of ${total ?? "?"} trials, ${fail} failed`);
+    const spentMs = Date.now() - run.startedAt;
+    const estimates = [
+      total && done > 2 ? (spentMs * (total - done)) / done : [],
+      endsBy ? endsBy - Date.now() : [],
+    ].flat();
+    const leftMs = estimates.length > 0 ? Math.max(0, Math.min(...estimates)) : undefined;
+    // A host takes only progress that has grown. A terminal shows the time too.
+    if (done > reported || context.surface === "cli")
+      progress?.(done, total, `${target}: ${done} of ${total ?? "?"} trials, ${fail} failed`, leftMs);
+    if (announce && done > reported) {
+      const fresh = groupByCause(storedFindings(workspace.store, id)).filter((group) =>
+        group.every((one) => !announced.has(one.id)),
+      );
+      for (const [finding] of fresh)
+        if (finding && announced.add(finding.id))
+          announce(visible(`${headlineOf(showFinding(finding))}: ${finding.summary}`));
+    }
     reported = done;
     await (live ? within(live.done, Math.min(left, POLL_MS), signal) : sleep(Math.min(left, POLL_MS), signal));
   }

@@ -21,6 +21,7 @@ export const OPERATIONS = {
   bundle: { over: "both", load: async () => (await import("./bundle.js")).bundle },
   accept: { over: "cli", load: async () => (await import("./accept.js")).accept },
   runPlan: { over: "cli", load: async () => (await import("./run-plan.js")).runPlan },
+  check: { over: "cli", load: async () => (await import("./check.js")).check },
   verifyFiles: { over: "cli", load: async () => (await import("./verify-files.js")).verifyFiles },
   writeDrafts: { over: "cli", load: async () => (await import("./write-drafts.js")).writeDrafts },
   investigate: { over: "cli", load: async () => (await import("./investigate.js")).investigate },

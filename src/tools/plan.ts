@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
 import { JOB_FIELDS } from "../engine/jobs/fields.js";
 import { loadPlanned } from "../engine/jobs/load.js";
-import { planSchema } from "../engine/plan/schema.js";
+import { planOrAutoSchema } from "../engine/plan/schema.js";
 import { callText } from "./reply.js";
 import { defineTool, READS } from "./tool.js";
 
@@ -13,11 +13,12 @@ export const plan = defineTool({
   title: "Plan a test",
   description:
     "Step 1. Checks a plan and returns its digest and a review of what it would start and call. Starts and writes nothing. " +
-    "Only target is needed: with no scenarios it is a survey. Placeholders: {{dir}} is a fresh folder for each trial " +
+    'Start with {"target": …, "scenarios": "auto"}. ' +
+    "Placeholders: {{dir}} is a fresh folder for each trial " +
     "(point the target's data at it), {{trial}} a fresh name for a database or key prefix, {{token}} is unique to a call, {{n}} is the call's number, {{setup.0.token}} and " +
     "{{setup.0.result.PATH}} refer to setup calls, {{port}} is a free port, ${NAME} is an environment variable (use it for credentials).",
   annotations: READS,
-  input: planSchema
+  input: planOrAutoSchema
     .partial({ target: true })
     .extend({ file: z.string().min(1).optional().describe("A plan or regression file, in place of the other fields") })
     .extend(JOB_FIELDS)

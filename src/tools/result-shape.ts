@@ -1,8 +1,9 @@
 // A run as its reader sees it. `--json` prints this, so fields are only ever added.
 import type { RunRow } from "../../store/runs.js";
+import type { JsonObject } from "../engine/base/json.js";
 import type { Rate } from "../engine/base/statistics.js";
 import type { Finding } from "../engine/model/finding.js";
-import type { NotTested, StateSummary, ToolSummary } from "../engine/model/summary.js";
+import type { CheckSummary, ExploredTool, NotTested, StateSummary, ToolSummary } from "../engine/model/summary.js";
 
 export type ShownFinding = Pick<Finding, "id" | "check" | "level" | "scenario" | "fault" | "summary" | "accepted"> &
   Partial<
@@ -10,11 +11,19 @@ export type ShownFinding = Pick<Finding, "id" | "check" | "level" | "scenario" |
   > & {
     /** Where more than one showed it: every fault that did. */
     faults?: string[];
+    /** The other findings with this cause. In a check's result they are listed only here. */
+    also?: Array<Pick<Finding, "id" | "check" | "scenario" | "fault">>;
+    /** The finding in whose `also` this one is. */
+    sameAs?: string;
     rate?: string;
     flaky?: boolean;
   };
 
-export interface Result {
+export interface Result extends Partial<Omit<CheckSummary, "endsBy">> {
+  /** Of a check: what it made of each tool. A host gets only the first that were not exercised. */
+  explored?: ExploredTool[];
+  /** Of a check, at the command line: the plan that it learnt. */
+  plan?: JsonObject;
   run: string;
   kind: string;
   digest: string;

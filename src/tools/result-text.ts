@@ -1,10 +1,11 @@
+import { stringifyJson } from "../engine/base/json.js";
 import { count, duration, named, visible } from "../engine/base/quote.js";
 import { COMMAND_CHECK } from "../engine/model/finding.js";
-import type { StateSummary, ToolSummary } from "../engine/model/summary.js";
+import type { ExploredTool, StateSummary, ToolSummary } from "../engine/model/summary.js";
 import { PROPERTIES } from "../engine/report/claims.js";
 import type { Result, ShownFinding } from "./result-shape.js";
 
-export function findingLines(finding: ShownFinding): string[] {
+export function headlineOf(finding: ShownFinding): string {
   const { id, level, check, scenario, fault, variant, rate, flaky, accepted } = finding;
   const where = [
     scenario && named(scenario),
@@ -13,20 +14,41 @@ export function findingLines(finding: ShownFinding): string[] {
     .filter(Boolean)
     .join(" ");
   const head = [check, where, rate && `${rate} rounds${flaky ? ", flaky" : ""}`, id].filter(Boolean).join(" · ");
+  return `${accepted === undefined ? level : `accepted ${level}`}  ${head}`;
+}
+
+const MOST_ALSO = 8;
+
+function alsoText({ also = [], scenario: own }: ShownFinding): string {
+  const byScenario = new Map<string, string[]>();
+  for (const { scenario = own ?? "the server", fault = "no fault", id } of also)
+    byScenario.set(scenario, [...(byScenario.get(scenario) ?? []), `${fault} (${id})`]);
+  const places = [...byScenario]
+    .slice(0, MOST_ALSO)
+    .map(([scenario, faults]) => `${named(scenario)} under ${faults.join(", ")}`);
+  return `Likely the same cause: ${places.join("; ")}${byScenario.size > MOST_ALSO ? `; and ${byScenario.size - MOST_ALSO} more` : ""}.`;
+}
+
+export function exploredLines({ tool, status, error, scenario }: ExploredTool): string[] {
+  return error === undefined
+    ? [`${tool}: ${status}`]
+    : [`${tool}: ${error}`, ...(scenario ? [`  ${stringifyJson(scenario)}`] : [])];
+}
+
+export function findingLines(finding: ShownFinding): string[] {
+  const { fault, accepted } = finding;
   const others = finding.faults?.filter((name) => name !== fault) ?? [];
   const body = [
     finding.summary,
     finding.expected && `Expected: ${finding.expected}`,
     finding.observed && `Observed: ${finding.observed}`,
     others.length > 0 && `Also under: ${others.join(", ")}.`,
+    finding.also && alsoText(finding),
     finding.basis,
     finding.fix,
     accepted === undefined ? finding.fingerprint && `Fingerprint: ${finding.fingerprint}` : `Accepted: ${accepted}`,
   ];
-  return [
-    `${accepted === undefined ? level : `accepted ${level}`}  ${head}`,
-    ...body.flatMap((line) => (line ? `  ${line}` : [])),
-  ];
+  return [headlineOf(finding), ...body.flatMap((line) => (line ? `  ${line}` : []))];
 }
 
 export function toolLine({ tool, claims, seen }: ToolSummary): string {
@@ -65,6 +87,7 @@ export function resultText(result: Result & { test?: string; details?: string[] 
     .map(([verdict, amount]) => `${amount} ${verdict}`);
   const head = [
     result.target,
+    result.toolCount && `${result.toolCount.tested} of ${count(result.toolCount.of, "tool")}`,
     `${count(total, "trial")}${total > 0 ? ` (${counts.join(", ")})` : ""}`,
     errors > 0 && count(errors, "error"),
     warnings > 0 && count(warnings, "warning"),
@@ -78,7 +101,11 @@ export function resultText(result: Result & { test?: string; details?: string[] 
       ...(result.reason ? [result.reason] : []),
       ...(result.details ?? []),
     ],
-    ...result.findings.map(findingLines),
+    ...result.findings.filter(({ sameAs }) => !sameAs).map(findingLines),
+    section(
+      "Not exercised: each with its last error, and a scenario to complete",
+      (result.explored ?? []).filter(({ error }) => error).flatMap(exploredLines),
+    ),
     section("Tools", result.tools.map(toolLine)),
     section("State", (result.states ?? []).flatMap(stateLines)),
     section(

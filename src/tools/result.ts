@@ -1,9 +1,14 @@
 // A run as its reader sees it. Everything comes from the store, so any process gives the same account.
+
 import { z } from "zod/v3";
 import type { RunRow } from "../../store/runs.js";
 import type { Store } from "../../store/store.js";
+import { objectOf } from "../engine/base/json.js";
 import { clip } from "../engine/base/quote.js";
 import { COMMAND_CHECK, type Finding, failsRun } from "../engine/model/finding.js";
+import type { ExploredTool } from "../engine/model/summary.js";
+import { groupByCause, isAboutData, worstFirst } from "../engine/query/causes.js";
+import { storedFindings } from "../engine/query/run.js";
 import { type Audience, callText, REPLY_BYTES, sizeOf } from "./reply.js";
 import type { Result, ShownFinding } from "./result-shape.js";
 import { resultText } from "./result-text.js";
@@ -28,11 +33,24 @@ export const resultSchema = z
   .passthrough();
 
 export function findingsOf(store: Store, run: string): Finding[] {
-  const rank = (finding: Finding): number => (failsRun(finding) ? 0 : finding.accepted === undefined ? 1 : 2);
-  return store.findings
-    .ofRun(run)
-    .map(({ body }) => body as Finding)
-    .sort((a, b) => rank(a) - rank(b));
+  return worstFirst(storedFindings(store, run));
+}
+
+export const exploredIn = (store: Store, run: string): ExploredTool[] | undefined =>
+  store.runs.attachment(run, "explored") as ExploredTool[] | undefined;
+
+const MOST_EXPLORED_FOR_A_HOST = 5;
+
+/** Each finding says which others have its cause. `once`: those others are left out. */
+function shownByCause(findings: readonly Finding[], once: boolean): ShownFinding[] {
+  const groups = groupByCause(findings);
+  return findings.flatMap((finding): ShownFinding[] => {
+    const [first, ...others] = groups.find((group) => group.includes(finding)) ?? [];
+    const shown = showFinding(finding, 3);
+    if (first !== finding) return once ? [] : [{ ...shown, sameAs: first?.id }];
+    const also = others.map(({ id, check, scenario, fault }) => ({ id, check, scenario, fault }));
+    return [also.length > 0 ? { ...shown, also } : shown];
+  });
 }
 
 const SHOWN_FIELDS = [
@@ -65,8 +83,10 @@ export function showFinding(finding: Finding, mostTrials: number = Number.POSITI
 }
 
 export function resultOf(store: Store, run: RunRow, context: Audience): Result {
-  const { total: _, ...summary } = run.summary as Partial<Result> & { total?: number };
-  const findings = findingsOf(store, run.id);
+  const { total: _, endsBy, ...summary } = run.summary as Partial<Result> & { total?: number; endsBy?: number };
+  const findings = shownByCause(findingsOf(store, run.id), endsBy !== undefined);
+  const explored = exploredIn(store, run.id);
+  const learnt = context.surface === "cli" && summary.toolCount && store.runs.attachment(run.id, "learnt");
   const errors = findings.filter(failsRun).length;
   const unfinished =
     run.status === "running"
@@ -91,12 +111,17 @@ export function resultOf(store: Store, run: RunRow, context: Audience): Result {
     trials: store.trials.count(run.id),
     errors,
     warnings: findings.filter(({ level }) => level === "warning").length,
-    findings: findings.map((finding) => showFinding(finding, 3)),
+    findings,
     notTested: [],
     tools: [],
     gone: [],
     ...summary,
     ...(minimized ? { minimized } : {}),
+    ...(learnt ? { plan: objectOf(learnt), explored: [] } : {}),
+    ...(explored && {
+      explored:
+        context.surface === "cli" ? explored : explored.filter(({ error }) => error).slice(0, MOST_EXPLORED_FOR_A_HOST),
+    }),
     reason: (run.verdict === null && summary.reason) || cutShort || (verdict === "fail" ? undefined : summary.reason),
     ms: (run.status === "running" ? Date.now() : run.seenAt) - run.startedAt,
     evidence: run.evidence ?? undefined,
@@ -105,7 +130,7 @@ export function resultOf(store: Store, run: RunRow, context: Audience): Result {
 }
 
 function nextStep(
-  { run, kind, status, verdict, findings, tools, file, protocol, from }: Result,
+  { run, kind, status, verdict, findings, tools, file, protocol, from, drafted, toolCount }: Result,
   context: Audience,
 ): string | undefined {
   const call = (tool: string, input: Record<string, unknown>): string => callText(context, tool, input);
@@ -116,6 +141,10 @@ function nextStep(
       ? `${call("stop", { run })} ends it.`
       : `${call("inspect", { id: run, waitMs: 45_000 })} waits for it; ${call("stop", { run })} ends it. ${oneShot}`;
   }
+  if (drafted)
+    return context.surface === "cli"
+      ? `${call("inspect", { id: run, view: "scenarios", out: "plan.json" })} writes the drafted plan.`
+      : `${call("inspect", { id: run, view: "scenarios" })} has the drafts. Give those that may be called to plan, as scenarios.`;
   const first = findings.find(({ accepted }) => accepted === undefined || kind !== "plan");
   if (verdict === "reproduced")
     return `Fix the target, then ${call("verify", { file })}.${first ? ` ${call("inspect", { id: first.id })} shows the ${first.check === COMMAND_CHECK ? "output" : "frames"}.` : ""}`;
@@ -132,7 +161,7 @@ function nextStep(
     return `${call("compare", { a: first.id })}; then ${search(first.id, context, true)}; and ${call("regress", { finding: first.id })} before you fix it.`;
   if (kind !== "plan") return undefined;
   const drafts =
-    protocol && tools.length === 0
+    protocol && tools.length === 0 && !toolCount
       ? `No tool was called. ${call("inspect", { id: run, view: "scenarios" })} drafts a scenario for each.`
       : "";
   const finding = first
@@ -166,15 +195,24 @@ export function resultReply<Data extends Result>(
     rate,
     flaky,
     accepted,
+    sameAs,
   }: ShownFinding): ShownFinding => ({
-    ...{ id, check, level, scenario, fault, summary, rate, flaky },
+    ...{ id, check, level, scenario, fault, summary, rate, flaky, sameAs },
     accepted: accepted && clip(accepted, 60),
   });
-  const cut = `Shortened to fit. ${callText(context, "inspect", { id: result.run, view: "findings" })} has every finding whole; the views not-tested, tools and models have the rest.`;
+  const cut = `Shortened to fit. ${callText(context, "inspect", { id: result.run, view: "findings" })} has every finding whole; the views not-tested, tools${result.explored ? ", explored" : ""} and models have the rest.`;
+  const weight = (finding: ShownFinding): number => (finding.sameAs ? 2 : isAboutData(finding) ? 0 : 1);
+  const wholeFirst = result.findings.toSorted((a, b) => weight(a) - weight(b));
+  const fewerAlso = (finding: ShownFinding): ShownFinding => ({ ...finding, also: finding.also?.slice(0, 3) });
   const shorter = (whole: number, listed: number, others: number): Data => ({
     ...result,
     reason: result.reason && clip(result.reason, others > 0 ? 900 : 400),
-    findings: result.findings.slice(0, listed).map((finding, index) => (index < whole ? finding : brief(finding))),
+    findings: result.findings
+      .slice(0, listed)
+      .map((finding) => (wholeFirst.indexOf(finding) < whole ? fewerAlso(finding) : brief(finding))),
+    explored: result.explored
+      ?.slice(0, others)
+      .map((tool) => ({ ...tool, error: tool.error && clip(tool.error, 160), scenario: undefined })),
     notTested: result.notTested
       .slice(0, others)
       .map(({ what, verdict, reason }) => ({ what: clip(what, 160), verdict, reason: clip(reason, 160) })),
@@ -187,7 +225,9 @@ export function resultReply<Data extends Result>(
   const all = Math.min(result.findings.length, 30);
   const steps = [
     [3, all, 3],
+    [3, all, 0],
     [2, all, 2],
+    [2, all, 0],
     [1, all, 2],
     [1, all, 1],
     ...Array.from({ length: all + 1 }, (_, less) => [1, all - less, 0]),

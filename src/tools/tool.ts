@@ -20,7 +20,9 @@ export interface Context {
   approval: ApprovalMode;
   /** Aborts when the caller cancels. */
   signal: AbortSignal;
-  progress?(done: number, total: number | undefined, message: string): void;
+  progress?(done: number, total: number | undefined, message: string, leftMs?: number): void;
+  /** Told of each finding of a run that is waited for, as soon as there is one. */
+  announce?(line: string): void;
   /** Asks the person, where the client or the terminal can. */
   ask?(review: string): Promise<Answer>;
   /** An approval typed on the command line, for this call alone: of some digests, or with --yes of `any`. */

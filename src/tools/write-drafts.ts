@@ -1,6 +1,6 @@
-import { objectOf } from "../engine/base/json.js";
 import { count, visible } from "../engine/base/quote.js";
 import { writeDraftPlan } from "../engine/plan/draft/write.js";
+import { planOfRun } from "../engine/query/run.js";
 import { runRow } from "./follow.js";
 import { callText } from "./reply.js";
 import type { Context, Reply } from "./tool.js";
@@ -10,7 +10,7 @@ import { draftsOf } from "./views/run.js";
 export function writeDrafts({ id, file }: { id: string; file: string }, context: Context): Reply {
   const run = runRow(id, context);
   const drafts = draftsOf(context.workspace.store, run);
-  writeDraftPlan(context.workspace.root, file, objectOf(run.plan), drafts);
+  writeDraftPlan(context.workspace.root, file, planOfRun(context.workspace.store, run), drafts);
   const guesses = drafts.flatMap(({ scenario, guessed }) => [
     scenario.name ?? "",
     ...guessed.map((guess) => `  ${guess}`),

@@ -1,8 +1,23 @@
 import { Option } from "commander";
 import type { Define } from "../define.js";
-import { integer, reportOption, withApproval, withPlan, withRemote } from "../options.js";
+import { integer, reportOption, withApproval, withPlan, withRemote, withTarget } from "../options.js";
 
 export function defineTesting(define: Define): void {
+  const check = define(
+    "check",
+    "explore a server on a confined copy, and test what it learns",
+    () => import("../commands/check.js"),
+  );
+  withApproval(
+    withTarget(check.optionsGroup("Target (here, or a command after --):"))
+      .option("--template <dir>", "a workspace that must exist first; each trial gets a copy")
+      .optionsGroup("Options:"),
+  )
+    .option("--out <file>", "write the plan that it learns")
+    .option("--budget <seconds>", "the time for the whole check (default: 120)", integer)
+    .option("--timeout-ms <ms>", "the limit for each answer", integer)
+    .option("--seed <n>", "the seed", integer)
+    .addOption(reportOption());
   withApproval(
     withPlan(define("run [file]", "run a plan; with only a target, a survey", () => import("../commands/run.js"))),
   )

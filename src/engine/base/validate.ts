@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 import { choices } from "./choices.js";
-import { BigInteger, isObject, parseJson } from "./json.js";
+import { BigInteger, isContainer, isObject, parseJson } from "./json.js";
 import { quote, visible } from "./quote.js";
 import { UserError } from "./user-error.js";
 
@@ -10,7 +10,9 @@ const MOST_PROBLEMS = 8;
 export function validate<Schema extends z.ZodTypeAny>(schema: Schema, value: unknown, what: string): z.output<Schema> {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
-  const problems = parsed.error.issues.map((issue) => `- ${placeOf(issue.path)}${describe(issue, schema)}`);
+  const problems = parsed.error.issues
+    .flatMap(withinChoice)
+    .map((issue) => `- ${placeOf(issue.path)}${describe(issue, schema)}`);
   const more = problems.length > MOST_PROBLEMS ? [`- and ${problems.length - MOST_PROBLEMS} more`] : [];
   throw new UserError(
     [`${what} is not valid. Correct it and try again:`, ...problems.slice(0, MOST_PROBLEMS), ...more].join("\n"),
@@ -24,7 +26,8 @@ export function asMeant(schema: z.ZodTypeAny, value: unknown): unknown {
   if (schema instanceof z.ZodEffects) return asMeant(schema.innerType(), value);
   // Where text is one of the choices, "404" is that text.
   if (schema instanceof z.ZodUnion && typeof value === "string")
-    return isObject(parseJson(value)) ? parseJson(value) : value;
+    return isContainer(parseJson(value)) ? asMeant(schema, parseJson(value)) : value;
+  if (schema instanceof z.ZodUnion && Array.isArray(value)) return asMeant(schema.options[0], value);
   const isText = schema instanceof z.ZodString || schema instanceof z.ZodEnum;
   const parsed = typeof value === "string" && !isText ? (parseJson(value) ?? value) : value;
   // A number of our own, such as a seed, is a `number`.
@@ -36,6 +39,17 @@ export function asMeant(schema: z.ZodTypeAny, value: unknown): unknown {
     Object.hasOwn(schema.shape, key) ? asMeant(schema.shape[key], item) : item,
   ]);
   return Object.fromEntries(fields.filter(([, item]) => item !== undefined));
+}
+
+/** Where a value is of the type of one choice, what is wrong with it as that. */
+function withinChoice(issue: z.ZodIssue): z.ZodIssue[] {
+  if (issue.code !== "invalid_union") return [issue];
+  const isOfType = (inner: z.ZodIssue): boolean =>
+    inner.path.length > issue.path.length || !/^invalid_(type|literal)/.test(inner.code);
+  const [first] = issue.unionErrors;
+  return (
+    (issue.unionErrors.find(({ issues }) => issues.every(isOfType)) ?? first)?.issues.flatMap(withinChoice) ?? [issue]
+  );
 }
 
 function placeOf(path: ReadonlyArray<string | number>): string {
@@ -61,6 +75,7 @@ function describe(issue: z.ZodIssue, root: z.ZodTypeAny): string {
 function fieldsAt(schema: z.ZodTypeAny, path: ReadonlyArray<string | number>): string[] {
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault) return fieldsAt(schema._def.innerType, path);
   if (schema instanceof z.ZodEffects) return fieldsAt(schema.innerType(), path);
+  if (schema instanceof z.ZodUnion) return schema.options.flatMap((option: z.ZodTypeAny) => fieldsAt(option, path));
   if (schema instanceof z.ZodArray) return fieldsAt(schema.element, path.slice(1));
   if (!(schema instanceof z.ZodObject)) return [];
   const [step, ...rest] = path;

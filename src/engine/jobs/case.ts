@@ -14,7 +14,7 @@ import type { Carried } from "../model/plan.js";
 import { MAX_PLAN_BYTES } from "../plan/plan.js";
 import { sourceSchema } from "../project/source.js";
 import type { Workspace } from "../project/workspace.js";
-import { storedFinding, storedFindings, summaryOf } from "../query/run.js";
+import { planOfRun, storedFinding, storedFindings, summaryOf } from "../query/run.js";
 import type { Planned } from "../run/planned.js";
 import { commandRegressionKind, readCommandRegression } from "./command/kind.js";
 import { type CommandFinding, trialsToCover } from "./command/numbers.js";
@@ -113,7 +113,7 @@ function documentOf(store: Store, run: RunRow, finding: Finding, workspace: Work
   }
   if (!target || (run.kind !== "plan" && run.kind !== "regression"))
     throw new UserError(`${finding.id} comes from a ${run.kind}. Name a finding of a plan or of a command.`);
-  const { input, plan } = resolvePlan(run.plan, workspace, "The finding's plan");
+  const { input, plan } = resolvePlan(planOfRun(store, run), workspace, "The finding's plan");
   // A finding that needs no call keeps a scenario only for the files that the target may need to start.
   const index =
     finding.scenario === undefined && input.scenarios?.[0]?.files

@@ -1,6 +1,7 @@
 import type { Kind } from "../run/planned.js";
 import { bisectKind } from "./bisect/kind.js";
 import { bundleKind } from "./bundle/kind.js";
+import { checkKind } from "./check/kind.js";
 import { commandKind, commandRegressionKind } from "./command/kind.js";
 import { recordedCallKind } from "./from-recording/kind.js";
 import { minimizeKind } from "./minimize/kind.js";
@@ -16,5 +17,6 @@ export const JOB_KINDS: readonly Kind[] = [
   bisectKind,
   recordedCallKind,
   regressionKind,
+  checkKind,
   planKind,
 ];

@@ -58,6 +58,26 @@ export interface PlanSummary {
   shard: { index: number; of: number };
 }
 
+/** What a check made of one tool. `planned`: it has a scenario, which no fault has tested. */
+export interface ExploredTool {
+  tool: string;
+  status: "tested" | "planned" | "not-exercised";
+  writes?: boolean;
+  /** Of one that was not exercised: its last error, and a scenario to complete. */
+  error?: string;
+  scenario?: JsonObject;
+}
+
+export interface CheckSummary {
+  toolCount: { tested: number; of: number };
+  /** Of the plan that it learnt. */
+  planDigest: string;
+  /** That plan is made from the tool list alone, and has not been run. */
+  drafted: true;
+  /** When its budget ends, in milliseconds since 1970. */
+  endsBy: number;
+}
+
 export interface CommandSummary {
   /** How often the failure showed. */
   rate: Rate;
@@ -104,9 +124,11 @@ export interface BisectSummary {
 
 /** Every field may be absent: a run is read while it runs, and each kind of job fills in only its own. */
 export interface RunSummary
-  extends Partial<PlanSummary & CommandSummary & RegressionSummary & MinimizeSummary & BisectSummary> {
+  extends Partial<PlanSummary & CheckSummary & CommandSummary & RegressionSummary & MinimizeSummary & BisectSummary> {
   /** How many trials there will be, as far as that is known. */
   total?: number;
+  /** In place of the title that it began with: the name that the server gives itself. */
+  target?: string;
   /** Why the verdict is what it is, where findings do not say. */
   reason?: string;
   /** Lines under the verdict. */

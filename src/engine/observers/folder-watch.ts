@@ -28,7 +28,7 @@ export class FolderWatch {
       this.first.set(name, { hash: sha256(text), length: text.length });
   }
 
-  changes(calls: readonly Call[]): FileChange[] {
+  changes(calls: ReadonlyArray<Pick<Call, "token" | "n">>): FileChange[] {
     const changed: FileChange[] = [];
     const left = new Set(this.first.keys());
     for (const source of eachSource(this.dir, this.dir, this.isIgnored)) {

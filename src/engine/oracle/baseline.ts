@@ -120,10 +120,12 @@ export function learn(controls: Controls, premises: Premises): Baseline {
   const touchesDir = changedFiles.length + (filesAt(once, "exit")?.length ?? 0) > 0;
   const api = apiUseOf(once);
   const onlyAsksApi = api !== undefined && !api.needs.some(({ writes }) => writes);
+  // Where nothing can be written unseen, a call that must succeed and changes nothing is a read.
+  const isMeantToRead = onlyAsksApi || Boolean(premises.contained && expect.succeeds);
   const readsOnly =
     hint(tool, "readOnlyHint") ||
     Boolean(expect.fails) ||
-    (onlyAsksApi && !visible && !touchesDir && !hasOwnObserver(once));
+    (isMeantToRead && !visible && !touchesDir && !hasOwnObserver(once));
   const repeatable = series ? (refused[0]?.[0]?.n ?? Number.POSITIVE_INFINITY) - 1 : 1;
   const { callsDiffer } = givenIn(controls, premises.isolated);
   const durability = samples && once && durabilityOf(parts, samples, once, controls.isolation);

@@ -143,6 +143,19 @@ export const planSchema = z
   })
   .strict();
 
+/** In place of the scenarios: they are learnt by calling the tools. */
+export const AUTO = "auto";
+export const DEFAULT_BUDGET_MS = 120_000;
+
+/** A plan, or one that is yet to be learnt. */
+export const planOrAutoSchema = planSchema.extend({
+  scenarios: z
+    .union([planSchema.shape.scenarios.unwrap(), z.literal(AUTO)])
+    .optional()
+    .describe('A list; or "auto", which learns them on a confined copy. None: a survey, which calls no tool'),
+  limits: limits.extend({ budgetMs: z.number().int().optional().describe("For auto. Default 120000") }).optional(),
+});
+
 /** A plan as its author wrote it. */
 export type PlanInput = z.infer<typeof planSchema>;
 export type ScenarioInput = z.infer<typeof scenarioSchema>;

@@ -2,13 +2,18 @@
 
 import type { RunRow } from "../../../store/runs.js";
 import type { Store } from "../../../store/store.js";
-import { objectOf } from "../base/json.js";
+import { type JsonObject, objectOf } from "../base/json.js";
 import type { Finding } from "../model/finding.js";
 import type { RunSummary, ToolSummary } from "../model/summary.js";
 import { Outcomes, resultOfRow } from "../run/verdict.js";
 
 export function summaryOf(run: Pick<RunRow, "summary"> | undefined): RunSummary {
   return objectOf(run?.summary) as RunSummary;
+}
+
+/** The plan that a run's findings come from: for a check, the one that it learnt. */
+export function planOfRun(store: Store, run: RunRow): JsonObject {
+  return objectOf(store.runs.attachment(run.id, "learnt") ?? run.plan);
 }
 
 /** In the order in which they were first seen. */

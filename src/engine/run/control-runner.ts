@@ -31,6 +31,7 @@ export interface Performed {
 export interface ControlRunnerOptions {
   context: RunContext;
   signal: AbortSignal;
+  scenarios: readonly Scenario[];
   /** The trials of faults that are to follow. They decide which controls are needed. */
   trials: readonly FaultTrial[];
   /** Controls to run even if no fault needs them. */
@@ -62,7 +63,7 @@ export class ControlRunner {
   performed = 0;
 
   constructor(private readonly options: ControlRunnerOptions) {
-    const { scenarios } = options.context.plan;
+    const { scenarios } = options;
     this.subjects = (scenarios.length > 0 ? scenarios : [undefined]).map((scenario) => this.newSubject(scenario));
   }
 

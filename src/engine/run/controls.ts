@@ -23,6 +23,7 @@ import { lastMadeUp } from "../oracle/upstream/advice.js";
 import { apiUseOf } from "../oracle/upstream/needs.js";
 import { replyLooksLikeError } from "../oracle/upstream/reply-shape.js";
 import { numberIn } from "../oracle/words.js";
+import { isContained } from "../plan/containment.js";
 import { keepsFilesInView } from "../plan/plan.js";
 import type { Redactor } from "../secrets/redactor.js";
 import { repeatSetupCall } from "../trial/setup.js";
@@ -69,7 +70,8 @@ export function onceControl(restart: boolean): Workload {
           `The plain call seems to have failed, without isError: ${quote(replyText(attempt), 300)}`,
         );
       const writes = !fails && !hint(toolOf(history), "readOnlyHint");
-      if (writes) await awaitWrite(trial, changed);
+      const isRead = isContained(trial.context.plan) && history.scenario.expect.succeeds && changed.length === 0;
+      if (writes && !isRead) await awaitWrite(trial, changed);
       if (writes) noteWritten(trial);
       await checkServing(trial);
       if (!restart || !writes || !trial.session.tree) return;

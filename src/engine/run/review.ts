@@ -41,6 +41,9 @@ import { SERIAL_RUNS, TRACED_CONTROLS } from "./step-controls.js";
 /** The calls of the controls that follow the first: the same call twice, and the series in each order. */
 const LATER_CONTROLS = { trials: 3, calls: 2 + 2 * WIDTH };
 
+export const SURVEY_LINE = "A survey: it lists the tools and calls none.";
+export const FAULTS_HEADING = "Faults: ";
+
 const callText = ({ tool, arguments: given }: ToolCall): string => `${word(tool)} ${stringifyJson(given ?? {})}`;
 
 export interface ReviewContext {
@@ -67,7 +70,7 @@ export function reviewOf(plan: Plan, context: ReviewContext): string {
   const scenarios = shown.scenarios.flatMap((scenario) => ["", ...scenarioLines(shown, scenario, contents)]);
   const madeUp = isOffline(plan) ? madeUpCredentials(plan, context.variables) : undefined;
   const variables = context.variables.with(madeUp?.environment ?? {});
-  const survey = ["", "A survey: it lists the tools and calls none."];
+  const survey = ["", SURVEY_LINE];
   const lines = [
     ...[
       containmentLine(plan),
@@ -286,7 +289,7 @@ function faultLines(plan: Plan): string[] {
   const withheld = withheldFrom(plan);
   const forceful = faults.some(({ name }) => name === "kill" || name === "disk-full") && !isIsolated(plan);
   return [
-    faults.length > 0 ? `Faults: ${names(false)}.` : "Faults: none, the control alone.",
+    faults.length > 0 ? `${FAULTS_HEADING}${names(false)}.` : `${FAULTS_HEADING}none, the control alone.`,
     careful && `Only on tools that say they are read-only: ${names(true)}.`,
     withheld.length > 0 && `Left out on real data unless named: ${withheld.join(", ")}.`,
     isIsolated(plan) &&

@@ -2,6 +2,7 @@ import type { TrialLabel } from "../../../store/trials.js";
 import { inParallel, Slots } from "../base/wait.js";
 import { caseOf, type Fault } from "../faults/fault.js";
 import { eventsOf } from "../model/history.js";
+import type { Scenario } from "../model/plan.js";
 import type { Baseline } from "../oracle/baseline.js";
 import { killsInside } from "../oracle/points.js";
 import { databasePortsOf } from "../plan/upstream/databases.js";
@@ -25,6 +26,10 @@ export interface TrialReport {
 export interface TrialSchedulerOptions
   extends Pick<ControlRunnerOptions, "context" | "signal" | "controls" | "models"> {
   scratch: Scratch;
+  /** In place of the plan's. */
+  scenarios?: Scenario[];
+  /** One that is open already, and stays so. */
+  network?: UpstreamNetwork;
   report(label: TrialLabel): TrialReport;
   /** Told how many trials there will be, whenever that is better known. */
   expect(total: number): void;
@@ -54,9 +59,12 @@ export class TrialScheduler {
   private readonly alone: Array<Work["run"]> = [];
 
   constructor(private readonly options: TrialSchedulerOptions) {
-    this.trials = faultTrialsOf(options.context.plan).filter((trial) => options.wanted?.(trial, 1) ?? true);
+    const { plan } = options.context;
+    const { scenarios = plan.scenarios } = options;
+    this.trials = faultTrialsOf({ ...plan, scenarios }).filter((trial) => options.wanted?.(trial, 1) ?? true);
     this.controls = new ControlRunner({
       ...options,
+      scenarios,
       trials: this.trials,
       perform: (order, baseline) => this.perform(order, baseline),
       notRun: (label, untested) => this.notRun(label, untested),
@@ -66,12 +74,14 @@ export class TrialScheduler {
   async run(): Promise<void> {
     const { context, scratch } = this.options;
     const { plan, variables } = context;
-    const opener = plan.upstream && (await import("../upstream/network.js")).UpstreamNetwork;
-    this.network = await opener?.open(scratch, databasePortsOf(plan, variables));
+    const opener =
+      plan.upstream && !this.options.network ? (await import("../upstream/network.js")).UpstreamNetwork : undefined;
+    const own = await opener?.open(scratch, databasePortsOf(plan, variables));
+    this.network = own ?? this.options.network;
     try {
       await this.runTrials();
     } finally {
-      await this.network?.release();
+      await own?.release();
     }
   }
 

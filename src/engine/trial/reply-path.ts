@@ -42,7 +42,7 @@ function search(roots: unknown[], name: string): unknown {
   return [...valuesOf(name), ...(noun === undefined ? [] : [...valuesOf("id", noun), ...valuesOf("id")])][0];
 }
 
-/** `name: value` or `name=value`. An id may also stand as `id 7`, as `#7`, or as the text's first UUID. */
+/** `name: value` or `name=value`. An id may also stand as `id 7`, as `#7`, as the text's first UUID, or as `TASK-7`. */
 function inProse(text: unknown, name: string): string | undefined {
   const labelled = new RegExp(`\\b${escapeRegExp(name)}\\W{0,2}[:=]\\W{0,3}([\\w-]+)`, "i");
   const ids = [
@@ -50,6 +50,7 @@ function inProse(text: unknown, name: string): string | undefined {
     /\bid\W{1,3}([\w-]*\d[\w-]*)/i,
     /#(\d+)/,
     /([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})/i,
+    /\b([A-Za-z]+-\d+)\b/,
   ];
   return [labelled, ...(/id$/i.test(name) ? ids : [])].map((pattern) => pattern.exec(String(text))?.[1]).find(Boolean);
 }

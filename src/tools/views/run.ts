@@ -5,9 +5,9 @@ import { visible } from "../../engine/base/quote.js";
 import { UserError } from "../../engine/base/user-error.js";
 import type { ToolInfo } from "../../engine/model/mcp.js";
 import { type Draft, draftScenarios } from "../../engine/plan/draft/draft.js";
-import { storedTools, summaryOf } from "../../engine/query/run.js";
-import { findingsOf, resultOf, resultReply, showFinding } from "../result.js";
-import { findingLines, stateLines, toolLine } from "../result-text.js";
+import { planOfRun, storedTools, summaryOf } from "../../engine/query/run.js";
+import { exploredIn, findingsOf, resultOf, resultReply, showFinding } from "../result.js";
+import { exploredLines, findingLines, stateLines, toolLine } from "../result-text.js";
 import { trialRow } from "./trial.js";
 import { type Listing, rowsOf, type Subject } from "./view.js";
 
@@ -45,6 +45,10 @@ export const runSubject: Subject = (id, context) => {
         ({ what, verdict, reason }) => `${what} (${verdict}): ${reason}`,
       ),
     }),
+    explored: () => ({
+      rows: rowsOf(exploredIn(store, id) ?? [], (tool) => exploredLines(tool).map(visible).join("\n")),
+      empty: "This run explored nothing.",
+    }),
     tools: () => ({ rows: rowsOf(storedTools(store, id), toolLine) }),
     models: () => ({ rows: rowsOf(summaryOf(run).states ?? [], (state) => stateLines(state).map(visible).join("\n")) }),
     scenarios: () => ({
@@ -59,7 +63,7 @@ export const runSubject: Subject = (id, context) => {
     }),
     plan: () => ({
       rows: rowsOf(
-        (stringifyJson(run.plan).match(/[\s\S]{1,500}/gu) ?? []).map((text) => ({ text })),
+        (stringifyJson(planOfRun(store, run)).match(/[\s\S]{1,500}/gu) ?? []).map((text) => ({ text })),
         ({ text }) => text,
       ),
     }),

@@ -16,12 +16,16 @@ export function lastMadeUp(history: History, reading: boolean = false): Request 
   return eventsOf(history, "upstream").findLast((one) => isMadeUp(one) && Boolean(one.reading) === reading);
 }
 
+/** The url of a route for it, and for its like in any other call. */
+export const urlPatternOf = ({ endpoint }: Pick<Request, "endpoint">): string =>
+  endpoint.replace(/\[redacted:[^\]]*\]/g, "*").split(" ")[1] ?? "*";
+
 /** The request that the target may have been unable to use the answer to, and a route for it. */
 export function routeAdvice(request: Request | undefined): string | undefined {
   if (!request) return undefined;
-  const { method, endpoint, status, answer = "", source } = request;
+  const { method, status, answer = "", source } = request;
   const sample = answer.length > LONGEST_SAMPLE ? {} : parseJson(answer.replace(TOKEN, "{{token}}"));
-  const url = endpoint.split(" ")[1]?.replace(/\[redacted:[^\]]*\]/g, "*");
+  const url = urlPatternOf(request);
   const route = escapeSlots(stringifyJson({ method, url, status, json: sample }), ["token", "upstream"]);
   return (
     `The stand-in made up its answer to ${visible(clip(requestLine(request), 200))}${source === "openapi" ? " from upstream.openapi" : ""}. ` +

@@ -6,8 +6,8 @@ import type { Observe } from "../../model/plan.js";
 import { WIDTH } from "../../model/plan.js";
 import { escapePlaceholders } from "../placeholders.js";
 import type { ScenarioInput } from "../schema.js";
-import { isIdentifier, isPath, nounsOf, verbOf, wordsOfName } from "./names.js";
-import { sampleArguments } from "./sample.js";
+import { isIdentifier, isPath, looksReadOnly, nounsOf, verbOf, wordsOfName } from "./names.js";
+import { SAMPLE_TEXT, sampleArguments } from "./sample.js";
 
 export interface Draft {
   scenario: ScenarioInput;
@@ -16,11 +16,8 @@ export interface Draft {
 }
 
 const SAMPLE = "sample.txt";
-const SAMPLE_TEXT = Array.from({ length: WIDTH + 1 }, (_, index) => `line ${index + 1}.\n`).join("");
 
 const requiredOf = (tool: ToolInfo): string[] => SchemaNode.of(tool.inputSchema).required;
-const readsOnly = (tool: ToolInfo): boolean =>
-  hint(tool, "readOnlyHint") || (!("readOnlyHint" in objectOf(tool.annotations)) && verbOf(tool.name) === "reads");
 const shared = (a: string, b: string): number => nounsOf(a).filter((noun) => nounsOf(b).includes(noun)).length;
 
 /** One scenario for each tool, made from the tool list alone. Nothing is called. */
@@ -33,7 +30,7 @@ export function draftScenarios(tools: readonly ToolInfo[]): Draft[] {
 function draftFor(tool: ToolInfo, tools: readonly ToolInfo[], isSetup: boolean = false): Draft {
   const guessed = new Set<string>();
   const files: Record<string, string> = {};
-  const writes = !readsOnly(tool);
+  const writes = !looksReadOnly(tool);
   // Calls that all change one record would hide a lost update, so each gets its own.
   const each = verbOf(tool.name) === "changes";
   let maker: ToolInfo | undefined;
@@ -70,7 +67,7 @@ function draftFor(tool: ToolInfo, tools: readonly ToolInfo[], isSetup: boolean =
 function pathFor(tool: ToolInfo, name: string, files: Record<string, string>, guessed: Set<string>): string {
   const isFolder =
     /dir|folder|tree/.test(nounsOf(`${tool.name} ${name}`).join(" ")) || /^(list|search)/.test(tool.name);
-  const isNew = /^dest/.test(name) || (!readsOnly(tool) && verbOf(tool.name) !== "changes");
+  const isNew = /^dest/.test(name) || (!looksReadOnly(tool) && verbOf(tool.name) !== "changes");
   guessed.add(
     `${named(name)} is taken for the path of ${isNew ? "a new" : "an existing"} ${isFolder ? "folder" : "file"}.`,
   );
@@ -91,7 +88,7 @@ function makerOf(tool: ToolInfo, argument: string, tools: readonly ToolInfo[]): 
         isId(name) && nounsOf(name).length > 1 && !nounsOf(other.name).every((noun) => nounsOf(name).includes(noun)),
     );
   const writers = tools.filter(
-    (other) => other !== tool && !readsOnly(other) && verbOf(other.name) !== "changes" && !needsAnother(other),
+    (other) => other !== tool && !looksReadOnly(other) && verbOf(other.name) !== "changes" && !needsAnother(other),
   );
   const makers = writers.toSorted(
     (a, b) => Number(verbOf(b.name) === "creates") - Number(verbOf(a.name) === "creates"),
@@ -123,7 +120,7 @@ function observerFor(
     return { files: "." };
   }
   const candidates = tools
-    .filter((other) => other !== tool && readsOnly(other))
+    .filter((other) => other !== tool && looksReadOnly(other))
     .flatMap((reader) => {
       // A reader's argument can be filled if the call has it too, or if it is a search.
       const isSearch = (name: string): boolean =>

@@ -1,4 +1,6 @@
 // What the names of tools and arguments suggest. These are guesses, and each draft lists the ones it rests on.
+import { objectOf } from "../../base/json.js";
+import { hint, type ToolInfo } from "../../model/mcp.js";
 
 export function wordsOfName(name: string): string[] {
   return (
@@ -25,6 +27,9 @@ export function verbOf(name: string): Verb | undefined {
     .map((word) => verbs.find((verb) => VERBS[verb].test(word)))
     .find(Boolean);
 }
+
+export const looksReadOnly = (tool: ToolInfo): boolean =>
+  hint(tool, "readOnlyHint") || (!("readOnlyHint" in objectOf(tool.annotations)) && verbOf(tool.name) === "reads");
 
 /** The things that a name speaks of, in the singular. */
 export function nounsOf(name: string): string[] {

@@ -1,11 +1,15 @@
 import { arrayOf, BigInteger, type JsonObject, mapStrings, objectOf } from "../../base/json.js";
 import { named } from "../../base/quote.js";
 import { SchemaNode } from "../../base/schema-walk.js";
+import { WIDTH } from "../../model/plan.js";
 import { escapePlaceholders } from "../placeholders.js";
 
 const MAX_DEPTH = 8;
 const MOST_ITEMS = 10;
 const TOKEN_LENGTH = 15;
+
+/** A file with a line for each call of a race to change. */
+export const SAMPLE_TEXT: string = Array.from({ length: WIDTH + 1 }, (_, index) => `line ${index + 1}.\n`).join("");
 
 const FORMATS: Record<string, string> = {
   "date-time": "2030-01-02T03:04:05Z",

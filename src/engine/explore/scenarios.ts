@@ -1,0 +1,78 @@
+// What was learnt, as the scenarios of an ordinary plan, the most telling first.
+import { asWritten } from "../base/json.js";
+import { hint } from "../model/mcp.js";
+import type { Expect } from "../model/plan.js";
+import type { ScenarioInput } from "../plan/schema.js";
+import { isIdempotencyKey } from "./candidates.js";
+import type { Learnt } from "./explorer.js";
+import { callOf, filesOf, type Recipe, type Setting, setupCallsOf, setupOf } from "./recipe.js";
+
+const MOST_ALONGSIDE = 2;
+
+/** A write that can be counted, into a store that other writes share, shows most. */
+export function worthOf({ recipe, effect, usesApi }: Learnt): number {
+  if (!effect) return usesApi ? 1 : 0;
+  const keyed = recipe.values.some(([slot]) => isIdempotencyKey(slot)) || hint(recipe.tool, "idempotentHint");
+  return (
+    10 +
+    8 * Number(effect.showsToken) +
+    4 * Number(effect.sharesFile) +
+    3 * Number(effect.accumulates) +
+    Number(keyed) -
+    Math.min(2, setupOf(recipe).length) / 2
+  );
+}
+
+function settingOf({ recipe, effect }: Learnt): Setting {
+  const setup = setupOf(recipe);
+  const refers = recipe.values.some(([, value]) => "from" in value);
+  // Calls that replace one value, or use a record up, would hide a lost update if they shared it.
+  return { setup, subject: recipe, each: effect && !effect.accumulates && refers && setup.length === 1 };
+}
+
+/** The other writing tools that touch a record which this one does. */
+function alongsideOf(one: Learnt, later: readonly Learnt[]): Recipe[] {
+  const recordsOf = ({ values }: Recipe): unknown[] =>
+    values.flatMap(([, value]) => ("from" in value ? value.from : ("file" in value && value.file?.[0]) || []));
+  const [own, setup] = [recordsOf(one.recipe), setupOf(one.recipe)];
+  if (!one.effect || one.usesApi) return [];
+  return later
+    .filter(
+      ({ effect, recipe }) =>
+        effect &&
+        recordsOf(recipe).some((record) => own.includes(record)) &&
+        setupOf(recipe).every((step) => setup.includes(step)),
+    )
+    .slice(0, MOST_ALONGSIDE)
+    .map(({ recipe }) => recipe);
+}
+
+export function draftOf(recipe: Recipe, setting: Setting = { setup: setupOf(recipe) }): ScenarioInput {
+  const [files, setup] = [filesOf(recipe), setupCallsOf(setting)];
+  return {
+    name: recipe.tool.name.slice(0, 120),
+    files: Object.keys(files).length > 0 ? files : undefined,
+    setup: setup.length > 0 ? setup : undefined,
+    call: callOf(recipe, setting),
+  };
+}
+
+/** `later`: the tools that are less telling, so that each pair is raced once. */
+export function scenarioOf(one: Learnt, later: readonly Learnt[]): ScenarioInput {
+  const { recipe, effect } = one;
+  const setting = settingOf(one);
+  const others = alongsideOf(one, later);
+  const draft = draftOf(recipe, setting);
+  const files = Object.assign({}, ...[...others, ...(effect?.reader ? [effect.reader] : [])].map(filesOf), draft.files);
+  const hasKey = recipe.values.some(
+    ([slot, value]) => isIdempotencyKey(slot) && "literal" in value && String(value.literal).includes("{{token}}"),
+  );
+  const expect: Expect | undefined = effect ? (hasKey ? { retrySafe: true } : undefined) : { succeeds: true };
+  return asWritten({
+    ...draft,
+    files: Object.keys(files).length > 0 ? files : undefined,
+    alongside: others.length > 0 ? others.map((other) => callOf(other, { setup: setting.setup })) : undefined,
+    observe: effect?.reader && callOf(effect.reader, setting),
+    expect,
+  });
+}

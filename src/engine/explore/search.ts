@@ -1,0 +1,221 @@
+// Finds arguments with which one tool works. Each error that is new is taken for progress, and for a hint.
+import { canonical } from "../base/json.js";
+import { normalize } from "../base/mask.js";
+import { escapeRegExp } from "../base/quote.js";
+import type { ToolInfo } from "../model/mcp.js";
+import { isMadeUp } from "../oracle/upstream/advice.js";
+import { isPath, looksReadOnly } from "../plan/draft/names.js";
+import { routesToTry } from "./api-answers.js";
+import { candidatesFor, isIdempotencyKey, isProse, PLAIN_WORD } from "./candidates.js";
+import { valuesListedIn } from "./hints.js";
+import { isNaming, type Offer } from "./offers.js";
+import type { Outcome } from "./prober.js";
+import { callOf, type Recipe, setupCallsOf, setupOf, type Value } from "./recipe.js";
+import { type Slot, slotsOf } from "./slots.js";
+
+const MOST_ATTEMPTS = 30;
+/** A call that succeeds and changes nothing is tried in so many other ways. */
+const MOST_WITHOUT_EFFECT = 8;
+const MOST_SETUP = 5;
+/** An optional argument with such a name steers the call, and is nothing that it stores. */
+const STEERING =
+  /cursor|page|filter|query|search|sort|order|format|encoding|cwd|version|etag|match|mode|type|branch|parent|zone|lang|model|token|secret|password/i;
+
+export interface Attempt {
+  recipe: Recipe;
+  outcome: Outcome;
+  /** It changed a file, its API, or what a reader shows. */
+  hasEffect: boolean;
+}
+
+export interface Knowledge {
+  offers: readonly Offer[];
+  /** Values that the server listed before anything was written. */
+  listed: readonly string[];
+  dir: string;
+  attempt(recipe: Recipe): Promise<Attempt>;
+}
+
+const isText = ({ type, rules }: Slot): boolean =>
+  type === "string" && !["enum", "const", "format", "pattern"].some((rule) => rule in rules);
+export const carriesToken = (recipe: Recipe): boolean =>
+  recipe.values.some(([, value]) => "literal" in value && canonical(value.literal).includes("{{token}}"));
+
+export class Search {
+  private readonly slots: Slot[];
+  private readonly tried = new Set<string>();
+  /** The latest attempt whose error was new: the furthest that it got. */
+  furthest: Attempt | undefined;
+
+  constructor(readonly tool: ToolInfo) {
+    this.slots = slotsOf(tool);
+  }
+
+  /** The required arguments, any idempotency key, and one optional text if nothing else can carry the token. */
+  firstGuess(known: Pick<Knowledge, "offers">): Recipe {
+    const bare = this.including({ tool: this.tool, values: [], before: [], routes: [] }, [], known);
+    if (looksReadOnly(this.tool)) return bare;
+    const spare = carriesToken(bare) ? undefined : this.optionalTexts().find(({ name }) => isProse(name));
+    const extra = [...this.slots.filter(isIdempotencyKey), ...(spare ? [spare] : [])];
+    return extra.reduce(
+      (recipe, slot) => this.with(this.including(recipe, slot.within, known), slot, { literal: "{{token}}" }),
+      bare,
+    );
+  }
+
+  /** The first attempt that works, with an effect unless the tool only reads. Failing that, one that works without. */
+  async run(known: Knowledge): Promise<Attempt | undefined> {
+    const queue = [this.firstGuess(known)];
+    const errors = new Set<string>();
+    let idle: Attempt | undefined;
+    for (let left = MOST_ATTEMPTS; left > 0; ) {
+      const recipe = queue.shift();
+      if (!recipe) break;
+      const setting = { setup: setupOf(recipe) };
+      const key = canonical([setupCallsOf(setting), callOf(recipe, setting), recipe.routes]);
+      if (this.tried.has(key) || setting.setup.length > MOST_SETUP) continue;
+      this.tried.add(key);
+      left--;
+      const attempt = await known.attempt(recipe);
+      const { ok, text, isSilent } = attempt.outcome;
+      if (ok && (attempt.hasEffect || looksReadOnly(this.tool))) return attempt;
+      if (ok && !idle) [idle, left] = [attempt, Math.min(left, MOST_WITHOUT_EFFECT)];
+      const error = `${ok} ${normalize(text, known.dir).replace(/§\w+§|\d+/g, "")}`;
+      const isNew = errors.size < errors.add(error).size;
+      if (isNew && !ok && (!this.furthest || !this.quotesOnly(attempt))) this.furthest = attempt;
+      if (isSilent) break;
+      if (!isNew) continue;
+      const next = this.neighbours(attempt, known);
+      // An error that only quotes the new value is the old one.
+      if (this.quotesOnly(attempt) && errors.size > 1) queue.push(...next);
+      else queue.unshift(...next);
+    }
+    return idle;
+  }
+
+  /** The same with each optional text filled in that it still works with: a server may take one and drop it. */
+  async withOptionalTexts(found: Attempt, known: Knowledge): Promise<Attempt> {
+    let best = found;
+    for (const [index, slot] of this.optionalTexts().slice(0, 6).entries()) {
+      if (best.recipe.values.some(([own]) => own === slot)) continue;
+      const literal = carriesToken(best.recipe) ? `quince${"abcdef"[index]}` : "{{token}}";
+      const attempt = await known.attempt(
+        this.with(this.including(best.recipe, slot.within, known), slot, { literal }),
+      );
+      if (attempt.outcome.ok && attempt.hasEffect) best = attempt;
+    }
+    return best;
+  }
+
+  /** With a plain word wherever a token only says where the call goes, as an `owner` does. */
+  withPlainAddress(recipe: Recipe): Recipe {
+    const isAddress = ([slot, value]: Recipe["values"][number]): boolean =>
+      "literal" in value && value.literal === "{{token}}" && !isProse(slot.name) && !isIdempotencyKey(slot);
+    return recipe.values
+      .filter(isAddress)
+      .reduce((plain, [slot]) => this.with(plain, slot, { literal: PLAIN_WORD }), recipe);
+  }
+
+  private quotesOnly({ recipe, outcome }: Attempt): boolean {
+    const earlier = this.furthest?.outcome.text ?? "";
+    const wordsOf = (text: string): string =>
+      text
+        .replace(/['"`][^'"`]*['"`]|\S*[\d/.]\S*/g, "")
+        .replaceAll(PLAIN_WORD, "")
+        .replace(/\s+/g, "");
+    return (
+      recipe.routes.length === this.furthest?.recipe.routes.length &&
+      wordsOf(earlier) === wordsOf(outcome.text) &&
+      !outcome.text.includes('"path"')
+    );
+  }
+
+  private optionalTexts(): Slot[] {
+    return this.slots.filter((slot) => {
+      const { name, within } = slot;
+      return (
+        within.length > 0 &&
+        isText(slot) &&
+        !STEERING.test(name) &&
+        !isPath(name) &&
+        (!isNaming(name) || /title|name/i.test(name))
+      );
+    });
+  }
+
+  private with(recipe: Recipe, slot: Slot, value: Value): Recipe {
+    const same = recipe.values.find(
+      ([other, taken]) =>
+        other !== slot &&
+        "from" in taken &&
+        canonicalOf(taken) === canonicalOf(value) &&
+        "from" in value &&
+        taken.from === value.from,
+    );
+    // Two arguments of one kind, such as from and to, get two records.
+    const own = same && "from" in value ? { ...value, from: { ...value.from } } : value;
+    const values = new Map([...recipe.values, [slot, own] as const]);
+    return {
+      ...recipe,
+      values: this.slots.flatMap((one) => (values.has(one) ? [[one, values.get(one) as Value] as const] : [])),
+    };
+  }
+
+  /** With these optional fields too, and the best guess for each slot that has no value yet. */
+  private including(recipe: Recipe, optional: readonly string[], { offers }: Pick<Knowledge, "offers">): Recipe {
+    const sent = new Set([...optional, ...recipe.values.flatMap(([{ within }]) => within)]);
+    return this.slots
+      .filter((slot) => slot.within.every((key) => sent.has(key)) && !recipe.values.some(([own]) => own === slot))
+      .reduce(
+        (more, slot) => this.with(more, slot, candidatesFor(slot, this.tool, offers)[0] ?? { literal: null }),
+        recipe,
+      );
+  }
+
+  /** What to try after this attempt: each differs from it in one thing, and what its error names comes first. */
+  private neighbours({ recipe, outcome }: Attempt, known: Knowledge): Recipe[] {
+    const { text, requests, ok } = outcome;
+    const isNamed = ({ name }: Slot): boolean =>
+      new RegExp(`\\b${escapeRegExp(name).replace(/_|(?<=[a-z])(?=[A-Z])/g, "[ _]?")}\\b`, "i").test(text);
+    const answered = ok
+      ? []
+      : requests
+          .filter((one) => one.status < 300 && (isMadeUp(one) || one.source === "routes"))
+          .slice(-2)
+          .reverse();
+    const routed = answered
+      .flatMap((request) => routesToTry(request, this.tool, text))
+      .map((route) => ({
+        ...recipe,
+        routes: [...recipe.routes.filter(({ method, url }) => method !== route.method || url !== route.url), route],
+      }));
+    const listed = valuesListedIn(text, known.dir);
+    const changes = recipe.values.flatMap(([slot]) => {
+      const told =
+        slot.type === "string" && !slot.rules.enum
+          ? [listed, known.listed].map((values) => values.map((literal) => ({ literal })))
+          : [];
+      const [first = [], later = []] = told;
+      const own = candidatesFor(slot, this.tool, known.offers, text);
+      const values = [
+        ...first.slice(0, 2),
+        ...own.slice(0, 4),
+        ...later.slice(0, 2),
+        ...first.slice(2),
+        ...own.slice(4),
+      ];
+      const weight = isNamed(slot) ? 1 : isNaming(slot.name) || isPath(slot.name) || !isProse(slot.name) ? 2 : 5;
+      return values.map((value, index) => ({ cost: weight * (index + 1), recipe: this.with(recipe, slot, value) }));
+    });
+    const additions = this.slots
+      .filter((slot) => slot.within.length === 1 && !recipe.values.some(([own]) => own === slot))
+      .map((slot, index) => ({
+        cost: isNamed(slot) ? 0.5 : 6 + 2 * index,
+        recipe: this.including(recipe, slot.within, known),
+      }));
+    const varied = [...changes, ...additions].sort((a, b) => a.cost - b.cost).map((one) => one.recipe);
+    return [...routed, ...(requests.length > 0 ? [this.withPlainAddress(recipe)] : []), ...varied];
+  }
+}
+
+const canonicalOf = (value: Value): string => canonical({ ...value, from: undefined });

@@ -1,0 +1,231 @@
+// A check: learns a plan, and runs it a tool at a time, the most telling first, for as long as its budget lasts.
+import { canonical } from "../../base/json.js";
+import { clip, count, duration, named, quote } from "../../base/quote.js";
+import { isAdvice } from "../../base/user-error.js";
+import { inParallel } from "../../base/wait.js";
+import type { Learnt, Unlearnt } from "../../explore/explorer.js";
+import { routesOf } from "../../explore/recipe.js";
+import { draftOf, scenarioOf, worthOf } from "../../explore/scenarios.js";
+import { Skipped } from "../../model/event.js";
+import type { History } from "../../model/history.js";
+import type { ExploredTool, RunVerdict } from "../../model/summary.js";
+import { digestOf } from "../../plan/digest.js";
+import { storable } from "../../plan/storable.js";
+import { databasePortsOf } from "../../plan/upstream/databases.js";
+import type { Workspace } from "../../project/workspace.js";
+import { PlanRun } from "../../run/plan-run.js";
+import type { Job } from "../../run/planned.js";
+import type { FaultTrial } from "../../run/schedule.js";
+import type { RunWriter } from "../../run/writer.js";
+import { refusedWritesIn } from "../../trial/confinement.js";
+import { CORES, RunContext } from "../../trial/run-context.js";
+import { UpstreamNetwork } from "../../upstream/network.js";
+import type { Resolved } from "../plan/kind.js";
+import { type Explored, Learner } from "./learn.js";
+
+/** So many of the most telling tools get every fault, however long that takes. */
+const THOROUGH = 2;
+/** The others get every fault only if the check can then end within this share of its budget. */
+const EASY_SHARE = 0.45;
+const MOST_SCENARIOS = 200;
+const OUT_OF_TIME = "The check's time ran out. Raise --budget, or run its plan.";
+
+export function checkJob(given: Resolved, budgetMs: number, workspace: Workspace): Job {
+  const { plan, variables, redactor } = new RunContext(given.plan, workspace);
+  return {
+    redactor,
+    hashesOnly: plan.evidence === "hashes",
+    async execute(writer) {
+      const clock = new AbortController();
+      const timer = setTimeout(() => clock.abort(new Skipped(OUT_OF_TIME)), budgetMs);
+      writer.summarize({ endsBy: Date.now() + budgetMs });
+      const network = await UpstreamNetwork.open(writer.scratch, databasePortsOf(plan, variables));
+      try {
+        const signal = AbortSignal.any([writer.signal, clock.signal]);
+        return await new Check(new Learner(given, workspace, writer, network, signal), {
+          workspace,
+          writer,
+          network,
+          signal,
+          budgetMs,
+        }).run();
+      } finally {
+        clearTimeout(timer);
+        await network.release();
+      }
+    },
+  };
+}
+
+interface Surroundings {
+  workspace: Workspace;
+  writer: RunWriter;
+  network: UpstreamNetwork;
+  /** Aborts when the run is stopped, or its time is up. */
+  signal: AbortSignal;
+  budgetMs: number;
+}
+
+/** What can lose data or mishandle an API. The rest is much the same for every tool of one server. */
+const isOfData = ({ fault, variant }: FaultTrial, { effect }: Learnt): boolean =>
+  Boolean(fault.needs?.includes("upstream")) ||
+  (effect
+    ? ["lost-reply", "race", "kill", "awkward-text"].includes(fault.name) && variant !== "after-request"
+    : fault.name === "race" && !variant);
+
+class Check {
+  private readonly began = performance.now();
+  /** In the order of the plan. */
+  private confirmed: Learnt[] = [];
+  private unlearnt: Unlearnt[] = [];
+  /** Those that got only some of the faults. */
+  private readonly abridged: Learnt[] = [];
+
+  constructor(
+    private readonly learner: Learner,
+    private readonly at: Surroundings,
+  ) {}
+
+  async run(): Promise<RunVerdict> {
+    const { workspace, writer } = this.at;
+    const explored = await this.learner.explore(this.at.budgetMs);
+    const ranked = explored.learnt.toSorted((a, b) => worthOf(b) - worthOf(a)).slice(0, MOST_SCENARIOS);
+    this.unlearnt = explored.unlearnt;
+    const routes = [...new Set(ranked.flatMap(({ recipe }) => routesOf(recipe)))];
+    const planOf = (scenarios: Parameters<Learner["inputWith"]>[2]): Resolved =>
+      this.learner.resolve(this.learner.inputWith(explored.start, routes, scenarios));
+    const context = new RunContext(planOf([]).plan, workspace);
+    context.dialect = this.learner.dialects.get(canonical(explored.start)) ?? context.dialect;
+    const run = new PlanRun(context, writer);
+    const { name } = explored.history.serverInfo?.server ?? {};
+    if (name) writer.summarize({ target: named(name) });
+
+    const scenarios = new Map<Learnt, ReturnType<typeof scenarioOf>>();
+    const admit = async (one: Learnt): Promise<Learnt | undefined> => {
+      const confirmed = await this.learner.confirm(one, explored.learnt, explored.start);
+      try {
+        if (typeof confirmed === "string") return void this.unlearnt.push({ recipe: one.recipe, error: confirmed });
+        const scenario = scenarioOf(confirmed, ranked.slice(ranked.indexOf(one) + 1));
+        planOf([scenario]);
+        scenarios.set(confirmed, scenario);
+        return confirmed;
+      } catch (error) {
+        if (!isAdvice(error)) throw error;
+        return void this.unlearnt.push({ recipe: one.recipe, error: error.message });
+      }
+    };
+    const test = (
+      one: Learnt | undefined,
+      wanted?: (trial: FaultTrial) => boolean,
+      onTrial?: () => void,
+    ): Promise<void> => {
+      const own = one && scenarios.get(one);
+      const { network, signal } = this.at;
+      return run.runTrials({ scenarios: planOf(own ? [own] : []).plan.scenarios, network, signal, wanted, onTrial });
+    };
+
+    // The first tool is under test while the others are confirmed, so that a finding comes soon.
+    const waiting = [...ranked];
+    let first: Learnt | undefined;
+    while (!first && waiting.length > 0) first = await admit(waiting.shift() as Learnt);
+    let faultsBegun = (): void => {};
+    const testing = explored.history.serverInfo ? test(first, undefined, () => faultsBegun()) : Promise.resolve();
+    await Promise.race([
+      testing,
+      new Promise<void>((resolve) => {
+        faultsBegun = resolve;
+      }),
+    ]);
+    const later = new Map<Learnt, Learnt | undefined>();
+    await inParallel(waiting, CORES, async (one) => void later.set(one, await admit(one)));
+    this.confirmed = [first, ...waiting.map((one) => later.get(one))].filter((one) => one !== undefined);
+    const learnt = planOf(this.confirmed.flatMap((one) => scenarios.get(one) ?? []));
+    writer.attach("learnt", storable(learnt.input, workspace));
+    writer.summarize({ planDigest: digestOf(learnt.plan) });
+    await Promise.all([testing, this.testOthers(testing, test)]);
+
+    const verdict = run.conclude(learnt.plan);
+    return this.describe(explored, run) ?? verdict;
+  }
+
+  private async testOthers(
+    first: Promise<void>,
+    test: (one: Learnt, wanted: (trial: FaultTrial) => boolean) => Promise<void>,
+  ): Promise<void> {
+    const { signal, budgetMs } = this.at;
+    const [began, others] = [performance.now(), this.confirmed.slice(1)];
+    const [second] = others;
+    const thorough = second?.effect && THOROUGH > 1 ? others.splice(0, THOROUGH - 1) : [];
+    await Promise.all([first, ...thorough.map((one) => test(one, ({ scenario }) => scenario !== undefined))]);
+    const eachMs = (performance.now() - began) / (1 + thorough.length);
+    const neededMs = others.reduce((sum, { effect }) => sum + (effect ? eachMs : eachMs / 3), 0);
+    const hasTime = performance.now() - this.began + neededMs < EASY_SHARE * budgetMs;
+    await inParallel(others, 3, async (one) => {
+      if (signal.aborted) return;
+      if (!hasTime) this.abridged.push(one);
+      await test(one, (trial) => trial.scenario !== undefined && (hasTime || isOfData(trial, one)));
+    });
+  }
+
+  /** Says which tools were tested. Gives a verdict where none was. */
+  private describe({ history }: Explored, run: PlanRun): RunVerdict | undefined {
+    const { writer, signal, budgetMs } = this.at;
+    const wasTested = ({ recipe }: Learnt): boolean =>
+      run.tally.outcomes
+        .where(({ scenario, fault }) => scenario === recipe.tool.name && fault !== undefined)
+        .some(({ covered }) => covered) || run.tally.findings.some(({ scenario }) => scenario === recipe.tool.name);
+    const explored: ExploredTool[] = [
+      ...this.confirmed.map((one) => ({
+        tool: named(one.recipe.tool.name),
+        writes: one.effect !== undefined,
+        status: wasTested(one) ? ("tested" as const) : ("planned" as const),
+      })),
+      ...this.unlearnt.map(({ recipe, error }) => ({
+        tool: named(recipe.tool.name),
+        status: "not-exercised" as const,
+        error: writer.text(quote(error, 300)),
+        scenario: draftOf(recipe),
+      })),
+    ];
+    const tested = explored.filter(({ status }) => status === "tested").length;
+    writer.attach("explored", run.context.redactor.value(explored));
+    const names = (all: readonly Learnt[]): string =>
+      clip(all.map(({ recipe }) => named(recipe.tool.name)).join(", "), 300);
+    const unreached = this.confirmed.filter((one) => !wasTested(one));
+    const gaps = [
+      this.abridged.length > 0 && {
+        what: `faults of the protocol and the process on ${names(this.abridged)}`,
+        reason: "They got the faults of data and of an API. The plan has every fault for every tool.",
+      },
+      unreached.length > 0 && { what: names(unreached), reason: signal.aborted ? OUT_OF_TIME : "No fault applied." },
+    ].flatMap((gap) => (gap ? { ...gap, verdict: "skipped" as const } : []));
+    const refusal = refusedWritesIn(history);
+    const { notTested = [], details = [] } = writer.summary;
+    writer.summarize({
+      toolCount: { tested, of: history.serverInfo?.tools.length ?? 0 },
+      notTested: [...notTested.filter(({ what }) => !/^\d+ of \d+ tools$/.test(what)), ...gaps],
+      details: [
+        ...(refusal && history.serverInfo ? [writer.text(refusal)] : []),
+        ...(signal.aborted && !writer.signal.aborted ? [`It stopped at its budget of ${duration(budgetMs)}.`] : []),
+        ...details,
+      ],
+    });
+    const hasWriter = this.confirmed.some((one) => one.effect && wasTested(one));
+    if (run.tally.findings.some(({ level, accepted }) => level === "error" && accepted === undefined)) return undefined;
+    if (tested > 0 && (hasWriter || !refusal)) return undefined;
+    writer.summarize({ reason: writer.text(whyNothingWasTested(history, this.unlearnt.length, signal.aborted)) });
+    return "inconclusive";
+  }
+}
+
+function whyNothingWasTested({ serverInfo, ended }: History, failed: number, isLate: boolean): string {
+  const ways =
+    "name a variable that it needs with --env NAME=value, or a workspace that must exist first with --template DIR";
+  if (!serverInfo)
+    return `${ended?.reason ?? "The target did not start."} It had a scratch home and no network. Run the command once yourself, so that npx or uvx has its package; ${ways}.`;
+  if (ended) return ended.reason;
+  if (serverInfo.tools.length === 0) return `The target lists no tools in an empty folder. If it has some, ${ways}.`;
+  return isLate
+    ? OUT_OF_TIME
+    : `${count(failed, "tool")} could not be exercised, and no write was tested. Complete a scenario below, or ${ways}.`;
+}

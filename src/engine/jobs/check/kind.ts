@@ -1,0 +1,97 @@
+// A plan with `"scenarios": "auto"`. What it learns is an ordinary plan, so its run is one too.
+import { objectOf } from "../../base/json.js";
+import { duration } from "../../base/quote.js";
+import { UserError } from "../../base/user-error.js";
+import { scratchPathsOf } from "../../explore/scratch-paths.js";
+import { isContained } from "../../plan/containment.js";
+import { digestOf } from "../../plan/digest.js";
+import { variablesOf } from "../../plan/launch.js";
+import { AUTO, DEFAULT_BUDGET_MS } from "../../plan/schema.js";
+import type { Workspace } from "../../project/workspace.js";
+import type { Job, Kind } from "../../run/planned.js";
+import { FAULTS_HEADING, SURVEY_LINE } from "../../run/review.js";
+import { whyUncontained } from "../../run/review-containment.js";
+import { type Resolved, resolvePlan } from "../plan/kind.js";
+
+export const checkKind: Kind = {
+  recognises: ({ scenarios }) => scenarios === AUTO,
+  async load({ scenarios: _, limits: givenLimits, ...document }, workspace, file) {
+    const what = file ? `The plan ${file}` : "The plan";
+    const { budgetMs = DEFAULT_BUDGET_MS, ...limits } = objectOf(givenLimits);
+    if (typeof budgetMs !== "number" || !(budgetMs >= 1000 && budgetMs <= 86_400_000))
+      throw new UserError(`${what}: limits.budgetMs must be from 1000 to 86400000.`);
+    if (document.confine === false || objectOf(document.upstream).forward !== undefined)
+      throw new UserError(
+        `${what}: "auto" calls every tool with guessed arguments, so it is always confined and never forwards. Remove that field.`,
+      );
+    const own = { ...document, confine: true, ...(Object.keys(limits).length > 0 ? { limits } : {}) };
+    const given = resolvePlan(own, workspace, what);
+    const { input, plan, origin: __, review, ...described } = given;
+    const survey = isContained(plan) ? undefined : surveyOf(given, workspace, what);
+    return {
+      ...described,
+      kind: "plan",
+      isolated: described.isolated && !survey,
+      digest: digestOf(plan, { scenarios: AUTO, budgetMs }),
+      record: { ...input, scenarios: AUTO, limits: givenLimits },
+      review: () =>
+        survey
+          ? `${survey.review()}\nThis approval covers only that survey. It drafts a plan, which needs an approval of its own.`
+          : review()
+              .replace(SURVEY_LINE, exploringLines(budgetMs))
+              .replace(
+                new RegExp(`^${FAULTS_HEADING}.*`, "m"),
+                plan.faults === "default"
+                  ? "Faults: all that apply to each tool."
+                  : `Faults: ${plan.faults.join(", ") || "none"}.`,
+              ),
+      async prepare({ shard }) {
+        if (shard)
+          throw new UserError(
+            "--shard splits a plan with scenarios. Write one with shakedown check --out, and shard that.",
+          );
+        return survey ? surveyJob(survey, workspace) : (await import("./job.js")).checkJob(given, budgetMs, workspace);
+      },
+    };
+  },
+};
+
+function exploringLines(budgetMs: number): string {
+  return [
+    "Explores: calls every tool with guessed arguments, at most 3000 times, and then tests each that works.",
+    "  Paths of data in the entry are pointed at {{dir}}. A variable or a folder that the server asks for is made up.",
+    `  All of it stops after ${duration(budgetMs)}.`,
+  ].join("\n");
+}
+
+function surveyOf({ input, plan }: Resolved, workspace: Workspace, what: string): Resolved {
+  const { root, environment } = workspace;
+  const { args, env } = scratchPathsOf(plan.target, { root, variables: variablesOf(plan.target, root, environment) });
+  const target = { ...input.target, ...(args && { args }), ...(env && { env: { ...input.target.env, ...env } }) };
+  return resolvePlan({ ...input, target }, workspace, what);
+}
+
+async function surveyJob({ input, plan }: Resolved, workspace: Workspace): Promise<Job> {
+  const [{ planJob }, { draftScenarios }, { storable }] = await Promise.all([
+    import("../../run/plan-job.js"),
+    import("../../plan/draft/draft.js"),
+    import("../../plan/storable.js"),
+  ]);
+  return planJob(plan, workspace, {
+    conclude(tally, writer, serverInfo) {
+      if (!serverInfo) return "inconclusive";
+      const scenarios = draftScenarios(serverInfo.tools)
+        .map(({ scenario }) => scenario)
+        .slice(0, 500);
+      writer.attach("learnt", storable({ version: 1, ...input, confine: undefined, scenarios }, workspace));
+      writer.summarize({
+        toolCount: { tested: 0, of: serverInfo.tools.length },
+        reason: `Only a survey was run, since ${whyUncontained(plan)}. The drafted plan calls its tools, and needs an approval of its own.`,
+        drafted: true,
+      });
+      return tally.findings.some(({ level, accepted }) => level === "error" && accepted === undefined)
+        ? "fail"
+        : "inconclusive";
+    },
+  });
+}

@@ -1,0 +1,42 @@
+// A run's findings in the order in which to deal with them, and which of them have one cause.
+import { overlapsCalls } from "../faults/fault.js";
+import { faultNamed } from "../faults/list.js";
+import { EXTENTS, type Finding, failsRun, UNCLEAR } from "../model/finding.js";
+
+const LOSSES = ["lost-write", "damaged-state", "race-anomaly"];
+/** The checks that are about data, the gravest first. */
+const OF_DATA = [
+  ...LOSSES,
+  ...["crossed-reply", "false-success", "duplicate-effect", "garbled-text", "collateral-change"],
+  ...["expectation", "failed-but-applied", "false-annotation"],
+];
+/** Each stops a call midway, so a write in several steps shows under any of them. */
+const INTERRUPTIONS = ["kill", "disk-full", "signal", "cancel", "stdin-close", "pipes-close"];
+
+export const isAboutData = ({ check }: Pick<Finding, "check">): boolean => OF_DATA.includes(check);
+
+/** Errors first and accepted ones last. Within each, data first, and the further its harm reaches the sooner. */
+export function worstFirst(findings: readonly Finding[]): Finding[] {
+  const level = (finding: Finding): number => (failsRun(finding) ? 0 : finding.accepted === undefined ? 1 : 2);
+  const kind = ({ check }: Finding): number =>
+    LOSSES.includes(check) ? 0 : OF_DATA.indexOf(check) + 1 || OF_DATA.length + 1;
+  const reach = ({ extent }: Finding): number => (extent ? EXTENTS.indexOf(extent) : -1);
+  return findings.toSorted((a, b) => level(a) - level(b) || kind(a) - kind(b) || reach(b) - reach(a));
+}
+
+function causeOf({ check, cause = "", fault, accepted, id }: Finding): string {
+  if (accepted !== undefined) return id;
+  const named = faultNamed(fault);
+  if (LOSSES.includes(check) && named && overlapsCalls(named)) return "overlap";
+  if (LOSSES.includes(check) && INTERRUPTIONS.includes(fault ?? "")) return "interruption";
+  // These quote one tool's own plan, schema or reply.
+  return ["expectation", "false-annotation"].includes(check) ? id : `${check} ${cause.replace(UNCLEAR, "")}`;
+}
+
+/** One fix is likely to end all of a group. Each begins with its worst. */
+export function groupByCause(findings: readonly Finding[]): Finding[][] {
+  const groups = new Map<string, Finding[]>();
+  for (const finding of worstFirst(findings))
+    groups.set(causeOf(finding), [...(groups.get(causeOf(finding)) ?? []), finding]);
+  return [...groups.values()];
+}

@@ -1,0 +1,159 @@
+// One run of a plan's trials, which may come in several batches: their findings, and what the run says of itself.
+import { sha256 } from "../base/json.js";
+import { named } from "../base/quote.js";
+import type { ServerInfo } from "../model/mcp.js";
+import type { Plan } from "../model/plan.js";
+import type { TestVerdict } from "../model/summary.js";
+import { isLauncherName, titleOf } from "../plan/title.js";
+import type { RunContext } from "../trial/run-context.js";
+import { type Accepted, readAccepted } from "./accepted.js";
+import { summarizeTool } from "./claims.js";
+import type { ControlRunner, Subject } from "./control-runner.js";
+import { TrialScheduler, type TrialSchedulerOptions } from "./scheduler.js";
+import { notTestedIn, statesOf } from "./summary.js";
+import { Tally } from "./tally.js";
+import { runVerdict } from "./verdict.js";
+import type { RunWriter } from "./writer.js";
+
+export interface Batch
+  extends Partial<
+    Pick<
+      TrialSchedulerOptions,
+      "wanted" | "adapt" | "controls" | "models" | "enough" | "scenarios" | "network" | "signal"
+    >
+  > {
+  /** Told as each trial of a fault ends. */
+  onTrial?(): void;
+}
+
+const SURVEY = "A survey: it called no tool, so this says nothing about the server's data.";
+
+/** Our advice quotes the target only where it names parts to ignore. */
+const withoutNames = (fix: string): string => fix.replace(/(?<="ignore": )\[.*?"\]/g, "[…]");
+
+export class PlanRun {
+  readonly tally: Tally;
+  private readonly batches = new Map<ControlRunner, number>();
+  private readonly saved = new Map<string, string>();
+  /** A trial's row says only that it failed. Whether it also had its coverage matters to a later `compare`. */
+  private readonly untested: Record<string, true> = {};
+
+  constructor(
+    readonly context: RunContext,
+    private readonly writer: RunWriter,
+    accepted: readonly Accepted[] = readAccepted(context.place.root, context.plan.accepted),
+  ) {
+    const target = (): string =>
+      named(this.serverInfo?.server.name ?? context.redactor.text(titleOf(context.plan.target)));
+    this.tally = new Tally(target, accepted, (part) => this.shown(part));
+  }
+
+  get serverInfo(): ServerInfo | undefined {
+    return [...this.batches.keys()].find(({ serverInfo }) => serverInfo)?.serverInfo;
+  }
+
+  async runTrials({ onTrial, ...batch }: Batch): Promise<void> {
+    const { context, writer, tally } = this;
+    const scheduler: TrialScheduler = new TrialScheduler({
+      ...batch,
+      context,
+      scratch: writer.scratch,
+      signal: batch.signal ?? writer.signal,
+      expect: (total) => {
+        this.batches.set(scheduler.controls, total);
+        writer.summarize({ total: [...this.batches.values()].reduce((sum, one) => sum + one, 0) });
+      },
+      report: (label) => {
+        const trial = writer.trial(label);
+        return {
+          sink: (event, json) => trial.event(event.at, event.kind, json, event),
+          end: (judgement) => {
+            const result = tally.add(trial.id, label, judgement);
+            const checks = [...new Set(judgement.violations.map(({ check }) => check.name))].join(", ");
+            trial.end(result.verdict, result.verdict === "fail" ? checks : result.untested?.reason);
+            if (result.verdict === "fail" && result.untested) this.untested[trial.id] = true;
+            this.saveFindings();
+            if (label.fault && result.verdict !== "skipped") onTrial?.();
+          },
+        };
+      },
+    });
+    this.batches.set(scheduler.controls, 0);
+    await scheduler.run();
+  }
+
+  /** Writes the summary. `plan` has the scenarios of all batches. `partial`: it is one shard of that. */
+  conclude(plan: Plan, partial?: boolean): TestVerdict {
+    const { writer, tally } = this;
+    const { outcomes, findings } = tally;
+    const { verdict, ...judged } = runVerdict({ outcomes, findings, stopped: writer.signal.aborted, partial });
+    const runners = [...this.batches.keys()];
+    const subjects = runners.flatMap((runner) => runner.subjects);
+    const reason =
+      runners.find(({ halted }) => halted)?.halted ??
+      judged.reason ??
+      (plan.scenarios.length === 0 ? SURVEY : undefined);
+    const states = statesOf(subjects, (part) => this.shown(part));
+    writer.attach("untested", this.untested);
+    writer.summarize({
+      reason: reason && writer.text(reason),
+      notTested: notTestedIn(outcomes, plan).map((entry) => ({ ...entry, reason: writer.text(entry.reason) })),
+      states,
+      gone: tally.gone(states),
+    });
+    this.describeServer(subjects);
+    return verdict;
+  }
+
+  /** Makes the name of a part fit to be stored. */
+  private shown(part: string): string {
+    return this.context.plan.evidence === "hashes" ? `[sha256 ${sha256(part).slice(0, 12)}]` : named(part);
+  }
+
+  private saveFindings(): void {
+    const { writer, saved } = this;
+    for (const finding of this.tally.findings) {
+      const body = {
+        ...finding,
+        expected: writer.text(finding.expected),
+        observed: writer.text(finding.observed),
+        point: finding.point && writer.text(finding.point),
+        fix: this.context.plan.evidence === "hashes" ? withoutNames(finding.fix) : finding.fix,
+      };
+      if (saved.get(body.id) !== JSON.stringify(body)) writer.finding(body.id, body);
+      saved.set(body.id, JSON.stringify(body));
+    }
+  }
+
+  private describeServer(subjects: readonly Subject[]): void {
+    const { serverInfo, writer } = this;
+    const { plan, dialect } = this.context;
+    if (!serverInfo) return;
+    const { server, protocol, instructions } = serverInfo;
+    const tools = serverInfo.tools.map((tool) => {
+      const tests = subjects.flatMap(({ scenario, baseline }) =>
+        scenario?.call.tool === tool.name ? { scenario: scenario.name, baseline } : [],
+      );
+      return { called: tests.length > 0, summary: summarizeTool(tool, tests, this.tally) };
+    });
+    const uncalled = tools.filter(({ called }) => !called).length;
+    if (uncalled > 0)
+      writer.summary.notTested?.push({
+        what: `${uncalled} of ${tools.length} tools`,
+        verdict: "skipped",
+        reason: "No scenario calls them.",
+      });
+    if (server.name && isLauncherName(titleOf(plan.target))) writer.summarize({ target: named(server.name) });
+    writer.summarize({
+      server: server.name ? named(`${server.name} ${server.version ?? ""}`.trim()) : undefined,
+      protocol,
+      transport: dialect.transport ?? "stdio",
+      tools: tools.filter(({ called }) => called).map(({ summary }) => summary),
+    });
+    writer.attach(
+      "tools",
+      tools.map(({ summary }) => summary),
+    );
+    if (plan.evidence === "full") writer.attach("contract", { server, instructions, tools: serverInfo.tools });
+  }
+}
