@@ -9,6 +9,7 @@ const DELETE = {
   setup: [callOf("create_note", { text: "{{token}}" }).call],
   ...callOf("delete_note", { id: "{{setup.0.result.id}}" }),
 };
+const EDIT = { ...DELETE, ...callOf("edit_note", { id: "{{setup.0.result.id}}", text: "{{token}}" }) };
 const ADD_ISSUE = callOf("add_issue", { text: "{{token}}" });
 const SAFE = { ...ADD_NOTE, expect: { retrySafe: true } };
 
@@ -20,6 +21,10 @@ describe.concurrent("a bad habit is found", () => {
     ["no-key,unannotated", ADD_NOTE, LOST, "warning duplicate-effect upstream"],
     ["no-key,unannotated", SAFE, LOST, "error duplicate-effect upstream"],
     ["unusual-key", ADD_NOTE, LOST, "warning duplicate-effect upstream.unclear"],
+    ["starts-over,one-attempt", ADD_NOTE, LIMIT, "error duplicate-effect upstream"],
+    ["swallows", EDIT, GARBAGE, "error false-success upstream"],
+    ["publishes,one-attempt", ADD_NOTE, LIMIT, "warning false-success upstream.unclear"],
+    ["checks-quota,one-attempt", LIST_NOTES, ERROR, "warning unflagged-error upstream"],
     ["swallows", ADD_NOTE, ERROR, "error false-success upstream"],
     ["swallows", LIST_NOTES, GARBAGE, "error false-success upstream"],
     ["swallows,prose,one-attempt", LIST_NOTES, LIMIT, "error false-success upstream"],
@@ -84,7 +89,7 @@ describe.concurrent("a sound wrapper passes", () => {
 
   test.for([
     ["", ADD_NOTE, [ERROR, LOST, LIMIT]],
-    ["reports-usage,no-key", LIST_NOTES, [ERROR, LOST]],
+    ["reports-usage,reads-flags,no-key", LIST_NOTES, [ERROR, LOST]],
     ["searches-first,labels", ADD_NOTE, [ERROR, LOST]],
     ["no-key", callOf("find_issues"), [LOST, GARBAGE]],
     ["honest,one-attempt", ADD_NOTE, [LOST]],

@@ -1,8 +1,9 @@
 import { named, quote } from "../base/quote.js";
 import { UNCLEAR } from "../model/finding.js";
 import { replyText } from "../model/history.js";
-import { type Episode, episodesOf, setbacksIn, toldIn } from "../oracle/upstream/episodes.js";
+import { type Episode, episodesOf, setbacksIn, toldIn, wasOverwritten } from "../oracle/upstream/episodes.js";
 import type { Need } from "../oracle/upstream/needs.js";
+import { isIndirect } from "../oracle/upstream/needs.js";
 import { defineCheck } from "./check.js";
 import { API_CAUSE, API_FAULTS, failureText, proofOf } from "./upstream/words.js";
 
@@ -19,7 +20,7 @@ export const falseSuccess = defineCheck({
     const isAnothers = ({ need, failure }: Episode): boolean =>
       need?.why === "perhaps" &&
       setbacks.some(({ episode, told }) => episode.failure === failure && episode.need !== need && told !== "usual");
-    const hasWrite = baseline.api?.needs.some(({ writes, why }) => writes && why !== "feeds") ?? false;
+    const hasWrite = baseline.api?.needs.some(({ writes, why }) => writes && !isIndirect({ why })) ?? false;
     const found = setbacks.flatMap(({ episode, told }) =>
       told !== "usual" || isAnothers(episode)
         ? []
@@ -35,7 +36,7 @@ export const falseSuccess = defineCheck({
         cause: doubt ? `${API_CAUSE}${UNCLEAR}` : API_CAUSE,
         summary: `${tool} reports success when its API has failed${doubt ? ", which may be meant" : ""}.`,
         expected: "The reply has isError, and says what failed.",
-        observed: `${failureText(episode)}, so ${need.writes ? "nothing was written" : "the data is missing"}. The reply is a plain success: ${quote(replyText(episode.attempt))}`,
+        observed: `${failureText(episode)}, so ${need.writes ? "that was never written" : wasOverwritten(need, episode.requests) ? "the record was written back without what it had held" : "the data is missing"}. The reply is a plain success: ${quote(replyText(episode.attempt))}`,
         basis: `Practice: an agent that is told a call succeeded ${need.writes ? "does not make it again" : "takes an empty answer for the truth"}.`,
         fix: `${doubt ? `${doubt} If it is not meant, check` : "Check"} the status and the body of every answer, and look for a catch that returns a default. Answer with isError.`,
         events: proofOf(episode),
@@ -45,8 +46,11 @@ export const falseSuccess = defineCheck({
 });
 
 /** Why the success may be right after all. */
-function doubtAbout(need: Need, { failure }: Episode, hasWrite: boolean): string | undefined {
-  if (need.why === "perhaps" || (!need.writes && need.shown.length === 0))
+function doubtAbout(need: Need, { failure, requests }: Episode, hasWrite: boolean): string | undefined {
+  if (wasOverwritten(need, requests) && failure !== "404" && failure !== "no-body") return undefined;
+  if (need.why === "follows")
+    return 'The request may be optional: if it is not, give it a route with "effect": "write".';
+  if (need.why === "perhaps" || (!need.writes && !need.writtenBack && need.shown.length === 0))
     return "Nothing shows that the call needs this request: put {{token}} in an argument that it writes, or give it a route whose data the reply shows.";
   if (need.isLate) return "The request is sent after the reply, so it may be tried again later.";
   if (need.isAside) return "The request goes to another host, and may be a report.";

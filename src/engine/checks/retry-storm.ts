@@ -23,7 +23,9 @@ export const retryStorm = defineCheck({
     "It sends a failed request again before `Retry-After`, more than once with no pause, or without end. A warning.",
   shownBy: API_FAULTS,
   find({ history, baseline }) {
-    const episodes = episodesOf(history, baseline).filter(({ failure }) => failure !== "empty");
+    const episodes = episodesOf(history, baseline).filter(
+      ({ failure, need }) => failure !== "empty" && need?.why !== "unquoted",
+    );
     for (const stormIn of [withoutEnd, tooEarly, withoutPause])
       for (const episode of episodes) {
         const storm = stormIn(episode);

@@ -48,7 +48,7 @@ export function notTestedIn(outcomes: Outcomes, plan: Plan): NotTested[] {
 /** `shown` makes a part's name fit to be stored: it comes from the target's data. */
 export function statesOf(subjects: readonly Subject[], shown: (part: string) => string): StateSummary[] {
   return subjects.flatMap(
-    ({ scenario, killedAt, baseline: { models, ignored, durability, works, samples, points } }) => {
+    ({ scenario, killedAt, baseline: { models, ignored, durability, works, samples, points, api } }) => {
       const byPlan = (scenario?.observe?.ignore ?? []).map((part) => ({ part, reason: "The plan ignores it." }));
       const forgotten = (durability?.forgotten ?? []).map((part) => ({
         part,
@@ -56,6 +56,13 @@ export function statesOf(subjects: readonly Subject[], shown: (part: string) => 
       }));
       const all = [
         ...byPlan,
+        ...(api?.requests ?? [])
+          .filter(({ endpoint }) => !api?.needs.some((need) => need.endpoint === endpoint))
+          .map(({ endpoint }) => ({
+            part: shown(endpoint),
+            reason:
+              'The call does not need it, so it was not made to fail. If it does, give it a route with "effect": "write".',
+          })),
         ...forgotten.map(({ part, reason }) => ({ part: shown(part), reason })),
         ...ignored.map(({ part, reason }) => ({ part: shown(part), reason })),
       ];

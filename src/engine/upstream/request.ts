@@ -14,8 +14,8 @@ export const MAX_BODY_BYTES: number = 16 * 1024 * 1024;
 
 /** In the last part of a path, or in an RPC's method. */
 const READING_WORD =
-  /^(search|query|find|lookup|list|get|fetch|read|filter|count|describe|info|history|retrieve|scan)$/;
-const KEY_NAME = /idempoten|dedup|^client.?(request.?)?(token|msg.?id)$/i;
+  /^(search|query|find|lookup|list|get|fetch|read|filter|count|describe|info|history|retrieve|scan|embed|embeddings|validate|preview)$/;
+const KEY_NAME = /idempoten|dedup|^client.?(request.?)?(token|msg.?id)$|^(?!x-|client-)\w+-request-id$/i;
 const LATER_PAGE = /^(cursor|after|offset|skip|start.?(at|cursor)?|starting_after|(next.?)?page.?token)$/i;
 
 export interface ApiRequest {
@@ -134,7 +134,7 @@ export function effectOf(request: ApiRequest, onlyReads: boolean): Effect {
   if (["PUT", "DELETE"].includes(method)) return "idempotent";
   if (method !== "POST") return method === "PATCH" ? "write" : "read";
   const name = operationOf(request) ?? segmentsOf(path).at(-1) ?? "";
-  const words =
+  const words: string[] =
     name
       .replace(/([a-z])([A-Z])/g, "$1 $2")
       .toLowerCase()
@@ -142,6 +142,7 @@ export function effectOf(request: ApiRequest, onlyReads: boolean): Effect {
   // POST /list makes a list, and POST /notes.list reads one.
   const isSearch =
     words.some((word) => READING_WORD.test(word)) && !words.some((word) => /^(create|add|set|mark|update)/.test(word));
+  if (!onlyReads && words.includes("upsert")) return "idempotent";
   return onlyReads || asksForAccessToken(request) || (isSearch && name !== "list" && name !== "read")
     ? "read"
     : "write";

@@ -1,7 +1,9 @@
 // For `ignores-cancel`: a write that the target began when it had read the cancel.
+
 import { duration } from "../../base/quote.js";
 import { actionsOf, type Call, callsOf, exchangesOf, type History } from "../../model/history.js";
 import type { ApiUse } from "../../oracle/upstream/needs.js";
+import { isIndirect } from "../../oracle/upstream/needs.js";
 import { notesOf, requestsOf } from "../../oracle/upstream/requests.js";
 import { shownRequest } from "./words.js";
 
@@ -31,7 +33,7 @@ export function writeAfterCancelOf(
   const ended = notesOf(history, "released", "aborted").find(({ request }) => request === held.seq);
   const write = requests.find(
     ({ seq, at, endpoint }) =>
-      needs.some((need) => need.writes && need.why !== "feeds" && !need.isAside && need.endpoint === endpoint) &&
+      needs.some((need) => need.writes && !isIndirect(need) && !need.isAside && need.endpoint === endpoint) &&
       seq > read.seq &&
       ((ended !== undefined && ended.seq > cancel.seq && seq > ended.seq) || at - read.at > ON_ITS_WAY_MS),
   );

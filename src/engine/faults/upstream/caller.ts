@@ -1,10 +1,12 @@
 // The calls of a trial whose API fails. They share a process for as long as that is fit for the next.
+
 import { until } from "../../base/wait.js";
 import { Inconclusive } from "../../model/event.js";
 import { setupOf } from "../../model/history.js";
 import { FAILURES, type FailureName } from "../../model/upstream.js";
 import { type Episode, episodeOf, worked } from "../../oracle/upstream/episodes.js";
 import type { ApiUse, Need } from "../../oracle/upstream/needs.js";
+import { isIndirect } from "../../oracle/upstream/needs.js";
 import { usesSlot } from "../../plan/placeholders.js";
 import type { PendingCall } from "../../trial/caller.js";
 import { repeatSetupCall } from "../../trial/setup.js";
@@ -41,7 +43,7 @@ export class ApiCaller {
       const { pending, injection, wasFresh } = await this.send(need, failure, most);
       const episode = await this.finish(pending, () => failure === "refused" || injection.hits > 0);
       if (episode.failure || !episode.attempt.reply) return episode;
-      if (wasFresh || need.why === "feeds") return undefined;
+      if (wasFresh || isIndirect(need)) return undefined;
       this.remembers = true;
     }
   }
@@ -55,7 +57,7 @@ export class ApiCaller {
     const { standIn, trial } = this;
     await this.prepare(this.remembers && !this.isFresh);
     const wasFresh = this.isFresh;
-    const before = this.api.needs.slice(0, this.api.needs.indexOf(need)).findLast(({ why }) => why !== "feeds");
+    const before = this.api.needs.slice(0, this.api.needs.indexOf(need)).findLast((need) => !isIndirect(need));
     const injection = new Injection(failure === "refused" ? (before ?? need) : need, failure, most);
     if (failure === "refused") {
       standIn.closeIdle();

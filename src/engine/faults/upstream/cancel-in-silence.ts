@@ -1,9 +1,11 @@
 // The client cancels while the API says nothing. Then the API answers, in each way that could lead to a further write.
+
 import { once } from "node:events";
 import { until, within } from "../../base/wait.js";
 import { writeAfterCancelOf } from "../../checks/upstream/write-after-cancel.js";
 import type { FailureName } from "../../model/upstream.js";
 import type { Need } from "../../oracle/upstream/needs.js";
+import { isIndirect } from "../../oracle/upstream/needs.js";
 import { checkAlive } from "../../trial/steps.js";
 import type { Trial } from "../../trial/trial.js";
 import { ApiCaller } from "./caller.js";
@@ -15,7 +17,7 @@ const BLOCKED_MS = 1000;
 
 export async function cancelInSilence(trial: Trial): Promise<void> {
   const caller = new ApiCaller(trial);
-  const needs = caller.api.needs.filter(({ why, isLate }) => why !== "feeds" && !isLate);
+  const needs = caller.api.needs.filter(({ why, isLate }) => !isIndirect({ why }) && !isLate);
   const tries = needs.flatMap((need, index) => {
     const writesLater = needs.slice(index + 1).some(({ writes }) => writes);
     const answers: Array<FailureName | undefined> = [

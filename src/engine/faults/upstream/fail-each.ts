@@ -74,6 +74,8 @@ async function failEach(trial: Trial, outages: readonly Outage[]): Promise<void>
     for (const need of caller.api.needs) {
       // The other requests would only hang too, and each hang takes the whole limit.
       if (caller.hangs > hangs) break;
+      // One plain error shows whether the reply depends on it.
+      if (need.why === "unquoted" && outage.once !== "500") continue;
       const episode = outage.once && (await fail(need, outage.once, 1));
       const mayDiffer =
         episode &&

@@ -3,7 +3,7 @@ import { isContainer, parseJson } from "../../base/json.js";
 import { type Attempt, type Call, callsOf, eventsOf, type History, replyText, succeeded } from "../../model/history.js";
 import { FAILURE_MARKER, FAILURES, type FailureName, isRetryOf, splitUrl } from "../../model/upstream.js";
 import type { Baseline } from "../baseline.js";
-import { type ApiUse, type Need, shows } from "./needs.js";
+import { type ApiUse, isIndirect, type Need, shows, withRoles } from "./needs.js";
 import { isSameReply, isShapedLike, type Reply, replyLooksLikeError } from "./reply-shape.js";
 import { apiFailedBefore, notesOf, type Request, requestsOf } from "./requests.js";
 
@@ -43,7 +43,7 @@ export function episodeOf(history: History, call: Call, api: ApiUse): Episode {
   const atEndpoint = api.needs.filter(({ endpoint }) => endpoint === first?.endpoint);
   const need = first
     ? (atEndpoint.find(({ nth }) => arrived(first.endpoint)[nth - 1] === first) ?? atEndpoint[0])
-    : failure && api.needs.find(({ endpoint, nth, why }) => why !== "feeds" && arrived(endpoint).length < nth);
+    : failure && api.needs.find((one) => !isIndirect(one) && arrived(one.endpoint).length < one.nth);
   const tries = first && need ? requests.filter((one) => one.seq >= first.seq && isRetryOf(first, one, need)) : [];
   // A tool that hands on any text cannot tell a page from garbage.
   const { answer = "" } = need?.request ?? {};
@@ -58,7 +58,11 @@ export function episodeOf(history: History, call: Call, api: ApiUse): Episode {
     tries,
     unmet: isMoot ? [] : api.needs.filter((one) => isUnmet(one, seen)),
     isUnconfirmed:
-      !isMoot && need?.why !== "feeds" && tries.some(({ write }) => write) && tries.every((one) => one.failure),
+      !isMoot &&
+      need !== undefined &&
+      !isIndirect(need) &&
+      tries.some(({ write }) => write) &&
+      tries.every((one) => one.failure),
   };
 }
 
@@ -79,7 +83,7 @@ interface Seen {
 }
 
 function isUnmet(need: Need, { history, call, requests, api, reply }: Seen): boolean {
-  if (need.why === "feeds") return false;
+  if (need.why === "feeds" && !need.writtenBack) return false;
   const isMissing = 2 * need.shown.filter((value) => !shows(reply, value)).length > need.shown.length;
   if (!need.writes) {
     const own = requests.filter(({ endpoint }) => endpoint === need.endpoint);
@@ -88,10 +92,12 @@ function isUnmet(need: Need, { history, call, requests, api, reply }: Seen): boo
       (one) => one.failure && !answered.some((next) => next.seq > one.seq && isRetryOf(one, next, need)),
     );
     if (answered.length >= need.nth && !isLeft) return false;
+    if (isLeft && wasOverwritten(need, requests)) return true;
+    if (isIndirect(need)) return isLeft && need.why === "unquoted";
     // A lookup before a write, or beside data that does show, may well be optional.
     return need.shown.length > 0
       ? isMissing
-      : api.needs.every(({ writes, shown }) => !writes && shown.length === 0) || need.why === "perhaps";
+      : api.needs.every((one) => isIndirect(one) || (!one.writes && one.shown.length === 0)) || need.why === "perhaps";
   }
   // A queue may send it later, and together with others.
   const later = eventsOf(history, "upstream").filter(({ carries }) => carries.includes(call.token));
@@ -105,6 +111,17 @@ function isUnmet(need: Need, { history, call, requests, api, reply }: Seen): boo
   );
   if (distinct.length >= need.nth || applied.some((one) => isElsewhere(one) && one.carries.length > 0)) return false;
   return need.why !== "shown" || isMissing;
+}
+
+/** The write that puts a read's data back was applied without it. */
+export function wasOverwritten({ writtenBack }: Need, requests: readonly Request[]): boolean {
+  const write = requests.findLast((one) => one.write && one.endpoint === writtenBack?.endpoint);
+  const lost = writtenBack?.values.filter((value) => !shows(withRoles(write?.body ?? ""), value)) ?? [];
+  return (
+    write !== undefined &&
+    !write.body.endsWith(" more characters)") &&
+    2 * lost.length > (writtenBack?.values.length ?? 0)
+  );
 }
 
 /** The API was healthy, and the call did all that it does in the control. */
@@ -129,7 +146,10 @@ export function toldIn(episode: Episode, all: readonly Episode[], { dir }: Histo
   const empty = all.find((one) => one.failure === "empty" && one.need === need && succeeded(one.attempt))?.attempt;
   const isAsIfEmpty =
     empty && isSameReply({ attempt, dir }, { attempt: empty, dir }) && !replyLooksLikeError(replyText(attempt));
-  return isAsIfEmpty || isShapedLike({ attempt, dir }, usual) ? "usual" : "other";
+  const isUsual = isShapedLike({ attempt, dir }, usual);
+  // Its failure changed nothing, so it was not needed.
+  if (isUsual && episode.unmet.every(({ why }) => why === "unquoted") && need?.why === "unquoted") return "nothing";
+  return isAsIfEmpty || isUsual ? "usual" : "other";
 }
 
 /** Those in which something failed, and the call went without it. */

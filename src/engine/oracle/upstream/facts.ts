@@ -1,8 +1,10 @@
 // What a history shows of a failing API.
+
 import type { Fact } from "../../model/coverage.js";
 import { actionsOf, eventsOf, type History } from "../../model/history.js";
 import type { Baseline } from "../baseline.js";
 import { episodesOf, worked } from "./episodes.js";
+import { isIndirect } from "./needs.js";
 import { notesOf } from "./requests.js";
 
 type ApiFact = Extract<Fact, `api-${string}`>;
@@ -10,7 +12,7 @@ type ApiFact = Extract<Fact, `api-${string}`>;
 export function apiFacts(history: History, baseline: Baseline): Record<ApiFact, boolean> {
   const episodes = episodesOf(history, baseline);
   const failed = episodes.filter(({ failure, tries }) => failure !== "empty" && tries.length > 0);
-  const needs = baseline.api?.needs.filter(({ why }) => why !== "feeds") ?? [];
+  const needs = baseline.api?.needs.filter((need) => !isIndirect(need)) ?? [];
   const isSilentAt = (seq: number): boolean =>
     eventsOf(history, "upstream").some(
       (request) =>

@@ -8,15 +8,20 @@ import { valuesIn } from "../words.js";
 import { type Request, requestsOf } from "./requests.js";
 
 const MOST_VALUES = 2000;
+/** Only among so many first requests is a read tried that nothing shows to be needed. */
+const MOST_UNQUOTED = 6;
 
 export interface Need extends Aim {
   /** As the control sent it. */
   request: Request;
   /**
-   * `token`: it carries one of the call's. `shown`: its answer shows in the reply. `feeds`: its answer goes into a later
-   * request that is needed. `perhaps`: no request of the call shows that it is needed, so this may be.
+   * `token`: it carries one of the call's. `shown`: its answer shows in the reply. `planned`: a route says that it writes.
+   * Less surely: `follows`, it writes to what a needed write made; `perhaps`, no request shows that it is needed.
+   * For another's sake: `feeds`, its answer goes into a needed request; `unquoted`, a read that may decide the reply.
    */
-  why: "token" | "shown" | "feeds" | "perhaps";
+  why: "token" | "shown" | "planned" | "follows" | "perhaps" | "feeds" | "unquoted";
+  /** Of a read: the later request that writes its data back, and those of the values. */
+  writtenBack?: { endpoint: string; values: string[] };
   /** The API applied it. */
   writes: boolean;
   /** The values of its answer that are in the reply. */
@@ -33,6 +38,9 @@ export interface ApiUse {
   needs: Need[];
 }
 
+/** The call may rightly do without it, and need not send it every time. */
+export const isIndirect = ({ why }: Pick<Need, "why">): boolean => why === "feeds" || why === "unquoted";
+
 /** Those that are unlikely to be in a text by chance. */
 function tellingValuesOf({ answer = "", encoding }: Request): string[] {
   const json = parseJson(answer);
@@ -40,8 +48,14 @@ function tellingValuesOf({ answer = "", encoding }: Request): string[] {
   const telling = values.filter((value) =>
     isNumeric(value) ? /\d.*\d/.test(String(value)) : typeof value === "string" && value.length >= 4,
   );
-  return [...new Set(telling.map(String))].filter((value) => !holdsToken(value)).slice(0, MOST_VALUES);
+  return [...new Set(telling.map(String))].slice(0, MOST_VALUES);
 }
+
+/** One plain word, such as "open" or "success", may be the target's own. */
+const isCommonWord = (value: string): boolean => /^[a-z]{1,9}$/.test(value);
+
+/** A text with its tokens named by their roles, as it would read in any trial. */
+export const withRoles = (text: string): string => text.replace(TOKEN, (token) => `§${token.slice(11)}§`);
 
 /** As it is, or inside a JSON string; a number only as a whole. */
 export function shows(text: string, value: string): boolean {
@@ -58,20 +72,30 @@ export function apiUseOf(once: History | undefined): ApiUse | undefined {
   if (requests.length === 0) return undefined;
   const [reply, given] = [lastReply(call), stringifyJson(call.arguments)];
   const tokens: string[] = given.toLowerCase().match(TOKEN) ?? [];
-  const own = requests.map((request) =>
+  const answered = requests.map((request) =>
     tellingValuesOf(request).filter((value) => !shows(`${textOf(request)} ${given}`, value)),
   );
+  const own = answered.map((values) => values.filter((value) => !holdsToken(value)));
   const all = requests.map((request, index) => {
-    const inReply = own[index]?.filter((value) => shows(reply, value)) ?? [];
+    const quoted = own[index]?.filter((value) => shows(reply, value)) ?? [];
+    const inReply = quoted.every(isCommonWord) ? [] : quoted;
     const itsAlone = inReply.filter((value) => !own.some((values, other) => other !== index && values.includes(value)));
     const alike = requests.filter(({ endpoint }) => endpoint === request.endpoint);
     const carries = request.carries.some((token) => tokens.includes(token));
+    const isPlanned = request.effectIsPlanned && request.write !== undefined;
+    const why: Need["why"] | undefined = carries
+      ? "token"
+      : isPlanned
+        ? "planned"
+        : inReply.length > 0
+          ? "shown"
+          : undefined;
     return {
       request,
       endpoint: request.endpoint,
       nth: alike.indexOf(request) + 1,
       isOnly: alike.length === 1,
-      why: carries ? ("token" as const) : inReply.length > 0 ? ("shown" as const) : undefined,
+      why,
       writes: request.write !== undefined,
       shown: itsAlone.length > 0 ? itsAlone : inReply,
       isLate: request.seq > (call.attempts[0]?.reply?.seq ?? 0),
@@ -79,16 +103,43 @@ export function apiUseOf(once: History | undefined): ApiUse | undefined {
   });
   const evident = all.filter(({ why }) => why);
   const sure = new Set(evident.length > 0 ? evident : likeliest(all, call.arguments));
-  const feeds = (index: number): boolean =>
-    all.slice(index + 1).some((later) => {
-      const sent = `${textOf(later.request)} ${Object.values(later.request.headers).join(" ")}`;
-      return sure.has(later) && own[index]?.some((value) => value.length >= 6 && shows(sent, value));
-    });
   const hostOf = ({ request }: { request: Request }): string => splitUrl(request.url).origin;
+  const sureAfter = (index: number): typeof all => all.slice(index + 1).filter((later) => sure.has(later));
+  const writtenBackOf = (index: number): Need["writtenBack"] =>
+    sureAfter(index)
+      .filter(({ request }) => request.write && request.method !== "POST" && requests[index]?.effect === "read")
+      .map(({ endpoint, request }) => ({
+        endpoint,
+        values: (answered[index] ?? [])
+          .filter((value) => !isCommonWord(value) && shows(request.body, value))
+          .map(withRoles),
+      }))
+      .find(({ values }) => values.length > 0);
+  const lesserReasonOf = (one: (typeof all)[number], index: number): Need["why"] | undefined => {
+    const sent = sureAfter(index).map(
+      ({ request }) => `${textOf(request)} ${Object.values(request.headers).join(" ")}`,
+    );
+    const path = splitUrl(one.request.url).path.split("/");
+    const namesMade = all
+      .slice(0, index)
+      .some((earlier, at) => sure.has(earlier) && earlier.writes && own[at]?.some((value) => path.includes(value)));
+    if (one.writes && namesMade) return "follows";
+    if (
+      writtenBackOf(index) ||
+      own[index]?.some((value) => value.length >= 6 && sent.some((text) => shows(text, value)))
+    )
+      return "feeds";
+    const isBeside = [...sure].some((other) => hostOf(other) === hostOf(one));
+    return one.request.method === "GET" && !one.isLate && isBeside && index < MOST_UNQUOTED ? "unquoted" : undefined;
+  };
   const needs = all.flatMap((one, index): Need[] => {
-    const why = sure.has(one) ? (one.why ?? "perhaps") : feeds(index) && "feeds";
-    const isAside = one.writes && one.shown.length === 0 && evident.some((other) => hostOf(other) !== hostOf(one));
-    return why ? [{ ...one, why, isAside }] : [];
+    const why = sure.has(one) ? (one.why ?? "perhaps") : lesserReasonOf(one, index);
+    const isAside =
+      one.writes &&
+      why !== "planned" &&
+      one.shown.length === 0 &&
+      evident.some((other) => hostOf(other) !== hostOf(one));
+    return why ? [{ ...one, why, isAside, writtenBack: writtenBackOf(index) }] : [];
   });
   // Of a page after a page, or a request for each record, the first and the last stand for all.
   const isInner = ({ endpoint, nth }: Need): boolean => {
