@@ -51,6 +51,19 @@ export function findingLines(finding: ShownFinding): string[] {
   return [headlineOf(finding), ...body.flatMap((line) => (line ? `  ${line}` : []))];
 }
 
+/** Tools of which the same is said share a line. */
+function toolLines(tools: readonly ToolSummary[]): string[] {
+  const alike = new Map<string, ToolSummary[]>();
+  for (const one of tools) {
+    const key = toolLine({ ...one, tool: "" });
+    alike.set(key, [...(alike.get(key) ?? []), one]);
+  }
+  return [...alike].map(([said, same]) => {
+    const names = same.map(({ tool }) => tool).join(", ");
+    return same.length > 1 ? `Each of ${names}${said}` : names + said;
+  });
+}
+
 export function toolLine({ tool, claims, seen }: ToolSummary): string {
   const claimed =
     [claims.readOnly && PROPERTIES.readOnly, claims.idempotent && PROPERTIES.idempotent]
@@ -106,7 +119,7 @@ export function resultText(result: Result & { test?: string; details?: string[] 
       "Not exercised: each with its last error, and a scenario to complete",
       (result.explored ?? []).filter(({ error }) => error).flatMap(exploredLines),
     ),
-    section("Tools", result.tools.map(toolLine)),
+    section("Tools", result.toolCount ? toolLines(result.tools) : result.tools.map(toolLine)),
     section("State", (result.states ?? []).flatMap(stateLines)),
     section(
       "Not tested",

@@ -1,10 +1,11 @@
 import { named, quote } from "../base/quote.js";
 import { callsOf, framesOf, lastReply, observation } from "../model/history.js";
+import { API_SOURCE } from "../model/upstream.js";
 import { defineCheck } from "./check.js";
 
 export const unvalidatedInput = defineCheck({
   name: "unvalidated-input",
-  summary: "Invalid arguments were accepted. An error where they changed the state; else a warning.",
+  summary: "Invalid arguments were accepted. An error where they changed its own state; else a warning.",
   shownBy: ["bad-arguments"],
   find({ history, baseline }) {
     const call = callsOf(history).find(
@@ -27,6 +28,8 @@ export const unvalidatedInput = defineCheck({
     // A number that moves with any request says nothing of what was stored.
     const unclear = new Set([...baseline.ignored.map(({ part }) => part)]);
     const idle = new Set([...(baseline.samples?.idle?.amounts.keys() ?? [])].map(({ place }) => place));
+    // The stand-in takes anything, where the real API may refuse it.
+    data.delete(API_SOURCE);
     const stored = [...(measure?.amounts.keys() ?? [])].some(
       ({ place }) => data.has(place.source) && !unclear.has(place.name) && !idle.has(place),
     );

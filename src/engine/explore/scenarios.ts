@@ -47,10 +47,12 @@ function alongsideOf(one: Learnt, later: readonly Learnt[]): Recipe[] {
     .map(({ recipe }) => recipe);
 }
 
+export const scenarioNameOf = ({ tool }: Recipe): string => tool.name.slice(0, 120);
+
 export function draftOf(recipe: Recipe, setting: Setting = { setup: setupOf(recipe) }): ScenarioInput {
   const [files, setup] = [filesOf(recipe), setupCallsOf(setting)];
   return {
-    name: recipe.tool.name.slice(0, 120),
+    name: scenarioNameOf(recipe),
     files: Object.keys(files).length > 0 ? files : undefined,
     setup: setup.length > 0 ? setup : undefined,
     call: callOf(recipe, setting),

@@ -16,6 +16,8 @@ const CODE = /\.([cm]?[jt]s|py|sh|rb|jar|exe|dll|wasm)$/i;
 const DATA = /\.(jsonl?|ndjson|db|sqlite3?|duckdb|[ct]sv|txt|md|log)$/i;
 const SETTINGS = /conf|settings|schema|spec|openapi|cred|secret|\.(pem|crt|key|env|toml|ini|ya?ml)$/i;
 const SAYS_PATH = /(^|[_-])(path|file|dir|directory|folder|root|vault|db|database|store|storage)$/i;
+/** Such a word is no path, though a folder may have its name. */
+const SUBCOMMAND = /^(mcp|serve|server|start|run|stdio|dev|test)$/;
 const SYSTEM =
   /^(PATH|HOME|SHELL|TMPDIR|VIRTUAL_ENV|(NODE|PYTHON|LD|DYLD|SSL|NPM|UV)\w*|\w+_(HOME|BIN|BINARY|EXECUTABLE))$/i;
 
@@ -39,6 +41,7 @@ function atScratch(written: string, name: string, cwd: string, { root, variables
     /^([/~]|\.{1,2}(\/|$)|[A-Z]:[/\\])/.test(text) ||
     DATA.test(text) ||
     scheme !== "" ||
+    (stats?.isDirectory() && !SUBCOMMAND.test(text)) ||
     (SAYS_PATH.test(name) && (stats || text.includes("/")));
   if (
     !isPath ||

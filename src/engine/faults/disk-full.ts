@@ -2,6 +2,8 @@ import { randomBytes } from "node:crypto";
 import { lstatSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Inconclusive, Skipped } from "../model/event.js";
+import { filesAt } from "../model/history.js";
+import type { Baseline } from "../oracle/baseline.js";
 import { runSystemTool } from "../process/system-tool.js";
 import { NoHandshake } from "../protocol/handshake.js";
 import { readAfterRestart, retry, settle, untilStored, writeFirst } from "../trial/steps.js";
@@ -28,6 +30,10 @@ export const diskFull = defineFault({
   state: "stored",
   several: true,
   scratchHome: true,
+  skip: (_, { api, touchesDir, external }) =>
+    api?.needs.some(({ writes }) => writes) && !touchesDir && !external
+      ? "The call writes to its API, and to no file."
+      : undefined,
   sends: ({ retries }) => EARLIER_WRITES + 1 + Math.min(1, retries),
   async run(trial) {
     await writeFirst(trial, EARLIER_WRITES, true);
@@ -45,6 +51,7 @@ export const diskFull = defineFault({
       throw new Skipped(
         "The call was stored while the target could write no file. The limit does not reach a database server.",
       );
+    if (!failed && takesNoRoom(trial.baseline)) throw new Skipped("The call puts no bytes in any file.");
     if (failed && trial.retries > 0) {
       // What the failed write left behind may be taken for the finished thing.
       await retry(trial, call);
@@ -55,6 +62,14 @@ export const diskFull = defineFault({
       throw new Inconclusive(`No write was shown to fail: the target needs room to start, and ${NO_PRLIMIT}`);
   },
 });
+
+/** In the control it only made folders, and moved or removed files. */
+function takesNoRoom({ controls }: Baseline): boolean {
+  const changes = filesAt(controls.once, "after") ?? [];
+  const files = changes.filter(({ form }) => form !== "folder");
+  const left = files.filter(({ hash }) => hash !== undefined);
+  return changes.length > 0 && left.every(({ existed }) => !existed) && 2 * left.length <= files.length;
+}
 
 /** Linux can limit a process that is already running. */
 function limitRunning(trial: Trial): boolean {

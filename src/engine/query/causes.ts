@@ -21,7 +21,11 @@ export function worstFirst(findings: readonly Finding[]): Finding[] {
   const kind = ({ check }: Finding): number =>
     LOSSES.includes(check) ? 0 : OF_DATA.indexOf(check) + 1 || OF_DATA.length + 1;
   const reach = ({ extent }: Finding): number => (extent ? EXTENTS.indexOf(extent) : -1);
-  return findings.toSorted((a, b) => level(a) - level(b) || kind(a) - kind(b) || reach(b) - reach(a));
+  // A write that is plainly gone tells more than a state that fits no order.
+  const loss = ({ check }: Finding): number => LOSSES.indexOf(check);
+  return findings.toSorted(
+    (a, b) => level(a) - level(b) || kind(a) - kind(b) || reach(b) - reach(a) || loss(a) - loss(b),
+  );
 }
 
 function causeOf({ check, cause = "", fault, accepted, id }: Finding): string {

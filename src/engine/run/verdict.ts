@@ -70,6 +70,11 @@ export class Outcomes {
     if (untested && outcome.untested?.verdict !== "inconclusive") outcome.untested = untested;
   }
 
+  /** Takes back the trials of a scenario that is no longer in the plan. */
+  forget(scenario: string): void {
+    for (const [key, { label }] of this.byCase) if (label.scenario === scenario) this.byCase.delete(key);
+  }
+
   where(test: (label: Outcome["label"]) => boolean = () => true): Outcome[] {
     return [...this.byCase.values()].filter(({ label }) => test(label));
   }

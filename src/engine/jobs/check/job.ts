@@ -1,15 +1,19 @@
 // A check: learns a plan, and runs it a tool at a time, the most telling first, for as long as its budget lasts.
+
 import { canonical } from "../../base/json.js";
 import { clip, count, duration, named, quote } from "../../base/quote.js";
 import { isAdvice } from "../../base/user-error.js";
 import { inParallel } from "../../base/wait.js";
 import type { Learnt, Unlearnt } from "../../explore/explorer.js";
 import { routesOf } from "../../explore/recipe.js";
-import { draftOf, scenarioOf, worthOf } from "../../explore/scenarios.js";
+import { draftOf, scenarioNameOf, scenarioOf, worthOf } from "../../explore/scenarios.js";
+import { faultNamed } from "../../faults/list.js";
 import { Skipped } from "../../model/event.js";
+import { failsRun } from "../../model/finding.js";
 import type { History } from "../../model/history.js";
 import type { ExploredTool, RunVerdict } from "../../model/summary.js";
 import { digestOf } from "../../plan/digest.js";
+import { looksReadOnly } from "../../plan/draft/names.js";
 import { storable } from "../../plan/storable.js";
 import { databasePortsOf } from "../../plan/upstream/databases.js";
 import type { Workspace } from "../../project/workspace.js";
@@ -139,13 +143,36 @@ class Check {
     const later = new Map<Learnt, Learnt | undefined>();
     await inParallel(waiting, CORES, async (one) => void later.set(one, await admit(one)));
     this.confirmed = [first, ...waiting.map((one) => later.get(one))].filter((one) => one !== undefined);
-    const learnt = planOf(this.confirmed.flatMap((one) => scenarios.get(one) ?? []));
-    writer.attach("learnt", storable(learnt.input, workspace));
-    writer.summarize({ planDigest: digestOf(learnt.plan) });
+    const publish = (): Resolved => {
+      const learnt = planOf(this.confirmed.flatMap((one) => scenarios.get(one) ?? []));
+      writer.attach("learnt", storable(learnt.input, workspace));
+      writer.summarize({ planDigest: digestOf(learnt.plan) });
+      return learnt;
+    };
+    publish();
     await Promise.all([testing, this.testOthers(testing, test)]);
 
-    const verdict = run.conclude(learnt.plan);
+    this.dropUnusable(run);
+    const verdict = run.conclude(publish().plan);
     return this.describe(explored, run) ?? verdict;
+  }
+
+  /** A scenario on which no fault of data could be judged is a guess that failed, and says nothing of the others. */
+  private dropUnusable({ tally }: PlanRun): void {
+    this.confirmed = this.confirmed.filter((one) => {
+      const name = scenarioNameOf(one.recipe);
+      const outcomes = tally.outcomes.where(({ scenario }) => scenario === name);
+      const gap = outcomes.find(({ inconclusive }) => inconclusive)?.untested;
+      const isJudged = outcomes.some(({ label, covered }) => {
+        const fault = faultNamed(label.fault);
+        return covered && fault && isOfData({ fault, variant: label.variant }, one);
+      });
+      if (!gap || isJudged || tally.findings.some((finding) => finding.scenario === name && failsRun(finding)))
+        return true;
+      tally.outcomes.forget(name);
+      this.unlearnt.push({ recipe: one.recipe, error: gap.reason });
+      return false;
+    });
   }
 
   private async testOthers(
@@ -172,8 +199,9 @@ class Check {
     const { writer, signal, budgetMs } = this.at;
     const wasTested = ({ recipe }: Learnt): boolean =>
       run.tally.outcomes
-        .where(({ scenario, fault }) => scenario === recipe.tool.name && fault !== undefined)
-        .some(({ covered }) => covered) || run.tally.findings.some(({ scenario }) => scenario === recipe.tool.name);
+        .where(({ scenario, fault }) => scenario === scenarioNameOf(recipe) && fault !== undefined)
+        .some(({ covered }) => covered) ||
+      run.tally.findings.some((finding) => finding.scenario === scenarioNameOf(recipe) && failsRun(finding));
     const explored: ExploredTool[] = [
       ...this.confirmed.map((one) => ({
         tool: named(one.recipe.tool.name),
@@ -211,8 +239,11 @@ class Check {
       ],
     });
     const hasWriter = this.confirmed.some((one) => one.effect && wasTested(one));
-    if (run.tally.findings.some(({ level, accepted }) => level === "error" && accepted === undefined)) return undefined;
-    if (tested > 0 && (hasWriter || !refusal)) return undefined;
+    if (run.tally.findings.some(failsRun)) return undefined;
+    // Readers alone earn a pass only where no tool that may write was missed.
+    const missedWriter =
+      this.unlearnt.some(({ recipe }) => !looksReadOnly(recipe.tool)) || this.confirmed.some(({ effect }) => effect);
+    if (tested > 0 && (hasWriter || !(refusal || missedWriter))) return undefined;
     writer.summarize({ reason: writer.text(whyNothingWasTested(history, this.unlearnt.length, signal.aborted)) });
     return "inconclusive";
   }

@@ -1,8 +1,10 @@
 // A plan with `"scenarios": "auto"`. What it learns is an ordinary plan, so its run is one too.
+
 import { objectOf } from "../../base/json.js";
 import { duration } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
 import { scratchPathsOf } from "../../explore/scratch-paths.js";
+import { failsRun } from "../../model/finding.js";
 import { isContained } from "../../plan/containment.js";
 import { digestOf } from "../../plan/digest.js";
 import { variablesOf } from "../../plan/launch.js";
@@ -89,9 +91,7 @@ async function surveyJob({ input, plan }: Resolved, workspace: Workspace): Promi
         reason: `Only a survey was run, since ${whyUncontained(plan)}. The drafted plan calls its tools, and needs an approval of its own.`,
         drafted: true,
       });
-      return tally.findings.some(({ level, accepted }) => level === "error" && accepted === undefined)
-        ? "fail"
-        : "inconclusive";
+      return tally.findings.some(failsRun) ? "fail" : "inconclusive";
     },
   });
 }
