@@ -10,6 +10,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { inParallel, until } from "../dist/src/engine/base/wait.js";
 import { FAULT_NAMES } from "../dist/src/engine/model/plan.js";
+import { draftScenarios } from "../dist/src/engine/plan/draft/draft.js";
 import { freePort, isListening } from "../dist/src/engine/process/ports.js";
 import { Workspace } from "../dist/src/engine/project/workspace.js";
 import { inspect } from "../dist/src/tools/inspect.js";
@@ -196,6 +197,17 @@ const LINES = {
       ...(await medians(101, storeOf(1_000_000), storeOf(100_000))),
       "≤ 1.5×",
     );
+  },
+  async draft() {
+    const draft = (amount) => {
+      const tools = Array.from({ length: amount }, (_, at) => {
+        const [verb, thing] = [["create", "get", "update", "list"][at % 4], `thing${at >> 2}`];
+        const required = { create: ["title"], get: [`${thing}Id`], update: [`${thing}Id`, "title"] }[verb];
+        return { name: `${verb}_project_${thing}`, inputSchema: { type: "object", required } };
+      });
+      return () => timed(async () => draftScenarios(tools));
+    };
+    row("Drafting for 1,000 tools, against 100", ...(await medians(11, draft(1000), draft(100))), "≤ 11×");
   },
   async state() {
     const run = (megabytes, flags = []) => {

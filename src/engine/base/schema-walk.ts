@@ -1,5 +1,5 @@
 // Reads into a target's JSON Schema. Any part of one may be malformed, and its references may loop.
-import { arrayOf, isObject, type JsonObject, objectOf } from "./json.js";
+import { arrayOf, isContainer, isObject, type JsonObject, objectOf } from "./json.js";
 
 const MOST_HOPS = 64;
 
@@ -84,7 +84,9 @@ export class SchemaNode {
   }
 
   get required(): string[] {
-    return arrayOf(this.withoutNull().rules.required).map(String);
+    return arrayOf(this.withoutNull().rules.required)
+      .filter((name) => !isContainer(name))
+      .map(String);
   }
 
   /** The types that it allows in any branch, but for null. */

@@ -5,6 +5,8 @@ import { FAULT_NAMES, MODEL_NAMES } from "../model/plan.js";
 import { EFFECTS } from "../model/upstream.js";
 
 export const PLAN_VERSION = 1;
+export const MOST_SCENARIOS = 500;
+export const MOST_NAME_LENGTH = 120;
 
 const text = z.string().min(1);
 const strings = z.record(z.string());
@@ -87,7 +89,7 @@ const expect = z
 
 export const scenarioSchema = z
   .object({
-    name: text.max(120).optional(),
+    name: text.max(MOST_NAME_LENGTH).optional(),
     files: strings.optional().describe("Path to content, written into {{dir}} before the target starts"),
     setup: z.array(toolCall).max(200).optional(),
     call: toolCall.describe("The call under test. Put {{token}} in text that it stores"),
@@ -129,7 +131,7 @@ const upstream = z
 export const planSchema = z
   .object({
     target,
-    scenarios: z.array(scenarioSchema).max(500).optional().describe("None: a survey, which calls no tool"),
+    scenarios: z.array(scenarioSchema).max(MOST_SCENARIOS).optional().describe("None: a survey, which calls no tool"),
     upstream: upstream
       .optional()
       .describe("For a server that wraps an API. {}: an offline stand-in answers its HTTP; {{upstream}} is its URL"),

@@ -110,12 +110,17 @@ export function refuseInlineSecrets(plan: PlanInput): void {
   refuseSecrets(secretsOfTarget(plan.target, asWritten, evidentSecretsIn), plan);
 }
 
+/** The kind of the first thing in `written` that is shaped like a credential. */
+export function credentialShapeIn(written: unknown): string | undefined {
+  return stringsIn(written)
+    .flatMap((text) => findShapes(fillText(text, () => HOLE)))
+    .find(({ value }) => !value.includes(HOLE))?.shape.name;
+}
+
 /** Refuses if there are `named` secrets in a target, or anything in `written` is shaped like a credential. */
 export function refuseSecrets(named: readonly Secret[], written: unknown): void {
-  const shaped = stringsIn(written)
-    .flatMap((text) => findShapes(fillText(text, () => HOLE)))
-    .find(({ value }) => !value.includes(HOLE));
-  const place = named[0] ? `for ${visible(named[0].name)}` : shaped && `(${shaped.shape.name})`;
+  const shape = credentialShapeIn(written);
+  const place = named[0] ? `for ${visible(named[0].name)}` : shape && `(${shape})`;
   if (!place) return;
   throw new UserError(
     `The plan holds a literal credential ${place}. Plans are stored, so write \${NAME} in its place ` +

@@ -4,17 +4,17 @@ import { objectOf, stringifyJson } from "../../engine/base/json.js";
 import { visible } from "../../engine/base/quote.js";
 import { UserError } from "../../engine/base/user-error.js";
 import type { ToolInfo } from "../../engine/model/mcp.js";
-import { type Draft, draftScenarios } from "../../engine/plan/draft/draft.js";
+import { draftScenarios } from "../../engine/plan/draft/draft.js";
 import { planOfRun, storedTools, summaryOf } from "../../engine/query/run.js";
 import { exploredIn, findingsOf, resultOf, resultReply, showFinding } from "../result.js";
 import { exploredLines, findingLines, stateLines, toolLine } from "../result-text.js";
 import { trialRow } from "./trial.js";
 import { type Listing, rowsOf, type Subject } from "./view.js";
 
-/** The scenarios drafted from the tool list that a run saw. */
-export function draftsOf(store: Store, run: RunRow): Draft[] {
+/** The tool list that a run saw, to draft from. */
+export function toolsSeenBy(store: Store, run: RunRow): ToolInfo[] {
   const { tools } = objectOf(store.runs.attachment(run.id, "contract"));
-  if (tools) return draftScenarios(tools as ToolInfo[]);
+  if (tools) return tools as ToolInfo[];
   throw new UserError(
     `${run.id} has no tool list: it is still running, its target did not start, or it keeps only hashes. Run a survey first.`,
   );
@@ -56,7 +56,7 @@ export const runSubject: Subject = (id, context) => {
         data: { target: objectOf(run.plan).target, next: DRAFT_ADVICE },
         text: `${DRAFT_ADVICE}\nTarget: ${visible(stringifyJson(objectOf(run.plan).target))}`,
       }),
-      rows: rowsOf(draftsOf(store, run), ({ scenario, guessed }) =>
+      rows: rowsOf(draftScenarios(toolsSeenBy(store, run)), ({ scenario, guessed }) =>
         [stringifyJson(scenario), ...guessed.map((guess) => `  guessed: ${guess}`)].join("\n"),
       ),
       empty: "The target has no tools.",

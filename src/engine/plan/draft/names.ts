@@ -40,5 +40,6 @@ export function nounsOf(name: string): string[] {
 
 export const isPath = (name: string): boolean =>
   /^(path|file|filename|filepath|dir|directory|folder|source|destination|src|dest)$/.test(nounsOf(name).at(-1) ?? "");
+export const isId = (name: string): boolean => /^(id|uuid)$/.test(nounsOf(name).at(-1) ?? "");
 export const isIdentifier = (name: string): boolean =>
   /^(id|uuid|name|key|title|slug)$/.test(nounsOf(name).at(-1) ?? "");
