@@ -162,7 +162,7 @@ export const BROKEN = [
     ADD_NOTE,
     { HABITS: "one-attempt" },
   ],
-  ["warning slow-start", { BUG: "slow-start" }, []],
+  ["warning slow-start", { BUG: "slow-start" }, [], ADD, {}, { slowStartMs: 1000 }],
 ].map(([finding, env, faults, scenario = ADD, repaired = {}, limits = {}]) => {
   const upstream = env.HABITS && {};
   const [broken, twin] = [env, repaired].map((own) =>

@@ -5,7 +5,7 @@ import { defineCheck } from "./check.js";
 export const outlivesClient = defineCheck({
   name: "outlives-client",
   summary:
-    "It, or a child of it, is still running 5 s after its client has gone. A warning, with no such wait, while a request of its own is pending.",
+    "It, or a child of it, is still running 5 s (`limits.exitMs`) after its client has gone, less the time that it waited for a core. A warning, with no such wait, while a request of its own is pending.",
   namesFault: true,
   find({ history, baseline }) {
     return eventsOf(history, "linger")
@@ -28,7 +28,7 @@ export const outlivesClient = defineCheck({
           expected: "It exits, with its children, when its input closes.",
           observed: `Still running after ${duration(linger.ms)}: ${linger.processes.slice(0, 5).map(named).join(", ")}.`,
           basis: "Practice: a host that is killed sends no signal, so each session leaves an orphan.",
-          fix: "On the end of stdin, clear timers, end children and pending requests, and exit.",
+          fix: "On the end of stdin, clear timers, end children and pending requests, and exit. If it needs longer, raise limits.exitMs.",
           events: [...left.slice(-2), linger].map(({ seq }) => seq),
         };
       });

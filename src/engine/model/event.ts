@@ -51,7 +51,8 @@ export type ExitEvent = { kind: "exit"; code: number | null; signal: string | nu
 /** What is seen of one session: one process or connection. */
 export type WireEvent =
   | StartEvent
-  | { kind: "ready"; ms: number; protocol: string }
+  /** `limitMs`: the plan's own limit for a slow start. `busyMs`: of a start over the limit, what a busy machine cost it. */
+  | { kind: "ready"; ms: number; protocol: string; limitMs?: number; busyMs?: number }
   | SentEvent
   | { kind: "garbage"; text: string }
   | (ReceivedEvent & { dropped?: boolean; batched?: boolean })

@@ -171,3 +171,6 @@ export interface Plan {
   /** With `confine`: what this system can do for it. It is no part of the digest. */
   containment?: Containment;
 }
+
+/** The default of `limits.slowStartMs`. */
+export const SLOW_START_MS = 3000;

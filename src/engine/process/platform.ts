@@ -12,6 +12,8 @@ export interface Platform {
   shell: "sh" | "cmd";
   /** Where the list of processes comes from. Only `darwin-ps` is a `ps` that shows their environments. */
   processList: "proc" | "darwin-ps" | "ps" | "powershell";
+  /** Whether /proc may tell how long each thread has waited for a core. */
+  threadTimes: boolean;
   pathSeparator: string;
   /** Whose custom says where programs keep a user's settings. */
   userFolders: "xdg" | "macos" | "windows";
@@ -43,6 +45,7 @@ export function platformOf(
     signals: !isWindows,
     shell: isWindows ? "cmd" : "sh",
     processList: PROCESS_LISTS[system] ?? "ps",
+    threadTimes: system === "linux",
     pathSeparator: isWindows ? "\\" : "/",
     userFolders: isWindows ? "windows" : system === "darwin" ? "macos" : "xdg",
     tool(name) {

@@ -2,6 +2,8 @@ import { named, visible } from "../base/quote.js";
 import { until, within } from "../base/wait.js";
 import { type Action, Inconclusive } from "../model/event.js";
 import { isModern, LATEST_LEGACY, type ServerInfo } from "../model/mcp.js";
+import { SLOW_START_MS } from "../model/plan.js";
+import { endsInOwnTime, StartTimer } from "../process/own-time.js";
 import type { Command, ProcessTree } from "../process/process-tree.js";
 import { type Dialect, handshake, NoHandshake, Redial } from "./handshake.js";
 import { SseLink } from "./http/sse-link.js";
@@ -30,6 +32,7 @@ export interface SessionOptions extends PeerOptions, LaunchOptions {
   ifUnable?: "skipped" | "inconclusive";
   /** How long a process may stay after its client has gone. */
   exitMs: number;
+  slowStartMs?: number;
 }
 
 /** One life of a target, or one connection to it, from the start to the last process. Its owner calls `destroy`. */
@@ -73,10 +76,10 @@ export class Session {
 
   /** Throws `NoHandshake` with the exit code and the end of stderr, or `Redial`. */
   async open(): Promise<ServerInfo> {
-    const { command, endpoint, dialect, startMs } = this.options;
-    const began = performance.now();
+    const { command, endpoint, dialect, startMs, slowStartMs } = this.options;
     const line = command && [command.command, ...command.args].join(" ");
     this.peer.record({ kind: "start", command: line, url: endpoint?.url.href });
+    const timer = new StartTimer(() => this.tree);
     try {
       if (command) {
         await checkStartable(command, this.options);
@@ -94,8 +97,12 @@ export class Session {
       }
     } catch (error) {
       throw error instanceof NoHandshake ? await this.diagnose(error) : error;
+    } finally {
+      timer.stop();
     }
-    this.peer.record({ kind: "ready", ms: Math.round(performance.now() - began), protocol: this.serverInfo.protocol });
+    const times = timer.read(slowStartMs ?? SLOW_START_MS);
+    const limit = slowStartMs === undefined ? {} : { limitMs: slowStartMs };
+    this.peer.record({ kind: "ready", ...times, protocol: this.serverInfo.protocol, ...limit });
     await this.tree?.noteChildren();
     return this.serverInfo;
   }
@@ -171,11 +178,12 @@ export class Session {
     else await peer.link?.close();
     const ownRequestPending = peer.ignored.size > 0;
     const ms = briefly || ownRequestPending ? BRIEF_MS : this.options.exitMs;
-    if (tree && !(pipes && (await tree.ended(ms, this.options.signal)))) {
+    const { signal } = this.options;
+    if (tree && !(pipes && (await (briefly ? tree.ended(ms, signal) : endsInOwnTime(tree, ms, signal))))) {
       const processes = await tree.running();
       if (pipes && !briefly) peer.record({ kind: "linger", ms, processes, ownRequestPending });
       tree.signalAll("SIGTERM");
-      await tree.ended(pipes ? BRIEF_MS : this.options.exitMs, this.options.signal);
+      await tree.ended(pipes ? BRIEF_MS : this.options.exitMs, signal);
     } else if (tree && !briefly) await this.noteUnseen(tree, ms);
     await this.destroy();
   }

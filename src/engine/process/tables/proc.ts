@@ -36,6 +36,25 @@ export function parentsOfZombiesInProc(): number[] {
   return pids.map(statOf).flatMap(({ fields: [state, parent] }) => (state === "Z" ? Number(parent) : []));
 }
 
+/** What a thread has spent since it began: on a core, and ready to run but waiting for one. */
+export interface ThreadTimes {
+  id: string;
+  ranMs: number;
+  waitedMs: number;
+}
+
+/** Empty where the process has ended, or the kernel keeps no such times. */
+export function threadTimesInProc(pid: number): ThreadTimes[] {
+  try {
+    return readdirSync(`/proc/${pid}/task`).flatMap((id) => {
+      const [ran = 0, waited = 0] = readProc(String(pid), `task/${id}/schedstat`).split(" ").map(Number);
+      return ran > 0 ? { id, ranMs: ran / 1e6, waitedMs: waited / 1e6 } : [];
+    });
+  } catch {
+    return [];
+  }
+}
+
 /** `undefined` where /proc is not mounted. */
 export function fromProc(): ProcessInfo[] | undefined {
   ownStart ??= Number(statOf("self").fields[19]);
