@@ -207,6 +207,7 @@ describe.concurrent("findings over time", () => {
     expect(await verify({ BUG: "crash-on-cancel" })).toBe(3);
     expect(await verify({ STORE: "failing-late" })).toBe(3);
     expect(await verify({})).toBe(0);
+    project.installShakedown();
     expect(
       (await launch(process.execPath, ["--test", made.json.test], { cwd: project.root, env: project.env }).ended).code,
     ).toBe(0);

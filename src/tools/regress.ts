@@ -3,6 +3,7 @@ import type { RunRow } from "../../store/runs.js";
 import { isAdvice, UserError } from "../engine/base/user-error.js";
 import { findCase } from "../engine/jobs/case.js";
 import { loadPlanned } from "../engine/jobs/load.js";
+import { RUNNERS } from "../engine/jobs/regression/test-file.js";
 import { writeRegression } from "../engine/jobs/regression/write.js";
 import { originalOf } from "../engine/plan/storable.js";
 import { approvalOf, decide } from "../engine/run/approval.js";
@@ -29,7 +30,7 @@ export const regress = defineTool({
     .object({
       finding: z.string().min(1).describe("Of a plan, a command or minimize"),
       out: z.string().min(1).optional().describe("A folder in the project. Default test/shakedown"),
-      runner: z.enum(["vitest", "node:test"]).optional(),
+      runner: z.enum(RUNNERS).optional(),
       waitMs: waitMsSchema,
     })
     .strict(),
@@ -60,7 +61,10 @@ export const regress = defineTool({
         ? "its plan has changed since it ran, or was not approved here"
         : "it acts on real data";
       throw new NotApproved(
-        `Wrote ${file} and ${test}. It needs an approval of its own, because ${why}. ${error.message} Then: ${callText(context, "verify", { file })}`,
+        [
+          `Wrote ${file} and ${test}. It needs an approval of its own, because ${why}. ${error.message} Then: ${callText(context, "verify", { file })}`,
+          ...advice,
+        ].join("\n"),
       );
     }
   },

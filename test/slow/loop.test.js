@@ -1,5 +1,5 @@
 // The whole loop on published servers, through real clients.
-import { mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe } from "vitest";
 import { found } from "../support/plans.js";
@@ -65,8 +65,7 @@ test("a kill finding becomes a regression that follows the config entry's server
     rmSync(project.path("server.js"), { force: true });
     if (version) symlinkSync(published(`memory-${version}`), project.path("server.js"));
   };
-  mkdirSync(project.path("node_modules"));
-  symlinkSync(ROOT, project.path("node_modules/mcp-shakedown"));
+  project.installShakedown();
   symlinkSync(join(ROOT, "node_modules/vitest"), project.path("node_modules/vitest"));
   const vitest = () =>
     launch(process.execPath, [join(ROOT, "node_modules/vitest/vitest.mjs"), "run"], {

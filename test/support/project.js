@@ -8,6 +8,7 @@ import {
   readFileSync,
   realpathSync,
   rmSync,
+  symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
@@ -100,6 +101,13 @@ export class Project {
 
   read(name) {
     return existsSync(this.path(name)) ? readFileSync(this.path(name), "utf8") : "";
+  }
+
+  /** Makes this package the project's dependency, as npm would. */
+  installShakedown() {
+    mkdirSync(this.path("node_modules/.bin"), { recursive: true });
+    symlinkSync(ROOT, this.path("node_modules/mcp-shakedown"));
+    symlinkSync(CLI, this.path("node_modules/.bin/shakedown"));
   }
 
   /** Runs when the test ends. */

@@ -10,7 +10,7 @@ export function defineRegressions(define: Define): void {
     ),
   )
     .option("--out <dir>", "where to write them (default: test/shakedown)")
-    .option("--runner <vitest|node:test>", "the test's runner (default: vitest, unless the project uses node --test)");
+    .option("--runner <vitest|node:test|pytest>", "the test's runner (default: the project's own, or else vitest)");
   withApproval(
     define(
       "verify <file...>",

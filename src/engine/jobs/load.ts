@@ -33,7 +33,8 @@ function fileOf({ root }: Workspace, path: string): string {
 }
 
 function readObject({ root }: Workspace, file: string): JsonObject {
-  if (/\.test\.mjs$/.test(file)) throw new UserError(`${file} is a regression's test. Name the .json file beside it.`);
+  if (/\.test\.mjs$|shakedown\/test_\w+\.py$/.test(file))
+    throw new UserError(`${file} is a regression's test. Name the .json file beside it.`);
   if (/^f_\w{8}$/.test(file))
     throw new UserError(`${file} is a finding. Make a regression of it with regress, and name that file.`);
   if (/\.([cm]?[jt]s|py|sh|rb|jar|exe)$/.test(file)) {

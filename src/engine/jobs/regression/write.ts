@@ -17,7 +17,11 @@ import { insideProject } from "../../project/files.js";
 import type { Workspace } from "../../project/workspace.js";
 import type { Planned } from "../../run/planned.js";
 import { loadPlanned, pathFromRoot } from "../load.js";
-import { isInstalled, type Runner, runnerOf, testFileText } from "./test-file.js";
+import { jsTest } from "./js-test.js";
+import { firstTestFolder, isCollected } from "./pytest-config.js";
+import { pythonTest } from "./python-test.js";
+import { runnerOf } from "./runner.js";
+import type { Runner, TestFile } from "./test-file.js";
 
 export const DEFAULT_FOLDER = "test/shakedown";
 
@@ -38,49 +42,43 @@ function isSame(existing: string, text: string): boolean {
   return existing === text || (isObject(a) && isObject(b) && run(a) === run(b));
 }
 
+/** Regressions stay together. Only the first goes elsewhere, where pytest would not find it. */
+function defaultFolder(root: string, runner: Runner): string {
+  const usual = join(root, DEFAULT_FOLDER);
+  const tests = runner === "pytest" && !existsSync(usual) && !isCollected(root, usual) && firstTestFolder(root);
+  return tests ? join(tests, "shakedown") : DEFAULT_FOLDER;
+}
+
 /** Writes a regression and its test. It never overwrites a file that differs: the name gets a suffix instead. */
 export async function writeRegression(
   workspace: Workspace,
   given: JsonObject,
   title: string,
-  out: string = DEFAULT_FOLDER,
-  runner?: Runner,
+  chosenFolder?: string,
+  chosenRunner?: Runner,
 ): Promise<Written> {
   const { root } = workspace;
+  const { run, shell } = objectOf(given.command);
+  const command = stringsIn([run, shell]).join(" ");
+  const runner = chosenRunner ?? runnerOf(root, insideProject(workspace, chosenFolder ?? DEFAULT_FOLDER), command);
+  const language = runner === "pytest" ? pythonTest : jsTest;
+  const out = chosenFolder ?? defaultFolder(root, runner);
   const folder = insideProject(workspace, out);
   const regression = storable(given, workspace);
   const json = `${stringifyJson(regression, null, 2)}\n`;
   const { digest } = await loadPlanned(objectOf(parseExactJson(json)), workspace);
-  const { run, shell } = objectOf(regression.command);
-  const chosen = runner ?? runnerOf(root, stringsIn([run, shell]).join(" "));
   const { config } = objectOf(regression.target);
-  const advice = [
-    typeof config === "string" &&
-      config.startsWith("~") &&
-      `The target is an entry in ${config}, which others and CI do not have. Move it into the project's config before you commit the test.`,
-    chosen === "vitest" &&
-      !isInstalled("vitest", folder) &&
-      "The test needs vitest, which this project lacks. Install it, or choose the runner node:test.",
-    !isInstalled("mcp-shakedown", folder) &&
-      "Shakedown is not installed in this project, so the test imports it by a path that others will not have.",
-    ...vaultAdvice(regression),
-  ].filter((line) => typeof line === "string");
   const slug = title
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, "-")
     .replace(/^-|-$/g, "")
     .slice(0, 80);
   for (const name of [slug, `${slug}-${digest.slice(0, 8)}`, `${slug}-${sha256(String(Date.now())).slice(0, 8)}`]) {
-    const test = testFileText({
-      root,
-      folder,
-      regression: `${name}.json`,
-      title,
-      digest,
-      runner: chosen,
-      mayNest: regression.command !== undefined,
-    });
-    const files = [[join(folder, `${name}.json`), json] as const, [join(folder, `${name}.test.mjs`), test] as const];
+    const test: TestFile = { root, folder, name, title, digest, runner, mayNest: regression.command !== undefined };
+    const files = [
+      [join(folder, `${name}.json`), json],
+      [join(folder, language.fileName(name)), language.text(test)],
+    ] as const;
     try {
       if (files.some(([path, text]) => existsSync(path) && !isSame(readFileSync(path, "utf8"), text))) continue;
       mkdirSync(folder, { recursive: true });
@@ -91,6 +89,13 @@ export async function writeRegression(
       );
     }
     const [file = "", testPath = ""] = files.map(([path]) => pathFromRoot(workspace, path));
+    const advice = [
+      typeof config === "string" &&
+        config.startsWith("~") &&
+        `The target is an entry in ${config}, which others and CI do not have. Move it into the project's config before you commit the test.`,
+      ...language.advice(test, workspace.environment),
+      ...vaultAdvice(regression),
+    ].filter((line) => typeof line === "string");
     return { planned: await loadPlanned({ file }, workspace), file, test: testPath, advice };
   }
   throw new UserError(
