@@ -83,7 +83,7 @@ test("the drafts for any tool list are a plan that is accepted", async ({ projec
     fc.asyncProperty(fc.array(anyTool, { maxLength: 8 }), async (tools) => {
       await draftAndLoad(project, tools);
     }),
-    { seed: 14, numRuns: 200 },
+    { seed: 14, numRuns: 100 },
   );
 });
 

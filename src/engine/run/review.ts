@@ -67,7 +67,8 @@ export function reviewOf(plan: Plan, context: ReviewContext): string {
   const code = new CodeRedactor(redactor, use.commands, scripts);
   const shown = shownPlan(plan, runnable, redactor, code);
   const contents = new FileContents();
-  const scenarios = shown.scenarios.flatMap((scenario) => ["", ...scenarioLines(shown, scenario, contents)]);
+  const whole = { faultTrials: faultTrialsOf(shown), hasTrialName: usesTrialName(shown) };
+  const scenarios = shown.scenarios.flatMap((scenario) => ["", ...scenarioLines(shown, scenario, contents, whole)]);
   const madeUp = isOffline(plan) ? madeUpCredentials(plan, context.variables) : undefined;
   const variables = context.variables.with(madeUp?.environment ?? {});
   const survey = ["", SURVEY_LINE];
@@ -205,9 +206,15 @@ function fileLines(plan: Plan, scenario: Scenario, contents: FileContents): stri
   ]);
 }
 
-function scenarioLines(plan: Plan, scenario: Scenario, contents: FileContents): string[] {
+/** What is worked out from every scenario, and so only once. */
+interface WholePlan {
+  faultTrials: ReturnType<typeof faultTrialsOf>;
+  hasTrialName: boolean;
+}
+
+function scenarioLines(plan: Plan, scenario: Scenario, contents: FileContents, whole: WholePlan): string[] {
   const { repeat, retries } = plan.limits;
-  const faults = faultTrialsOf(plan).filter((trial) => trial.scenario === scenario && !isBarred(trial.fault, plan));
+  const faults = whole.faultTrials.filter((trial) => trial.scenario === scenario && !isBarred(trial.fault, plan));
   const isolated = isIsolated(plan);
   // On real data, a loss is followed by one more call.
   const probeCall = isolated ? 0 : 1;
@@ -216,7 +223,7 @@ function scenarioLines(plan: Plan, scenario: Scenario, contents: FileContents): 
     faults.reduce((sum, one) => sum + each(one.fault) * mostTrialsOf(one, isolated) * aimsOf(one.fault, isolated), 0);
   const inFaults = total((fault) => fault.sends({ retries, isolated }) + (fault.state ? probeCall : 0));
   const varied = isolated ? MOST_VARIED : 0;
-  const isolation = isolated && usesTrialName(plan) ? ISOLATION_CONTROL : { trials: 0, calls: 0 };
+  const isolation = isolated && whole.hasTrialName ? ISOLATION_CONTROL : { trials: 0, calls: 0 };
   const traced = isolated && faults.some(({ fault }) => fault.traced) ? TRACED_CONTROLS : { trials: 0, calls: 0 };
   const resumed = isolated && scenario.setup.length > 0 ? RESUMED_CONTROL : { trials: 0, calls: 0 };
   const pairs = faults.filter(({ fault, variant }) => isolated && caseOf(fault, variant)?.tool === "alongside");
