@@ -205,7 +205,10 @@ const LINES = {
         const required = { create: ["title"], get: [`${thing}Id`], update: [`${thing}Id`, "title"] }[verb];
         return { name: `${verb}_project_${thing}`, inputSchema: { type: "object", required } };
       });
-      return () => timed(async () => draftScenarios(tools));
+      // Equal work in each timing, or the shorter one would escape the scheduler and the collector.
+      const rounds = 1000 / amount;
+      return async () =>
+        (await timed(async () => Array.from({ length: rounds }, () => draftScenarios(tools)))) / rounds;
     };
     row("Drafting for 1,000 tools, against 100", ...(await medians(11, draft(1000), draft(100))), "≤ 11×");
   },
