@@ -17,6 +17,14 @@ export function howToApprove({ digest, source }: Pick<Planned, "digest" | "sourc
   return `${review} to the user, then call ${callText(context, "approve", { digest, plan: file && { file } })}.`;
 }
 
+/** Where there is no plan file to review, the review comes with the refusal. Any other error is left as it is. */
+export function withReview(error: unknown, shown: { digest: string; review: string }, context: Context): unknown {
+  if (!(error instanceof NotApproved) || (context.ask && !context.granted)) return error;
+  return new NotApproved(
+    `${shown.review}\n\nThis is not approved. Nothing was run. Add --approve ${shown.digest}, or --yes.`,
+  );
+}
+
 /** It works in any folder, and with none of the server's own settings. */
 export function terminalApproval(digest: string, { workspace }: Context): string {
   const { root } = workspace;

@@ -12,7 +12,7 @@ export type ShownFinding = Pick<Finding, "id" | "check" | "level" | "scenario" |
     /** Where more than one showed it: every fault that did. */
     faults?: string[];
     /** The other findings with this cause. In a check's result they are listed only here. */
-    also?: Array<Pick<Finding, "id" | "check" | "scenario" | "fault">>;
+    also?: Array<Pick<Finding, "id" | "level" | "check" | "scenario" | "fault">>;
     /** The finding in whose `also` this one is. */
     sameAs?: string;
     rate?: string;

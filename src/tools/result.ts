@@ -48,7 +48,7 @@ function shownByCause(findings: readonly Finding[], once: boolean): ShownFinding
     const [first, ...others] = groups.find((group) => group.includes(finding)) ?? [];
     const shown = showFinding(finding, 3);
     if (first !== finding) return once ? [] : [{ ...shown, sameAs: first?.id }];
-    const also = others.map(({ id, check, scenario, fault }) => ({ id, check, scenario, fault }));
+    const also = others.map(({ id, level, check, scenario, fault }) => ({ id, level, check, scenario, fault }));
     return [also.length > 0 ? { ...shown, also } : shown];
   });
 }

@@ -1,6 +1,6 @@
 import { Option } from "commander";
 import type { Define } from "../define.js";
-import { integer, reportOption, withApproval, withPlan, withRemote, withTarget } from "../options.js";
+import { collect, integer, reportOption, withApproval, withPlan, withRemote, withTarget } from "../options.js";
 
 export function defineTesting(define: Define): void {
   const check = define(
@@ -15,6 +15,7 @@ export function defineTesting(define: Define): void {
   )
     .option("--out <file>", "write the plan that it learns")
     .option("--budget <seconds>", "the time for the whole check (default: 120)", integer)
+    .option("--fault <name>", "only this fault (repeatable)", collect)
     .option("--timeout-ms <ms>", "the limit for each answer", integer)
     .option("--seed <n>", "the seed", integer)
     .addOption(reportOption());

@@ -8,7 +8,7 @@ import { nounsOf } from "../plan/draft/names.js";
 import { escapePlaceholders } from "../plan/placeholders.js";
 
 /** Each problem of a Zod error, in either major version. */
-const ISSUE = /"expected":\s*"(\w+)"[^{}]*?"path":\s*(\[[^\]]*\])/g;
+const ISSUE = /"(?:expected|options|values)":\s*(?:"('?[\w-]+)[^"]*"|\[\s*("[\w-]+))[^{}]*?"path":\s*(\[[^\]]*\])/g;
 const MARK = "marked-answer7";
 const BY_TYPE: Record<string, unknown> = { string: MARK, number: 7, integer: 7, boolean: false, array: [], object: {} };
 const LISTS = ["items", "results", "values", "records", "entries", "rows", "list", "hits"];
@@ -16,6 +16,8 @@ const ENVELOPES = ["data", "result", "value", "response"];
 
 function withValueAt(value: unknown, [key, ...rest]: ReadonlyArray<string | number>, type: string): unknown {
   if (key === undefined) {
+    // One of an enum's values, behind its opening quote.
+    if (/^['"]/.test(type)) return type.slice(1);
     if (type === "object" && Array.isArray(value)) return value[0] ?? {};
     return type === "array" && isObject(value) ? [value] : (BY_TYPE[type] ?? MARK);
   }
@@ -56,8 +58,8 @@ export function routesToTry(request: ApiExchange, tool: ToolInfo, error: string)
   const written = parseJson(request.answer ?? "");
   if (!isContainer(written) || request.endpoint.split(" ").length > 2) return [];
   const answer: unknown = mapStrings(written, (text) => escapePlaceholders(text).replace(TOKEN, "{{token}}"));
-  const issues = [...error.replaceAll('\\"', '"').matchAll(ISSUE)].map(([, type = "", path = ""]) => ({
-    type,
+  const issues = [...error.replaceAll('\\"', '"').matchAll(ISSUE)].map(([, type, choice = "", path = ""]) => ({
+    type: type ?? choice,
     path: parseJson(path) as string[],
   }));
   const missing = /^(?:KeyError: )?'(\w+)'$|KeyError\W+(\w+)/

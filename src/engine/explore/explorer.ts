@@ -1,10 +1,10 @@
 // Learns, by calling them in one process, how each of a server's tools is called and what it does.
 import { isObject } from "../base/json.js";
 import { hint, type ToolInfo } from "../model/mcp.js";
-import { looksReadOnly, verbOf, wordsOfName } from "../plan/draft/names.js";
+import { isDestructive, isOpening, looksReadOnly, verbOf } from "../plan/draft/names.js";
 import { valuesListedIn } from "./hints.js";
 import { type Effect, effectOf, showsChange, writesToApi } from "./observe.js";
-import { type Offer, offersOf } from "./offers.js";
+import { isIdName, type Offer, offersOf } from "./offers.js";
 import { OutOfBudget, type Prober, type Reply } from "./prober.js";
 import { type Recipe, setupOf } from "./recipe.js";
 import { type Attempt, carriesToken, type Knowledge, Search } from "./search.js";
@@ -33,20 +33,19 @@ export interface Unlearnt {
 export interface Exploration {
   learnt: Learnt[];
   unlearnt: Unlearnt[];
+  /** They succeed and nothing shows why, so they may set up what another tool needs. */
+  unseen: Recipe[];
 }
 
 const UNSEEN = "It succeeds, and no reader, file or request shows what it changes. Add an observe.";
 const UNREACHED = "The budget for exploring ran out.";
 
-const isDestructive = ({ name }: ToolInfo): boolean =>
-  wordsOfName(name).some((word) =>
-    /^(delete|remove|clear|drop|reset|forget|purge|archive|logout|close|stop)$/.test(word),
-  );
-
 /** What is there at the start is read first, what makes things comes before what needs them, and what destroys comes last. */
 function rankOf(tool: ToolInfo, search: Search): number {
   const { values } = search.firstGuess({ offers: [] });
   if (looksReadOnly(tool)) return values.length === 0 ? 0 : 4;
+  if (isOpening(tool) && !isDestructive(tool) && values.length < 2 && !values.some(([{ name }]) => isIdName(name)))
+    return 0.5;
   return isDestructive(tool) ? 5 : verbOf(tool.name) === "creates" ? 1 : verbOf(tool.name) ? 3 : 2;
 }
 
@@ -81,7 +80,7 @@ export class Explorer {
       for (const search of writers)
         effects.set(search, await effectOf(this.recipeOf(search), this.readers(), this.prober));
     });
-    const exploration: Exploration = { learnt: [], unlearnt: [] };
+    const exploration: Exploration = { learnt: [], unlearnt: [], unseen: [] };
     for (const search of this.searches) {
       const [found, effect] = [this.found.get(search), effects.get(search)];
       const mayOnlyRead =
@@ -95,6 +94,7 @@ export class Explorer {
         });
         continue;
       }
+      if (found) exploration.unseen.push(found.recipe);
       const error = found ? (effects.has(search) ? UNSEEN : UNREACHED) : (search.furthest?.outcome.text ?? UNREACHED);
       exploration.unlearnt.push({
         recipe: (found ?? search.furthest)?.recipe ?? search.firstGuess({ offers: [] }),
@@ -130,6 +130,11 @@ export class Explorer {
     const known: Knowledge = {
       offers: this.offers,
       listed: this.listed,
+      working: () =>
+        [...this.found].map(([{ tool }, { recipe, hasEffect, outcome }]) => ({
+          recipe,
+          writes: hasEffect && !isDestructive(tool) && !writesToApi(outcome),
+        })),
       dir: this.prober.trial.dir,
       attempt: (recipe) => this.attempt(recipe),
     };

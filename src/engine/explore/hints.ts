@@ -16,7 +16,13 @@ const firstGroups = (text: string, pattern: RegExp): string[] =>
 function usable(values: readonly string[], dir: string): string[] {
   const own = values
     .map((value) => value.trim())
-    .filter((value) => value !== "" && !holdsToken(value) && !value.includes("[redacted"));
+    .filter(
+      (value) =>
+        value !== "" &&
+        !/^(not|no|the|a|an|to|be|is|in|options?)$/i.test(value) &&
+        !holdsToken(value) &&
+        !value.includes("[redacted"),
+    );
   return [...new Set(own)].slice(0, MOST_VALUES).map((value) => escapePlaceholders(value).replaceAll(dir, "{{dir}}"));
 }
 

@@ -38,9 +38,13 @@ export function filesOf(recipe: Recipe): Record<string, string> {
   return Object.fromEntries(all.flatMap(([, value]) => ("file" in value && value.file ? [value.file] : [])));
 }
 
-export const routesOf = (recipe: Recipe): Route[] => [
-  ...new Set([...setupOf(recipe), recipe].flatMap(({ routes }) => routes)),
-];
+const partsOf = ({ url }: Route, mark: string): number => url.split(mark).length;
+
+/** The narrowest first, since the first that matches answers, and `*` matches any number of segments. */
+export const routesOf = (...recipes: Recipe[]): Route[] =>
+  [...new Set(recipes.flatMap((recipe) => [...setupOf(recipe), recipe]).flatMap(({ routes }) => routes))].sort(
+    (a, b) => partsOf(b, "/") - partsOf(a, "/") || partsOf(a, "*") - partsOf(b, "*"),
+  );
 
 export interface Setting {
   setup: readonly Recipe[];

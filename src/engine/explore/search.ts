@@ -4,7 +4,7 @@ import { normalize } from "../base/mask.js";
 import { escapeRegExp } from "../base/quote.js";
 import type { ToolInfo } from "../model/mcp.js";
 import { isMadeUp } from "../oracle/upstream/advice.js";
-import { isPath, looksReadOnly } from "../plan/draft/names.js";
+import { isDestructive, isPath, looksReadOnly, verbOf } from "../plan/draft/names.js";
 import { routesToTry } from "./api-answers.js";
 import { candidatesFor, isIdempotencyKey, isProse, PLAIN_WORD } from "./candidates.js";
 import { valuesListedIn } from "./hints.js";
@@ -17,6 +17,7 @@ const MOST_ATTEMPTS = 30;
 /** A call that succeeds and changes nothing is tried in so many other ways. */
 const MOST_WITHOUT_EFFECT = 8;
 const MOST_SETUP = 5;
+const MOST_BORROWINGS = 3;
 /** An optional argument with such a name steers the call, and is nothing that it stores. */
 const STEERING =
   /cursor|page|filter|query|search|sort|order|format|encoding|cwd|version|etag|match|mode|type|branch|parent|zone|lang|model|token|secret|password/i;
@@ -32,6 +33,8 @@ export interface Knowledge {
   offers: readonly Offer[];
   /** Values that the server listed before anything was written. */
   listed: readonly string[];
+  /** Those that work, with whether each writes. */
+  working(): Array<{ recipe: Recipe; writes: boolean }>;
   dir: string;
   attempt(recipe: Recipe): Promise<Attempt>;
 }
@@ -65,15 +68,17 @@ export class Search {
 
   /** The first attempt that works, with an effect unless the tool only reads. Failing that, one that works without. */
   async run(known: Knowledge): Promise<Attempt | undefined> {
-    const queue = [this.firstGuess(known)];
+    const first = this.firstGuess(known);
+    const [opening, queue] = [[first, ...this.borrowings(first, known)], [] as Recipe[]];
     const errors = new Set<string>();
     let idle: Attempt | undefined;
     for (let left = MOST_ATTEMPTS; left > 0; ) {
-      const recipe = queue.shift();
+      const recipe = opening.shift() ?? queue.shift();
       if (!recipe) break;
       const setting = { setup: setupOf(recipe) };
       const key = canonical([setupCallsOf(setting), callOf(recipe, setting), recipe.routes]);
-      if (this.tried.has(key) || setting.setup.length > MOST_SETUP) continue;
+      // What other tools have done since may be all that the first guess lacked.
+      if ((this.tried.has(key) && recipe !== first) || setting.setup.length > MOST_SETUP) continue;
       this.tried.add(key);
       left--;
       const attempt = await known.attempt(recipe);
@@ -111,9 +116,40 @@ export class Search {
   withPlainAddress(recipe: Recipe): Recipe {
     const isAddress = ([slot, value]: Recipe["values"][number]): boolean =>
       "literal" in value && value.literal === "{{token}}" && !isProse(slot.name) && !isIdempotencyKey(slot);
+    // A folder of this machine means nothing to an API, and differs in each trial.
+    const remote = recipe.values.reduce(
+      (plain, [slot, value]) =>
+        "literal" in value && !value.file && String(value.literal).startsWith("{{dir}}/")
+          ? this.with(plain, slot, { literal: String(value.literal).slice("{{dir}}/".length) })
+          : plain,
+      recipe,
+    );
     return recipe.values
       .filter(isAddress)
-      .reduce((plain, [slot]) => this.with(plain, slot, { literal: PLAIN_WORD }), recipe);
+      .reduce((plain, [slot]) => this.with(plain, slot, { literal: PLAIN_WORD }), remote);
+  }
+
+  /**
+   * With the values that other tools work with under the same names: where a record lives, and for a tool that makes
+   * none, which record that other tool made.
+   */
+  private borrowings(guess: Recipe, known: Knowledge): Recipe[] {
+    const refers = verbOf(this.tool.name) !== "creates";
+    const borrowed = known.working().map(({ recipe: other, writes }) => {
+      const taken = guess.values.flatMap(([slot]): Array<readonly [Slot, Value]> => {
+        const [, value] = other.values.find(([{ name, type }]) => name === slot.name && type === slot.type) ?? [];
+        if (!value || other.tool === this.tool || isIdempotencyKey(slot)) return [];
+        if (!("literal" in value) || !String(value.literal).includes("{{token}}")) return [[slot, value]];
+        const isNewText = !isDestructive(this.tool) && isProse(slot.name) && !isNaming(slot.name);
+        return refers && writes && !isNewText ? [[slot, { from: other, given: String(value.literal) }]] : [];
+      });
+      return { taken, recipe: { ...guess, values: [...new Map([...guess.values, ...taken])] } };
+    });
+    return borrowed
+      .filter(({ taken }) => taken.length > 0)
+      .sort((a, b) => b.taken.length - a.taken.length)
+      .slice(0, MOST_BORROWINGS)
+      .map(({ recipe }) => recipe);
   }
 
   private quotesOnly({ recipe, outcome }: Attempt): boolean {

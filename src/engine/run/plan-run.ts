@@ -1,4 +1,6 @@
 // One run of a plan's trials, which may come in several batches: their findings, and what the run says of itself.
+
+import type { TrialLabel } from "../../../store/trials.js";
 import { sha256 } from "../base/json.js";
 import { named } from "../base/quote.js";
 import type { ServerInfo } from "../model/mcp.js";
@@ -9,6 +11,7 @@ import type { RunContext } from "../trial/run-context.js";
 import { type Accepted, readAccepted } from "./accepted.js";
 import { summarizeTool } from "./claims.js";
 import type { ControlRunner, Subject } from "./control-runner.js";
+import type { Judgement } from "./judge.js";
 import { TrialScheduler, type TrialSchedulerOptions } from "./scheduler.js";
 import { notTestedIn, statesOf } from "./summary.js";
 import { Tally } from "./tally.js";
@@ -19,11 +22,13 @@ export interface Batch
   extends Partial<
     Pick<
       TrialSchedulerOptions,
-      "wanted" | "adapt" | "controls" | "models" | "enough" | "scenarios" | "network" | "signal"
+      "wanted" | "isUrgent" | "adapt" | "controls" | "models" | "enough" | "scenarios" | "network" | "signal"
     >
   > {
+  /** Has the last word on a trial's judgement. */
+  revise?(label: TrialLabel, judgement: Judgement): Judgement;
   /** Told as each trial of a fault ends. */
-  onTrial?(): void;
+  onTrial?(label: TrialLabel): void;
 }
 
 const SURVEY = "A survey: it called no tool, so this says nothing about the server's data.";
@@ -52,7 +57,7 @@ export class PlanRun {
     return [...this.batches.keys()].find(({ serverInfo }) => serverInfo)?.serverInfo;
   }
 
-  async runTrials({ onTrial, ...batch }: Batch): Promise<void> {
+  async runTrials({ onTrial, revise, ...batch }: Batch): Promise<void> {
     const { context, writer, tally } = this;
     const scheduler: TrialScheduler = new TrialScheduler({
       ...batch,
@@ -67,13 +72,14 @@ export class PlanRun {
         const trial = writer.trial(label);
         return {
           sink: (event, json) => trial.event(event.at, event.kind, json, event),
-          end: (judgement) => {
+          end: (judged) => {
+            const judgement = revise?.(label, judged) ?? judged;
             const result = tally.add(trial.id, label, judgement);
             const checks = [...new Set(judgement.violations.map(({ check }) => check.name))].join(", ");
             trial.end(result.verdict, result.verdict === "fail" ? checks : result.untested?.reason);
             if (result.verdict === "fail" && result.untested) this.untested[trial.id] = true;
             this.saveFindings();
-            if (label.fault && result.verdict !== "skipped") onTrial?.();
+            if (label.fault && result.verdict !== "skipped") onTrial?.(label);
           },
         };
       },

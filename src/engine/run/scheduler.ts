@@ -35,6 +35,8 @@ export interface TrialSchedulerOptions
   expect(total: number): void;
   /** Narrows the plan's trials, as for a regression. */
   wanted?(trial: FaultTrial, round: number): boolean;
+  /** These run before the others. */
+  isUrgent?(trial: FaultTrial): boolean;
   /** Changes how a fault is carried out. It may only do less than was approved. */
   adapt?(fault: Fault): Fault;
   /** Asked before each trial after the controls. */
@@ -44,6 +46,7 @@ export interface TrialSchedulerOptions
 interface Work {
   round: number;
   fault?: Fault;
+  isUrgent?: boolean;
   run(turn?: Turn): Promise<void>;
 }
 
@@ -86,7 +89,7 @@ export class TrialScheduler {
   }
 
   private async runTrials(): Promise<void> {
-    const { context, expect, wanted, signal, enough } = this.options;
+    const { context, expect, wanted, signal, enough, isUrgent } = this.options;
     const { repeat } = context.plan.limits;
     const rounds = Array.from({ length: repeat }, (_, index) => index + 1);
     const faults = rounds.flatMap((round) =>
@@ -104,7 +107,7 @@ export class TrialScheduler {
     const work: Work[] = [
       ...again,
       ...faults.flatMap(({ trial, round }) =>
-        this.workOf(trial, round).map((run) => ({ round, run, fault: trial.fault })),
+        this.workOf(trial, round).map((run) => ({ round, run, fault: trial.fault, isUrgent: isUrgent?.(trial) })),
       ),
     ];
     expect(controls.performed + work.length);
@@ -117,7 +120,10 @@ export class TrialScheduler {
       !hasFixedPort(context.plan.target);
     // The longest waits begin first.
     const ordered = work.sort(
-      (a, b) => a.round - b.round || Number(b.fault?.waitsLong ?? 0) - Number(a.fault?.waitsLong ?? 0),
+      (a, b) =>
+        a.round - b.round ||
+        Number(b.fault?.waitsLong ?? 0) - Number(a.fault?.waitsLong ?? 0) ||
+        Number(b.isUrgent ?? 0) - Number(a.isUrgent ?? 0),
     );
     await inParallel(
       ordered.filter((one) => !takesTurns(one)),

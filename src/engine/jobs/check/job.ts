@@ -1,9 +1,12 @@
 // A check: learns a plan, and runs it a tool at a time, the most telling first, for as long as its budget lasts.
 
+import type { TrialLabel } from "../../../../store/trials.js";
 import { canonical } from "../../base/json.js";
 import { clip, count, duration, named, quote } from "../../base/quote.js";
 import { isAdvice } from "../../base/user-error.js";
 import { inParallel } from "../../base/wait.js";
+import { expectation } from "../../checks/expectation.js";
+import { failedButApplied } from "../../checks/failed-but-applied.js";
 import type { Learnt, Unlearnt } from "../../explore/explorer.js";
 import { routesOf } from "../../explore/recipe.js";
 import { draftOf, scenarioNameOf, scenarioOf, worthOf } from "../../explore/scenarios.js";
@@ -17,7 +20,8 @@ import { looksReadOnly } from "../../plan/draft/names.js";
 import { storable } from "../../plan/storable.js";
 import { databasePortsOf } from "../../plan/upstream/databases.js";
 import type { Workspace } from "../../project/workspace.js";
-import { PlanRun } from "../../run/plan-run.js";
+import type { Judgement } from "../../run/judge.js";
+import { type Batch, PlanRun } from "../../run/plan-run.js";
 import type { Job } from "../../run/planned.js";
 import type { FaultTrial } from "../../run/schedule.js";
 import type { RunWriter } from "../../run/writer.js";
@@ -77,6 +81,21 @@ const isOfData = ({ fault, variant }: FaultTrial, { effect }: Learnt): boolean =
     ? ["lost-reply", "race", "kill", "awkward-text"].includes(fault.name) && variant !== "after-request"
     : fault.name === "race" && !variant);
 
+function isLabelOfData({ fault: name, variant }: TrialLabel, one: Learnt): boolean {
+  const fault = faultNamed(name);
+  return fault !== undefined && isOfData({ fault, variant }, one);
+}
+
+/** That a guessed call fails with no fault speaks against the guess, and not against the server. */
+function asGuess({ control }: TrialLabel, judgement: Judgement): Judgement {
+  const ofGuess = judgement.violations.filter(({ check }) => [expectation, failedButApplied].includes(check));
+  if (!control || !ofGuess[0]) return judgement;
+  return {
+    violations: judgement.violations.filter((one) => !ofGuess.includes(one)),
+    untested: { verdict: "inconclusive", reason: ofGuess[0].violation.observed },
+  };
+}
+
 class Check {
   private readonly began = performance.now();
   /** In the order of the plan. */
@@ -95,7 +114,7 @@ class Check {
     const explored = await this.learner.explore(this.at.budgetMs);
     const ranked = explored.learnt.toSorted((a, b) => worthOf(b) - worthOf(a)).slice(0, MOST_SCENARIOS);
     this.unlearnt = explored.unlearnt;
-    const routes = [...new Set(ranked.flatMap(({ recipe }) => routesOf(recipe)))];
+    const routes = routesOf(...ranked.map(({ recipe }) => recipe));
     const planOf = (scenarios: Parameters<Learner["inputWith"]>[2]): Resolved =>
       this.learner.resolve(this.learner.inputWith(explored.start, routes, scenarios));
     const context = new RunContext(planOf([]).plan, workspace);
@@ -106,7 +125,7 @@ class Check {
 
     const scenarios = new Map<Learnt, ReturnType<typeof scenarioOf>>();
     const admit = async (one: Learnt): Promise<Learnt | undefined> => {
-      const confirmed = await this.learner.confirm(one, explored.learnt, explored.start);
+      const confirmed = await this.learner.confirm(one, explored);
       try {
         if (typeof confirmed === "string") return void this.unlearnt.push({ recipe: one.recipe, error: confirmed });
         const scenario = scenarioOf(confirmed, ranked.slice(ranked.indexOf(one) + 1));
@@ -121,23 +140,28 @@ class Check {
     const test = (
       one: Learnt | undefined,
       wanted?: (trial: FaultTrial) => boolean,
-      onTrial?: () => void,
+      onTrial?: Batch["onTrial"],
     ): Promise<void> => {
       const own = one && scenarios.get(one);
       const { network, signal } = this.at;
-      return run.runTrials({ scenarios: planOf(own ? [own] : []).plan.scenarios, network, signal, wanted, onTrial });
+      const isUrgent = (trial: FaultTrial): boolean => one !== undefined && isOfData(trial, one);
+      const { scenarios: only } = planOf(own ? [own] : []).plan;
+      return run.runTrials({ scenarios: only, network, signal, wanted, isUrgent, onTrial, revise: asGuess });
     };
 
-    // The first tool is under test while the others are confirmed, so that a finding comes soon.
+    // The first tool has its faults of data before the others are confirmed, so that a finding comes soon.
     const waiting = [...ranked];
     let first: Learnt | undefined;
     while (!first && waiting.length > 0) first = await admit(waiting.shift() as Learnt);
-    let faultsBegun = (): void => {};
-    const testing = explored.history.serverInfo ? test(first, undefined, () => faultsBegun()) : Promise.resolve();
+    let dataTested = (): void => {};
+    const onTrial = (label: TrialLabel): void => {
+      if (!first || !isLabelOfData(label, first)) dataTested();
+    };
+    const testing = explored.history.serverInfo ? test(first, undefined, onTrial) : Promise.resolve();
     await Promise.race([
       testing,
       new Promise<void>((resolve) => {
-        faultsBegun = resolve;
+        dataTested = resolve;
       }),
     ]);
     const later = new Map<Learnt, Learnt | undefined>();
@@ -162,12 +186,17 @@ class Check {
     this.confirmed = this.confirmed.filter((one) => {
       const name = scenarioNameOf(one.recipe);
       const outcomes = tally.outcomes.where(({ scenario }) => scenario === name);
-      const gap = outcomes.find(({ inconclusive }) => inconclusive)?.untested;
-      const isJudged = outcomes.some(({ label, covered }) => {
-        const fault = faultNamed(label.fault);
-        return covered && fault && isOfData({ fault, variant: label.variant }, one);
-      });
-      if (!gap || isJudged || tally.findings.some((finding) => finding.scenario === name && failsRun(finding)))
+      const gaps = outcomes.filter(({ inconclusive }) => inconclusive);
+      const gap = gaps[0]?.untested;
+      const isJudged = outcomes.some(
+        ({ label, covered }) => covered && label.fault && (this.learner.namesFaults || isLabelOfData(label, one)),
+      );
+      const works = !gaps.some(({ label }) => label.control === "once");
+      if (
+        !gap ||
+        (works && isJudged) ||
+        tally.findings.some((finding) => finding.scenario === name && failsRun(finding))
+      )
         return true;
       tally.outcomes.forget(name);
       this.unlearnt.push({ recipe: one.recipe, error: gap.reason });
@@ -186,7 +215,7 @@ class Check {
     await Promise.all([first, ...thorough.map((one) => test(one, ({ scenario }) => scenario !== undefined))]);
     const eachMs = (performance.now() - began) / (1 + thorough.length);
     const neededMs = others.reduce((sum, { effect }) => sum + (effect ? eachMs : eachMs / 3), 0);
-    const hasTime = performance.now() - this.began + neededMs < EASY_SHARE * budgetMs;
+    const hasTime = this.learner.namesFaults || performance.now() - this.began + neededMs < EASY_SHARE * budgetMs;
     await inParallel(others, 3, async (one) => {
       if (signal.aborted) return;
       if (!hasTime) this.abridged.push(one);
@@ -256,6 +285,7 @@ function whyNothingWasTested({ serverInfo, ended }: History, failed: number, isL
     return `${ended?.reason ?? "The target did not start."} It had a scratch home and no network. Run the command once yourself, so that npx or uvx has its package; ${ways}.`;
   if (ended) return ended.reason;
   if (serverInfo.tools.length === 0) return `The target lists no tools in an empty folder. If it has some, ${ways}.`;
+  if (!isLate && failed === 0) return "No fault applied to any tool.";
   return isLate
     ? OUT_OF_TIME
     : `${count(failed, "tool")} could not be exercised, and no write was tested. Complete a scenario below, or ${ways}.`;

@@ -1,4 +1,5 @@
 // The first half of a check: finds a way to start the server, explores it, and confirms each scenario in a fresh trial.
+
 import { asWritten, canonical } from "../../base/json.js";
 import { type Exploration, Explorer, type Learnt } from "../../explore/explorer.js";
 import { type Budget, OutOfBudget, Prober } from "../../explore/prober.js";
@@ -8,6 +9,7 @@ import { Skipped } from "../../model/event.js";
 import { eventsOf, type History } from "../../model/history.js";
 import type { Route } from "../../model/upstream.js";
 import { learn } from "../../oracle/baseline.js";
+import { isOpening } from "../../plan/draft/names.js";
 import { variablesOf } from "../../plan/launch.js";
 import type { PlanInput, ScenarioInput } from "../../plan/schema.js";
 import type { Workspace } from "../../project/workspace.js";
@@ -36,6 +38,10 @@ export class Learner {
     private readonly network: UpstreamNetwork,
     private readonly signal: AbortSignal,
   ) {}
+
+  get namesFaults(): boolean {
+    return this.given.plan.faults !== "default";
+  }
 
   /** The plan's input with this start, these routes and these scenarios. */
   inputWith(
@@ -100,7 +106,7 @@ export class Learner {
   }
 
   private async exploreWith(start: Start, budget: Budget, phase: () => void): Promise<Explored> {
-    let exploration: Exploration = { learnt: [], unlearnt: [] };
+    let exploration: Exploration = { learnt: [], unlearnt: [], unseen: [] };
     const history = await this.probing("explore", undefined, start, budget, async (prober) => {
       exploration = await new Explorer(prober, prober.trial.session.peer.tools).explore(phase);
     });
@@ -109,40 +115,33 @@ export class Learner {
 
   /**
    * A call may have worked only for what the exploring had done before it. Gives the tool as it works in a fresh trial,
-   * after one of the `others` if need be; or its error there.
+   * after one of the others if need be; or its error there.
    */
-  async confirm(
-    one: Learnt,
-    others: readonly Learnt[],
-    start: Start,
-    mayRepair: boolean = true,
-  ): Promise<Learnt | string> {
+  async confirm(one: Learnt, explored: Explored, mayRepair: boolean = true): Promise<Learnt | string> {
     if (one.stoodAlone) return one;
     let error: string | undefined = "It could not be tried in a fresh trial.";
     let forerunner: Recipe | undefined;
     const budget = { calls: MOST_CALLS, until: Number.POSITIVE_INFINITY };
-    await this.probing("confirm", one.recipe.tool.name, start, budget, async (prober) => {
+    await this.probing("confirm", one.recipe.tool.name, explored.start, budget, async (prober) => {
       const first = await prober.run(one.recipe);
       error = first.ok ? undefined : first.text;
-      const likely = others
-        .filter(
-          (other) =>
-            other !== one &&
-            !setupOf(one.recipe).includes(other.recipe) &&
-            (other.effect || other.recipe.values.length > 0),
-        )
-        .sort((a, b) => isOpening(b) - isOpening(a) || setupOf(a.recipe).length - setupOf(b.recipe).length);
-      for (const { recipe } of error && mayRepair ? likely.slice(0, MOST_FORERUNNERS) : []) {
+      const others = explored.learnt.flatMap(({ recipe, effect }) =>
+        effect || recipe.values.length > 0 ? recipe : [],
+      );
+      const likely = [...others, ...explored.unseen]
+        .filter((other) => other.tool !== one.recipe.tool && !setupOf(one.recipe).includes(other))
+        .sort((a, b) => Number(isOpening(b.tool)) - Number(isOpening(a.tool)) || setupOf(a).length - setupOf(b).length);
+      for (const recipe of error && mayRepair ? likely.slice(0, MOST_FORERUNNERS) : []) {
         if (!(await prober.run(recipe)).ok || !(await prober.run(one.recipe)).ok) continue;
         forerunner = recipe;
         return;
       }
     });
+    if (error && this.signal.aborted) return "The check's time ran out before it was tried in a fresh trial.";
     if (!forerunner) return error ?? one;
     return this.confirm(
       { ...one, recipe: withForerunner(one.recipe, forerunner), effect: one.effect },
-      others,
-      start,
+      explored,
       false,
     );
   }
@@ -197,9 +196,6 @@ export class Learner {
   /** What each start was found to speak, so that it is detected once. */
   readonly dialects = new Map<string, RunContext["dialect"]>();
 }
-
-const isOpening = ({ recipe }: Learnt): number =>
-  Number(/init|setup|login|connect|open|select|use|start|table/i.test(recipe.tool.name));
 
 /** It comes before all that the recipe needs. */
 const withForerunner = (recipe: Recipe, forerunner: Recipe): Recipe => ({

@@ -31,6 +31,15 @@ export function verbOf(name: string): Verb | undefined {
 export const looksReadOnly = (tool: ToolInfo): boolean =>
   hint(tool, "readOnlyHint") || (!("readOnlyHint" in objectOf(tool.annotations)) && verbOf(tool.name) === "reads");
 
+/** Others may work only after it. */
+export const isOpening = ({ name }: ToolInfo): boolean =>
+  wordsOfName(name).some((word) => /^(init|initiali[sz]e|setup|login|connect|open|select|use|start|table)$/.test(word));
+
+export const isDestructive = ({ name }: ToolInfo): boolean =>
+  wordsOfName(name).some((word) =>
+    /^(delete|remove|clear|drop|reset|forget|purge|archive|logout|close|stop)$/.test(word),
+  );
+
 /** The things that a name speaks of, in the singular. */
 export function nounsOf(name: string): string[] {
   return wordsOfName(name)
