@@ -6,6 +6,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { inParallel, until } from "../dist/src/engine/base/wait.js";
@@ -98,6 +99,27 @@ const LINES = {
     );
     row("All default faults on filesystem `edit_file`, against one bare start", whole, one, "≤ 20×");
     row(`The same, against its ${starts.length} starts made bare on all cores`, whole, many, "≤ 1.25×");
+  },
+  async check() {
+    const server = published("memory-2026.8.31");
+    const wholes = [];
+    const toFirstFinding = async () => {
+      const began = performance.now();
+      const child = spawn(process.execPath, [CLI, "check", "--yes", "--", process.execPath, server], {
+        cwd,
+        stdio: ["ignore", "ignore", "pipe"],
+      });
+      let first;
+      for await (const line of createInterface({ input: child.stderr }))
+        if (line.startsWith("error ")) first ??= performance.now() - began;
+      wholes.push(performance.now() - began);
+      if (!first) throw new Error("check announced no error on the memory server");
+      return first;
+    };
+    const bare = async () => (await medians(3, () => timed(async () => (await connect(server)).close())))[0];
+    const [first, start] = await medians(3, toFirstFinding, bare);
+    row("`check` on the memory server to its first error, against one bare start", first, start, "≤ 15×");
+    row("The same to its end, against a minute", median(wholes), 60_000, "≤ 1×");
   },
   async upstream() {
     const server = join(ROOT, "bench/wrapper.mjs");

@@ -17,7 +17,7 @@ describe.concurrent("the CLI", () => {
   test("--help lists the commands by job, with testing a server first", async ({ project, expect }) => {
     const { code, stdout } = await project.cli("--help");
     expect(code).toBe(0);
-    expect(stdout).toMatch(/display help for command\n\nTest a server:\n {2}run /);
+    expect(stdout).toMatch(/display help for command\n\nTest a server:\n {2}check /);
     expect(stdout).not.toContain("Commands:");
   });
 

@@ -2,13 +2,12 @@
 export const INSTRUCTIONS = `Shakedown tests whether another MCP server keeps its data when clients retry, cancel, call in parallel or kill it. It makes each fault really happen and reads the state back.
 
 Workflow:
-1. plan {"target": {"command": "node", "args": ["server.js"]}} or {"target": {"server": "name in the project's or user's MCP config"}}. With no scenarios this is a survey, which calls no tool.
+1. plan {"target": {"command": "node", "args": ["server.js"]}, "scenarios": "auto"}, or "target": {"server": "name in the project's or user's MCP config"}. It will explore the server on scratch data, with an offline stand-in for any API, and test each tool that works.
 2. Show the user the review, then approve {"digest"}, then run {"digest"}.
-3. inspect {"id": run, "view": "scenarios"} drafts a scenario for each tool. Plan again with those that matter. Point the target's data at {{dir}} (in env or args) so that each trial has a scratch copy, or on Postgres or Redis name its database or key prefix by {{trial}}, with target.prepare and target.cleanup; put {{token}} in text that the call stores; name an observe tool that reads it back.
-   For a server that wraps an API add "upstream": {}. An offline stand-in then answers its HTTP, makes that fail, and is its state; credentials need not be set.
-4. inspect {"id": finding} shows the frames that prove a finding.
-5. regress {"finding"} writes a regression and its test. Fix the server, then verify {"file"}: only not-reproduced means fixed.
+3. inspect {"id": finding} shows the frames that prove a finding.
+4. regress {"finding"} writes a regression and its test. Fix the server, then verify {"file"}: only not-reproduced means fixed.
 
+For a tool that was not exercised, complete its scenario and plan with "scenarios": [...]; inspect {"id": run, "view": "plan"} has those that were learnt. Point the target's data at {{dir}} (in env or args), or on Postgres or Redis name its database or key prefix by {{trial}}, with target.prepare and target.cleanup; put {{token}} in text that the call stores; name an observe tool that reads it back; for an API add "upstream": {}.
 A call that failed behind "shakedown proxy": inspect {"view": "recordings"}, then plan {"from": call}.
 A flaky test: plan {"command": {"run": [...], "failure": {...}}}. To dig into any finding: compare {"a": finding}, plan {"minimize": {"id"}}, plan {"bisect": {"id", "good"}}, bundle {"id"}.
 

@@ -74,17 +74,17 @@ function surveyOf({ input, plan }: Resolved, workspace: Workspace, what: string)
 }
 
 async function surveyJob({ input, plan }: Resolved, workspace: Workspace): Promise<Job> {
-  const [{ planJob }, { draftScenarios }, { storable }] = await Promise.all([
+  const [{ planJob }, { draftScenarios }, { draftsThatFit }, { storable }] = await Promise.all([
     import("../../run/plan-job.js"),
     import("../../plan/draft/draft.js"),
+    import("../../plan/draft/fit.js"),
     import("../../plan/storable.js"),
   ]);
   return planJob(plan, workspace, {
     conclude(tally, writer, serverInfo) {
       if (!serverInfo) return "inconclusive";
-      const scenarios = draftScenarios(serverInfo.tools)
-        .map(({ scenario }) => scenario)
-        .slice(0, 500);
+      const { tools } = serverInfo;
+      const scenarios = draftsThatFit(draftScenarios(tools), tools, input).map(({ scenario }) => scenario);
       writer.attach("learnt", storable({ version: 1, ...input, confine: undefined, scenarios }, workspace));
       writer.summarize({
         toolCount: { tested: 0, of: serverInfo.tools.length },
