@@ -69,6 +69,27 @@ describe.concurrent("beside a stand-in", () => {
     },
   );
 
+  test.skipIf(!confined).for([
+    ["TUNNEL", "socks5://127.0.0.1:PORT/{{trial}}"],
+    ["MAIL", "smtp://127.0.0.1:PORT"],
+    ["ALL_PROXY", "127.0.0.1:PORT"],
+    ["PROXY_PORT", "PORT"],
+  ])("%s=%s is no database", async ([name, value], { project, expect }) => {
+    const port = await greeter(project);
+    const target = wrapper("", { [name]: value.replace("PORT", port), PREFIX: "{{trial}}" });
+    expect(await environmentIn(project, target, { port })).toMatchObject({ greeting: "ECONNREFUSED" });
+  });
+
+  test("of the passwords, only a database's stay real", async ({ project, expect }) => {
+    const names = ["JIRA_PASSWORD", "PGPASSWORD", "APP_DB_PASS", "STORE_PASSWORD", "STORE_MAIL_PASSWORD"];
+    for (const [index, name] of names.entries()) project.env[name] = `real${index}passw0rd${index}`;
+    const passed = Object.fromEntries(names.map((name) => [name, `\${${name}}`]));
+    project.write("plan.json", planWith(wrapper("", { ...passed, STORE_HOST: "localhost", PREFIX: "{{trial}}" }), []));
+    const { review } = (await project.cli("plan", "plan.json", "--json")).json;
+    expect(review).toContain("made-up values: JIRA_PASSWORD, STORE_MAIL_PASSWORD, NOTES_TOKEN.");
+    expect(review).toContain("stay real, for its database: PGPASSWORD, APP_DB_PASS, STORE_PASSWORD.");
+  });
+
   test.skipIf(!confined)("a client that ignores us reaches nothing, and the run stops", async ({ project, expect }) => {
     const api = await realApi(project);
     const { command, args, env } = wrapper("one-attempt", { API: api.url });

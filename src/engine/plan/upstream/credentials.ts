@@ -1,20 +1,19 @@
 // Beside a stand-in, a target gets made-up credentials: the real ones need not be set, and cannot be used or leaked.
 import { generateKeyPairSync, randomBytes, randomInt } from "node:crypto";
-import { isObject, parseJson, stringsIn } from "../../base/json.js";
+import { isObject, parseJson } from "../../base/json.js";
 import type { Environment, Plan, Target } from "../../model/plan.js";
 import { type Secret, secretsIn, secretsInArguments } from "../../secrets/names.js";
 import { looksGenerated } from "../../secrets/values.js";
 import { VAULT_PREFIX } from "../../secrets/vault.js";
-import { fillText, placeholdersIn } from "../placeholders.js";
+import { placeholdersIn } from "../placeholders.js";
 import { secretsOf } from "../secrets.js";
 import type { Variables } from "../variables.js";
-import { hasOwnDatabase, isDatabaseAddress } from "./databases.js";
+import { databaseSecretTest } from "./databases.js";
 
 const SHORTEST = 24;
 /** It says what kind of key it is, as `xoxb-` and `sk_live_` do, and servers check it. */
 const KIND = /^(?:[a-z]{2,10}[-_]){1,2}(?=\S{16})|^(?:AKIA|ASIA|AIza)/;
 const PEM = /-----BEGIN (RSA )?PRIVATE KEY-----/;
-const PASSWORD = /pass|pwd/i;
 
 export interface MadeUp {
   target: Target;
@@ -63,11 +62,7 @@ export function madeUpCredentials(plan: Plan, given: Variables): MadeUp {
   const found = new Set(secretsOf(target, scenarios, tried, upstream).map(({ value }) => value));
   const invented = unset.filter(([, value]) => found.has(value) || found.has(value.trim()));
 
-  const fill = (text: string): string =>
-    fillText(text, (one) => (one.kind === "variable" && (tried.get(one.name) ?? one.fallback)) || "");
-  const addresses = [...stringsIn(written[0]).map(fill), ...Object.values(target.fileEnv)].filter(isDatabaseAddress);
-  const isDatabases = ({ name, value }: Secret): boolean =>
-    addresses.some((text) => text.includes(value)) || (hasOwnDatabase(plan) && PASSWORD.test(name));
+  const isDatabases = databaseSecretTest(plan, tried);
   const replaced = (text: string, secrets: readonly Secret[]): string => {
     // Of a document, only the credentials inside it.
     const own = secrets.filter(({ value }) => !isObject(parseJson(value)) && !/\$\{|\{\{/.test(value));
