@@ -22,6 +22,20 @@ export const planWith = (target, faults, scenarios = ADD_NOTE, rest = {}) => ({
   ...rest,
 });
 
+/** A plan whose one call sends these requests, each `{ url, method, headers, body }`. */
+export const planSending = (project, requests, upstream = {}) =>
+  planWith(
+    wrapper("", { API_TOKEN: "" }),
+    [],
+    callOf("send_file", { file: project.write("requests.json", requests) }),
+    { upstream },
+  );
+
+export const multipart = (name, value) => ({
+  headers: { "content-type": "multipart/form-data; boundary=B" },
+  body: `--B\r\nContent-Disposition: form-data; name="${name}"\r\n\r\n${value}\n--B--`,
+});
+
 /** The events of the first trial with this fault or control. */
 export async function eventsIn(project, { run }, name = "once") {
   const trial = (await project.items(run, "trials")).find(({ fault, control }) => (fault ?? control) === name);

@@ -2,7 +2,18 @@
 import { describe } from "vitest";
 import { causes } from "../protocol/support.js";
 import { NO_LATE_WRITES, test } from "../support/project.js";
-import { ADD_NOTE, callOf, eventsIn, planWith, realApi, replyIn, requestsIn, wrapper } from "../support/wrapper.js";
+import {
+  ADD_NOTE,
+  callOf,
+  eventsIn,
+  multipart,
+  planSending,
+  planWith,
+  realApi,
+  replyIn,
+  requestsIn,
+  wrapper,
+} from "../support/wrapper.js";
 
 const entry = (method, url, status, content, more = {}) => ({
   request: { method, url, headers: [], ...more },
@@ -16,6 +27,7 @@ const entry = (method, url, status, content, more = {}) => ({
   },
 });
 const json = (value) => ({ mimeType: "application/json", text: JSON.stringify(value) });
+const NOTES = "https://api.notes.test/v1/notes";
 const har = (...entries) => ({ log: { version: "1.2", entries } });
 
 const OPENAPI = `
@@ -84,6 +96,12 @@ describe.concurrent("answers", () => {
       changed.json,
       404,
     ]);
+  });
+
+  test("a form of many blank lines is read in time", async ({ project, expect }) => {
+    const plan = planSending(project, [{ url: NOTES, ...multipart("file", "a\r\n\r\n".repeat(100_000)) }]);
+    const [{ answer }] = await requestsIn(project, await project.run(plan));
+    expect(JSON.parse(answer).file).toHaveLength(500_000);
   });
 
   test("come from each source in its order", async ({ project, expect }) => {

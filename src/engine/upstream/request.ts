@@ -100,8 +100,9 @@ function fieldsOf(text: string, type: string): JsonObject {
   if (/^[\w%.[\]-]+=\S*$/.test(text) && !type.startsWith("text/")) return Object.fromEntries(new URLSearchParams(text));
   const boundary = /boundary="?([^";]+)/.exec(type)?.[1];
   const parts = (boundary ? text.split(`--${boundary}`) : []).flatMap((part) => {
-    const [, name, value] = /\bname="([^"]*)".*?\r\n\r\n(.*)\r\n$/s.exec(part) ?? [];
-    return name === undefined ? [] : [[name, value]];
+    const end = part.indexOf("\r\n\r\n");
+    const name = end === -1 ? undefined : /\bname="([^"]*)"/.exec(part.slice(0, end))?.[1];
+    return name === undefined ? [] : [[name, part.slice(end + 4).replace(/\r?\n$/, "")]];
   });
   return parts.length > 0 ? Object.fromEntries(parts) : { body: text };
 }
