@@ -176,6 +176,15 @@ describe.concurrent("answers", () => {
     expect(answers.map((one) => one.json)).toEqual(["running", "done", "done", { é: 1 }, "y"]);
   });
 
+  test("of a HAR file's entries for one URL, the one for the same operation answers", async ({ project, expect }) => {
+    const entries = ["Notes.Get", "Notes.List"].map((value) =>
+      entry("POST", NOTES, 200, json(value), { headers: [{ name: "X-Amz-Target", value }] }),
+    );
+    const sent = [{ url: NOTES, headers: { "x-amz-target": "Notes.List" } }];
+    const result = await project.run(planSending(project, sent, { har: project.write("a.har", har(...entries)) }));
+    expect(await requestsIn(project, result)).toMatchObject([{ answer: '"Notes.List"' }]);
+  });
+
   test("a write that a route answers counts as applied, unless the route says what it does", async ({
     project,
     expect,
@@ -258,6 +267,12 @@ describe("a bad upstream is refused with its place", () => {
       har(entry("GET", "https://a.test/", 200, { encoding: "base64", text: "{}" })),
       /entries\[0\]\.response\.content\.text is not base64/,
     ],
+    [
+      "har",
+      har(entry("GET", "https://a.test/", 200, {}, { headers: [{ name: { toString: 1 } }] })),
+      /entries\[0\]\.request\.headers\[0\]\.name must be text/,
+    ],
+    ["har", har(entry("GET", "https://a.test/", { toString: 1 }, {})), /response\.status must be an HTTP status/],
     ["openapi", "openapi: 3.0.0\npaths:\n  /a: [\n", /api:4:1: broken YAML/],
     ["openapi", { swagger: "2.0", paths: {} }, /Swagger 2/],
     [

@@ -85,6 +85,11 @@ export function nestsDeeper(value: unknown, limit: number): boolean {
   return limit === 0 || Object.values(value).some((item) => nestsDeeper(item, limit - 1));
 }
 
+/** Empty for null, a list and an object, on which `String` may throw. */
+export function scalarText(value: unknown): string {
+  return isContainer(value) ? "" : String(value ?? "");
+}
+
 /** JSON with sorted keys and no spaces: equal values give equal text. */
 export function canonical(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;

@@ -33,6 +33,8 @@ export interface ApiAnswer {
 export interface RecordedExchange {
   method: string;
   url: string;
+  /** Lower-case names. */
+  headers: Record<string, string>;
   body: string;
   answer: ApiAnswer;
 }

@@ -6,7 +6,7 @@ import { MAX_DEPTH } from "../base/document.js";
 import { canonical, isObject, type JsonObject, nestsDeeper, objectOf, parseJson } from "../base/json.js";
 import { TOKEN } from "../base/tokens.js";
 import { Inconclusive } from "../model/event.js";
-import { type Effect, splitUrl } from "../model/upstream.js";
+import { type Effect, type RecordedExchange, splitUrl } from "../model/upstream.js";
 import { looksGenerated } from "../secrets/values.js";
 import { type GraphqlRequest, graphqlIn } from "./graphql.js";
 
@@ -71,20 +71,18 @@ export async function readRequest(message: IncomingMessage, url: string): Promis
   const what = "A request of the target's";
   const [headers, bytes] = [headersOf(message), await readWhole(message, what)];
   const text = unpacked(bytes, headers["content-encoding"], what).toString();
-  return { ...requestOf(message.method ?? "GET", url, text, headers["content-type"]), headers, bytes };
+  return { ...requestOf({ method: message.method ?? "GET", url, headers, body: text }), bytes };
 }
 
-export function requestOf(
-  method: string,
-  url: string,
-  text: string,
-  type: string = "",
-): Omit<ApiRequest, "headers" | "bytes"> {
+/** A request as a history or a HAR file holds it, read. */
+export type ParsedRequest = Omit<ApiRequest, "bytes">;
+
+export function requestOf({ method, url, headers, body: text }: Omit<RecordedExchange, "answer">): ParsedRequest {
   const { origin, path, query: search } = splitUrl(url);
   const query = new URLSearchParams(search);
-  const fields = { ...Object.fromEntries(query), ...fieldsOf(text, type) };
+  const fields = { ...Object.fromEntries(query), ...fieldsOf(text, headers["content-type"] ?? "") };
   const tokens = tokensIn(`${url} ${text} ${encodedIn(text)}`);
-  return { method, url, origin, path, query, text, fields, graphql: graphqlIn(fields), tokens };
+  return { method, url, origin, path, query, headers, text, fields, graphql: graphqlIn(fields), tokens };
 }
 
 /** Some APIs take a file or a mail in base64. */
@@ -113,8 +111,8 @@ export const segmentsOf = (path: string): string[] =>
 /** Whether a part of a path names one record. A version does not. */
 export const isId = (segment: string): boolean => /\d/.test(segment) && !/^(v\d[\w.]*|oauth2)$/i.test(segment);
 
-/** What one URL is asked to do, where the body says so. */
-function operationOf({ graphql, fields, headers }: ApiRequest): string | undefined {
+/** What one URL is asked to do, where the body or a header says so. */
+export function operationOf({ graphql, fields, headers }: ParsedRequest): string | undefined {
   const rpc = fields.jsonrpc !== undefined && typeof fields.method === "string" ? fields.method : undefined;
   return graphql?.fields[0]?.name ?? rpc ?? headers["x-amz-target"];
 }
@@ -125,7 +123,7 @@ export function endpointOf(request: ApiRequest): string {
   return [method, `${origin}/${masked.join("/")}`, operationOf(request)].filter(Boolean).join(" ");
 }
 
-export const asksForAccessToken = ({ method, fields }: ApiRequest): boolean =>
+export const asksForAccessToken = ({ method, fields }: ParsedRequest): boolean =>
   method === "POST" && fields.grant_type !== undefined;
 
 /** `onlyReads`: it comes from an observer, or from a tool that says it is read-only, so a POST is a search. */

@@ -4,13 +4,11 @@ import { canonical } from "../../base/json.js";
 import { TOKEN } from "../../base/tokens.js";
 import { type ApiAnswer, BASE_URL, type RecordedExchange } from "../../model/upstream.js";
 import { REDACTED } from "../../secrets/labels.js";
-import { type ApiRequest, isId, requestOf, segmentsOf } from "../request.js";
+import { type ApiRequest, isId, operationOf, type ParsedRequest, requestOf, segmentsOf } from "../request.js";
 import { matchesPattern } from "./routes.js";
 
-type Asked = Omit<ApiRequest, "headers" | "bytes">;
-
 interface Entry {
-  asked: Asked;
+  asked: ParsedRequest;
   /** `*` stands for what differs from run to run. */
   segments: string[];
   answer: ApiAnswer;
@@ -22,16 +20,13 @@ const masked = (text: string): string => text.replace(TOKEN, "*").replace(REDACT
 function entriesOf(recorded: readonly RecordedExchange[]): Entry[] {
   const entries =
     entriesByFile.get(recorded) ??
-    recorded.map(({ method, url, body, answer }) => {
-      const asked = requestOf(method, url, body);
+    recorded.map(({ answer, ...sent }) => {
+      const asked = requestOf(sent);
       return { asked, segments: segmentsOf(asked.path).map(masked), answer };
     });
   entriesByFile.set(recorded, entries);
   return entries;
 }
-
-const operationOf = ({ graphql, fields }: Asked): unknown =>
-  graphql?.fields[0]?.name ?? (fields.jsonrpc && fields.method);
 
 /** Higher is more alike. Absent where the entry is for something else. */
 function likeness({ asked, segments, answer }: Entry, request: ApiRequest): number | undefined {
@@ -46,7 +41,8 @@ function likeness({ asked, segments, answer }: Entry, request: ApiRequest): numb
   if (others.length > otherIds.length || (others.length > 0 && others.length === own.length)) return undefined;
   // An export names the base URL's host by where it was forwarded to.
   if (!isBase && asked.origin !== request.origin) return undefined;
-  const pairsOf = ({ fields }: Asked): string[] => Object.entries(fields).map((pair) => masked(canonical(pair)));
+  const pairsOf = ({ fields }: ParsedRequest): string[] =>
+    Object.entries(fields).map((pair) => masked(canonical(pair)));
   const [recorded, sent] = [pairsOf(asked), pairsOf(request)];
   const differing = recorded.length + sent.length - 2 * sent.filter((pair) => recorded.includes(pair)).length;
   // Faults make their own failures, so one that was recorded is used only where it fits better.
