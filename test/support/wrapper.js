@@ -58,6 +58,9 @@ export async function realApi(project) {
   const server = createServer(async (request, response) => {
     const body = Buffer.concat(await request.toArray()).toString();
     requests.push({ method: request.method, url: request.url, headers: request.headers, body });
+    if (request.url.endsWith("/latin1"))
+      return response.end(Buffer.from(JSON.stringify({ name: "José", token: request.headers["x-api-key"] }), "latin1"));
+    if (request.url.includes("/raw")) return response.end("{}");
     const note = request.method === "POST" && { id: 4100 + notes.length, ...JSON.parse(body) };
     if (note) notes.push(note);
     response.writeHead(note ? 201 : 200, {

@@ -1,7 +1,7 @@
 // Credentials that only their place in a longer text gives away.
 import { parseJson } from "../base/json.js";
 import { heldIn, mayHoldCredential, numberHeldIn } from "./field-names.js";
-import { holdsMarker, isPath, looksGenerated, type Secret } from "./values.js";
+import { holdsMarker, isPath, looksGenerated, runsCommand, type Secret } from "./values.js";
 
 /** A credential and where it stands. `value` is what is written there, less any JSON escapes. */
 export interface Embedded extends Secret {
@@ -179,8 +179,28 @@ function listAt(name: string, text: string, start: number): Embedded[] {
   return found.filter((one) => one !== undefined);
 }
 
-/** What follows a credential's name, from left to right: `password=X`, `"apiKey": "X"`, `Authorization: Token X`. */
+/** An XML element, and a part of a multipart form. Each match ends with the value. */
+const ENCLOSED: readonly RegExp[] = [
+  /<(?:[\w.-]{1,32}:)?([\w-]{1,64})(?:\s[^<>]{0,512})?>\s{0,64}(?!\s)(?:<!\[CDATA\[)?([^<>]{0,4095}?[^<>\s])(?=(?:\]\]>)?\s{0,64}<\/(?:[\w.-]{1,32}:)?\1>)/g,
+  /; name="([\w-]{1,64})"(?:\r\n[^\r\n]{1,256}){0,4}\r\n\r\n([^\r\n]{1,4096})(?=\r?\n--)/g,
+];
+const ENCLOSED_SIGN = /(?:secret|pass|pwd|key|token|authorization|cookie)\w{0,8}(?:>|"\r\n|\s[\w:]{1,64}=)/i;
+
+function enclosedIn(text: string): Embedded[] {
+  return (ENCLOSED_SIGN.test(text) ? ENCLOSED : []).flatMap((pattern) =>
+    [...text.matchAll(pattern)].flatMap(({ 0: match, 1: name = "", 2: written = "", index }) => {
+      const [value, end] = [heldIn(name, written), index + match.length];
+      return value === undefined || runsCommand(value) ? [] : { name, value, start: end - value.length, end };
+    }),
+  );
+}
+
+/** What follows a credential's name, from left to right: `password=X`, `"apiKey": "X"`, `<Password>X</Password>`. */
 export function afterNames(text: string): Embedded[] {
+  return [...joinedIn(text), ...enclosedIn(text)].sort((a, b) => a.start - b.start);
+}
+
+function joinedIn(text: string): Embedded[] {
   const found: Embedded[] = [];
   for (const { 0: ending, 1: quote = "", 2: joint = "", index } of text.matchAll(JOINT)) {
     if (index < (found.at(-1)?.end ?? 0)) continue;

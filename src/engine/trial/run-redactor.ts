@@ -38,14 +38,15 @@ export class RunRedactor extends Redactor {
 
   /** A redacted copy of one of a trial's events. */
   event(event: TrialEvent, history: History): TrialEvent {
-    if (event.kind !== "sent") this.learnFrom(event, history);
+    if (event.kind !== "sent") this.learnInTrial(credentialFieldsIn(event), history);
     const clean = { ...this.value(event), kind: event.kind } as TrialEvent;
     if (clean.kind === "state") this.readings.set(history.scenario, stringsIn(clean.parts));
     return clean;
   }
 
-  private learnFrom(event: TrialEvent, { calls }: History): void {
-    const found = credentialFieldsIn(event).filter(({ value }) => !this.knows(value));
+  /** Learns those of the credentials that the target came up with. */
+  learnInTrial(secrets: readonly Secret[], { calls }: History): void {
+    const found = secrets.filter(({ value }) => !this.knows(value));
     if (found.length === 0) return;
     // What the plan supplied is either known already, or test data that the checks must find again.
     const supplied = [...this.planned, ...textsIn(calls.map((call) => [call.arguments, call.expected]))];

@@ -39,6 +39,7 @@ export async function openStandIn(trial: Trial, network: UpstreamNetwork): Promi
     timeoutMs: limits.timeoutMs,
     keepsAnswers: history.label.control === "once",
     occasion: () => occasionOf(trial),
+    learn: (secrets) => context.redactor.learnInTrial(secrets, history),
     record: (event) => historyWriter.record(event),
     abort: (reason) => trial.abort(reason),
   });

@@ -84,7 +84,7 @@ export class Api {
   private async write(request: ApiRequest, occasion: Occasion): Promise<Served> {
     const { redactor } = this.options;
     // Echoed, a credential from the request would be in the target's reply by no fault of the target's.
-    const fields = mapStrings(request.fields, (text) => redactor.text(text).replace(REDACTED, ""));
+    const fields = mapStrings(redactor.value(request.fields), (text) => text.replace(REDACTED, ""));
     const given = await this.fromSources(request, occasion, fields);
     if (given && given.answer.status >= 300 && given.answer.status !== 303) return given;
     const own = this.store.apply(request, fields, this.isCallsOwn(request, occasion));

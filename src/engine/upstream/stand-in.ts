@@ -8,7 +8,9 @@ import { until } from "../base/wait.js";
 import { Inconclusive } from "../model/event.js";
 import { type ApiAnswer, type ApiExchange, FAILURES, type FailureName, type UpstreamEvent } from "../model/upstream.js";
 import type { Command } from "../process/process-tree.js";
+import type { Secret } from "../secrets/values.js";
 import { Api, type ApiOptions, type Occasion, type Served } from "./api.js";
+import { credentialsOf } from "./credentials.js";
 import { failedAnswer, retryAfterOf } from "./failures.js";
 import type { Injection } from "./injection.js";
 import { type Arrival, Listener } from "./listener.js";
@@ -29,6 +31,8 @@ export interface StandInOptions extends ApiOptions {
   /** Answers are kept whole, and not only their start. */
   keepsAnswers: boolean;
   occasion(): Occasion;
+  /** Makes credentials known to the redactor. */
+  learn(secrets: readonly Secret[]): void;
   /** Returns the event's number. */
   record(event: UpstreamEvent): number;
   abort(reason: string): void;
@@ -157,6 +161,7 @@ export class StandIn extends EventEmitter<{ request: [] }> {
       throw new Inconclusive(`The target sent more than ${MAX_REQUESTS} requests, the limit for a trial.`);
     const request = await readRequest(message, url);
     this.spend(request.bytes.length);
+    this.options.learn(credentialsOf(request));
     const occasion = occasionNow();
     const meaning = this.api.effectOf(request, occasion);
     const endpoint = redactor.text(endpointOf(request));
