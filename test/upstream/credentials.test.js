@@ -29,4 +29,12 @@ describe.concurrent("a target's own credentials", () => {
     expect((await project.cli("export", run, "api.har")).code).toBe(0);
     expect(project.read("api.har")).not.toContain("OWN");
   });
+
+  test("are taken out of an answer that is not UTF-8, which can still be replayed", async ({ project, expect }) => {
+    const sent = [{ url: "https://api.notes.test/latin1", headers: { "x-api-key": secret(1) } }];
+    const { run } = await project.run(planSending(project, sent, { forward: (await realApi(project)).url }));
+    await project.cli("export", run, "api.har");
+    const [replayed] = await requestsIn(project, await project.run(planSending(project, sent, { har: "api.har" })));
+    expect(Buffer.from(replayed.answer, "base64").toString("latin1")).toMatch(/^\{"name":"José","token":"\[redacted:/);
+  });
 });

@@ -1,6 +1,7 @@
 import { mapNumbers, stringsIn } from "../base/json.js";
 import type { History, TrialEvent } from "../model/history.js";
 import type { Scenario } from "../model/plan.js";
+import type { ApiExchange } from "../model/upstream.js";
 import { fillText } from "../plan/placeholders.js";
 import { credentialFieldsIn } from "../secrets/fields.js";
 import { labelled } from "../secrets/labels.js";
@@ -38,10 +39,18 @@ export class RunRedactor extends Redactor {
 
   /** A redacted copy of one of a trial's events. */
   event(event: TrialEvent, history: History): TrialEvent {
+    if (event.kind === "upstream" && event.encoding) return this.withBytes(event, history);
     if (event.kind !== "sent") this.learnInTrial(credentialFieldsIn(event), history);
     const clean = { ...this.value(event), kind: event.kind } as TrialEvent;
     if (clean.kind === "state") this.readings.set(history.scenario, stringsIn(clean.parts));
     return clean;
+  }
+
+  /** An answer in base64 is redacted as its bytes: a label inside the encoded text would spoil it. */
+  private withBytes({ encoding, answer = "", ...rest }: ApiExchange, history: History): ApiExchange {
+    const text = Buffer.from(answer, encoding).toString("latin1");
+    const clean = this.event({ ...rest, answer: text }, history) as ApiExchange;
+    return { ...clean, encoding, answer: Buffer.from(clean.answer ?? "", "latin1").toString(encoding) };
   }
 
   /** Learns those of the credentials that the target came up with. */
