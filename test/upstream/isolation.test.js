@@ -117,6 +117,15 @@ describe.concurrent("beside a stand-in", () => {
     );
   });
 
+  test("prepare has the real HOME, and the review says so", async ({ project, expect }) => {
+    const script = project.write("prepare.cjs", 'require("fs").writeFileSync("home.txt", process.env.HOME)');
+    await project.run(planWith({ ...wrapper(), prepare: [process.execPath, script, "{{dir}}"] }, []));
+    expect(project.read("home.txt")).toBe(project.home);
+    expect((await project.cli("plan", "plan.json", "--json")).json.review).toMatch(
+      /Before each trial.*\n.*\n {2}NOT CONFINED: that runs with your real HOME, files and network/,
+    );
+  });
+
   test("a call that makes no request stops the run", async ({ project, expect }) => {
     project.waits = NO_LATE_WRITES;
     const result = await project.run(planWith(wrapper(), undefined, callOf("local")));

@@ -1,6 +1,7 @@
 // What a review says first of a plan with `confine`.
 import type { Plan } from "../model/plan.js";
 import { conduitOf } from "../plan/containment.js";
+import { storeCommandsOf } from "../plan/store-commands.js";
 
 const SCRATCH = "each trial has a scratch home, working folder and temporary folder";
 
@@ -15,7 +16,7 @@ export function whyUncontained({ target }: Pick<Plan, "target">): string {
 
 export function containmentLine(plan: Plan): string | undefined {
   if (plan.containment === "namespace")
-    return `Confined: ${SCRATCH}, sees the disk copy-on-write, and has no outside network and none of this machine's sockets. Nothing real changes. The target can read what you can.`;
+    return `Confined: ${SCRATCH}, sees the disk copy-on-write, and has no outside network and none of this machine's sockets. ${storeCommandsOf(plan.target).length > 0 ? "Only prepare and cleanup can change anything real" : "Nothing real changes"}. The target can read what you can.`;
   if (plan.containment === "hooks")
     return (
       `NOT CONFINED: this system allows no namespaces. Instead ${SCRATCH}, and hooks in Node and Python refuse a write ` +

@@ -164,6 +164,9 @@ function targetLines(
     cleanup && `After each trial, runs: ${cleanup.map(word).join(" ")}`,
     (prepare || cleanup) &&
       `  in the project root, with ${command ? "the target's environment" : "HOME, PATH and a few such variables"}`,
+    (prepare || cleanup) &&
+      upstream &&
+      "  NOT CONFINED: that runs with your real HOME, files and network, and is not led to the stand-in, so it can reach the real API.",
     url &&
       `Connects to: ${word(url)}${target.transport ? ` (${target.transport})` : ""}${Object.keys(headers).length > 0 ? `, with the headers ${pairs(headers, ": ")}` : ""}`,
     remote && (refusal ? `This will be refused: ${redactor.text(why || "")}` : "That host is not this machine."),
