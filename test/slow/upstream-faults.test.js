@@ -104,7 +104,7 @@ describe.concurrent("a sound wrapper passes", () => {
   });
 
   test("one that allows a single process has its trials run again alone", async ({ project, expect }) => {
-    const result = await project.run(planWith(wrapper("alone", { LOCK: project.root }), [LIMIT, GARBAGE]));
+    const result = await project.run(planWith(wrapper("alone", { LOCK: project.root }), [LIMIT, GARBAGE], LIST_NOTES));
     expect(causes(result)).toEqual([]);
     expect(result.verdict, result.reason).toBe("pass");
   });
@@ -122,4 +122,18 @@ test("each failure hits each needed request, once and then for good, and a repor
     );
   expect(failed.map(({ failure, url }) => `${failure} ${url.split("/").at(-1)}`)).toEqual([...hits(1), ...hits(3)]);
   expect(failed.map(({ write }) => write).slice(3, 7)).toEqual(["applied", "applied", "repeated", "repeated"]);
+});
+
+test.concurrent.for([
+  ["a write", ADD_NOTE, false],
+  ["a read-only call", LIST_NOTES, true],
+])("on real data, whether trials of %s overlap", async ([, scenario, overlaps], { project, expect }) => {
+  await project.run(planWith(wrapper("", { LOG: project.path("log") }), [LIMIT, GARBAGE], scenario));
+  const pids = project
+    .read("log")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line).pid);
+  const turns = pids.filter((pid, at) => pid !== pids[at - 1]);
+  expect(turns.length > new Set(turns).size).toBe(overlaps);
 });

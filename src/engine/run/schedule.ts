@@ -9,7 +9,9 @@ import { WIDTH } from "../model/plan.js";
 import type { Baseline } from "../oracle/baseline.js";
 import { placeholdersIn } from "../plan/placeholders.js";
 import { isIsolated } from "../plan/plan.js";
+import { isOffline } from "../plan/upstream/upstream.js";
 import { blindReason, isolationUnproved } from "./blind.js";
+import { hasFixedPort } from "./isolation.js";
 import type { Untested } from "./verdict.js";
 
 const AIMS = 3;
@@ -147,6 +149,14 @@ export function mostTrialsOf({ fault, variant, scenario }: FaultTrial, isolated:
 /** How often a trial is made where its fault misses. On real data an approval covers no second aim. */
 export function aimsOf({ timing }: Fault, isolated: boolean): number {
   return timing && isolated ? AIMS : 1;
+}
+
+/**
+ * Whether, on real data, its trials of a read-only tool overlap while they wait for the API. One in which the target
+ * does not start beside another is then made again, alone.
+ */
+export function mayTakeTurns({ needs }: Fault, plan: Plan): boolean {
+  return Boolean(needs?.includes("upstream")) && isOffline(plan) && !isIsolated(plan) && !hasFixedPort(plan.target);
 }
 
 /** The controls that these faults need after the first, and those that are `asked` for. */

@@ -2,6 +2,7 @@ import type { TrialLabel } from "../../../store/trials.js";
 import { inParallel, Slots } from "../base/wait.js";
 import { caseOf, type Fault } from "../faults/fault.js";
 import { eventsOf } from "../model/history.js";
+import { hint } from "../model/mcp.js";
 import type { Scenario } from "../model/plan.js";
 import type { Baseline } from "../oracle/baseline.js";
 import { killsInside } from "../oracle/points.js";
@@ -12,9 +13,8 @@ import { runTrial, type TrialOrder } from "../trial/run-trial.js";
 import { Turn } from "../trial/turn.js";
 import type { UpstreamNetwork } from "../upstream/network.js";
 import { ControlRunner, type ControlRunnerOptions, type Performed, type Subject } from "./control-runner.js";
-import { hasFixedPort } from "./isolation.js";
 import { type Judgement, judge } from "./judge.js";
-import { aimsOf, type FaultTrial, faultTrialsOf, obstacleTo } from "./schedule.js";
+import { aimsOf, type FaultTrial, faultTrialsOf, mayTakeTurns, obstacleTo } from "./schedule.js";
 import type { Untested } from "./verdict.js";
 
 /** Where one trial's events and judgement go. */
@@ -45,8 +45,7 @@ export interface TrialSchedulerOptions
 
 interface Work {
   round: number;
-  fault?: Fault;
-  isUrgent?: boolean;
+  trial?: FaultTrial;
   run(turn?: Turn): Promise<void>;
 }
 
@@ -106,25 +105,19 @@ export class TrialScheduler {
       );
     const work: Work[] = [
       ...again,
-      ...faults.flatMap(({ trial, round }) =>
-        this.workOf(trial, round).map((run) => ({ round, run, fault: trial.fault, isUrgent: isUrgent?.(trial) })),
-      ),
+      ...faults.flatMap(({ trial, round }) => this.workOf(trial, round).map((run) => ({ round, run, trial }))),
     ];
     expect(controls.performed + work.length);
     const isWanted = (): boolean => !signal.aborted && !enough?.();
     const width = controls.width(true);
-    const takesTurns = ({ fault }: Work): boolean =>
-      width === 1 &&
-      Boolean(fault?.needs?.includes("upstream")) &&
-      !context.forward &&
-      !hasFixedPort(context.plan.target);
+    // A call that writes may hold what it read of the data for as long as it waits.
+    const takesTurns = ({ trial }: Work): boolean =>
+      trial !== undefined &&
+      mayTakeTurns(trial.fault, context.plan) &&
+      hint(controls.subjects.find(({ scenario }) => scenario === trial.scenario)?.baseline.tool, "readOnlyHint");
     // The longest waits begin first.
-    const ordered = work.sort(
-      (a, b) =>
-        a.round - b.round ||
-        Number(b.fault?.waitsLong ?? 0) - Number(a.fault?.waitsLong ?? 0) ||
-        Number(b.isUrgent ?? 0) - Number(a.isUrgent ?? 0),
-    );
+    const haste = ({ trial }: Work): number => (trial?.fault.waitsLong ? 2 : trial && isUrgent?.(trial) ? 1 : 0);
+    const ordered = work.sort((a, b) => a.round - b.round || haste(b) - haste(a));
     await inParallel(
       ordered.filter((one) => !takesTurns(one)),
       width,

@@ -3,7 +3,7 @@ import { type Slots, within } from "../base/wait.js";
 /** A target that has not answered by now is waiting, not working. */
 const IDLE_MS = 250;
 
-/** On data that trials share, one acts at a time. One that only waits for its API lets the next go on meanwhile. */
+/** On data that trials share, one acts at a time. One whose read-only call waits for its API lets the next go on meanwhile. */
 export class Turn {
   private giveBack: (() => void) | undefined;
 
