@@ -1,8 +1,18 @@
 // The five faults of an API, on a wrapper with one bad habit at a time, and on sound ones that look like it.
 import { describe } from "vitest";
+import { MOST_NEEDS } from "../../dist/src/engine/faults/upstream/fail-each.js";
 import { causes } from "../protocol/support.js";
 import { NO_LATE_WRITES, test } from "../support/project.js";
-import { ADD_NOTE, API_FAULTS, callOf, LIST_NOTES, planWith, requestsIn, wrapper } from "../support/wrapper.js";
+import {
+  ADD_NOTE,
+  API_FAULTS,
+  callOf,
+  eventsIn,
+  LIST_NOTES,
+  planWith,
+  requestsIn,
+  wrapper,
+} from "../support/wrapper.js";
 
 const [ERROR, LOST, LIMIT, HANG, GARBAGE] = API_FAULTS;
 const DELETE = {
@@ -136,4 +146,20 @@ test.concurrent.for([
     .map((line) => JSON.parse(line).pid);
   const turns = pids.filter((pid, at) => pid !== pids[at - 1]);
   expect(turns.length > new Set(turns).size).toBe(overlaps);
+});
+
+test("the review counts the calls to a target that is slow to recover, and a trial made again", async ({
+  project,
+  expect,
+}) => {
+  project.waits = { lockMs: [1, 1, 1, 1], ...NO_LATE_WRITES };
+  const boundOf = async (plan) => {
+    const { review } = (await project.cli("plan", project.write("plan.json", plan), "--json")).json;
+    return Number(/ and (\d+) under faults/.exec(review)[1]);
+  };
+  const plan = planWith(wrapper("rests", { DATA: "{{dir}}" }), [ERROR]);
+  const { made } = (await eventsIn(project, await project.run(plan), ERROR)).at(-1);
+  expect(made.length).toBeGreaterThan(50);
+  expect(await boundOf(plan)).toBeGreaterThanOrEqual(MOST_NEEDS * made.length);
+  expect(await boundOf(planWith(wrapper(), [ERROR]))).toBe(2 * (await boundOf(plan)));
 });

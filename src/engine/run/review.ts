@@ -33,6 +33,7 @@ import {
   faultTrialsOf,
   isBarred,
   isForReadOnlyTools,
+  mayTakeTurns,
   mostTrialsOf,
   withheldFrom,
 } from "./schedule.js";
@@ -221,9 +222,9 @@ function scenarioLines(plan: Plan, scenario: Scenario, contents: FileContents, w
   const isolated = isIsolated(plan);
   // On real data, a loss is followed by one more call.
   const probeCall = isolated ? 0 : 1;
+  const triesOf = (fault: Fault): number => aimsOf(fault, isolated) * (mayTakeTurns(fault, plan) ? 2 : 1);
   const total = (each: (fault: Fault) => number): number =>
-    repeat *
-    faults.reduce((sum, one) => sum + each(one.fault) * mostTrialsOf(one, isolated) * aimsOf(one.fault, isolated), 0);
+    repeat * faults.reduce((sum, one) => sum + each(one.fault) * mostTrialsOf(one, isolated) * triesOf(one.fault), 0);
   const inFaults = total((fault) => fault.sends({ retries, isolated }) + (fault.state ? probeCall : 0));
   const varied = isolated ? MOST_VARIED : 0;
   const isolation = isolated && whole.hasTrialName ? ISOLATION_CONTROL : { trials: 0, calls: 0 };
@@ -301,6 +302,8 @@ function faultLines(plan: Plan): string[] {
   return [
     faults.length > 0 ? `${FAULTS_HEADING}${names(false)}.` : `${FAULTS_HEADING}none, the control alone.`,
     careful && `Only on tools that say they are read-only: ${names(true)}.`,
+    faults.some((fault) => mayTakeTurns(fault, plan)) &&
+      "Trials of a read-only tool overlap while it waits for its API. One in which the target does not start beside another is made again, alone.",
     withheld.length > 0 && `Left out on real data unless named: ${withheld.join(", ")}.`,
     isIsolated(plan) &&
       plan.scenarios.length > 0 &&

@@ -1,6 +1,7 @@
 // The calls of a trial whose API fails. They share a process for as long as that is fit for the next.
 
 import { until } from "../../base/wait.js";
+import { WAITS } from "../../base/waits.js";
 import { Inconclusive } from "../../model/event.js";
 import { setupOf } from "../../model/history.js";
 import { FAILURES, type FailureName } from "../../model/upstream.js";
@@ -14,6 +15,12 @@ import { terminate } from "../../trial/steps.js";
 import type { Trial } from "../../trial/trial.js";
 import { Injection } from "../../upstream/injection.js";
 import type { StandIn } from "../../upstream/stand-in.js";
+
+/**
+ * The most that one failure comes to. `callFailing` makes its call again in a new process. `recover` calls at once and
+ * after each pause, and then in a new process.
+ */
+export const MOST_PER_FAILURE: { calls: number; starts: number } = { calls: 2 + WAITS.lockMs.length + 2, starts: 2 };
 
 export class ApiCaller {
   readonly api: ApiUse;

@@ -1,7 +1,6 @@
 // What the five faults of an API share: each failure hits each request that the call needs, once and then for good.
 import { isContainer, parseJson, stringifyJson } from "../../base/json.js";
 import { until } from "../../base/wait.js";
-import { WAITS } from "../../base/waits.js";
 import { succeeded } from "../../model/history.js";
 import { type FailureName, MOST_ATTEMPTS } from "../../model/upstream.js";
 import {
@@ -16,7 +15,7 @@ import type { Need } from "../../oracle/upstream/needs.js";
 import type { Trial } from "../../trial/trial.js";
 import { withEmptyLists } from "../../upstream/answers/answer.js";
 import type { Fault } from "../fault.js";
-import { ApiCaller } from "./caller.js";
+import { ApiCaller, MOST_PER_FAILURE } from "./caller.js";
 
 /** A call that needs more requests than this is not tested. */
 export const MOST_NEEDS = 12;
@@ -30,8 +29,8 @@ export interface Outage {
   lasts?: boolean;
 }
 
-/** For each request: two calls for each outage and two to compare with, each perhaps made twice, and followed by two more. */
-const mostCalls = (outages: number): number => MOST_NEEDS * (2 * outages + 2) * 4 + WAITS.lockMs.length;
+/** For each request: two for each outage, and two to compare with. */
+const mostFailures = (outages: number): number => MOST_NEEDS * (2 * outages + 2);
 
 export function failingApi(
   outages: readonly Outage[],
@@ -40,8 +39,8 @@ export function failingApi(
     needs: ["upstream"],
     byDefault: "always",
     requires: ["api-failed", "api-used-again"],
-    sends: () => mostCalls(outages.length),
-    setups: mostCalls(outages.length) / 2,
+    sends: () => mostFailures(outages.length) * MOST_PER_FAILURE.calls,
+    setups: 1 + mostFailures(outages.length) * MOST_PER_FAILURE.starts,
     run: (trial) => failEach(trial, outages),
   };
 }
