@@ -31,6 +31,7 @@ describe.concurrent("a bad habit is found", () => {
     ["no-key,unannotated", ADD_NOTE, LOST, "warning duplicate-effect upstream"],
     ["no-key,unannotated", SAFE, LOST, "error duplicate-effect upstream"],
     ["unusual-key", ADD_NOTE, LOST, "warning duplicate-effect upstream.unclear"],
+    ["numbers-attempts", ADD_NOTE, LOST, "warning duplicate-effect upstream.unclear"],
     ["starts-over,one-attempt", ADD_NOTE, LIMIT, "error duplicate-effect upstream"],
     ["swallows", EDIT, GARBAGE, "error false-success upstream"],
     ["publishes,one-attempt", ADD_NOTE, LIMIT, "warning false-success upstream.unclear"],

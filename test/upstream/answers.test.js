@@ -104,6 +104,20 @@ describe.concurrent("answers", () => {
     expect(JSON.parse(answer).file).toHaveLength(500_000);
   });
 
+  test("a write is a repeat only with the same key and content", async ({ project, expect }) => {
+    const bodies = [
+      ...Array(2).fill({ text: "a", deduplicate: true }),
+      ...Array(2).fill({ text: "a", use_idempotency: "true" }),
+      ...["a", "b", "b"].map((text) => ({ text, dedup_id: 7 })),
+    ];
+    const plan = planSending(
+      project,
+      bodies.map((body) => ({ url: NOTES, body: JSON.stringify(body) })),
+    );
+    const requests = await requestsIn(project, await project.run(plan));
+    expect(requests.map(({ write }) => write)).toEqual([...Array(6).fill("applied"), "repeated"]);
+  });
+
   test("come from each source in its order", async ({ project, expect }) => {
     const api = await realApi(project);
     project.env.NOTES_TOKEN = "realtoken0123456789";

@@ -30,7 +30,7 @@ export type Served = { answer: ApiAnswer; source: AnswerSource; write?: ApiExcha
 export class Api {
   readonly store: RestStore = new RestStore();
   private readonly har: HarAnswers | undefined;
-  /** By idempotency key: the first answer. */
+  /** By idempotency key and content: the first answer. */
   private readonly keyed = new Map<string, Promise<Served>>();
 
   constructor(private readonly options: ApiOptions) {
@@ -70,7 +70,7 @@ export class Api {
     const key =
       own === undefined || (effect === "idempotent" && isUpdate)
         ? undefined
-        : canonical([request.method, request.origin, request.path, own]);
+        : canonical([request.method, request.origin, request.path, own, request.fields]);
     const earlier = key === undefined ? undefined : await this.keyed.get(key);
     if (earlier?.write) {
       const again = earlier.source === "forward" ? await this.fromSources(request, occasion, {}) : undefined;

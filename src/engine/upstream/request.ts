@@ -3,7 +3,7 @@ import type { IncomingMessage } from "node:http";
 import { unescape as percentDecoded } from "node:querystring";
 import { brotliDecompressSync, unzipSync } from "node:zlib";
 import { MAX_DEPTH } from "../base/document.js";
-import { canonical, isObject, type JsonObject, nestsDeeper, objectOf, parseJson } from "../base/json.js";
+import { canonical, isNumeric, isObject, type JsonObject, nestsDeeper, objectOf, parseJson } from "../base/json.js";
 import { TOKEN } from "../base/tokens.js";
 import { Inconclusive } from "../model/event.js";
 import { type Effect, type RecordedExchange, splitUrl } from "../model/upstream.js";
@@ -16,6 +16,8 @@ export const MAX_BODY_BYTES: number = 16 * 1024 * 1024;
 const READING_WORD =
   /^(search|query|find|lookup|list|get|fetch|read|filter|count|describe|info|history|retrieve|scan|embed|embeddings|validate|preview)$/;
 const KEY_NAME = /idempoten|dedup|^client.?(request.?)?(token|msg.?id)$|^(?!x-|client-)\w+-request-id$/i;
+/** As a name or as a value, these turn a feature on, and are the same for every write. */
+const SWITCH = /^(dedup(e|licate)?|idempotent|true|false|yes|no|on|off)$/i;
 const LATER_PAGE = /^(cursor|after|offset|skip|start.?(at|cursor)?|starting_after|(next.?)?page.?token)$/i;
 
 export interface ApiRequest {
@@ -147,11 +149,14 @@ export function effectOf(request: ApiRequest, onlyReads: boolean): Effect {
     : "write";
 }
 
+const isKey = (value: unknown): boolean =>
+  isNumeric(value) || (typeof value === "string" && value !== "" && !SWITCH.test(value));
+
 /** What makes the API take a repeat for the first. An id that the client made up for the record does that too. */
-export function idempotencyKeyOf({ headers, fields, graphql, text }: ApiRequest): string | undefined {
+export function idempotencyKeyOf({ headers, fields, graphql, text }: ParsedRequest): string | undefined {
   const inBody = { ...fields, ...graphql?.variables, ...objectOf(graphql?.variables.input) };
   const named = [...Object.entries(headers), ...Object.entries(inBody)].find(
-    ([name, value]) => KEY_NAME.test(name) && value,
+    ([name, value]) => KEY_NAME.test(name) && !SWITCH.test(name) && isKey(value),
   );
   if (named) return canonical(named[1]);
   const isOwnId = typeof inBody.id === "string" && inBody.id.length >= 12 && looksGenerated(inBody.id);

@@ -8,6 +8,7 @@ import { episodesOf } from "../../oracle/upstream/episodes.js";
 import { isIndirect, type Need } from "../../oracle/upstream/needs.js";
 import type { Request } from "../../oracle/upstream/requests.js";
 import { looksGenerated } from "../../secrets/values.js";
+import { idempotencyKeyOf, requestOf } from "../../upstream/request.js";
 import type { Evidence } from "../evidence.js";
 import { API_CAUSE, failureText, proofOf, shownRequest } from "./words.js";
 
@@ -78,12 +79,19 @@ function promiseOfWrite([first]: readonly Request[], { history, baseline }: Evid
   return isObserved ? "The plan: its observer shows that the call writes." : undefined;
 }
 
+function hasSameKey(...requests: [Request, Request]): boolean {
+  const [one, other] = requests.map((request) => idempotencyKeyOf(requestOf(request)));
+  return one !== undefined && one === other;
+}
+
 function doubtAbout(need: Need, [first, second]: readonly Request[]): string | undefined {
   if (!first || !second) return undefined;
   if (first.effectIsPlanned) return undefined;
   if (first.method === "PATCH") return "A PATCH that only sets values is safe to repeat.";
   if (need.isAside || need.why === "perhaps" || need.why === "follows")
     return "Nothing shows that this request makes a record.";
+  if (hasSameKey(first, second))
+    return "The attempts have one idempotency key and differ in what they send, which an API may refuse, or apply again.";
   const partsOf = ({ headers, body }: Request): Record<string, unknown> => ({
     ...objectOf(parseJson(body)),
     ...headers,
