@@ -21,6 +21,7 @@ const DELETE = {
 };
 const EDIT = { ...DELETE, ...callOf("edit_note", { id: "{{setup.0.result.id}}", text: "{{token}}" }) };
 const ADD_ISSUE = callOf("add_issue", { text: "{{token}}" });
+const SCAN = callOf("start_scan", { text: "{{token}}" });
 const SAFE = { ...ADD_NOTE, expect: { retrySafe: true } };
 
 describe.concurrent("a bad habit is found", () => {
@@ -64,6 +65,19 @@ describe.concurrent("a bad habit is found", () => {
     expect(causes(result)).toEqual(["error duplicate-effect upstream"]);
   });
 
+  test("a repeated POST with the name of a search is a warning, with the route that settles it", async ({
+    project,
+    expect,
+  }) => {
+    const plan = planWith(wrapper("no-key"), [LOST], SCAN);
+    const result = await project.run(plan);
+    expect(causes(result)).toEqual(["warning duplicate-effect upstream.unclear"]);
+    const route = JSON.parse(/\{.*\}/.exec(result.findings[0].fix)[0]);
+    const under = async (one) => causes(await project.run({ ...plan, upstream: { routes: [one] } }));
+    expect(await under(route)).toEqual(["error duplicate-effect upstream"]);
+    expect(await under({ ...route, effect: "read" })).toEqual([]);
+  });
+
   test("with a limit of a minute, no answer is an error", async ({ project, expect }) => {
     const result = await project.run(planWith(wrapper("sleeps"), [LIMIT], ADD_NOTE, { limits: { timeoutMs: 60_000 } }));
     expect(causes(result)).toEqual([`error hang ${LIMIT}`]);
@@ -103,6 +117,8 @@ describe.concurrent("a sound wrapper passes", () => {
     ["reports-usage,reads-flags,no-key", LIST_NOTES, [ERROR, LOST]],
     ["searches-first,labels", ADD_NOTE, [ERROR, LOST]],
     ["no-key", callOf("find_issues"), [LOST, GARBAGE]],
+    ["", SCAN, [LOST]],
+    ["no-key,unannotated", SCAN, [LOST]],
     ["honest,one-attempt", ADD_NOTE, [LOST]],
     ["caches,one-attempt", LIST_NOTES, [LOST]],
     ["queues,one-attempt", ADD_NOTE, [ERROR]],

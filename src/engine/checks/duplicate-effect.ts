@@ -4,6 +4,7 @@ import { hint } from "../model/mcp.js";
 import { twinRecordsIn } from "../oracle/twins.js";
 import { defineCheck } from "./check.js";
 import { violationFrom, violationsOfKind } from "./mismatches.js";
+import { resentSearch } from "./upstream/resent-search.js";
 import { resentWrite } from "./upstream/resent-write.js";
 
 export const duplicateEffect = defineCheck({
@@ -29,6 +30,7 @@ export const duplicateEffect = defineCheck({
         fix: "Recognise a repeat by a key in its arguments, stored in the same write as the effect, and answer it as the first time.",
       }),
       ...resentWrite(evidence),
+      ...resentSearch(evidence),
       ...violationFrom(
         twins ? [twins] : [],
         {

@@ -8,9 +8,9 @@ import { episodesOf } from "../../oracle/upstream/episodes.js";
 import { isIndirect, type Need } from "../../oracle/upstream/needs.js";
 import type { Request } from "../../oracle/upstream/requests.js";
 import { looksGenerated } from "../../secrets/values.js";
-import { idempotencyKeyOf, requestOf } from "../../upstream/request.js";
 import type { Evidence } from "../evidence.js";
 import { API_CAUSE, failureText, proofOf, shownRequest } from "./words.js";
+import { hasSameKey, promiseOfWrite } from "./writes.js";
 
 const appliedIn = (requests: readonly Request[], endpoint: string | undefined): Request[] =>
   requests.filter((one) => one.endpoint === endpoint && one.write === "applied" && one.effect === "write");
@@ -64,24 +64,6 @@ export function resentWrite(evidence: Evidence): Violation[] {
       events: [...proofOf(episode), ...copies.slice(0, 5).map(({ seq }) => seq)],
     },
   ];
-}
-
-function promiseOfWrite([first]: readonly Request[], { history, baseline }: Evidence): string | undefined {
-  const annotations = objectOf(baseline.tool?.annotations);
-  if (annotations.readOnlyHint === false) return "The tool's promise: readOnlyHint is false, so the call writes.";
-  const hinted = ["destructiveHint", "idempotentHint"].find((name) => annotations[name] !== undefined);
-  if (hinted && annotations.readOnlyHint !== true) return `The tool's promise: it has ${hinted}, so the call writes.`;
-  const { expect = {}, observe } = history.scenario ?? {};
-  const field = (["retrySafe", "stateContains", "model", "durable"] as const).find((name) => expect[name]);
-  if (field) return `The plan: expect.${field}.`;
-  if (first?.effectIsPlanned) return "The plan: a route says that the request writes.";
-  const isObserved = baseline.visible && Object.keys(observe ?? {}).some((key) => key !== "ignore");
-  return isObserved ? "The plan: its observer shows that the call writes." : undefined;
-}
-
-function hasSameKey(...requests: [Request, Request]): boolean {
-  const [one, other] = requests.map((request) => idempotencyKeyOf(requestOf(request)));
-  return one !== undefined && one === other;
 }
 
 function doubtAbout(need: Need, [first, second]: readonly Request[]): string | undefined {
