@@ -47,6 +47,12 @@ describe.concurrent("beside a stand-in", () => {
     }
   });
 
+  test("a made-up value that is not used as a credential is only a warning in a reply", async ({ project, expect }) => {
+    project.env.TOKEN_SYMBOL = "USDC";
+    const plan = planWith(wrapper("", { TOKEN_SYMBOL: "${TOKEN_SYMBOL}" }), [], callOf("get_price"));
+    expect(causes(await project.run(plan))).toEqual(["warning secret-leak reply"]);
+  });
+
   test("a variable that is no credential must still be set", async ({ project, expect }) => {
     const result = await project.run(planWith(wrapper("", { TEAM: "${TEAM}" }), []));
     expect(result).toMatchObject({ code: 2, error: expect.stringMatching(/environment: TEAM\./) });

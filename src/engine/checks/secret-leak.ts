@@ -2,6 +2,7 @@ import { stringsIn } from "../base/json.js";
 import { named } from "../base/quote.js";
 import type { Violation } from "../model/finding.js";
 import { eventsOf, exchangesOf } from "../model/history.js";
+import { sentAsCredentials } from "../oracle/upstream/credentials.js";
 import { ADDRESS_NAMES } from "../secrets/embedded.js";
 import { isFieldLabel, REDACTED } from "../secrets/labels.js";
 import { SHAPES } from "../secrets/shapes.js";
@@ -18,7 +19,7 @@ export const secretLeak = defineCheck({
   name: "secret-leak",
   summary:
     "A credential appears in a reply or a log. A warning, because handing one out may be the tool's job. An error where a reply holds one that we made up for the stand-in.",
-  find({ history }) {
+  find({ history, baseline }) {
     // What we passed in a call, what a schema gives as an example, and what ordinary text can look like are no leaks.
     const harmless = new Set([
       ...secretsIn(history.calls.map((call) => call.arguments)),
@@ -29,7 +30,11 @@ export const secretLeak = defineCheck({
       exchangesOf(history).flatMap(({ method, responses }) => (method === "tools/list" ? responses : [])),
     );
     const isShape = (name: string): boolean => SHAPES.some((shape) => shape.name === name);
-    const madeUp = eventsOf(history, "stand-in").flatMap((standIn) => standIn.madeUp);
+    // A name such as TOKEN_SYMBOL is enough to get a made-up value, and not to show that it opens anything.
+    const used = new Set(
+      [...eventsOf(history, "upstream"), ...(baseline.api?.requests ?? [])].flatMap(sentAsCredentials),
+    );
+    const madeUp = eventsOf(history, "stand-in").flatMap((standIn) => standIn.madeUp.filter((name) => used.has(name)));
     const violations = new Map<string, Violation>();
     for (const event of [
       ...eventsOf(history, "received"),
