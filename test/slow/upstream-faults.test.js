@@ -40,6 +40,8 @@ describe.concurrent("a bad habit is found", () => {
     ["swallows", ADD_NOTE, ERROR, "error false-success upstream"],
     ["swallows", LIST_NOTES, GARBAGE, "error false-success upstream"],
     ["swallows,prose,one-attempt", LIST_NOTES, LIMIT, "error false-success upstream"],
+    ["swallows,reports-errors,one-attempt", ADD_NOTE, LIMIT, "warning false-success upstream.unclear"],
+    ["tags,one-attempt", LIST_NOTES, ERROR, "warning false-success upstream.unclear"],
     ["swallows-404", LIST_NOTES, ERROR, "warning false-success upstream.unclear"],
     ["swallows", DELETE, ERROR, "warning false-success upstream.unclear"],
     ["swallows,queues,one-attempt", ADD_NOTE, ERROR, "warning false-success upstream.unclear"],
@@ -76,6 +78,14 @@ describe.concurrent("a bad habit is found", () => {
     const under = async (one) => causes(await project.run({ ...plan, upstream: { routes: [one] } }));
     expect(await under(route)).toEqual(["error duplicate-effect upstream"]);
     expect(await under({ ...route, effect: "read" })).toEqual([]);
+  });
+
+  test.for([
+    ["outbox,swallows,one-attempt", "warning false-success upstream.unclear"],
+    ["swallows,one-attempt", "error false-success upstream"],
+  ])("with a folder of its own, %s", async ([habits, finding], { project, expect }) => {
+    project.waits = { lockMs: [20], ...NO_LATE_WRITES };
+    expect(causes(await project.run(planWith(wrapper(habits, { DATA: "{{dir}}" }), [ERROR])))).toEqual([finding]);
   });
 
   test("with a limit of a minute, no answer is an error", async ({ project, expect }) => {
@@ -119,6 +129,8 @@ describe.concurrent("a sound wrapper passes", () => {
     ["no-key", callOf("find_issues"), [LOST, GARBAGE]],
     ["", SCAN, [LOST]],
     ["no-key,unannotated", SCAN, [LOST]],
+    ["fails-over,one-attempt", ADD_NOTE, [ERROR]],
+    ["fails-over,one-attempt", LIST_NOTES, [ERROR]],
     ["honest,one-attempt", ADD_NOTE, [LOST]],
     ["caches,one-attempt", LIST_NOTES, [LOST]],
     ["queues,one-attempt", ADD_NOTE, [ERROR]],

@@ -1,10 +1,19 @@
 import { named, quote } from "../base/quote.js";
 import { UNCLEAR } from "../model/finding.js";
-import { replyText } from "../model/history.js";
-import { type Episode, episodesOf, setbacksIn, toldIn, wasOverwritten } from "../oracle/upstream/episodes.js";
+import { eventsOf, filesAt, observation, replyText } from "../model/history.js";
+import { API_SOURCE } from "../model/upstream.js";
+import {
+  AFTER_OUTAGES,
+  type Episode,
+  episodesOf,
+  setbacksIn,
+  toldIn,
+  wasOverwritten,
+} from "../oracle/upstream/episodes.js";
 import type { Need } from "../oracle/upstream/needs.js";
-import { isIndirect } from "../oracle/upstream/needs.js";
+import { isIndirect, shows } from "../oracle/upstream/needs.js";
 import { defineCheck } from "./check.js";
+import type { Evidence } from "./evidence.js";
 import { API_CAUSE, API_FAULTS, failureText, proofOf } from "./upstream/words.js";
 
 export const falseSuccess = defineCheck({
@@ -13,18 +22,18 @@ export const falseSuccess = defineCheck({
     "Every attempt at a request that the call needs failed, and the reply is a success like the control's. A warning " +
     "after a 404 to a read, and in any doubt.",
   shownBy: API_FAULTS,
-  find({ history, baseline }) {
+  find(evidence) {
+    const { history, baseline } = evidence;
     const all = episodesOf(history, baseline);
     const setbacks = setbacksIn(all).map((episode) => ({ episode, told: toldIn(episode, all, history, baseline) }));
     // Where nothing shows which request is needed, the one whose failure changes the reply is.
     const isAnothers = ({ need, failure }: Episode): boolean =>
       need?.why === "perhaps" &&
       setbacks.some(({ episode, told }) => episode.failure === failure && episode.need !== need && told !== "usual");
-    const hasWrite = baseline.api?.needs.some(({ writes, why }) => writes && !isIndirect({ why })) ?? false;
     const found = setbacks.flatMap(({ episode, told }) =>
       told !== "usual" || isAnothers(episode)
         ? []
-        : episode.unmet.map((need) => ({ episode, need, doubt: doubtAbout(need, episode, hasWrite) })),
+        : episode.unmet.map((need) => ({ episode, need, doubt: doubtAbout(need, episode, evidence) })),
     );
     const worst = found.find(({ doubt }) => !doubt) ?? found[0];
     if (!worst) return [];
@@ -46,7 +55,9 @@ export const falseSuccess = defineCheck({
 });
 
 /** Why the success may be right after all. */
-function doubtAbout(need: Need, { failure, requests }: Episode, hasWrite: boolean): string | undefined {
+function doubtAbout(need: Need, episode: Episode, evidence: Evidence): string | undefined {
+  const { failure, requests, attempt, unmet } = episode;
+  const { needs = [] } = evidence.baseline.api ?? {};
   if (wasOverwritten(need, requests) && failure !== "404" && failure !== "no-body") return undefined;
   if (need.why === "follows")
     return 'The request may be optional: if it is not, give it a route with "effect": "write".';
@@ -54,8 +65,32 @@ function doubtAbout(need: Need, { failure, requests }: Episode, hasWrite: boolea
     return "Nothing shows that the call needs this request: put {{token}} in an argument that it writes, or give it a route whose data the reply shows.";
   if (need.isLate) return "The request is sent after the reply, so it may be tried again later.";
   if (need.isAside) return "The request goes to another host, and may be a report.";
-  if (need.writes) return undefined;
+  if (need.writes) return otherWayOf(episode, evidence);
   if (failure === "404") return "A 404 may mean that there is nothing.";
   if (failure === "no-body") return "An empty body may mean that there is nothing.";
-  return hasWrite ? "The call's write was applied, and this data may be optional." : undefined;
+  if (needs.some((one) => one.writes && !isIndirect(one)))
+    return "The call's write was applied, and this data may be optional.";
+  // A further page of the same list is not optional.
+  const others = needs.filter((one) => one.endpoint !== need.endpoint && !unmet.includes(one));
+  return others.some(({ shown }) => shown.some((value) => shows(replyText(attempt), value)))
+    ? "The reply has the data of the call's other requests, and this data may be optional."
+    : undefined;
+}
+
+/** How a write that the API did not get may still be made. */
+function otherWayOf(
+  { call, requests }: Episode,
+  { history, baseline, controls: { once } }: Evidence,
+): string | undefined {
+  const isUsual = (endpoint: string): boolean =>
+    baseline.api?.requests.some((one) => one.endpoint === endpoint) ?? false;
+  if (requests.some(({ write, carries, endpoint }) => write && carries.includes(call.token) && !isUsual(endpoint)))
+    return "The call's data went to another API, which may be a fallback, or only a report of the failure.";
+  const isInFiles = filesAt(history, AFTER_OUTAGES)?.some(({ calls }) => calls.includes(call.n));
+  const isInOwnStore =
+    once &&
+    observation(once, "before")?.by === "query" &&
+    !eventsOf(once, "upstream").some(({ reading }) => reading) &&
+    baseline.tokens.some(({ source }) => source !== API_SOURCE);
+  return isInFiles || isInOwnStore ? "The target keeps the call's data itself, so it may send it later." : undefined;
 }

@@ -4,6 +4,7 @@ import { until } from "../../base/wait.js";
 import { succeeded } from "../../model/history.js";
 import { type FailureName, MOST_ATTEMPTS } from "../../model/upstream.js";
 import {
+  AFTER_OUTAGES,
   carriesMarker,
   type Episode,
   episodesOf,
@@ -47,6 +48,7 @@ export function failingApi(
 
 async function failEach(trial: Trial, outages: readonly Outage[]): Promise<void> {
   const caller = new ApiCaller(trial);
+  trial.reader.changedFiles();
   const compared = new Set<string>();
   /** Those that a process sends only in its first call, such as for an access token. */
   const unsent = new Set<Need>();
@@ -85,6 +87,7 @@ async function failEach(trial: Trial, outages: readonly Outage[]): Promise<void>
   for (const { need, outage } of again)
     if (caller.hangs === 0) await fail(need, outage.forGood, MOST_ATTEMPTS, outage.lasts);
   await awaitQueuedWrites(trial);
+  trial.noteFiles(AFTER_OUTAGES, []);
   await caller.end();
 }
 

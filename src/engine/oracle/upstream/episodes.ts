@@ -26,6 +26,9 @@ export interface Episode {
 /** What a reply says to a call whose API failed. `usual`: what it says when all goes well, or when there is nothing. */
 export type Told = "nothing" | "error" | "usual" | "other";
 
+/** Labels the look at `{{dir}}` after a trial's last call. */
+export const AFTER_OUTAGES = "after-outages";
+
 const GARBAGE: readonly FailureName[] = ["html", "half-json", "no-body"];
 
 /** None unless we made the API fail. */
@@ -85,6 +88,10 @@ interface Seen {
 function isUnmet(need: Need, { history, call, requests, api, reply }: Seen): boolean {
   if (need.why === "feeds" && !need.writtenBack) return false;
   const isMissing = 2 * need.shown.filter((value) => !shows(reply, value)).length > need.shown.length;
+  const isUnusual = ({ endpoint }: Request): boolean => api.requests.every((usual) => usual.endpoint !== endpoint);
+  const { origin } = splitUrl(need.request.url);
+  const isAtOtherHost = (one: Request): boolean =>
+    isUnusual(one) && one.endpoint.replace(splitUrl(one.url).origin, origin) === need.endpoint;
   if (!need.writes) {
     const own = requests.filter(({ endpoint }) => endpoint === need.endpoint);
     const answered = own.filter(({ failure }) => !failure);
@@ -92,6 +99,7 @@ function isUnmet(need: Need, { history, call, requests, api, reply }: Seen): boo
       (one) => one.failure && !answered.some((next) => next.seq > one.seq && isRetryOf(one, next, need)),
     );
     if (answered.length >= need.nth && !isLeft) return false;
+    if (requests.some((one) => !one.failure && one.status < 300 && isAtOtherHost(one))) return false;
     if (isLeft && wasOverwritten(need, requests)) return true;
     if (isIndirect(need)) return isLeft && need.why === "unquoted";
     // A lookup before a write, or beside data that does show, may well be optional.
@@ -102,14 +110,13 @@ function isUnmet(need: Need, { history, call, requests, api, reply }: Seen): boo
   // A queue may send it later, and together with others.
   const later = eventsOf(history, "upstream").filter(({ carries }) => carries.includes(call.token));
   const applied = [...new Set([...requests, ...later])].filter(({ write }) => write);
-  const isElsewhere = ({ endpoint, url }: Request): boolean =>
-    splitUrl(url).origin === splitUrl(need.request.url).origin &&
-    api.requests.every((usual) => usual.endpoint !== endpoint);
+  const isElsewhere = (one: Request): boolean =>
+    isAtOtherHost(one) || (isUnusual(one) && one.carries.length > 0 && splitUrl(one.url).origin === origin);
   const own = applied.filter(({ endpoint }) => endpoint === need.endpoint);
   const distinct = own.filter(
     (one, at) => !own.slice(0, at).some((earlier) => one.write === "repeated" && isRetryOf(earlier, one, need)),
   );
-  if (distinct.length >= need.nth || applied.some((one) => isElsewhere(one) && one.carries.length > 0)) return false;
+  if (distinct.length >= need.nth || applied.some(isElsewhere)) return false;
   return need.why !== "shown" || isMissing;
 }
 
