@@ -51,7 +51,8 @@ describe.concurrent("a bad habit is found", () => {
     ["no-pause", ADD_NOTE, ERROR, "warning retry-storm no-pause"],
     ["endless", LIST_NOTES, LOST, "warning retry-storm endless"],
     ["key-in-url,url-in-errors", ADD_NOTE, ERROR, "error secret-leak reply"],
-    ["stays-broken,one-attempt", ADD_NOTE, LOST, "error broken-session upstream"],
+    ["keeps-error,one-attempt", ADD_NOTE, LOST, "error broken-session upstream"],
+    ["stays-broken,one-attempt", ADD_NOTE, LOST, "warning broken-session upstream.unclear"],
     ["breaker,one-attempt", ADD_NOTE, LOST, "warning broken-session upstream.unclear"],
     ["marks-as-read", LIST_NOTES, GARBAGE, "error false-annotation state"],
   ])("%s, %#", async ([habits, scenario, fault, finding], { project, expect }) => {

@@ -29,7 +29,7 @@ test("a regression of an upstream finding reproduces, also from a bundle, and ve
   cpSync(project.path(folder), elsewhere.path("bundle"), { recursive: true });
   expect((await elsewhere.cli("verify", "bundle", "--yes", "--json")).json.verdict).toBe("reproduced");
 
-  become("one-attempt,stays-broken");
+  become("one-attempt,keeps-error");
   project.waits = { lockMs: [20] };
   expect((await project.cli("verify", file, "--yes", "--json")).json.reason).toMatch(/fails in another way/);
   become("");
