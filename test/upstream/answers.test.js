@@ -288,6 +288,12 @@ describe("a bad upstream is refused with its place", () => {
     ],
     ["har", har(entry("GET", "https://a.test/", { toString: 1 }, {})), /response\.status must be an HTTP status/],
     ["openapi", "openapi: 3.0.0\npaths:\n  /a: [\n", /api:4:1: broken YAML/],
+    [
+      "openapi",
+      "openapi: 3.0.0\npaths:\n  /a: { example: &a { b: *a } }",
+      /paths\.\/a\.example\.b is an alias of what holds it/,
+    ],
+    ["openapi", { openapi: { toString: 1 } }, /openapi must be a version/],
     ["openapi", { swagger: "2.0", paths: {} }, /Swagger 2/],
     [
       "openapi",

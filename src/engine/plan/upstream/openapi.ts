@@ -1,6 +1,6 @@
 // Reads an OpenAPI 3 file into its operations, each with the answer that stands for success.
 import { parseJsonText, parseYaml } from "../../base/document.js";
-import { arrayOf, isObject, type JsonObject, objectOf } from "../../base/json.js";
+import { arrayOf, isContainer, isObject, type JsonObject, objectOf, scalarText } from "../../base/json.js";
 import { quote, visible } from "../../base/quote.js";
 import { resolveRef, subschemas } from "../../base/schema-walk.js";
 import { UserError } from "../../base/user-error.js";
@@ -10,16 +10,33 @@ const METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "qu
 const MOST_HOPS = 64;
 
 export function parseOpenApi(text: string, name: string): ApiDescription {
-  const document = objectOf(/^\s*\{/.test(text) ? parseJsonText(text, name) : parseYaml(text, name));
+  const isJson = /^\s*\{/.test(text);
+  const document = objectOf(isJson ? parseJsonText(text, name) : parseYaml(text, name));
   const reader = new Reader(document, name);
+  const cycle = isJson ? undefined : cycleIn(document);
+  if (cycle) throw reader.refusal(cycle.join("."), "is an alias of what holds it");
   if (document.swagger !== undefined) throw reader.refusal("swagger", "says Swagger 2. Convert it to OpenAPI 3");
-  if (!/^3(\.|$)/.test(String(document.openapi))) throw reader.refusal("openapi", "must be a version such as 3.1.0");
+  if (!/^3(\.|$)/.test(scalarText(document.openapi)))
+    throw reader.refusal("openapi", "must be a version such as 3.1.0");
   if (!isObject(document.paths)) throw reader.refusal("paths", "must be an object");
   const operations = Object.entries(document.paths).flatMap(([path, item]) =>
     path.startsWith("x-") ? [] : reader.operationsOf(path, item),
   );
   if (operations.length === 0) throw reader.refusal("paths", "holds no operation");
   return { document, operations };
+}
+
+/** The path to a value that is inside itself. `seen` tells of each value whether it has been walked to its end. */
+function cycleIn(value: unknown, seen: Map<unknown, boolean> = new Map()): string[] | undefined {
+  if (!isContainer(value) || seen.get(value)) return undefined;
+  if (seen.has(value)) return [];
+  seen.set(value, false);
+  for (const [key, item] of Object.entries(value)) {
+    const path = cycleIn(item, seen);
+    if (path) return [key, ...path];
+  }
+  seen.set(value, true);
+  return undefined;
 }
 
 class Reader {
@@ -103,8 +120,8 @@ class Reader {
 
 function basePathOf(server: unknown): string {
   const { url, variables } = objectOf(server);
-  const filled = String(url ?? "").replace(/\{([^}]*)\}/g, (whole, name: string) =>
-    String(objectOf(objectOf(variables)[name]).default ?? whole),
+  const filled = scalarText(url).replace(/\{([^}]*)\}/g, (whole, name: string) =>
+    scalarText(objectOf(objectOf(variables)[name]).default ?? whole),
   );
   return splitUrl(filled.replace(/^\/\//, "https://")).path.replace(/\/+$/, "");
 }
