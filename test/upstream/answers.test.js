@@ -199,6 +199,13 @@ describe.concurrent("answers", () => {
     expect(await requestsIn(project, result)).toMatchObject([{ answer: '"Notes.List"' }]);
   });
 
+  test("a route's headers about the transfer are dropped", async ({ project, expect }) => {
+    const headers = { "Content-Encoding": "gzip", "Transfer-Encoding": "chunked" };
+    const upstream = { routes: [{ url: "*", headers, json: { id: 4711 } }] };
+    const result = await project.run(planWith(wrapper(), [], ADD_NOTE, { upstream }));
+    expect(await replyIn(project, result)).toBe("Saved as 4711");
+  });
+
   test("a write that a route answers counts as applied, unless the route says what it does", async ({
     project,
     expect,

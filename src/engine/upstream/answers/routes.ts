@@ -2,6 +2,7 @@
 import { mapStrings, stringifyJson } from "../../base/json.js";
 import { type ApiAnswer, BASE_URL, type Route } from "../../model/upstream.js";
 import { fillText, type Lookup } from "../../plan/placeholders.js";
+import { TRANSFER_HEADERS } from "../../plan/upstream/har.js";
 import type { ApiRequest } from "../request.js";
 
 /** `*` matches anything. It takes one pass, however many there are. */
@@ -38,7 +39,9 @@ export function answerOfRoute(route: Route, request: ApiRequest, lookup: Lookup)
     found.kind === "slot" && found.name === "token" ? (request.tokens.at(-1) ?? "") : lookup(found);
   const { status = 200, headers = {}, json, text } = mapStrings({ ...route, url: "" }, (one) => fillText(one, own));
   const type = json !== undefined ? "application/json" : text && "text/plain; charset=utf-8";
-  const given = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]);
+  const given = Object.entries(headers)
+    .map(([name, value]) => [name.toLowerCase(), value] as const)
+    .filter(([name]) => !TRANSFER_HEADERS.has(name));
   return {
     status,
     headers: { ...(type ? { "content-type": type } : {}), ...Object.fromEntries(given) },
