@@ -164,6 +164,7 @@ describe.concurrent("beside a stand-in", () => {
       planWith(wrapper("one-attempt"), [], callOf("upload", { bytes: 17 * 1024 * 1024 })),
     );
     expect(result).toMatchObject({ verdict: "inconclusive", reason: expect.stringContaining("limit of 16 MiB") });
+    expect(result.reason).not.toContain("saw no request");
   });
 });
 

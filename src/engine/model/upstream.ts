@@ -150,11 +150,12 @@ export type UpstreamEvent =
   | { kind: "stand-in"; confined: boolean; madeUp: string[]; timeoutMs: number }
   /**
    * `refusing`, until `listening`: its port is closed. `aborted`, `released`: the target, or we, ended the silence of
-   * the request with that number. `unreadable`: a connection did not come to an HTTP request.
+   * the request with that number. `unreadable`: a connection did not come to an HTTP request. `unanswerable`: a
+   * request came that ended the trial.
    */
   | {
       kind: "upstream-note";
-      what: "refusing" | "listening" | "aborted" | "released" | "unreadable";
+      what: "refusing" | "listening" | "aborted" | "released" | "unreadable" | "unanswerable";
       request?: number;
       detail?: string;
     };

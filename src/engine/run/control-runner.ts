@@ -176,8 +176,9 @@ export class ControlRunner {
     const [standIn] = once ? eventsOf(once, "stand-in") : [];
     if (!once || !standIn || !scenario || baseline.contained || baseline.api || this.options.signal.aborted)
       return undefined;
+    if (notesOf(once, "unanswerable").length > 0) return undefined;
     const hasUsed = ({ controls }: Subject): boolean =>
-      !controls.once || eventsOf(controls.once, "upstream").length > 0;
+      !controls.once || eventsOf(controls.once, "upstream").length + notesOf(controls.once, "unanswerable").length > 0;
     const wasCalled = callsOf(once).length > 0 || notesOf(once, "unreadable").length > 0;
     return !wasCalled || (standIn.confined && this.subjects.some(hasUsed)) ? undefined : noRequestReason(once);
   }

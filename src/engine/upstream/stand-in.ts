@@ -140,10 +140,12 @@ export class StandIn extends EventEmitter<{ request: [] }> {
   private giveUp(error: unknown, { request, response }: Arrival): void {
     // A target that is killed, or gives up, leaves its request half sent.
     const wasCutShort = !request.complete && !(error instanceof Inconclusive);
-    if (!wasCutShort && !this.life.signal.aborted)
-      this.options.abort(
-        error instanceof Inconclusive ? error.message : `The stand-in could not answer: ${messageOf(error)}`,
-      );
+    if (!wasCutShort && !this.life.signal.aborted) {
+      const detail =
+        error instanceof Inconclusive ? error.message : `The stand-in could not answer: ${messageOf(error)}`;
+      this.record({ kind: "upstream-note", what: "unanswerable", detail });
+      this.options.abort(detail);
+    }
     response.destroy();
   }
 
