@@ -14,7 +14,9 @@ test("a regression of an upstream finding reproduces, also from a bundle, and ve
     request: { method: "POST", url: "https://api.notes.test/v1/notes" },
     response: { status: 201, content: { text: '{"id":41}' } },
   };
-  const upstream = { har: project.write("api.har", { log: { entries: [entry] } }) };
+  // Larger than all the code that a bundle takes.
+  const comment = " ".repeat(17 * 1024 * 1024);
+  const upstream = { har: project.write("api.har", { log: { entries: [entry], comment } }) };
   become("no-key");
   const { findings } = await project.run(
     planWith({ ...wrapper(), args: ["server.mjs"] }, ["upstream-lost-reply"], ADD_NOTE, { upstream }),

@@ -5,6 +5,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
 import { storeCommandsOf } from "../../plan/store-commands.js";
+import { MAX_HAR_BYTES } from "../../plan/upstream/upstream.js";
 import { entriesOf, importsOf, type Start } from "../../project/entry-scripts.js";
 import { filesUnder, holdsCredentials, insideProject, isFile, isInside, pathFrom, upTo } from "../../project/files.js";
 import type { Redactor } from "../../secrets/redactor.js";
@@ -52,10 +53,11 @@ export function codeOf(one: Case, names: readonly string[], root: string, redact
     return upTo(filesUnder(resolve(root, name)), MOST_FILES);
   });
   const answers = Object.values(answerFilesOf(one)).flatMap((path) => (path ? resolve(root, path) : []));
+  // They come first, and have a limit of their own, so that neither they nor the code push the other out.
   const queue = new Set([
+    ...answers.filter(isFile),
     ...startsOf(one).flatMap((start) => entriesOf(start, root)),
     ...chosen,
-    ...answers.filter(isFile),
   ]);
   const code: Code = { files: [], leftOut: [] };
   let size = 0;
@@ -67,11 +69,17 @@ export function codeOf(one: Case, names: readonly string[], root: string, redact
       continue;
     }
     const stats = statSync(at);
-    size += stats.size;
+    const isAnswers = answers.includes(at);
+    if (isAnswers && stats.size > MAX_HAR_BYTES) {
+      code.leftOut.push(`${path} is too large to answer from`);
+      continue;
+    }
+    size += isAnswers ? 0 : stats.size;
     if (size > MOST_BYTES || code.files.length === MOST_FILES) {
       const limit = `${MOST_FILES} files or 16 MiB`;
       if (names.length > 0) throw new UserError(`The code comes to more than ${limit}. Name fewer files.`);
-      return { files: [], leftOut: [`the code, which is more than ${limit}`] };
+      const files = code.files.filter((file) => answers.includes(resolve(root, file.path)));
+      return { files, leftOut: [`the code, which is more than ${limit}`, ...code.leftOut] };
     }
     const bytes = readFileSync(at);
     const text = bytes.toString();
@@ -81,10 +89,10 @@ export function codeOf(one: Case, names: readonly string[], root: string, redact
     }
     const flags = {
       executable: (stats.mode & 0o100) > 0 || undefined,
-      support: SUPPORT.test(basename(at)) || answers.includes(at) || undefined,
+      support: SUPPORT.test(basename(at)) || isAnswers || undefined,
     };
     code.files.push({ path, ...flags, bytes });
-    for (const next of [...importsOf(at, text), ...supportOf(at, root)]) queue.add(next);
+    if (!isAnswers) for (const next of [...importsOf(at, text), ...supportOf(at, root)]) queue.add(next);
   }
   return code;
 }
