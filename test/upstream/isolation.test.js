@@ -81,9 +81,9 @@ describe.concurrent("beside a stand-in", () => {
     ["ALL_PROXY", "127.0.0.1:PORT"],
     ["PROXY_PORT", "PORT"],
   ])("%s=%s is no database", async ([name, value], { project, expect }) => {
-    const port = await greeter(project);
-    const target = wrapper("", { [name]: value.replace("PORT", port), PREFIX: "{{trial}}" });
-    expect(await environmentIn(project, target, { port })).toMatchObject({ greeting: "ECONNREFUSED" });
+    const target = wrapper("", { [name]: value.replace("PORT", "4555"), PREFIX: "{{trial}}" });
+    const { review } = (await project.cli("plan", project.write("plan.json", planWith(target, [])), "--json")).json;
+    expect(review).toContain("ports of this machine: 5432, 3306, 6379, 27017.");
   });
 
   test("of the passwords, only a database's stay real", async ({ project, expect }) => {
