@@ -80,6 +80,7 @@ describe.concurrent("beside a stand-in", () => {
     ["MAIL", "smtp://127.0.0.1:PORT"],
     ["ALL_PROXY", "127.0.0.1:PORT"],
     ["PROXY_PORT", "PORT"],
+    ["JAVA_OPTS", "-DsocksProxyPort=PORT"],
   ])("%s=%s is no database", async ([name, value], { project, expect }) => {
     const target = wrapper("", { [name]: value.replace("PORT", "4555"), PREFIX: "{{trial}}" });
     const { review } = (await project.cli("plan", project.write("plan.json", planWith(target, [])), "--json")).json;

@@ -19,6 +19,8 @@ const DATABASE_NAME = new RegExp(`(^|_)(${ENGINES}|db|database|sql)(db|ql|sql|cl
 const WEB_SCHEME = /^(https?|wss?)$/i;
 /** Behind a proxy is the whole network. */
 const PROXY = /proxy|socks/i;
+/** Inside a script or a list of options: `--proxy HOST:PORT`, `-DsocksProxyPort=PORT`. */
+const PROXY_OPTION = /(?:proxy|socks)[\w.-]{0,32}(?:=| |": ?)[^\s,;]+/gi;
 const PASSWORD = /_?(pass|pwd).*/i;
 
 export interface DatabasePort {
@@ -46,7 +48,9 @@ function settingsOf({ target }: Plan, variables: Variables): Record<"env" | "arg
           : "",
     );
   const setting = (name: string, written: string, text: string = fill(written)): Setting[] =>
-    [name, ...placeholdersIn(written).map((one) => one.name)].some((one) => PROXY.test(one)) ? [] : [{ name, text }];
+    [name, ...placeholdersIn(written).map((one) => one.name)].some((one) => PROXY.test(one))
+      ? []
+      : [{ name, text: text.replace(PROXY_OPTION, "") }];
   const ofWords = (words: readonly string[]): Setting[] =>
     words.flatMap((word, at) => {
       const flag = /^-[\w-]+|^\w+(?==)/.exec(word) ?? /^-[\w-]+$/.exec(words[at - 1] ?? "");
