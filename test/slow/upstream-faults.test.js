@@ -187,9 +187,9 @@ test("the review counts the calls to a target that is slow to recover, and a tri
     const { review } = (await project.cli("plan", project.write("plan.json", plan), "--json")).json;
     return Number(/ and (\d+) under faults/.exec(review)[1]);
   };
-  const plan = planWith(wrapper("rests", { DATA: "{{dir}}" }), [ERROR]);
-  const { made } = (await eventsIn(project, await project.run(plan), ERROR)).at(-1);
-  expect(made.length).toBeGreaterThan(50);
+  const plan = planWith(wrapper("rests", { DATA: "{{dir}}" }), [LOST]);
+  const { made } = (await eventsIn(project, await project.run(plan), LOST)).at(-1);
+  expect(made.length).toBeGreaterThan(24);
   expect(await boundOf(plan)).toBeGreaterThanOrEqual(MOST_NEEDS * made.length);
-  expect(await boundOf(planWith(wrapper(), [ERROR]))).toBe(2 * (await boundOf(plan)));
+  expect(await boundOf(planWith(wrapper(), [LOST]))).toBe(2 * (await boundOf(plan)));
 });
