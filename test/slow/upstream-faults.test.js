@@ -33,7 +33,7 @@ describe.concurrent("a bad habit is found", () => {
     ["no-key,unannotated", SAFE, LOST, "error duplicate-effect upstream"],
     ["unusual-key", ADD_NOTE, LOST, "warning duplicate-effect upstream.unclear"],
     ["numbers-attempts", ADD_NOTE, LOST, "warning duplicate-effect upstream.unclear"],
-    ["starts-over,one-attempt", ADD_NOTE, LIMIT, "error duplicate-effect upstream"],
+    ["starts-over,one-attempt", ADD_NOTE, ERROR, "error duplicate-effect upstream"],
     ["swallows", EDIT, GARBAGE, "error false-success upstream"],
     ["publishes,one-attempt", ADD_NOTE, LIMIT, "warning false-success upstream.unclear"],
     ["checks-quota,one-attempt", LIST_NOTES, ERROR, "warning unflagged-error upstream"],
