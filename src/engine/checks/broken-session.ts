@@ -31,7 +31,7 @@ export const brokenSession = defineCheck({
   name: "broken-session",
   summary:
     "A further session cannot open, or one stops being served when another opens or ends. A warning where the server " +
-    "answers 429 or 503, or where a refused call may have met a limit. Or once its API has failed, calls fail until a restart: a warning where that may be a circuit breaker.",
+    "answers 429 or 503, or where a refused call may have met a limit. Or once its API has failed, calls go on failing: a warning where that may be a circuit breaker.",
   shownBy: ["two-sessions"],
   find(evidence) {
     const { history } = evidence;

@@ -18,7 +18,7 @@ const secretsIn = (value: unknown): string[] =>
 export const secretLeak = defineCheck({
   name: "secret-leak",
   summary:
-    "A credential appears in a reply or a log. A warning, because handing one out may be the tool's job. An error where a reply holds one that we made up for the stand-in.",
+    "A credential appears in a reply or a log. A warning, because handing one out may be the tool's job. An error where a reply holds one that we made up and that the target sends to its API.",
   find({ history, baseline }) {
     // What we passed in a call, what a schema gives as an example, and what ordinary text can look like are no leaks.
     const harmless = new Set([
