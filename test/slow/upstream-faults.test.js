@@ -42,6 +42,7 @@ describe.concurrent("a bad habit is found", () => {
     ["swallows,prose,one-attempt", LIST_NOTES, LIMIT, "error false-success upstream"],
     ["swallows,reports-errors,one-attempt", ADD_NOTE, LIMIT, "warning false-success upstream.unclear"],
     ["tags,one-attempt", LIST_NOTES, ERROR, "warning false-success upstream.unclear"],
+    ["counts-pages,one-attempt", LIST_NOTES, ERROR, "warning false-success upstream.unclear"],
     ["swallows-404", LIST_NOTES, ERROR, "warning false-success upstream.unclear"],
     ["swallows", DELETE, ERROR, "warning false-success upstream.unclear"],
     ["swallows,queues,one-attempt", ADD_NOTE, ERROR, "warning false-success upstream.unclear"],

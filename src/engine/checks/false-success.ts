@@ -26,10 +26,13 @@ export const falseSuccess = defineCheck({
     const { history, baseline } = evidence;
     const all = episodesOf(history, baseline);
     const setbacks = setbacksIn(all).map((episode) => ({ episode, told: toldIn(episode, all, history, baseline) }));
-    // Where nothing shows which request is needed, the one whose failure changes the reply is.
+    // Where nothing shows which request is needed, the one whose failure changes the reply is, with its further pages.
     const isAnothers = ({ need, failure }: Episode): boolean =>
       need?.why === "perhaps" &&
-      setbacks.some(({ episode, told }) => episode.failure === failure && episode.need !== need && told !== "usual");
+      setbacks.some(
+        ({ episode, told }) =>
+          episode.failure === failure && episode.need?.endpoint !== need.endpoint && told !== "usual",
+      );
     const found = setbacks.flatMap(({ episode, told }) =>
       told !== "usual" || isAnothers(episode)
         ? []
