@@ -12,15 +12,14 @@ export const plan = defineTool({
   name: "plan",
   title: "Plan a test",
   description:
-    "Step 1. Checks a plan and returns its digest and a review of what it would start and call. Starts and writes nothing. " +
+    "Step 1. Returns a plan's digest, and a review of what it would do. Starts and writes nothing. " +
     'Start with {"target": …, "scenarios": "auto"}. ' +
-    "Placeholders: {{dir}} is a fresh folder for each trial " +
-    "(point the target's data at it), {{trial}} a fresh name for a database or key prefix, {{token}} is unique to a call, {{n}} is the call's number, {{setup.0.token}} and " +
-    "{{setup.0.result.PATH}} refer to setup calls, {{port}} is a free port, ${NAME} is an environment variable (use it for credentials).",
+    "Placeholders: {{dir}} is a fresh folder for each trial's data, {{trial}} a fresh name for a database or key prefix, {{token}} is unique to a call, {{n}} is the call's number, {{setup.0.token}} and " +
+    "{{setup.0.result.PATH}} refer to setup calls, {{port}} is a free port, ${NAME} a variable (for credentials).",
   annotations: READS,
   input: planOrAutoSchema
     .partial({ target: true })
-    .extend({ file: z.string().min(1).optional().describe("A plan or regression file, in place of the other fields") })
+    .extend({ file: z.string().min(1).optional().describe("A plan or regression file") })
     .extend(JOB_FIELDS)
     .strict(),
   output: z.object({ digest: z.string(), review: z.string(), isolated: z.boolean(), next: z.string() }),

@@ -100,6 +100,7 @@ describe.concurrent("repeat", () => {
   });
 
   test("a regression's own test runs the command, and is skipped inside it", async ({ project }) => {
+    project.installShakedown();
     project.write("a.test.mjs", "process.exit(1);");
     const { run } = await approved(project, "repeat", "--times", "1", "--", "node", "--test");
     const { test: file } = await approved(project, "regress", run);

@@ -62,11 +62,11 @@ describe.concurrent("shards", () => {
     expect((await project.cli("report", runs[1].run, ...EVERY_FORMAT)).code).toBe(1);
     const reports = written(project);
     const [[merged], [unsplit]] = [reports.json.runs, JSON.parse(project.read("whole.json")).runs];
-    expect(looks(reports)).toEqual(failed("stdout-noise", "lost-write"));
+    expect(looks(reports)).toEqual(failed("lost-write", "stdout-noise"));
     expect(merged.findings.map((one) => one.fingerprint)).toEqual(whole.findings.map((one) => one.fingerprint));
     expect(faultTrials(merged)).toEqual(faultTrials(unsplit));
     expect(merged.tools).toEqual(unsplit.tools);
-    expect(merged.findings[1].timeline.moments.some(({ fault }) => fault)).toBe(true);
+    expect(merged.findings[0].timeline.moments.some(({ fault }) => fault)).toBe(true);
   });
 
   test("a shard with only skipped faults passes, and the whole only if another tested one", async ({

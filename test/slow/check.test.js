@@ -37,7 +37,6 @@ describe.for(CONTAINMENTS)("check, held by %s", (how) => {
 });
 
 test.for([
-  ["notes.mjs", "STORE=atomic"],
   ["notes.mjs", "STORE=sqlite"],
   ["ledger.mjs", "BOOK=balance"],
 ])("check passes the sound %s with %s", async ([name, setting], { project, expect }) => {

@@ -249,7 +249,13 @@ export class Search {
         cost: isNamed(slot) ? 0.5 : 6 + 2 * index,
         recipe: this.including(recipe, slot.within, known),
       }));
-    const varied = [...changes, ...additions].sort((a, b) => a.cost - b.cost).map((one) => one.recipe);
+    const removals = recipe.values
+      .filter(([slot]) => slot.within.length === 1 && slot.path.length === 1 && isNamed(slot))
+      .map(([{ within }]) => ({
+        cost: 1.5,
+        recipe: { ...recipe, values: recipe.values.filter(([other]) => other.within[0] !== within[0]) },
+      }));
+    const varied = [...changes, ...additions, ...removals].sort((a, b) => a.cost - b.cost).map((one) => one.recipe);
     return [...routed, ...(requests.length > 0 ? [this.withPlainAddress(recipe)] : []), ...varied];
   }
 }

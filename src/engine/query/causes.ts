@@ -15,14 +15,16 @@ const INTERRUPTIONS = ["kill", "disk-full", "signal", "cancel", "stdin-close", "
 
 export const isAboutData = ({ check }: Pick<Finding, "check">): boolean => OF_DATA.includes(check);
 
+type Ranked = Pick<Finding, "level" | "accepted" | "check" | "extent">;
+
 /** Errors first and accepted ones last. Within each, data first, and the further its harm reaches the sooner. */
-export function worstFirst(findings: readonly Finding[]): Finding[] {
-  const level = (finding: Finding): number => (failsRun(finding) ? 0 : finding.accepted === undefined ? 1 : 2);
-  const kind = ({ check }: Finding): number =>
+export function worstFirst<One extends Ranked>(findings: readonly One[]): One[] {
+  const level = (finding: Ranked): number => (failsRun(finding) ? 0 : finding.accepted === undefined ? 1 : 2);
+  const kind = ({ check }: Ranked): number =>
     LOSSES.includes(check) ? 0 : OF_DATA.indexOf(check) + 1 || OF_DATA.length + 1;
-  const reach = ({ extent }: Finding): number => (extent ? EXTENTS.indexOf(extent) : -1);
+  const reach = ({ extent }: Ranked): number => (extent ? EXTENTS.indexOf(extent) : -1);
   // A write that is plainly gone tells more than a state that fits no order.
-  const loss = ({ check }: Finding): number => LOSSES.indexOf(check);
+  const loss = ({ check }: Ranked): number => LOSSES.indexOf(check);
   return findings.toSorted(
     (a, b) => level(a) - level(b) || kind(a) - kind(b) || reach(b) - reach(a) || loss(a) - loss(b),
   );

@@ -6,6 +6,7 @@ import { FAULTS } from "../faults/list.js";
 import { type Group, type Member, missingText } from "../jobs/shard/group.js";
 import { failsRun, UNCLEAR } from "../model/finding.js";
 import type { NotTested, ToolSummary } from "../model/summary.js";
+import { worstFirst } from "../query/causes.js";
 import { CLAIMS } from "../run/claims.js";
 import { claimOf, Outcomes, resultOfRow, runVerdict, wasTested } from "../run/verdict.js";
 import type { ReportedFinding, ReportedTrial, Section } from "./report.js";
@@ -23,12 +24,13 @@ function mergeFindings(all: readonly ReportedFinding[]): ReportedFinding[] {
     (finding.level === "error" ? 0 : 100) +
     FAULTS.findIndex(({ name }) => name === finding.fault);
   const ranked = [...all].sort((a, b) => rank(a) - rank(b));
-  return groupsBy(ranked, ({ fingerprint }) => fingerprint).map((same) => ({
+  const merged = groupsBy(ranked, ({ fingerprint }) => fingerprint).map((same) => ({
     ...same[0],
     trials: same.flatMap(({ trials = [] }) => trials),
     trialCount: same.reduce((sum, { trialCount = 0 }) => sum + trialCount, 0),
     faults: [...new Set(same.flatMap(({ faults = [] }) => faults))],
   }));
+  return worstFirst(merged);
 }
 
 /** The controls ran in every shard. What the faults showed is a yes only if the whole run tested it. */

@@ -31,8 +31,8 @@ import { UpstreamNetwork } from "../../upstream/network.js";
 import type { Resolved } from "../plan/kind.js";
 import { type Explored, Learner } from "./learn.js";
 
-/** So many of the most telling tools get every fault, however long that takes. */
-const THOROUGH = 2;
+/** The most telling tool gets every fault. So does the second, if it can begin within this share of the budget. */
+const SECOND_SHARE = 0.25;
 /** The others get every fault only if the check can then end within this share of its budget. */
 const EASY_SHARE = 0.45;
 const MOST_SCENARIOS = 200;
@@ -178,6 +178,8 @@ class Check {
 
     this.dropUnusable(run);
     const verdict = run.conclude(publish().plan);
+    // That the time ran out is among the details.
+    if (writer.summary.reason === OUT_OF_TIME && verdict !== "inconclusive") writer.summarize({ reason: undefined });
     return this.describe(explored, run) ?? verdict;
   }
 
@@ -210,12 +212,16 @@ class Check {
   ): Promise<void> {
     const { signal, budgetMs } = this.at;
     const [began, others] = [performance.now(), this.confirmed.slice(1)];
-    const [second] = others;
-    const thorough = second?.effect && THOROUGH > 1 ? others.splice(0, THOROUGH - 1) : [];
-    await Promise.all([first, ...thorough.map((one) => test(one, ({ scenario }) => scenario !== undefined))]);
-    const eachMs = (performance.now() - began) / (1 + thorough.length);
-    const neededMs = others.reduce((sum, { effect }) => sum + (effect ? eachMs : eachMs / 3), 0);
-    const hasTime = this.learner.namesFaults || performance.now() - this.began + neededMs < EASY_SHARE * budgetMs;
+    const isWithin = (share: number, moreMs: number = 0): boolean =>
+      performance.now() - this.began + moreMs < share * budgetMs;
+    let hasTime = this.learner.namesFaults;
+    if (!hasTime && isWithin(SECOND_SHARE)) {
+      const thorough = others.splice(0, others[0]?.effect ? 1 : 0);
+      await Promise.all([first, ...thorough.map((one) => test(one, ({ scenario }) => scenario !== undefined))]);
+      const eachMs = (performance.now() - began) / (1 + thorough.length);
+      const neededMs = others.reduce((sum, { effect }) => sum + (effect ? eachMs : eachMs / 3), 0);
+      hasTime = isWithin(EASY_SHARE, neededMs);
+    }
     await inParallel(others, 3, async (one) => {
       if (signal.aborted) return;
       if (!hasTime) this.abridged.push(one);
