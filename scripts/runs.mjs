@@ -4,7 +4,7 @@ import { writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 
-const CLI = join(import.meta.dirname, "../dist/src/cli/main.js");
+export const CLI = join(import.meta.dirname, "../dist/src/cli/main.js");
 
 // Each spins until this script's end of its stdin closes.
 const SPIN =
