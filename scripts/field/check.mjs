@@ -11,7 +11,8 @@ export const canRunOffline = hasNetworkNamespaces;
  * Gives what `check --json` printed, or `{ crash }` where that is no result. `folder` is left with result.json and the
  * project, in which `shakedown inspect` shows a finding. `{{data}}` in an entry is the folder that a user would name.
  */
-export async function checkOffline({ args = [], env = {}, folders = [] }, command, { folder, budget }) {
+export async function checkOffline(server, command, { folder, budget }) {
+  const { args = [], env = {}, credentials = {}, folders = [] } = server;
   const [home, project, data] = ["home", "project", "data"].map((name) => join(folder, name));
   for (const path of [home, project, data, ...folders.map((name) => join(data, name))])
     mkdirSync(path, { recursive: true });
@@ -20,10 +21,12 @@ export async function checkOffline({ args = [], env = {}, folders = [] }, comman
     ...[process.execPath, CLI, "check", "--yes", "--json"],
     ...(budget === undefined ? [] : ["--budget", budget]),
     ...Object.entries(env).flatMap(([name, value]) => ["--env", `${name}=${filled(value)}`]),
+    // They are made up, but a plan may hold no literal credential.
+    ...Object.keys(credentials).flatMap((name) => ["--env", `${name}=\${${name}}`]),
     ...["--", command, ...args.map(filled)],
   ];
   // No other variable is passed on, so no server meets a real token or proxy.
-  const variables = { HOME: home, PATH: `${dirname(process.execPath)}${delimiter}${process.env.PATH}` };
+  const variables = { ...credentials, HOME: home, PATH: `${dirname(process.execPath)}${delimiter}${process.env.PATH}` };
 
   const { stdout, stderr, error } = await runOffline(words, { cwd: project, env: variables });
   writeFileSync(join(folder, "result.json"), stdout);

@@ -4,6 +4,8 @@
 const LEAST_CONCLUSIVE = 80;
 /** In `confirmed`, the tool of a finding that is about none. */
 const NO_TOOL = "(server)";
+/** In `confirmed`, for a fault of the whole server that shows on whichever tool is under test. */
+const ANY_TOOL = "*";
 
 /** Each server in a stage is in all those before it. */
 const STAGES = [
@@ -32,7 +34,7 @@ export function scoreOf(server, result) {
   const tested = writers.filter(({ status }) => status === "tested").length;
   const errors = errorsOf(findings);
   const isConfirmed = ({ check, tool }) =>
-    server.confirmed.some((one) => one.check === check && one.tools.includes(tool));
+    server.confirmed.some((one) => one.check === check && [tool, ANY_TOOL].some((name) => one.tools.includes(name)));
   return {
     server,
     result,
