@@ -20,8 +20,8 @@ const STAGES = [
 /** Each check and tool once. Those that a result lists under another error's cause count too. */
 function errorsOf(findings) {
   const all = findings
-    .filter(({ level }) => level === "error")
-    .flatMap((finding) => [finding, ...(finding.also ?? [])]);
+    .flatMap((finding) => [finding, ...(finding.also ?? [])])
+    .filter(({ level }) => level === "error");
   const errors = all.map(({ check, scenario: tool = NO_TOOL }) => ({ check, tool }));
   return [...new Map(errors.map((error) => [nameOf(error), error])).values()];
 }
