@@ -2,21 +2,19 @@
 
 import type { TrialLabel } from "../../../../store/trials.js";
 import { canonical } from "../../base/json.js";
-import { clip, count, duration, named, quote } from "../../base/quote.js";
+import { named } from "../../base/quote.js";
 import { isAdvice } from "../../base/user-error.js";
 import { inParallel } from "../../base/wait.js";
 import { expectation } from "../../checks/expectation.js";
 import { failedButApplied } from "../../checks/failed-but-applied.js";
-import type { Learnt, Unlearnt } from "../../explore/explorer.js";
+import type { Learnt } from "../../explore/explorer.js";
 import { routesOf } from "../../explore/recipe.js";
-import { draftOf, scenarioNameOf, scenarioOf, worthOf } from "../../explore/scenarios.js";
+import { scenarioNameOf, scenarioOf, worthOf } from "../../explore/scenarios.js";
 import { faultNamed } from "../../faults/list.js";
 import { Skipped } from "../../model/event.js";
 import { failsRun } from "../../model/finding.js";
-import type { History } from "../../model/history.js";
-import type { ExploredTool, RunVerdict } from "../../model/summary.js";
+import type { RunVerdict } from "../../model/summary.js";
 import { digestOf } from "../../plan/digest.js";
-import { looksReadOnly } from "../../plan/draft/names.js";
 import { storable } from "../../plan/storable.js";
 import { databasePortsOf } from "../../plan/upstream/databases.js";
 import type { Workspace } from "../../project/workspace.js";
@@ -24,19 +22,17 @@ import type { Judgement } from "../../run/judge.js";
 import { type Batch, PlanRun } from "../../run/plan-run.js";
 import type { Job } from "../../run/planned.js";
 import type { FaultTrial } from "../../run/schedule.js";
-import type { RunWriter } from "../../run/writer.js";
-import { refusedWritesIn } from "../../trial/confinement.js";
 import { CORES, RunContext } from "../../trial/run-context.js";
 import { UpstreamNetwork } from "../../upstream/network.js";
 import type { Resolved } from "../plan/kind.js";
-import { type Explored, Learner } from "./learn.js";
+import { describeTools, type Ending, OUT_OF_TIME, type Tools } from "./conclusion.js";
+import { Learner } from "./learn.js";
 
 /** The most telling tool gets every fault. So does the second, if it can begin within this share of the budget. */
 const SECOND_SHARE = 0.25;
 /** The others get every fault only if the check can then end within this share of its budget. */
 const EASY_SHARE = 0.45;
 const MOST_SCENARIOS = 200;
-const OUT_OF_TIME = "The check's time ran out. Raise --budget, or run its plan.";
 
 export function checkJob(given: Resolved, budgetMs: number, workspace: Workspace): Job {
   const { plan, variables, redactor } = new RunContext(given.plan, workspace);
@@ -65,13 +61,9 @@ export function checkJob(given: Resolved, budgetMs: number, workspace: Workspace
   };
 }
 
-interface Surroundings {
+interface Surroundings extends Ending {
   workspace: Workspace;
-  writer: RunWriter;
   network: UpstreamNetwork;
-  /** Aborts when the run is stopped, or its time is up. */
-  signal: AbortSignal;
-  budgetMs: number;
 }
 
 /** What can lose data or mishandle an API. The rest is much the same for every tool of one server. */
@@ -98,11 +90,7 @@ function asGuess({ control }: TrialLabel, judgement: Judgement): Judgement {
 
 class Check {
   private readonly began = performance.now();
-  /** In the order of the plan. */
-  private confirmed: Learnt[] = [];
-  private unlearnt: Unlearnt[] = [];
-  /** Those that got only some of the faults. */
-  private readonly abridged: Learnt[] = [];
+  private readonly tools: Tools = { confirmed: [], unlearnt: [], abridged: [] };
 
   constructor(
     private readonly learner: Learner,
@@ -113,7 +101,7 @@ class Check {
     const { workspace, writer } = this.at;
     const explored = await this.learner.explore(this.at.budgetMs);
     const ranked = explored.learnt.toSorted((a, b) => worthOf(b) - worthOf(a)).slice(0, MOST_SCENARIOS);
-    this.unlearnt = explored.unlearnt;
+    this.tools.unlearnt = explored.unlearnt;
     const routes = routesOf(...ranked.map(({ recipe }) => recipe));
     const planOf = (scenarios: Parameters<Learner["inputWith"]>[2]): Resolved =>
       this.learner.resolve(this.learner.inputWith(explored.start, routes, scenarios));
@@ -127,14 +115,15 @@ class Check {
     const admit = async (one: Learnt): Promise<Learnt | undefined> => {
       const confirmed = await this.learner.confirm(one, explored);
       try {
-        if (typeof confirmed === "string") return void this.unlearnt.push({ recipe: one.recipe, error: confirmed });
+        if (typeof confirmed === "string")
+          return void this.tools.unlearnt.push({ recipe: one.recipe, error: confirmed });
         const scenario = scenarioOf(confirmed, ranked.slice(ranked.indexOf(one) + 1));
         planOf([scenario]);
         scenarios.set(confirmed, scenario);
         return confirmed;
       } catch (error) {
         if (!isAdvice(error)) throw error;
-        return void this.unlearnt.push({ recipe: one.recipe, error: error.message });
+        return void this.tools.unlearnt.push({ recipe: one.recipe, error: error.message });
       }
     };
     const test = (
@@ -166,9 +155,9 @@ class Check {
     ]);
     const later = new Map<Learnt, Learnt | undefined>();
     await inParallel(waiting, CORES, async (one) => void later.set(one, await admit(one)));
-    this.confirmed = [first, ...waiting.map((one) => later.get(one))].filter((one) => one !== undefined);
+    this.tools.confirmed = [first, ...waiting.map((one) => later.get(one))].filter((one) => one !== undefined);
     const publish = (): Resolved => {
-      const learnt = planOf(this.confirmed.flatMap((one) => scenarios.get(one) ?? []));
+      const learnt = planOf(this.tools.confirmed.flatMap((one) => scenarios.get(one) ?? []));
       writer.attach("learnt", storable(learnt.input, workspace));
       writer.summarize({ planDigest: digestOf(learnt.plan) });
       return learnt;
@@ -180,12 +169,12 @@ class Check {
     const verdict = run.conclude(publish().plan);
     // That the time ran out is among the details.
     if (writer.summary.reason === OUT_OF_TIME && verdict !== "inconclusive") writer.summarize({ reason: undefined });
-    return this.describe(explored, run) ?? verdict;
+    return describeTools(this.tools, explored.history, run, this.at) ?? verdict;
   }
 
   /** A scenario on which no fault of data could be judged is a guess that failed, and says nothing of the others. */
   private dropUnusable({ tally }: PlanRun): void {
-    this.confirmed = this.confirmed.filter((one) => {
+    this.tools.confirmed = this.tools.confirmed.filter((one) => {
       const name = scenarioNameOf(one.recipe);
       const outcomes = tally.outcomes.where(({ scenario }) => scenario === name);
       const gaps = outcomes.filter(({ inconclusive }) => inconclusive);
@@ -201,7 +190,7 @@ class Check {
       )
         return true;
       tally.outcomes.forget(name);
-      this.unlearnt.push({ recipe: one.recipe, error: gap.reason });
+      this.tools.unlearnt.push({ recipe: one.recipe, error: gap.reason });
       return false;
     });
   }
@@ -211,7 +200,7 @@ class Check {
     test: (one: Learnt, wanted: (trial: FaultTrial) => boolean) => Promise<void>,
   ): Promise<void> {
     const { signal, budgetMs } = this.at;
-    const [began, others] = [performance.now(), this.confirmed.slice(1)];
+    const [began, others] = [performance.now(), this.tools.confirmed.slice(1)];
     const isWithin = (share: number, moreMs: number = 0): boolean =>
       performance.now() - this.began + moreMs < share * budgetMs;
     let hasTime = this.learner.namesFaults;
@@ -224,75 +213,8 @@ class Check {
     }
     await inParallel(others, 3, async (one) => {
       if (signal.aborted) return;
-      if (!hasTime) this.abridged.push(one);
+      if (!hasTime) this.tools.abridged.push(one);
       await test(one, (trial) => trial.scenario !== undefined && (hasTime || isOfData(trial, one)));
     });
   }
-
-  /** Says which tools were tested. Gives a verdict where none was. */
-  private describe({ history }: Explored, run: PlanRun): RunVerdict | undefined {
-    const { writer, signal, budgetMs } = this.at;
-    const wasTested = ({ recipe }: Learnt): boolean =>
-      run.tally.outcomes
-        .where(({ scenario, fault }) => scenario === scenarioNameOf(recipe) && fault !== undefined)
-        .some(({ covered }) => covered) ||
-      run.tally.findings.some((finding) => finding.scenario === scenarioNameOf(recipe) && failsRun(finding));
-    const explored: ExploredTool[] = [
-      ...this.confirmed.map((one) => ({
-        tool: named(one.recipe.tool.name),
-        writes: one.effect !== undefined,
-        status: wasTested(one) ? ("tested" as const) : ("planned" as const),
-      })),
-      ...this.unlearnt.map(({ recipe, error }) => ({
-        tool: named(recipe.tool.name),
-        status: "not-exercised" as const,
-        error: writer.text(quote(error, 300)),
-        scenario: draftOf(recipe),
-      })),
-    ];
-    const tested = explored.filter(({ status }) => status === "tested").length;
-    writer.attach("explored", run.context.redactor.value(explored));
-    const names = (all: readonly Learnt[]): string =>
-      clip(all.map(({ recipe }) => named(recipe.tool.name)).join(", "), 300);
-    const unreached = this.confirmed.filter((one) => !wasTested(one));
-    const gaps = [
-      this.abridged.length > 0 && {
-        what: `faults of the protocol and the process on ${names(this.abridged)}`,
-        reason: "They got the faults of data and of an API. The plan has every fault for every tool.",
-      },
-      unreached.length > 0 && { what: names(unreached), reason: signal.aborted ? OUT_OF_TIME : "No fault applied." },
-    ].flatMap((gap) => (gap ? { ...gap, verdict: "skipped" as const } : []));
-    const refusal = refusedWritesIn(history);
-    const { notTested = [], details = [] } = writer.summary;
-    writer.summarize({
-      toolCount: { tested, of: history.serverInfo?.tools.length ?? 0 },
-      notTested: [...notTested.filter(({ what }) => !/^\d+ of \d+ tools$/.test(what)), ...gaps],
-      details: [
-        ...(refusal && history.serverInfo ? [writer.text(refusal)] : []),
-        ...(signal.aborted && !writer.signal.aborted ? [`It stopped at its budget of ${duration(budgetMs)}.`] : []),
-        ...details,
-      ],
-    });
-    const hasWriter = this.confirmed.some((one) => one.effect && wasTested(one));
-    if (run.tally.findings.some(failsRun)) return undefined;
-    // Readers alone earn a pass only where no tool that may write was missed.
-    const missedWriter =
-      this.unlearnt.some(({ recipe }) => !looksReadOnly(recipe.tool)) || this.confirmed.some(({ effect }) => effect);
-    if (tested > 0 && (hasWriter || !(refusal || missedWriter))) return undefined;
-    writer.summarize({ reason: writer.text(whyNothingWasTested(history, this.unlearnt.length, signal.aborted)) });
-    return "inconclusive";
-  }
-}
-
-function whyNothingWasTested({ serverInfo, ended }: History, failed: number, isLate: boolean): string {
-  const ways =
-    "name a variable that it needs with --env NAME=value, or a workspace that must exist first with --template DIR";
-  if (!serverInfo)
-    return `${ended?.reason ?? "The target did not start."} It had a scratch home and no network. Run the command once yourself, so that npx or uvx has its package; ${ways}.`;
-  if (ended) return ended.reason;
-  if (serverInfo.tools.length === 0) return `The target lists no tools in an empty folder. If it has some, ${ways}.`;
-  if (!isLate && failed === 0) return "No fault applied to any tool.";
-  return isLate
-    ? OUT_OF_TIME
-    : `${count(failed, "tool")} could not be exercised, and no write was tested. Complete a scenario below, or ${ways}.`;
 }

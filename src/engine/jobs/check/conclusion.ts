@@ -1,0 +1,94 @@
+import { clip, count, duration, named, quote } from "../../base/quote.js";
+import type { Learnt, Unlearnt } from "../../explore/explorer.js";
+import { draftOf, scenarioNameOf } from "../../explore/scenarios.js";
+import { failsRun } from "../../model/finding.js";
+import type { History } from "../../model/history.js";
+import type { ExploredTool, RunVerdict } from "../../model/summary.js";
+import { looksReadOnly } from "../../plan/draft/names.js";
+import type { PlanRun } from "../../run/plan-run.js";
+import type { RunWriter } from "../../run/writer.js";
+import { refusedWritesIn } from "../../trial/confinement.js";
+
+export const OUT_OF_TIME = "The check's time ran out. Raise --budget, or run its plan.";
+
+export interface Tools {
+  /** In the order of the plan. */
+  confirmed: Learnt[];
+  unlearnt: Unlearnt[];
+  /** Those that got only some of the faults. */
+  abridged: Learnt[];
+}
+
+export interface Ending {
+  writer: RunWriter;
+  /** Aborts when the run is stopped, or its time is up. */
+  signal: AbortSignal;
+  budgetMs: number;
+}
+
+/** Says which tools were tested. Gives a verdict where none was. */
+export function describeTools(tools: Tools, history: History, run: PlanRun, at: Ending): RunVerdict | undefined {
+  const { writer, signal, budgetMs } = at;
+  const wasTested = ({ recipe }: Learnt): boolean =>
+    run.tally.outcomes
+      .where(({ scenario, fault }) => scenario === scenarioNameOf(recipe) && fault !== undefined)
+      .some(({ covered }) => covered) ||
+    run.tally.findings.some((finding) => finding.scenario === scenarioNameOf(recipe) && failsRun(finding));
+  const explored: ExploredTool[] = [
+    ...tools.confirmed.map((one) => ({
+      tool: named(one.recipe.tool.name),
+      writes: one.effect !== undefined,
+      status: wasTested(one) ? ("tested" as const) : ("planned" as const),
+    })),
+    ...tools.unlearnt.map(({ recipe, error }) => ({
+      tool: named(recipe.tool.name),
+      status: "not-exercised" as const,
+      error: writer.text(quote(error, 300)),
+      scenario: draftOf(recipe),
+    })),
+  ];
+  const tested = explored.filter(({ status }) => status === "tested").length;
+  writer.attach("explored", run.context.redactor.value(explored));
+  const names = (all: readonly Learnt[]): string =>
+    clip(all.map(({ recipe }) => named(recipe.tool.name)).join(", "), 300);
+  const unreached = tools.confirmed.filter((one) => !wasTested(one));
+  const gaps = [
+    tools.abridged.length > 0 && {
+      what: `faults of the protocol and the process on ${names(tools.abridged)}`,
+      reason: "They got the faults of data and of an API. The plan has every fault for every tool.",
+    },
+    unreached.length > 0 && { what: names(unreached), reason: signal.aborted ? OUT_OF_TIME : "No fault applied." },
+  ].flatMap((gap) => (gap ? { ...gap, verdict: "skipped" as const } : []));
+  const refusal = refusedWritesIn(history);
+  const { notTested = [], details = [] } = writer.summary;
+  writer.summarize({
+    toolCount: { tested, of: history.serverInfo?.tools.length ?? 0 },
+    notTested: [...notTested.filter(({ what }) => !/^\d+ of \d+ tools$/.test(what)), ...gaps],
+    details: [
+      ...(refusal && history.serverInfo ? [writer.text(refusal)] : []),
+      ...(signal.aborted && !writer.signal.aborted ? [`It stopped at its budget of ${duration(budgetMs)}.`] : []),
+      ...details,
+    ],
+  });
+  const hasWriter = tools.confirmed.some((one) => one.effect && wasTested(one));
+  if (run.tally.findings.some(failsRun)) return undefined;
+  // Readers alone earn a pass only where no tool that may write was missed.
+  const missedWriter =
+    tools.unlearnt.some(({ recipe }) => !looksReadOnly(recipe.tool)) || tools.confirmed.some(({ effect }) => effect);
+  if (tested > 0 && (hasWriter || !(refusal || missedWriter))) return undefined;
+  writer.summarize({ reason: writer.text(whyNothingWasTested(history, tools.unlearnt.length, signal.aborted)) });
+  return "inconclusive";
+}
+
+function whyNothingWasTested({ serverInfo, ended }: History, failed: number, isLate: boolean): string {
+  const ways =
+    "name a variable that it needs with --env NAME=value, or a workspace that must exist first with --template DIR";
+  if (!serverInfo)
+    return `${ended?.reason ?? "The target did not start."} It had a scratch home and no network. Run the command once yourself, so that npx or uvx has its package; ${ways}.`;
+  if (ended) return ended.reason;
+  if (serverInfo.tools.length === 0) return `The target lists no tools in an empty folder. If it has some, ${ways}.`;
+  if (!isLate && failed === 0) return "No fault applied to any tool.";
+  return isLate
+    ? OUT_OF_TIME
+    : `${count(failed, "tool")} could not be exercised, and no write was tested. Complete a scenario below, or ${ways}.`;
+}
