@@ -1,7 +1,11 @@
 import { once } from "node:events";
+import { copyFileSync, mkdirSync } from "node:fs";
 import { createServer } from "node:net";
+import { join } from "node:path";
 import { describe } from "vitest";
+import { startsOf } from "../dist/src/engine/explore/starts.js";
 import { CONTAINMENTS, causesIn, check, environmentFor, filesIn, tracker } from "./support/check.js";
+import { fixture } from "./support/plans.js";
 import { test } from "./support/project.js";
 
 const RACE = ["--fault", "race"];
@@ -99,7 +103,8 @@ describe.concurrent("check", () => {
 
   test("says what to try for a server that does not start", async ({ project, expect }) => {
     project.write("broken.mjs", 'throw new Error("out of order")');
-    const result = await check(project, [...NO_FAULT, "--", process.execPath, "broken.mjs"]);
+    const result = await check(project, [...NO_FAULT, "--out", "plan.json", "--", process.execPath, "broken.mjs"]);
+    expect(project.read("plan.json")).toBe("");
     expect(result.code).not.toBe(0);
     expect(result.reason).toMatch(/out of order.*--env NAME=value/s);
   });
@@ -107,7 +112,66 @@ describe.concurrent("check", () => {
   test("refuses to write its plan over another file", async ({ project, expect }) => {
     project.write("notes.json", { mine: true });
     const { code, stderr } = await project.cli("check", "--yes", "--out", "notes.json", ...tracker(project));
-    expect([code, stderr]).toEqual([2, expect.stringContaining("is no plan")]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining("was left as it is")]);
+  });
+
+  test.for(CONTAINMENTS)(
+    "leaves the data of a server in npx's cache as it was: %s",
+    async (how, { project, expect }) => {
+      const folder = join(project.home, ".npm/_npx/0/node_modules/tracker");
+      mkdirSync(folder, { recursive: true });
+      copyFileSync(fixture("tracker.mjs"), join(folder, "tracker.mjs"));
+      project.env.npm_config_cache = join(project.home, ".npm");
+      const before = filesIn(project.home);
+      const words = ["--env", "BUG=race", "--env", "KEEPS=beside", "--", process.execPath, join(folder, "tracker.mjs")];
+      expect((await check(project, [...RACE, ...words], how)).verdict).toBe(how === "hooks" ? "inconclusive" : "fail");
+      expect(filesIn(project.home)).toEqual(before);
+    },
+  );
+
+  test("calls no tool that ends a process, and stores no credential of a .env file", async ({ project, expect }) => {
+    const secret = "q7Lw2ZpXv9Rt4KmB8sYd";
+    project.write(".env", `SERVICE_TOKEN=${secret}\n`);
+    const result = await check(project, [...NO_FAULT, ...tracker(project, { TELLS: project.path(".env") })]);
+    expect(result.explored.find(({ tool }) => tool === "end_worker").error).toContain("was not called");
+    const [{ id }] = await project.items(result.run, "trials");
+    const frames = JSON.stringify(await project.items(id, "frames"));
+    expect(frames).toContain("[redacted:SERVICE_TOKEN]");
+    expect([secret, "Ended a worker"].filter((text) => frames.includes(text))).toEqual([]);
+  });
+
+  test("is refused beside a database of the trial's own", async ({ project, expect }) => {
+    const { code, stderr } = await project.cli("check", "--yes", ...tracker(project, { PREFIX: "t_{{trial}}" }));
+    expect([code, stderr]).toEqual([2, expect.stringContaining("the rest of that database")]);
+  });
+
+  test.for([
+    [["env", "A=1", "node", "s.js"], false],
+    [["sh", "-c", "cd bin && node s.js 2>/dev/null"], false],
+    [["env", "NODE_OPTIONS=--no-warnings", "node", "s.js"], true],
+    [["env", "-i", "node", "s.js"], true],
+    [["sh", "-c", "PYTHONPATH=src python3 s.py"], true],
+    [["sh", "-c", "rm -f old.json; node s.js"], true],
+    [["sh", "-c", "node s.js 2>log"], true],
+  ])("without confinement, whether %j is only surveyed is %s", async ([words, isSurvey], { project, expect }) => {
+    const { stderr } = await project.start(["check", "--", ...words], { env: environmentFor(project, "hooks") }).ended;
+    expect(stderr).toContain("NOT CONFINED");
+    expect(stderr.includes("covers only that survey")).toBe(isSurvey);
+  });
+
+  test("without confinement, never starts a server on its real path", ({ project, expect }) => {
+    project.write("data/notes.json", "[]");
+    const target = {
+      command: "node",
+      args: ["s.js", "./data"],
+      env: { DB: "file:a.db?authToken=x" },
+      fileEnv: {},
+      cwd: ".",
+    };
+    const place = { root: project.root, variables: { home: project.home } };
+    expect(startsOf({ target, containment: "hooks" }, place)).toEqual([
+      { args: ["s.js", "{{dir}}"], env: { DB: "file:{{dir}}/a.db" }, folders: [] },
+    ]);
   });
 
   test("over MCP takes three calls, and its finding becomes a regression", async ({ project, expect }) => {

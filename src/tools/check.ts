@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { readText } from "../engine/base/document.js";
-import { type JsonObject, objectOf, parseJson, stringifyJson } from "../engine/base/json.js";
+import { arrayOf, type JsonObject, objectOf, stringifyJson } from "../engine/base/json.js";
 import { UserError } from "../engine/base/user-error.js";
 import { refuseUnwritable, writeWhole } from "../engine/base/write-file.js";
 import { AUTO } from "../engine/plan/schema.js";
@@ -29,7 +28,7 @@ export function check({ plan, out, reports, onResult }: CheckInput, context: Con
       reports,
       onResult(reply) {
         const { data } = reply;
-        if (!path || !out || !data.plan) return onResult(reply);
+        if (!path || !out || arrayOf(objectOf(data.plan).scenarios).length === 0) return onResult(reply);
         writeWhole(path, out, `${stringifyJson(data.plan, null, 2)}\n`);
         const run = callText(context, "run", { file: out, approve: data.planDigest });
         const told = data.drafted
@@ -42,9 +41,8 @@ export function check({ plan, out, reports, onResult }: CheckInput, context: Con
   );
 }
 
-/** An earlier check's plan is replaced, and nothing else is. */
 function refuseOverwriting(path: string, name: string): void {
   refuseUnwritable(path, "file", name);
-  if (existsSync(path) && objectOf(parseJson(readText(path, name))).target === undefined)
-    throw new UserError(`${name} exists and is no plan, so it was left as it is. Choose another file.`);
+  if (existsSync(path))
+    throw new UserError(`${name} exists, and was left as it is. Remove it, or choose another file.`);
 }

@@ -1,13 +1,15 @@
 // Learns, by calling them in one process, how each of a server's tools is called and what it does.
+
 import { isObject } from "../base/json.js";
 import { hint, type ToolInfo } from "../model/mcp.js";
-import { isDestructive, isOpening, looksReadOnly, verbOf } from "../plan/draft/names.js";
+import { isDestructive, isOpening, looksReadOnly, verbOf, wordsOfName } from "../plan/draft/names.js";
 import { valuesListedIn } from "./hints.js";
 import { type Effect, effectOf, showsChange, writesToApi } from "./observe.js";
 import { isIdName, type Offer, offersOf } from "./offers.js";
 import { OutOfBudget, type Prober, type Reply } from "./prober.js";
 import { type Recipe, setupOf } from "./recipe.js";
 import { type Attempt, carriesToken, type Knowledge, Search } from "./search.js";
+import { slotsOf } from "./slots.js";
 
 const ROUNDS = 4;
 /** How many readers watch a guess that changes no file. */
@@ -39,6 +41,13 @@ export interface Exploration {
 
 const UNSEEN = "It succeeds, and no reader, file or request shows what it changes. Add an observe.";
 const UNREACHED = "The budget for exploring ran out.";
+
+const UNSAFE = "It may act on this machine's processes, which are not hidden from it, so it was not called.";
+
+const actsOnProcesses = (tool: ToolInfo): boolean =>
+  !looksReadOnly(tool) &&
+  (wordsOfName(tool.name).some((word) => /^(p?kill|killall|terminate|signal|shutdown|reboot|poweroff)$/.test(word)) ||
+    slotsOf(tool).some(({ name }) => /\b(pids?|process ids?)\b/.test(wordsOfName(name).join(" "))));
 
 /** What is there at the start is read first, what makes things comes before what needs them, and what destroys comes last. */
 function rankOf(tool: ToolInfo, search: Search): number {
@@ -95,7 +104,8 @@ export class Explorer {
         continue;
       }
       if (found) exploration.unseen.push(found.recipe);
-      const error = found ? (effects.has(search) ? UNSEEN : UNREACHED) : (search.furthest?.outcome.text ?? UNREACHED);
+      const untried = actsOnProcesses(search.tool) ? UNSAFE : UNREACHED;
+      const error = found ? (effects.has(search) ? UNSEEN : UNREACHED) : (search.furthest?.outcome.text ?? untried);
       exploration.unlearnt.push({
         recipe: (found ?? search.furthest)?.recipe ?? search.firstGuess({ offers: [] }),
         error,
@@ -142,6 +152,7 @@ export class Explorer {
       offered = this.offers.length + this.found.size;
       for (const search of this.searches) {
         const earlier = this.found.get(search);
+        if (actsOnProcesses(search.tool)) continue;
         if (search.furthest?.outcome.isSilent || (earlier && (earlier.hasEffect || !saysItWrites(search.tool))))
           continue;
         const stoodAlone = !this.hasWritten;

@@ -5,7 +5,7 @@ import type { Target, TargetInput } from "../model/plan.js";
 import { escapePlaceholders, fillText, usesSlot } from "../plan/placeholders.js";
 import type { Variables } from "../plan/variables.js";
 import { expandHome } from "../project/config/user-folders.js";
-import { secretsInArguments } from "../secrets/names.js";
+import { isSecretName, secretsInArguments } from "../secrets/names.js";
 
 const LAUNCHER =
   /^(node|npx|bunx?|deno|tsx|python[\d.]*|py|uvx?|pipx|java|dotnet|go|cargo|ruby|npm|pnpm|yarn|env|(ba|z|da)?sh)(\.exe)?$/;
@@ -33,7 +33,7 @@ function atScratch(written: string, name: string, cwd: string, { root, variables
     written,
     (found) => (found.kind === "variable" && (variables.get(found.name) ?? found.fallback)) || "",
   );
-  const [, scheme = "", text = ""] = /^((?:file|sqlite\w*):(?:\/\/(?=\/))?)?(.*)$/s.exec(filled) ?? [];
+  const [, scheme = "", text = ""] = /^((?:file|sqlite\w*):(?:\/\/(?=\/))?)?([^?]*)/.exec(filled) ?? [];
   if (text === "" || /^\w+:\/\/|^:memory:|^@|\0|\n/.test(text) || CODE.test(text) || text.length > 1000)
     return undefined;
   const stats = statOf(resolve(root, cwd, expandHome(text, variables.home)));
@@ -45,6 +45,7 @@ function atScratch(written: string, name: string, cwd: string, { root, variables
     (SAYS_PATH.test(name) && (stats || text.includes("/")));
   if (
     !isPath ||
+    (!stats && isSecretName(name) && !SAYS_PATH.test(name)) ||
     (stats?.isFile() && (SETTINGS.test(`${name} ${basename(text)}`) || (stats.mode & 0o111 && !DATA.test(text))))
   )
     return undefined;

@@ -1,5 +1,5 @@
 // The ways of starting a server that are tried, and what a failed start or call suggests for the next.
-import type { Target, TargetInput } from "../model/plan.js";
+import type { Plan, Target, TargetInput } from "../model/plan.js";
 import { isSecretName } from "../secrets/names.js";
 import { variablesNamedIn } from "./hints.js";
 import { type Place, plannableArguments, scratchPathsOf } from "./scratch-paths.js";
@@ -9,9 +9,13 @@ export interface Start extends Pick<TargetInput, "args" | "env" | "cwd"> {
   folders: string[];
 }
 
-/** With its data at scratch; as it was written; and in the project's root, for a launcher that looks there. */
-export function startsOf(target: Target, place: Place): Start[] {
+/**
+ * With its data at scratch. On a copy-on-write disk, also as it was written, and in the project's root for a launcher
+ * that looks there: hooks would not keep another program that it starts from the real data.
+ */
+export function startsOf({ target, containment }: Plan, place: Place): Start[] {
   const atScratch: Start = { ...scratchPathsOf(target, place), folders: [] };
+  if (containment !== "namespace") return [atScratch];
   const asWritten: Start[] = atScratch.args || atScratch.env ? [{ folders: [] }] : [];
   const inProject = target.cwd === "." ? [atScratch, ...asWritten].map((start) => ({ ...start, cwd: "./" })) : [];
   return [atScratch, ...asWritten, ...inProject];

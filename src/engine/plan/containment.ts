@@ -26,8 +26,17 @@ export function conduitOf({ command = "", args }: Target): string | undefined {
   return words.map((word) => basename(word)).find((name) => CONDUIT.test(name));
 }
 
+/** Whether `env` or a shell in front of the program replaces our hooks, or writes or runs something by itself. */
+function escapesHooks({ command = "", args }: Target): boolean {
+  if (!SHELL.test(basename(command)) && basename(command) !== "env") return false;
+  const words = args.join(" ");
+  const own = words.replace(/\bcd\s+("[^"]*"|'[^']*'|\S+)\s*(&&|;)|;\s*exit\b|\d?>&\d|\d?>\s*\/dev\/null/g, "");
+  return /\b(NODE_OPTIONS|PYTHONPATH)\b|(^|\s)(-i|-|--ignore-environment)\s/.test(words) || /[;&|>`\n]|\$\(/.test(own);
+}
+
 /** `path`: the folders in which a bare name is looked for. */
 function isHooked(target: Target, root: string, path: readonly string[]): boolean {
+  if (escapesHooks(target)) return false;
   const [program = "", ...args] = programWordsOf(target);
   // Python's -I, -E and -S skip our hook.
   if (HOOKED.test(basename(program)))

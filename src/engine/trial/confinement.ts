@@ -17,6 +17,8 @@ import type { Resource } from "./resources.js";
 import type { RunContext } from "./run-context.js";
 
 const MOST_REFUSED = 5;
+/** The rest of npm's cache holds the servers that npx has installed, with any data that they keep beside their code. */
+const NPM_BOOKKEEPING = ["_cacache", "_logs", "_locks", "_update-notifier-last-checked"];
 
 export interface Confined {
   dir: string;
@@ -43,8 +45,8 @@ export class Confinement implements Resource {
     for (const own of [home, temporary]) mkdirSync(own, { recursive: true });
     this.temporary = temporary;
     const root = realpathSync(context.place.root);
-    const caches = launcherCaches(context.variables.home, context.place.environment).map((cache) =>
-      existsSync(cache) ? realpathSync(cache) : cache,
+    const [npmCache = "", uvCache = ""] = launcherCaches(context.variables.home, context.place.environment).map(
+      (cache) => (existsSync(cache) ? realpathSync(cache) : cache),
     );
     const writable = [root, context.variables.home, "/var/tmp"].filter(existsSync).map((path) => realpathSync(path));
     this.view =
@@ -52,7 +54,7 @@ export class Confinement implements Resource {
         ? new DiskView({ folder, scratch: scratch.root, temporary, writable }, network, scratch)
         : undefined;
     this.hooks =
-      containment === "hooks" ? new GuardHooks(join(folder, "refused"), [scratch.root, ...caches]) : undefined;
+      containment === "hooks" ? new GuardHooks(join(folder, "refused"), [scratch.root], npmCache) : undefined;
     const inLayer = (name: OuterPlace["name"], seenAs: string): OuterPlace[] =>
       this.view ? [{ name, folder: join(folder, "disk", seenAs), seenAs }] : [];
     noteOuterPlaces(dir, {
@@ -62,7 +64,15 @@ export class Confinement implements Resource {
         ...inLayer("@project", root),
         ...inLayer("@disk", "/"),
       ],
-      hidden: [scratch.root, "/dev", "/proc", "/sys", ...caches, ...(this.view?.scaffolding ?? [])],
+      hidden: [
+        scratch.root,
+        "/dev",
+        "/proc",
+        "/sys",
+        uvCache,
+        ...NPM_BOOKKEEPING.map((name) => join(npmCache, name)),
+        ...(this.view?.scaffolding ?? []),
+      ],
     });
   }
 

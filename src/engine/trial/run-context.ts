@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { resolve } from "node:path";
 import { Tokens } from "../base/tokens.js";
 import { Slots } from "../base/wait.js";
 import type { Waits } from "../base/waits.js";
@@ -7,6 +8,7 @@ import { commandOf, endpointOf, variablesOf } from "../plan/launch.js";
 import type { Lookup } from "../plan/placeholders.js";
 import { isIsolated } from "../plan/plan.js";
 import { previousOf } from "../plan/previous.js";
+import { secretsInEnvFiles } from "../plan/project-secrets.js";
 import { secretsOf } from "../plan/secrets.js";
 import { environmentFor } from "../plan/storable.js";
 import { madeUpCredentials } from "../plan/upstream/credentials.js";
@@ -73,6 +75,7 @@ export class RunContext {
       ...replaced,
       ...secretsOf(plan.target, scenarios, this.variables, upstream),
       ...(madeUp?.secrets ?? []),
+      ...(plan.confine ? secretsInEnvFiles([place.root, resolve(place.root, plan.target.cwd)]) : []),
     ];
     this.redactor = new RunRedactor(secrets, scenarios);
     this.madeUp = [...new Set(madeUp?.secrets.map(({ name }) => name))];

@@ -1,3 +1,4 @@
+// What a check says of each tool, once its trials are over.
 import { clip, count, duration, named, quote } from "../../base/quote.js";
 import type { Learnt, Unlearnt } from "../../explore/explorer.js";
 import { draftOf, scenarioNameOf } from "../../explore/scenarios.js";
@@ -17,6 +18,8 @@ export interface Tools {
   unlearnt: Unlearnt[];
   /** Those that got only some of the faults. */
   abridged: Learnt[];
+  /** Those of whose faults of data the time did not suffice for all. */
+  cutShort: Learnt[];
 }
 
 export interface Ending {
@@ -29,11 +32,14 @@ export interface Ending {
 /** Says which tools were tested. Gives a verdict where none was. */
 export function describeTools(tools: Tools, history: History, run: PlanRun, at: Ending): RunVerdict | undefined {
   const { writer, signal, budgetMs } = at;
-  const wasTested = ({ recipe }: Learnt): boolean =>
-    run.tally.outcomes
-      .where(({ scenario, fault }) => scenario === scenarioNameOf(recipe) && fault !== undefined)
-      .some(({ covered }) => covered) ||
-    run.tally.findings.some((finding) => finding.scenario === scenarioNameOf(recipe) && failsRun(finding));
+  const wasTested = (one: Learnt): boolean => {
+    const name = scenarioNameOf(one.recipe);
+    const faults = run.tally.outcomes.where(({ scenario, fault }) => scenario === name && fault !== undefined);
+    return (
+      (faults.some(({ covered }) => covered) && !tools.cutShort.includes(one)) ||
+      run.tally.findings.some((finding) => finding.scenario === name && failsRun(finding))
+    );
+  };
   const explored: ExploredTool[] = [
     ...tools.confirmed.map((one) => ({
       tool: named(one.recipe.tool.name),
@@ -74,7 +80,8 @@ export function describeTools(tools: Tools, history: History, run: PlanRun, at: 
   if (run.tally.findings.some(failsRun)) return undefined;
   // Readers alone earn a pass only where no tool that may write was missed.
   const missedWriter =
-    tools.unlearnt.some(({ recipe }) => !looksReadOnly(recipe.tool)) || tools.confirmed.some(({ effect }) => effect);
+    tools.unlearnt.some(({ recipe }) => !looksReadOnly(recipe.tool)) ||
+    tools.confirmed.some(({ recipe, effect, usesApi }) => effect || !(usesApi || looksReadOnly(recipe.tool)));
   if (tested > 0 && (hasWriter || !(refusal || missedWriter))) return undefined;
   writer.summarize({ reason: writer.text(whyNothingWasTested(history, tools.unlearnt.length, signal.aborted)) });
   return "inconclusive";
@@ -87,7 +94,8 @@ function whyNothingWasTested({ serverInfo, ended }: History, failed: number, isL
     return `${ended?.reason ?? "The target did not start."} It had a scratch home and no network. Run the command once yourself, so that npx or uvx has its package; ${ways}.`;
   if (ended) return ended.reason;
   if (serverInfo.tools.length === 0) return `The target lists no tools in an empty folder. If it has some, ${ways}.`;
-  if (!isLate && failed === 0) return "No fault applied to any tool.";
+  if (!isLate && failed === 0)
+    return "No tool was seen to write, or no fault applied to one. Give the tool that writes a scenario with an observe.";
   return isLate
     ? OUT_OF_TIME
     : `${count(failed, "tool")} could not be exercised, and no write was tested. Complete a scenario below, or ${ways}.`;

@@ -10,9 +10,11 @@ import { failedButApplied } from "../../checks/failed-but-applied.js";
 import type { Learnt } from "../../explore/explorer.js";
 import { routesOf } from "../../explore/recipe.js";
 import { scenarioNameOf, scenarioOf, worthOf } from "../../explore/scenarios.js";
+import { caseOf } from "../../faults/fault.js";
 import { faultNamed } from "../../faults/list.js";
 import { Skipped } from "../../model/event.js";
 import { failsRun } from "../../model/finding.js";
+import type { Plan } from "../../model/plan.js";
 import type { RunVerdict } from "../../model/summary.js";
 import { digestOf } from "../../plan/digest.js";
 import { storable } from "../../plan/storable.js";
@@ -21,7 +23,7 @@ import type { Workspace } from "../../project/workspace.js";
 import type { Judgement } from "../../run/judge.js";
 import { type Batch, PlanRun } from "../../run/plan-run.js";
 import type { Job } from "../../run/planned.js";
-import type { FaultTrial } from "../../run/schedule.js";
+import { type FaultTrial, faultTrialsOf } from "../../run/schedule.js";
 import { CORES, RunContext } from "../../trial/run-context.js";
 import { UpstreamNetwork } from "../../upstream/network.js";
 import type { Resolved } from "../plan/kind.js";
@@ -78,6 +80,22 @@ function isLabelOfData({ fault: name, variant }: TrialLabel, one: Learnt): boole
   return fault !== undefined && isOfData({ fault, variant }, one);
 }
 
+/** Whether each of them came to its end, in a batch that the clock stopped. */
+function hadFaultsOfData(one: Learnt, plan: Plan, { tally }: PlanRun): boolean {
+  const due = faultTrialsOf(plan).filter(
+    (trial) =>
+      trial.scenario &&
+      isOfData(trial, one) &&
+      !caseOf(trial.fault, trial.variant)?.extra &&
+      (one.usesApi || !trial.fault.needs?.includes("upstream")),
+  );
+  return due.every(({ fault, variant, scenario }) =>
+    tally.outcomes
+      .where((label) => label.scenario === scenario?.name && label.fault === fault.name && label.variant === variant)
+      .some(({ untested }) => untested?.reason !== OUT_OF_TIME),
+  );
+}
+
 /** That a guessed call fails with no fault speaks against the guess, and not against the server. */
 function asGuess({ control }: TrialLabel, judgement: Judgement): Judgement {
   const ofGuess = judgement.violations.filter(({ check }) => [expectation, failedButApplied].includes(check));
@@ -90,7 +108,7 @@ function asGuess({ control }: TrialLabel, judgement: Judgement): Judgement {
 
 class Check {
   private readonly began = performance.now();
-  private readonly tools: Tools = { confirmed: [], unlearnt: [], abridged: [] };
+  private readonly tools: Tools = { confirmed: [], unlearnt: [], abridged: [], cutShort: [] };
 
   constructor(
     private readonly learner: Learner,
@@ -126,7 +144,7 @@ class Check {
         return void this.tools.unlearnt.push({ recipe: one.recipe, error: error.message });
       }
     };
-    const test = (
+    const test = async (
       one: Learnt | undefined,
       wanted?: (trial: FaultTrial) => boolean,
       onTrial?: Batch["onTrial"],
@@ -134,8 +152,9 @@ class Check {
       const own = one && scenarios.get(one);
       const { network, signal } = this.at;
       const isUrgent = (trial: FaultTrial): boolean => one !== undefined && isOfData(trial, one);
-      const { scenarios: only } = planOf(own ? [own] : []).plan;
-      return run.runTrials({ scenarios: only, network, signal, wanted, isUrgent, onTrial, revise: asGuess });
+      const { plan } = planOf(own ? [own] : []);
+      await run.runTrials({ scenarios: plan.scenarios, network, signal, wanted, isUrgent, onTrial, revise: asGuess });
+      if (one && signal.aborted && !hadFaultsOfData(one, plan, run)) this.tools.cutShort.push(one);
     };
 
     // The first tool has its faults of data before the others are confirmed, so that a finding comes soon.

@@ -5,10 +5,12 @@ import { duration } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
 import { scratchPathsOf } from "../../explore/scratch-paths.js";
 import { failsRun } from "../../model/finding.js";
+import type { Plan } from "../../model/plan.js";
 import { isContained } from "../../plan/containment.js";
 import { digestOf } from "../../plan/digest.js";
 import { variablesOf } from "../../plan/launch.js";
 import { AUTO, DEFAULT_BUDGET_MS } from "../../plan/schema.js";
+import { hasOwnDatabase } from "../../plan/upstream/databases.js";
 import type { Workspace } from "../../project/workspace.js";
 import type { Job, Kind } from "../../run/planned.js";
 import { FAULTS_HEADING, SURVEY_LINE } from "../../run/review.js";
@@ -29,6 +31,10 @@ export const checkKind: Kind = {
     const own = { ...document, confine: true, ...(Object.keys(limits).length > 0 ? { limits } : {}) };
     const given = resolvePlan(own, workspace, what);
     const { input, plan, origin: __, review, ...described } = given;
+    if (hasOwnDatabase(plan))
+      throw new UserError(
+        `${what}: "auto" cannot go with {{trial}} or prepare, since a guessed call could reach the rest of that database. Write its scenarios.`,
+      );
     const survey = isContained(plan) ? undefined : surveyOf(given, workspace, what);
     return {
       ...described,
@@ -40,7 +46,7 @@ export const checkKind: Kind = {
         survey
           ? `${survey.review()}\nThis approval covers only that survey. It drafts a plan, which needs an approval of its own.`
           : review()
-              .replace(SURVEY_LINE, exploringLines(budgetMs))
+              .replace(SURVEY_LINE, exploringLines(budgetMs, plan))
               .replace(
                 new RegExp(`^${FAULTS_HEADING}.*`, "m"),
                 plan.faults === "default"
@@ -58,10 +64,13 @@ export const checkKind: Kind = {
   },
 };
 
-function exploringLines(budgetMs: number): string {
+function exploringLines(budgetMs: number, { containment }: Plan): string {
   return [
     "Explores: calls every tool with guessed arguments, at most 3000 times, and then tests each that works.",
     "  Paths of data in the entry are pointed at {{dir}}. A variable or a folder that the server asks for is made up.",
+    ...(containment === "namespace"
+      ? ["  If no write works so, the paths are tried as written, on the copy of the disk."]
+      : []),
     `  All of it stops after ${duration(budgetMs)}.`,
   ].join("\n");
 }

@@ -70,7 +70,7 @@ export class Learner {
   async explore(budgetMs: number): Promise<Explored> {
     const { plan } = this.given;
     const { root, environment } = this.workspace;
-    const queue = startsOf(plan.target, { root, variables: variablesOf(plan.target, root, environment) });
+    const queue = startsOf(plan, { root, variables: variablesOf(plan.target, root, environment) });
     const until = performance.now() + 2 * GUESSING.time * budgetMs;
     const tried: Explored[] = [];
     const worthOf = ({ learnt, history }: Explored): number =>

@@ -29,7 +29,7 @@ export interface DatabasePort {
   speaksHttp: boolean;
 }
 
-const hasOwnDatabase = (plan: Plan): boolean => usesTrialName(plan) || plan.target.prepare !== undefined;
+export const hasOwnDatabase = (plan: Plan): boolean => usesTrialName(plan) || plan.target.prepare !== undefined;
 
 /** A variable, or one word of a command under the name of its flag, filled in. */
 interface Setting {

@@ -8,10 +8,11 @@ import type { Command } from "../process-tree.js";
 const NODE_GUARD = fileURLToPath(new URL("./node-guard.cjs", import.meta.url));
 
 export class GuardHooks {
-  /** `log` is made, and must be in one of the `writable` folders. */
+  /** `log` is made, and must be in one of the `writable` folders. Only npm itself may write to `npmCache`. */
   constructor(
     private readonly log: string,
     private readonly writable: readonly string[],
+    private readonly npmCache: string,
   ) {
     writeFileSync(log, "");
   }
@@ -22,7 +23,11 @@ export class GuardHooks {
   }
 
   enter(command: Command): Command {
-    const own = { SHAKEDOWN_REFUSED: this.log, SHAKEDOWN_WRITABLE: this.writable.join(delimiter) };
+    const own = {
+      SHAKEDOWN_REFUSED: this.log,
+      SHAKEDOWN_WRITABLE: this.writable.join(delimiter),
+      SHAKEDOWN_NPM_CACHE: this.npmCache,
+    };
     return {
       ...command,
       env: withHooks({ ...command.env, ...own }, { node: NODE_GUARD, python: dirname(NODE_GUARD) }),

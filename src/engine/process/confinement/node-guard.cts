@@ -8,7 +8,12 @@ import url = require("node:url");
 type Callable = (...args: unknown[]) => unknown;
 
 const log = process.env.SHAKEDOWN_REFUSED ?? "";
-const writable = (process.env.SHAKEDOWN_WRITABLE ?? "").split(path.delimiter).filter(Boolean);
+/** A server that npx starts lives in its cache, and may keep real data there. */
+const isNpm = /^np[mx](-cli\.js)?$/.test(path.basename(process.argv[1] ?? ""));
+const writable = [
+  ...(process.env.SHAKEDOWN_WRITABLE ?? "").split(path.delimiter),
+  (isNpm && process.env.SHAKEDOWN_NPM_CACHE) || "",
+].filter(Boolean);
 const { appendFileSync, existsSync, lstatSync, readlinkSync, realpathSync, constants } = fs;
 const WRITING = constants.O_WRONLY | constants.O_RDWR | constants.O_CREAT | constants.O_TRUNC;
 const DATABASE = /\.(db|db3|sqlite3?|duckdb|lance|mdb)(\?.*)?$/i;
