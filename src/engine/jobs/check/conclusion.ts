@@ -29,16 +29,16 @@ export interface Ending {
   budgetMs: number;
 }
 
+export const hasErrorOn = (scenario: string, { findings }: PlanRun["tally"]): boolean =>
+  findings.some((finding) => finding.scenario === scenario && failsRun(finding));
+
 /** Says which tools were tested. Gives a verdict where none was. */
 export function describeTools(tools: Tools, history: History, run: PlanRun, at: Ending): RunVerdict | undefined {
   const { writer, signal, budgetMs } = at;
   const wasTested = (one: Learnt): boolean => {
     const name = scenarioNameOf(one.recipe);
     const faults = run.tally.outcomes.where(({ scenario, fault }) => scenario === name && fault !== undefined);
-    return (
-      (faults.some(({ covered }) => covered) && !tools.cutShort.includes(one)) ||
-      run.tally.findings.some((finding) => finding.scenario === name && failsRun(finding))
-    );
+    return (faults.some(({ covered }) => covered) && !tools.cutShort.includes(one)) || hasErrorOn(name, run.tally);
   };
   const explored: ExploredTool[] = [
     ...tools.confirmed.map((one) => ({

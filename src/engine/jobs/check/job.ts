@@ -13,7 +13,6 @@ import { scenarioNameOf, scenarioOf, worthOf } from "../../explore/scenarios.js"
 import { caseOf } from "../../faults/fault.js";
 import { faultNamed } from "../../faults/list.js";
 import { Skipped } from "../../model/event.js";
-import { failsRun } from "../../model/finding.js";
 import type { Plan } from "../../model/plan.js";
 import type { RunVerdict } from "../../model/summary.js";
 import { digestOf } from "../../plan/digest.js";
@@ -27,14 +26,14 @@ import { type FaultTrial, faultTrialsOf } from "../../run/schedule.js";
 import { CORES, RunContext } from "../../trial/run-context.js";
 import { UpstreamNetwork } from "../../upstream/network.js";
 import type { Resolved } from "../plan/kind.js";
-import { describeTools, type Ending, OUT_OF_TIME, type Tools } from "./conclusion.js";
+import { describeTools, type Ending, hasErrorOn, OUT_OF_TIME, type Tools } from "./conclusion.js";
 import { Learner } from "./learn.js";
 
 /** The most telling tool gets every fault. So does the second, if it can begin within this share of the budget. */
 const SECOND_SHARE = 0.25;
 /** The others get every fault only if the check can then end within this share of its budget. */
 const EASY_SHARE = 0.45;
-const MOST_SCENARIOS = 200;
+const MOST_TOOLS_TESTED = 200;
 
 export function checkJob(given: Resolved, budgetMs: number, workspace: Workspace): Job {
   const { plan, variables, redactor } = new RunContext(given.plan, workspace);
@@ -118,7 +117,7 @@ class Check {
   async run(): Promise<RunVerdict> {
     const { workspace, writer } = this.at;
     const explored = await this.learner.explore(this.at.budgetMs);
-    const ranked = explored.learnt.toSorted((a, b) => worthOf(b) - worthOf(a)).slice(0, MOST_SCENARIOS);
+    const ranked = explored.learnt.toSorted((a, b) => worthOf(b) - worthOf(a)).slice(0, MOST_TOOLS_TESTED);
     this.tools.unlearnt = explored.unlearnt;
     const routes = routesOf(...ranked.map(({ recipe }) => recipe));
     const planOf = (scenarios: Parameters<Learner["inputWith"]>[2]): Resolved =>
@@ -202,12 +201,7 @@ class Check {
         ({ label, covered }) => covered && label.fault && (this.learner.namesFaults || isLabelOfData(label, one)),
       );
       const works = !gaps.some(({ label }) => label.control === "once");
-      if (
-        !gap ||
-        (works && isJudged) ||
-        tally.findings.some((finding) => finding.scenario === name && failsRun(finding))
-      )
-        return true;
+      if (!gap || (works && isJudged) || hasErrorOn(name, tally)) return true;
       tally.outcomes.forget(name);
       this.tools.unlearnt.push({ recipe: one.recipe, error: gap.reason });
       return false;
