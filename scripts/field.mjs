@@ -2,6 +2,7 @@
 // conclusive verdict on a writing tool, or on any error that test/field/servers.json does not list as confirmed.
 // Usage: npm run field -- [--budget SECONDS] [NAME...]
 // Installing is the only step that uses the network. SHAKEDOWN_FIELD_CACHE names the folder for it.
+import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -25,9 +26,10 @@ const servers = pinned.filter(({ name }) => positionals.length === 0 || position
 
 // A server that fails on an older Node would leave the funnel, and so raise the score.
 const newestNode = Math.max(...servers.map(({ node = 0 }) => node));
-if (Number.parseInt(process.versions.node, 10) < newestNode)
+const serversNode = execFileSync("node", ["-p", "process.versions.node"], { encoding: "utf8" }).trim();
+if (Number.parseInt(serversNode, 10) < newestNode)
   refuse(
-    `Node ${newestNode} or later is needed for ${namesOf(servers.filter(({ node }) => node === newestNode))}, and this is ${process.version}. Use a newer Node, or name the other servers.`,
+    `Node ${newestNode} or later is needed for ${namesOf(servers.filter(({ node }) => node === newestNode))}, and the one on PATH is ${serversNode}. Use a newer Node, or name the other servers.`,
   );
 if (!canRunOffline())
   refuse(

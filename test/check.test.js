@@ -53,6 +53,17 @@ describe.concurrent("check", () => {
     expect((await project.items(json.run, "trials")).map(({ control }) => control)).not.toContain("explore");
   });
 
+  test("tries afresh a tool that fails for what the exploring left behind", async ({ project, expect }) => {
+    const { explored } = await check(project, [...RACE, ...tracker(project, { FIRST: "1" })]);
+    expect(explored.find(({ tool }) => tool === "update_board")).toMatchObject({ status: "tested", writes: true });
+  });
+
+  test("gives no pass where its budget cuts off a fault of data", async ({ project, expect }) => {
+    const words = ["--budget", "12", "--timeout-ms", "600000", ...RACE, "--fault", "lost-reply"];
+    const result = await check(project, [...words, ...tracker(project, { BUG: "stall" })]);
+    expect(result).toMatchObject({ code: 3, verdict: "inconclusive", reason: expect.stringContaining("--budget") });
+  });
+
   confined("takes what is written beside the program for its state, and hides sockets", async ({ project, expect }) => {
     let connections = 0;
     const listener = createServer((socket) => socket.destroy(void connections++)).listen(project.path("s"));

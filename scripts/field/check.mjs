@@ -1,7 +1,7 @@
 // Runs `check` on one server. The namespace and the home are ours, so they hold even if its own confinement does not.
 import { execFile } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { join } from "node:path";
 import { hasNetworkNamespaces, NetworkNamespace } from "../../dist/src/engine/process/network-namespace.js";
 import { CLI } from "../runs.mjs";
 
@@ -26,7 +26,7 @@ export async function checkOffline(server, command, { folder, budget }) {
     ...["--", command, ...args.map(filled)],
   ];
   // No other variable is passed on, so no server meets a real token or proxy.
-  const variables = { ...credentials, HOME: home, PATH: `${dirname(process.execPath)}${delimiter}${process.env.PATH}` };
+  const variables = { ...credentials, HOME: home, PATH: process.env.PATH };
 
   const { stdout, stderr, error } = await runOffline(words, { cwd: project, env: variables });
   writeFileSync(join(folder, "result.json"), stdout);

@@ -44,6 +44,14 @@ export async function until(
   return true;
 }
 
+/** A promise with the means to resolve it. Only the first value counts. */
+export class Deferred<T> {
+  resolve: (value: T) => void = () => {};
+  readonly promise: Promise<T> = new Promise((resolve) => {
+    this.resolve = resolve;
+  });
+}
+
 /** Lets at most `size` holders in at a time, in the order in which they came. */
 export class Slots {
   private readonly waiting: Array<() => void> = [];

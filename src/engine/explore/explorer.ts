@@ -3,11 +3,12 @@
 import { isObject } from "../base/json.js";
 import { hint, type ToolInfo } from "../model/mcp.js";
 import { isDestructive, isOpening, looksReadOnly, verbOf, wordsOfName } from "../plan/draft/names.js";
+import { OutOfBudget } from "./budget.js";
 import { valuesListedIn } from "./hints.js";
 import { type Effect, effectOf, showsChange, writesToApi } from "./observe.js";
 import { isIdName, type Offer, offersOf } from "./offers.js";
-import { OutOfBudget, type Prober, type Reply } from "./prober.js";
-import { type Recipe, setupOf } from "./recipe.js";
+import type { Prober, Reply } from "./prober.js";
+import { keyOf, type Recipe, setupOf } from "./recipe.js";
 import { type Attempt, carriesToken, type Knowledge, Search } from "./search.js";
 import { slotsOf } from "./slots.js";
 
@@ -30,6 +31,8 @@ export interface Unlearnt {
   /** The furthest that a guess got. */
   recipe: Recipe;
   error: string;
+  /** Guesses that may have failed only for what the exploring had left behind. */
+  worthRetrying?: Recipe[];
 }
 
 export interface Exploration {
@@ -37,6 +40,7 @@ export interface Exploration {
   unlearnt: Unlearnt[];
   /** They succeed and nothing shows why, so they may set up what another tool needs. */
   unseen: Recipe[];
+  readers: Recipe[];
 }
 
 const UNSEEN = "It succeeds, and no reader, file or request shows what it changes. Add an observe.";
@@ -89,7 +93,7 @@ export class Explorer {
       for (const search of writers)
         effects.set(search, await effectOf(this.recipeOf(search), this.readers(), this.prober));
     });
-    const exploration: Exploration = { learnt: [], unlearnt: [], unseen: [] };
+    const exploration: Exploration = { learnt: [], unlearnt: [], unseen: [], readers: this.readers() };
     for (const search of this.searches) {
       const [found, effect] = [this.found.get(search), effects.get(search)];
       const mayOnlyRead =
@@ -109,9 +113,18 @@ export class Explorer {
       exploration.unlearnt.push({
         recipe: (found ?? search.furthest)?.recipe ?? search.firstGuess({ offers: [] }),
         error,
+        worthRetrying: this.worthRetrying(search),
       });
     }
     return exploration;
+  }
+
+  private worthRetrying(search: Search): Recipe[] {
+    const best = this.found.get(search) ?? search.furthest;
+    if (!best || !this.hasWritten || looksReadOnly(search.tool)) return [];
+    if (best.outcome.isSilent || best.outcome.requests.length > 0) return [];
+    const first = search.firstGuess({ offers: this.offers });
+    return best.outcome.ok || keyOf(first) === keyOf(best.recipe) ? [best.recipe] : [first, best.recipe];
   }
 
   private recipeOf(search: Search): Recipe {

@@ -13,19 +13,11 @@ import type { Request } from "../oracle/upstream/requests.js";
 import { escapePlaceholders, type Lookup } from "../plan/placeholders.js";
 import { valueAt } from "../trial/reply-path.js";
 import type { Trial } from "../trial/trial.js";
+import { type Budget, OutOfBudget } from "./budget.js";
 import { callOf, filesOf, type Recipe, routesOf, type Setting, setupCallsOf, setupOf } from "./recipe.js";
 
 /** A tool that takes longer than this for a guess is not explored further. */
 const GUESS_MS = 8000;
-
-export class OutOfBudget extends Error {}
-
-export interface Budget {
-  /** How many are left. */
-  calls: number;
-  /** By `performance.now()`. */
-  until: number;
-}
 
 export interface Reply {
   ok: boolean;

@@ -1,5 +1,5 @@
 // A way to call a tool, with the calls that must come first. It is written out as an ordinary scenario.
-import { mapStrings } from "../base/json.js";
+import { canonical, mapStrings } from "../base/json.js";
 import type { ToolInfo } from "../model/mcp.js";
 import { type ToolCall, WIDTH } from "../model/plan.js";
 import type { Route } from "../model/upstream.js";
@@ -80,4 +80,10 @@ export function setupCallsOf({ setup, each }: Setting): Array<Required<ToolCall>
   // A setup call has no number.
   const calls = setup.map((step) => mapStrings(callOf(step, { setup }), (text) => text.replaceAll("{{n}}", "1")));
   return each ? Array(WIDTH).fill(calls[0]) : calls;
+}
+
+/** Equal for recipes that send the same. */
+export function keyOf(recipe: Recipe): string {
+  const setting = { setup: setupOf(recipe) };
+  return canonical([setupCallsOf(setting), callOf(recipe, setting), recipe.routes]);
 }

@@ -10,7 +10,7 @@ import { callOf, filesOf, type Recipe, type Setting, setupCallsOf, setupOf } fro
 const MOST_ALONGSIDE = 2;
 
 /** A write that can be counted, into a store that other writes share, shows most. */
-export function worthOf({ recipe, effect, usesApi }: Learnt): number {
+function worthOf({ recipe, effect, usesApi }: Learnt): number {
   if (!effect) return usesApi ? 1 : 0;
   const keyed = recipe.values.some(([slot]) => isIdempotencyKey(slot)) || hint(recipe.tool, "idempotentHint");
   return (
@@ -23,6 +23,8 @@ export function worthOf({ recipe, effect, usesApi }: Learnt): number {
   );
 }
 
+export const byWorth = (a: Learnt, b: Learnt): number => worthOf(b) - worthOf(a);
+
 function settingOf({ recipe, effect }: Learnt): Setting {
   const setup = setupOf(recipe);
   const refers = recipe.values.some(([, value]) => "from" in value);
@@ -30,19 +32,16 @@ function settingOf({ recipe, effect }: Learnt): Setting {
   return { setup, subject: recipe, each: effect && !effect.accumulates && refers && setup.length === 1 };
 }
 
-/** The other writing tools that touch a record which this one does. */
+/** The other writing tools that touch a record which this one does. One note in common tells more than one vault. */
 function alongsideOf(one: Learnt, later: readonly Learnt[]): Recipe[] {
   const recordsOf = ({ values }: Recipe): unknown[] =>
     values.flatMap(([, value]) => ("from" in value ? value.from : ("file" in value && value.file?.[0]) || []));
   const [own, setup] = [recordsOf(one.recipe), setupOf(one.recipe)];
   if (!one.effect || one.usesApi) return [];
+  const shared = ({ recipe }: Learnt): number => recordsOf(recipe).filter((record) => own.includes(record)).length;
   return later
-    .filter(
-      ({ effect, recipe }) =>
-        effect &&
-        recordsOf(recipe).some((record) => own.includes(record)) &&
-        setupOf(recipe).every((step) => setup.includes(step)),
-    )
+    .filter((other) => other.effect && shared(other) > 0 && setupOf(other.recipe).every((step) => setup.includes(step)))
+    .sort((a, b) => shared(b) - shared(a))
     .slice(0, MOST_ALONGSIDE)
     .map(({ recipe }) => recipe);
 }

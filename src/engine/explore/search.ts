@@ -1,5 +1,5 @@
 // Finds arguments with which one tool works. Each error that is new is taken for progress, and for a hint.
-import { canonical } from "../base/json.js";
+import { arrayOf, canonical } from "../base/json.js";
 import { normalize } from "../base/mask.js";
 import { escapeRegExp } from "../base/quote.js";
 import type { ToolInfo } from "../model/mcp.js";
@@ -10,7 +10,7 @@ import { candidatesFor, isIdempotencyKey, isProse, PLAIN_WORD } from "./candidat
 import { valuesListedIn } from "./hints.js";
 import { isNaming, type Offer } from "./offers.js";
 import type { Outcome } from "./prober.js";
-import { callOf, type Recipe, setupCallsOf, setupOf, type Value } from "./recipe.js";
+import { keyOf, type Recipe, setupOf, type Value } from "./recipe.js";
 import { type Slot, slotsOf } from "./slots.js";
 
 const MOST_ATTEMPTS = 30;
@@ -41,6 +41,8 @@ export interface Knowledge {
 
 const isText = ({ type, rules }: Slot): boolean =>
   type === "string" && !["enum", "const", "format", "pattern"].some((rule) => rule in rules);
+const allows = ({ rules }: Slot, value: unknown): boolean =>
+  arrayOf(rules.enum ?? [rules.const ?? value]).includes(value);
 export const carriesToken = (recipe: Recipe): boolean =>
   recipe.values.some(([, value]) => "literal" in value && canonical(value.literal).includes("{{token}}"));
 
@@ -75,10 +77,9 @@ export class Search {
     for (let left = MOST_ATTEMPTS; left > 0; ) {
       const recipe = opening.shift() ?? queue.shift();
       if (!recipe) break;
-      const setting = { setup: setupOf(recipe) };
-      const key = canonical([setupCallsOf(setting), callOf(recipe, setting), recipe.routes]);
+      const key = keyOf(recipe);
       // What other tools have done since may be all that the first guess lacked.
-      if ((this.tried.has(key) && recipe !== first) || setting.setup.length > MOST_SETUP) continue;
+      if ((this.tried.has(key) && recipe !== first) || setupOf(recipe).length > MOST_SETUP) continue;
       this.tried.add(key);
       left--;
       const attempt = await known.attempt(recipe);
@@ -101,9 +102,9 @@ export class Search {
   /** The same with each optional text filled in that it still works with: a server may take one and drop it. */
   async withOptionalTexts(found: Attempt, known: Knowledge): Promise<Attempt> {
     let best = found;
-    for (const [index, slot] of this.optionalTexts().slice(0, 6).entries()) {
+    for (const slot of this.optionalTexts().slice(0, 6)) {
       if (best.recipe.values.some(([own]) => own === slot)) continue;
-      const literal = carriesToken(best.recipe) ? `quince${"abcdef"[index]}` : "{{token}}";
+      const literal = carriesToken(best.recipe) ? `some${slot.name.toLowerCase().replace(/[^a-z]/g, "")}` : "{{token}}";
       const attempt = await known.attempt(
         this.with(this.including(best.recipe, slot.within, known), slot, { literal }),
       );
@@ -139,8 +140,10 @@ export class Search {
       const taken = guess.values.flatMap(([slot]): Array<readonly [Slot, Value]> => {
         const [, value] = other.values.find(([{ name, type }]) => name === slot.name && type === slot.type) ?? [];
         if (!value || other.tool === this.tool || isIdempotencyKey(slot)) return [];
-        if (!("literal" in value) || !String(value.literal).includes("{{token}}")) return [[slot, value]];
         const isNewText = !isDestructive(this.tool) && isProse(slot.name) && !isNaming(slot.name);
+        if (!("literal" in value)) return [[slot, value]];
+        if (!String(value.literal).includes("{{token}}"))
+          return allows(slot, value.literal) && !(isNewText && isText(slot)) ? [[slot, value]] : [];
         return refers && writes && !isNewText ? [[slot, { from: other, given: String(value.literal) }]] : [];
       });
       return { taken, recipe: { ...guess, values: [...new Map([...guess.values, ...taken])] } };

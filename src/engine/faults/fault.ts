@@ -29,6 +29,8 @@ export interface Case {
   mostTrials?: number;
   /** It sharpens the fault on scratch data. Where it has nothing to try, the fault is tested without it. */
   extra?: boolean;
+  /** It aims at no step, so where it is urgent it runs beside the traced control. */
+  early?: boolean;
   /** Whether a plan has this case at all, for this scenario or with none. One that it has not is no gap. Default: yes. */
   when?(plan: Plan, scenario: Scenario | undefined): boolean;
   /** Beside the fault's own. */

@@ -10,7 +10,7 @@ export const raceOf = (width: number): Fault =>
     summary:
       "Eight distinct calls at once, against the same eight in series. Those that it refuses are sent again. On scratch " +
       "data also: one call held at each step while another runs, or else many quick pairs; and each call `alongside`.",
-    cases: [{ tool: "needed" }, ...overlapCases("one-process")],
+    cases: [{ tool: "needed", early: true }, ...overlapCases("one-process")],
     byDefault: "if-read-only",
     requires: ["overlapped"],
     state: "judged",

@@ -1,7 +1,7 @@
 // A run's findings in the order in which to deal with them, and which of them have one cause.
 import { overlapsCalls } from "../faults/fault.js";
 import { faultNamed } from "../faults/list.js";
-import { EXTENTS, type Finding, failsRun, UNCLEAR } from "../model/finding.js";
+import { type Finding, failsRun, UNCLEAR } from "../model/finding.js";
 
 const LOSSES = ["lost-write", "damaged-state", "race-anomaly"];
 /** The checks that are about data, the gravest first. */
@@ -17,12 +17,12 @@ export const isAboutData = ({ check }: Pick<Finding, "check">): boolean => OF_DA
 
 type Ranked = Pick<Finding, "level" | "accepted" | "check" | "extent">;
 
-/** Errors first and accepted ones last. Within each, data first, and the further its harm reaches the sooner. */
+/** Errors first and accepted ones last. Within each, data first, and harm to older data before that to new writes. */
 export function worstFirst<One extends Ranked>(findings: readonly One[]): One[] {
   const level = (finding: Ranked): number => (failsRun(finding) ? 0 : finding.accepted === undefined ? 1 : 2);
   const kind = ({ check }: Ranked): number =>
     LOSSES.includes(check) ? 0 : OF_DATA.indexOf(check) + 1 || OF_DATA.length + 1;
-  const reach = ({ extent }: Ranked): number => (extent ? EXTENTS.indexOf(extent) : -1);
+  const reach = ({ extent }: Ranked): number => (extent === "stored-data" ? 2 : extent ? 1 : 0);
   // A write that is plainly gone tells more than a state that fits no order.
   const loss = ({ check }: Ranked): number => LOSSES.indexOf(check);
   return findings.toSorted(

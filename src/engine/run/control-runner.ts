@@ -1,8 +1,9 @@
 import type { TrialLabel } from "../../../store/trials.js";
 import { inParallel } from "../base/wait.js";
+import { caseOf } from "../faults/fault.js";
 import { callsOf, eventsOf, type History } from "../model/history.js";
 import type { ServerInfo } from "../model/mcp.js";
-import type { ControlName, PartModel, Scenario } from "../model/plan.js";
+import { type ControlName, type PartModel, type Scenario, WIDTH } from "../model/plan.js";
 import { type Baseline, learn } from "../oracle/baseline.js";
 import type { Controls } from "../oracle/inference/samples.js";
 import { noRequestReason } from "../oracle/upstream/advice.js";
@@ -19,7 +20,7 @@ import { needsIsolationControl, testIsolation } from "./isolation-control.js";
 import { type Judgement, judge } from "./judge.js";
 import { tryResuming } from "./resumed-control.js";
 import { type FaultTrial, type Lacks, laterControlsFor, obstacleTo } from "./schedule.js";
-import { type Perform, runStepControls } from "./step-controls.js";
+import { findSteps, type Perform, runSerialOrders } from "./step-controls.js";
 import type { Untested } from "./verdict.js";
 
 /** A trial that has run, and awaits its judgement. */
@@ -40,6 +41,8 @@ export interface ControlRunnerOptions {
   models?: readonly PartModel[];
   perform(order: TrialOrder, baseline: Baseline): Promise<Performed>;
   notRun(label: TrialLabel, untested: Untested): void;
+  /** Told when all that is left to learn of a scenario is where its steps are. */
+  beforeSteps(subject: Subject): void;
 }
 
 /** One scenario, with what its controls have taught. */
@@ -95,9 +98,10 @@ export class ControlRunner {
     });
   }
 
-  private teach(subject: Subject, more: Controls): void {
+  private teach(subject: Subject, more: Controls, longSeries: number = subject.baseline.longSeries): void {
     subject.controls = { ...subject.controls, ...more };
     subject.baseline = this.learn(subject.controls);
+    subject.baseline.longSeries = longSeries;
   }
 
   /** Trials mostly wait, so more of them run than there are cores. `trusted`: the controls have found no leak. */
@@ -253,31 +257,52 @@ export class ControlRunner {
     }
   }
 
-  /** They rest on the models, and teach where a fault can come between two steps, and what unlike calls do. */
+  /** They rest on the models, and teach where a fault can come between two steps. */
   private async stepControls(subject: Subject): Promise<void> {
     const { scenario } = subject;
-    const { context, signal } = this.options;
-    if (!scenario || !context.isolated || this.halted || signal.aborted) return;
+    if (!scenario || !this.mayTeachMore()) return;
     const trials = this.feasibleTrialsOf(subject);
-    const perform: Perform = async (order, doubt) => {
-      const { history, end } = await this.perform(order, subject);
-      end({ violations: [], untested: doubt(history) });
-      return history;
-    };
+    const perform = this.teaching(subject);
     const restarts = trials.some(
       ({ fault }) => fault.state === "stored" || fault.endsProcess || fault.needs?.includes("scratch"),
     );
     const resumed = restarts ? await tryResuming(scenario, subject.baseline, perform) : undefined;
     if (resumed) this.teach(subject, { resumed });
-    const { longSeries, ...taught } = await runStepControls(scenario, subject.baseline, {
-      trials,
-      canTrace: subject.controls.series !== undefined && !this.lacks.process,
-      width: this.width(),
-      perform,
+    // Of calls that run out, the traced control also shows whether they stay refused.
+    if (subject.baseline.repeatable >= WIDTH && !subject.baseline.quota) this.options.beforeSteps(subject);
+    const canTrace = subject.controls.series !== undefined && !this.lacks.process && !subject.baseline.readsOnly;
+    const aiming = trials.flatMap(({ fault }) => (fault.traced && canTrace ? fault : []));
+    if (aiming.length === 0) return;
+    const { traced, longSeries } = await findSteps(scenario, subject.baseline, aiming, perform);
+    if (traced) this.teach(subject, { traced }, longSeries);
+  }
+
+  /** Teaches what unlike calls do in each order, where one of these trials races them. */
+  async serialControls(trials: readonly FaultTrial[]): Promise<void> {
+    await inParallel(this.subjects, this.width(), async (subject) => {
+      const { scenario, baseline } = subject;
+      const isRaced = this.feasibleTrialsOf(subject).some(
+        (trial) => trials.includes(trial) && caseOf(trial.fault, trial.variant)?.tool === "alongside",
+      );
+      if (!scenario || !isRaced || !this.mayTeachMore()) return;
+      const serial: History[][] = [];
+      await inParallel((scenario.alongside ?? []).keys(), this.width(), async (index) => {
+        serial[index] = await runSerialOrders(scenario, index, baseline.points?.method, this.teaching(subject));
+      });
+      this.teach(subject, { serial });
     });
-    if (!taught.traced && taught.serial.length === 0) return;
-    this.teach(subject, taught);
-    subject.baseline.longSeries = longSeries;
+  }
+
+  private mayTeachMore(): boolean {
+    return this.options.context.isolated && !this.halted && !this.options.signal.aborted;
+  }
+
+  private teaching(subject: Subject): Perform {
+    return async (order, doubt) => {
+      const { history, end } = await this.perform(order, subject);
+      end({ violations: [], untested: doubt(history) });
+      return history;
+    };
   }
 
   async repeatControl(subject: Subject, round: number): Promise<void> {

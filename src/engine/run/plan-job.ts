@@ -28,7 +28,7 @@ export function planJob(plan: Plan, workspace: Workspace, options: PlanJobOption
     async execute(writer) {
       const run = new PlanRun(context, writer, accepted);
       await run.runTrials({ ...options, enough: () => options.enough?.(run.tally) ?? false });
-      const verdict = run.conclude(plan, options.partial);
+      const verdict = run.conclude(plan, { partial: options.partial });
       return options.conclude?.(run.tally, writer, run.serverInfo) ?? verdict;
     },
   };

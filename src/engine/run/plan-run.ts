@@ -22,13 +22,18 @@ export interface Batch
   extends Partial<
     Pick<
       TrialSchedulerOptions,
-      "wanted" | "isUrgent" | "adapt" | "controls" | "models" | "enough" | "scenarios" | "network" | "signal"
+      "wanted" | "urgency" | "adapt" | "controls" | "models" | "enough" | "scenarios" | "network" | "signal"
     >
   > {
   /** Has the last word on a trial's judgement. */
   revise?(label: TrialLabel, judgement: Judgement): Judgement;
-  /** Told as each trial of a fault ends. */
-  onTrial?(label: TrialLabel): void;
+}
+
+interface Conclusion {
+  /** The run is one shard of its plan. */
+  partial?: boolean;
+  /** Whether to say how many tools no scenario calls. Default: yes. */
+  countsUncalled?: boolean;
 }
 
 const SURVEY = "A survey: it called no tool, so this says nothing about the server's data.";
@@ -57,7 +62,7 @@ export class PlanRun {
     return [...this.batches.keys()].find(({ serverInfo }) => serverInfo)?.serverInfo;
   }
 
-  async runTrials({ onTrial, revise, ...batch }: Batch): Promise<void> {
+  async runTrials({ revise, ...batch }: Batch): Promise<void> {
     const { context, writer, tally } = this;
     const scheduler: TrialScheduler = new TrialScheduler({
       ...batch,
@@ -79,7 +84,6 @@ export class PlanRun {
             trial.end(result.verdict, result.verdict === "fail" ? checks : result.untested?.reason);
             if (result.verdict === "fail" && result.untested) this.untested[trial.id] = true;
             this.saveFindings();
-            if (label.fault && result.verdict !== "skipped") onTrial?.(label);
           },
         };
       },
@@ -88,8 +92,8 @@ export class PlanRun {
     await scheduler.run();
   }
 
-  /** Writes the summary. `plan` has the scenarios of all batches. `partial`: it is one shard of that. */
-  conclude(plan: Plan, partial?: boolean): TestVerdict {
+  /** Writes the summary. `plan` has the scenarios of all batches. */
+  conclude(plan: Plan, { partial, countsUncalled = true }: Conclusion): TestVerdict {
     const { writer, tally } = this;
     const { outcomes, findings } = tally;
     const { verdict, ...judged } = runVerdict({ outcomes, findings, stopped: writer.signal.aborted, partial });
@@ -107,7 +111,7 @@ export class PlanRun {
       states,
       gone: tally.gone(states),
     });
-    this.describeServer(subjects);
+    this.describeServer(subjects, countsUncalled);
     return verdict;
   }
 
@@ -131,7 +135,7 @@ export class PlanRun {
     }
   }
 
-  private describeServer(subjects: readonly Subject[]): void {
+  private describeServer(subjects: readonly Subject[], countsUncalled: boolean): void {
     const { serverInfo, writer } = this;
     const { plan, dialect } = this.context;
     if (!serverInfo) return;
@@ -143,7 +147,7 @@ export class PlanRun {
       return { called: tests.length > 0, summary: summarizeTool(tool, tests, this.tally) };
     });
     const uncalled = tools.filter(({ called }) => !called).length;
-    if (uncalled > 0)
+    if (uncalled > 0 && countsUncalled)
       writer.summary.notTested?.push({
         what: `${uncalled} of ${tools.length} tools`,
         verdict: "skipped",

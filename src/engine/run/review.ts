@@ -42,9 +42,6 @@ import { SERIAL_RUNS, TRACED_CONTROLS } from "./step-controls.js";
 /** The calls of the controls that follow the first: the same call twice, and the series in each order. */
 const LATER_CONTROLS = { trials: 3, calls: 2 + 2 * WIDTH };
 
-export const SURVEY_LINE = "A survey: it lists the tools and calls none.";
-export const FAULTS_HEADING = "Faults: ";
-
 const callText = ({ tool, arguments: given }: ToolCall): string => `${word(tool)} ${stringifyJson(given ?? {})}`;
 
 export interface ReviewContext {
@@ -53,6 +50,8 @@ export interface ReviewContext {
   notes: readonly string[];
   /** Only then are its values shown: a plan must not be a way to read the files of this machine. */
   envFileInProject: boolean;
+  /** How the scenarios will be learnt, for a plan that has none yet. */
+  exploring?: readonly string[];
 }
 
 /** In plain words: what will start, which calls are made and at most how often, on which data. Only long data is cut. */
@@ -72,7 +71,7 @@ export function reviewOf(plan: Plan, context: ReviewContext): string {
   const scenarios = shown.scenarios.flatMap((scenario) => ["", ...scenarioLines(shown, scenario, contents, whole)]);
   const madeUp = isOffline(plan) ? madeUpCredentials(plan, context.variables) : undefined;
   const variables = context.variables.with(madeUp?.environment ?? {});
-  const survey = ["", SURVEY_LINE];
+  const survey = ["", ...(context.exploring ?? ["A survey: it lists the tools and calls none."])];
   const lines = [
     ...[
       containmentLine(plan),
@@ -84,7 +83,7 @@ export function reviewOf(plan: Plan, context: ReviewContext): string {
     ...templateLines(plan, use, code),
     ...(scenarios.length > 0 ? scenarios : survey),
     "",
-    ...faultLines(plan),
+    ...faultLines(plan, context.exploring !== undefined),
   ];
   return lines.map(visible).join("\n");
 }
@@ -286,7 +285,7 @@ function observerText({ tool, arguments: given, resource, command, files, upstre
     : `reads the state from the files in {{dir}}${files === "." ? "" : `/${files}`}`;
 }
 
-function faultLines(plan: Plan): string[] {
+function faultLines(plan: Plan, explores: boolean): string[] {
   const used = new Set(faultTrialsOf(plan).map(({ fault }) => fault));
   const barred = faultsOf(plan).filter((fault) => isBarred(fault, plan));
   const faults = faultsOf(plan).filter((fault) => used.has(fault) && !barred.includes(fault));
@@ -296,11 +295,13 @@ function faultLines(plan: Plan): string[] {
       .filter((fault) => (careful && isForReadOnlyTools(fault, plan)) === wanted)
       .map(({ name }) => name)
       .join(", ");
+  const toCome = plan.faults === "default" ? "all that apply to each tool" : plan.faults.join(", ");
+  const listed = explores ? toCome : names(false);
   const { timeoutMs, repeat } = plan.limits;
   const withheld = withheldFrom(plan);
   const forceful = faults.some(({ name }) => name === "kill" || name === "disk-full") && !isIsolated(plan);
   return [
-    faults.length > 0 ? `${FAULTS_HEADING}${names(false)}.` : `${FAULTS_HEADING}none, the control alone.`,
+    `Faults: ${listed || "none, the control alone"}.`,
     careful && `Only on tools that say they are read-only: ${names(true)}.`,
     faults.some((fault) => mayTakeTurns(fault, plan)) &&
       "Trials of a read-only tool overlap while it waits for its API. One in which the target does not start beside another is made again, alone.",

@@ -1,5 +1,5 @@
 import type { TrialLabel } from "../../../store/trials.js";
-import { inParallel, Slots } from "../base/wait.js";
+import { Deferred, inParallel, Slots } from "../base/wait.js";
 import { caseOf, type Fault } from "../faults/fault.js";
 import { eventsOf } from "../model/history.js";
 import { hint } from "../model/mcp.js";
@@ -23,6 +23,14 @@ export interface TrialReport {
   end(judgement: Judgement): void;
 }
 
+/** For isolated plans only: its two parts overlap. */
+export interface Urgency {
+  /** These run before the others. */
+  isUrgent(trial: FaultTrial): boolean;
+  /** Asked once, when those have all begun. The others wait for its answer. */
+  wantsOthers(): Promise<boolean>;
+}
+
 export interface TrialSchedulerOptions
   extends Pick<ControlRunnerOptions, "context" | "signal" | "controls" | "models"> {
   scratch: Scratch;
@@ -35,8 +43,7 @@ export interface TrialSchedulerOptions
   expect(total: number): void;
   /** Narrows the plan's trials, as for a regression. */
   wanted?(trial: FaultTrial, round: number): boolean;
-  /** These run before the others. */
-  isUrgent?(trial: FaultTrial): boolean;
+  urgency?: Urgency;
   /** Changes how a fault is carried out. It may only do less than was approved. */
   adapt?(fault: Fault): Fault;
   /** Asked before each trial after the controls. */
@@ -56,20 +63,29 @@ const MOST_WAITING = 6;
 export class TrialScheduler {
   readonly controls: ControlRunner;
   private readonly trials: FaultTrial[];
+  private readonly rounds: number[];
+  /** How many trials have been queued since the controls. */
+  private scheduled = 0;
   private network: UpstreamNetwork | undefined;
   /** The trials that could not start beside another. */
   private readonly alone: Array<Work["run"]> = [];
+  /** The trials that began beside the last controls. */
+  private readonly early = new Map<FaultTrial, Promise<unknown>>();
+  /** No fault is judged before this. */
+  private readonly taught = new Deferred<void>();
 
   constructor(private readonly options: TrialSchedulerOptions) {
     const { plan } = options.context;
     const { scenarios = plan.scenarios } = options;
     this.trials = faultTrialsOf({ ...plan, scenarios }).filter((trial) => options.wanted?.(trial, 1) ?? true);
+    this.rounds = Array.from({ length: plan.limits.repeat }, (_, index) => index + 1);
     this.controls = new ControlRunner({
       ...options,
       scenarios,
       trials: this.trials,
       perform: (order, baseline) => this.perform(order, baseline),
       notRun: (label, untested) => this.notRun(label, untested),
+      beforeSteps: (subject) => this.beginEarly(subject),
     });
   }
 
@@ -82,47 +98,73 @@ export class TrialScheduler {
     this.network = own ?? this.options.network;
     try {
       await this.runTrials();
+      await Promise.all(this.early.values());
     } finally {
+      this.taught.resolve();
+      await Promise.allSettled(this.early.values());
       await own?.release();
     }
   }
 
   private async runTrials(): Promise<void> {
-    const { context, expect, wanted, signal, enough, isUrgent } = this.options;
-    const { repeat } = context.plan.limits;
-    const rounds = Array.from({ length: repeat }, (_, index) => index + 1);
-    const faults = rounds.flatMap((round) =>
-      this.trials.filter((trial) => wanted?.(trial, round) ?? true).map((trial) => ({ trial, round })),
-    );
-    const { controls } = this;
-    expect(controls.subjects.length * repeat + faults.length);
-    await controls.run((total) => expect(total + faults.length));
+    const { expect, urgency } = this.options;
+    const { controls, trials, rounds } = this;
+    const urgent = trials.filter((trial) => urgency?.isUrgent(trial) ?? true);
+    const faults = rounds.flatMap((round) => this.wantedIn(round, urgent)).length;
+    expect(controls.subjects.length * rounds.length + faults);
+    await controls.run((total) => expect(total + faults));
+    await controls.serialControls(urgent);
+    this.taught.resolve();
 
     const again = rounds
       .slice(1)
       .flatMap((round) =>
         controls.subjects.map((subject) => ({ round, run: () => controls.repeatControl(subject, round) })),
       );
-    const work: Work[] = [
-      ...again,
-      ...faults.flatMap(({ trial, round }) => this.workOf(trial, round).map((run) => ({ round, run, trial }))),
-    ];
-    expect(controls.performed + work.length);
+    const allBegun = new Deferred<void>();
+    const first = this.workThrough([...again, ...this.workFor(urgent)], allBegun.resolve);
+    const others = Promise.race([allBegun.promise, first]).then(async () => {
+      if (!(await urgency?.wantsOthers())) return;
+      const later = this.wantedIn(1, trials).filter((trial) => !urgent.includes(trial));
+      await controls.serialControls(later);
+      await this.workThrough(this.workFor(later));
+    });
+    await Promise.allSettled([first, others]);
+    await Promise.all([first, others]);
+  }
+
+  private wantedIn(round: number, trials: readonly FaultTrial[]): FaultTrial[] {
+    return trials.filter((trial) => this.options.wanted?.(trial, round) ?? true);
+  }
+
+  private workFor(trials: readonly FaultTrial[]): Work[] {
+    return this.rounds.flatMap((round) =>
+      this.wantedIn(round, trials)
+        .filter((trial) => round > 1 || !this.early.has(trial))
+        .flatMap((trial) => this.workOf(trial, round).map((run) => ({ round, run, trial }))),
+    );
+  }
+
+  private async workThrough(work: Work[], onAllBegun?: () => void): Promise<void> {
+    const { context, expect, signal, enough } = this.options;
+    const { controls } = this;
+    this.scheduled += work.length;
+    expect(controls.performed + this.early.size + this.scheduled);
     const isWanted = (): boolean => !signal.aborted && !enough?.();
-    const width = controls.width(true);
     // A call that writes may hold what it read of the data for as long as it waits.
     const takesTurns = ({ trial }: Work): boolean =>
       trial !== undefined &&
       mayTakeTurns(trial.fault, context.plan) &&
       hint(controls.subjects.find(({ scenario }) => scenario === trial.scenario)?.baseline.tool, "readOnlyHint");
     // The longest waits begin first.
-    const haste = ({ trial }: Work): number => (trial?.fault.waitsLong ? 2 : trial && isUrgent?.(trial) ? 1 : 0);
+    const haste = ({ trial }: Work): number => (trial?.fault.waitsLong ? 1 : 0);
     const ordered = work.sort((a, b) => a.round - b.round || haste(b) - haste(a));
     await inParallel(
       ordered.filter((one) => !takesTurns(one)),
-      width,
-      async ({ run }) => {
-        if (isWanted()) await run();
+      controls.width(true),
+      async (one) => {
+        if (one === ordered.at(-1)) onAllBegun?.();
+        if (isWanted()) await one.run();
       },
     );
     const turns = new Slots(1);
@@ -135,7 +177,18 @@ export class TrialScheduler {
         turn.release();
       }
     });
-    for (const run of this.alone) if (isWanted()) await run();
+    for (const run of this.alone.splice(0)) if (isWanted()) await run();
+  }
+
+  private beginEarly({ scenario }: Subject): void {
+    for (const trial of this.trials) {
+      const isEarly = caseOf(trial.fault, trial.variant)?.early && this.options.urgency?.isUrgent(trial);
+      if (!isEarly || trial.scenario !== scenario) continue;
+      const running = Promise.all(this.workOf(trial, 1).map((run) => run()));
+      // A failure is thrown once the other trials are over.
+      running.catch(() => {});
+      this.early.set(trial, running);
+    }
   }
 
   /** The trials that one case of a fault comes to, now that the controls have run. */
@@ -164,6 +217,7 @@ export class TrialScheduler {
 
   private async aim(order: TrialOrder, subject: Subject, index: number, aims: number, turn?: Turn): Promise<void> {
     const { history, end } = await this.perform(order, subject.baseline, turn);
+    await this.taught.promise;
     const judgement = { ...judge(history, subject.baseline, subject.controls), order: index };
     for (const place of killsInside(history)) subject.killedAt.add(place);
     // A target may allow only one process at a time.

@@ -1,14 +1,12 @@
 // The controls that say where a fault can come between a call's steps, and what unlike calls do in each order.
 import { named, quote } from "../base/quote.js";
-import { inParallel } from "../base/wait.js";
-import { caseOf, type Fault, overlapsCalls } from "../faults/fault.js";
+import { type Fault, overlapsCalls } from "../faults/fault.js";
 import { Inconclusive } from "../model/event.js";
 import { type Call, callsOf, type History, lastReply, succeeded } from "../model/history.js";
 import { LONG_SERIES, type Scenario, WIDTH } from "../model/plan.js";
 import type { Phase, TracingMethod } from "../model/step.js";
 import { isExplained } from "../oracle/assess.js";
 import type { Baseline } from "../oracle/baseline.js";
-import type { Controls } from "../oracle/inference/samples.js";
 import { pointsOf } from "../oracle/points.js";
 import { LATER_CALL } from "../oracle/quota.js";
 import { pairOf } from "../oracle/serial-orders.js";
@@ -18,7 +16,6 @@ import { tracingMethods } from "../trial/stepper.js";
 import { nextAlongside, terminate, untilStored } from "../trial/steps.js";
 import type { Trial } from "../trial/trial.js";
 import type { Workload } from "../trial/workload.js";
-import type { FaultTrial } from "./schedule.js";
 import type { Untested } from "./verdict.js";
 
 /** A trial that is killed in the last of these has room for one fresh call. A slow tool gets only the first two. */
@@ -35,34 +32,8 @@ export const SERIAL_RUNS = 4;
 /** Runs a control that only teaches. `doubt` says what keeps it from that, if anything does. */
 export type Perform = (order: TrialOrder, doubt: (history: History) => Untested | undefined) => Promise<History>;
 
-export interface StepControlOptions {
-  /** Those that will run. */
-  trials: readonly FaultTrial[];
-  /** We start the target, and a series has shown what to expect of several calls. */
-  canTrace: boolean;
-  /** How many controls may run at once. */
-  width: number;
-  perform: Perform;
-}
-
-/** Runs those of these controls that the trials need. */
-export async function runStepControls(
-  scenario: Scenario,
-  baseline: Baseline,
-  { trials, canTrace, width, perform }: StepControlOptions,
-): Promise<Pick<Controls, "traced"> & { serial: History[][]; longSeries: number }> {
-  const aiming = trials.flatMap(({ fault }) => (fault.traced && canTrace && !baseline.readsOnly ? fault : []));
-  const { traced, longSeries = 0 } = aiming.length > 0 ? await findSteps(scenario, baseline, aiming, perform) : {};
-  const serial: History[][] = [];
-  const isRaced = trials.some(({ fault, variant }) => caseOf(fault, variant)?.tool === "alongside");
-  await inParallel((isRaced ? (scenario.alongside ?? []) : []).keys(), width, async (index) => {
-    serial[index] = await runSerialOrders(scenario, index, pointsOf(traced)?.method, perform);
-  });
-  return { traced, serial, longSeries };
-}
-
 /** Tries each way of following the target's steps, until one shows them all. Absent where none ran to its end. */
-async function findSteps(
+export async function findSteps(
   scenario: Scenario,
   baseline: Baseline,
   faults: readonly Fault[],
@@ -89,7 +60,7 @@ async function findSteps(
 }
 
 /** The orders of the scenario's call and the one alongside it at `index`. Empty where they teach nothing. */
-async function runSerialOrders(
+export async function runSerialOrders(
   scenario: Scenario,
   index: number,
   tracing: TracingMethod | undefined,

@@ -86,6 +86,13 @@ export function scratchHome(home: string, real: string, ours: Environment): Reco
       Object.entries(installed).map(([name, usual]) => [name, ours[name] ?? ours[name.toUpperCase()] ?? usual]),
     ),
     ...(registry && !registry.includes("@") ? { npm_config_registry: registry } : {}),
+    // Git commits nothing without these, and the user's are in the real home.
+    ...Object.fromEntries(
+      ["AUTHOR", "COMMITTER"].flatMap((role) => [
+        [`GIT_${role}_NAME`, "Shakedown"],
+        [`GIT_${role}_EMAIL`, "shakedown@example.invalid"],
+      ]),
+    ),
     HOME: home,
     ...(isWindows ? { USERPROFILE: home, APPDATA: home, LOCALAPPDATA: home } : {}),
   };

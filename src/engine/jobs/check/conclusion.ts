@@ -18,6 +18,8 @@ export interface Tools {
   unlearnt: Unlearnt[];
   /** Those that got only some of the faults. */
   abridged: Learnt[];
+  /** Those that were not raced with other tools. */
+  unpaired: Set<Learnt>;
   /** Those of whose faults of data the time did not suffice for all. */
   cutShort: Learnt[];
 }
@@ -58,10 +60,15 @@ export function describeTools(tools: Tools, history: History, run: PlanRun, at: 
   const names = (all: readonly Learnt[]): string =>
     clip(all.map(({ recipe }) => named(recipe.tool.name)).join(", "), 300);
   const unreached = tools.confirmed.filter((one) => !wasTested(one));
+  const abridged = tools.confirmed.filter((one) => tools.abridged.includes(one) && wasTested(one));
   const gaps = [
-    tools.abridged.length > 0 && {
-      what: `faults of the protocol and the process on ${names(tools.abridged)}`,
+    abridged.length > 0 && {
+      what: `some faults on ${names(abridged)}`,
       reason: "They got the faults of data and of an API. The plan has every fault for every tool.",
+    },
+    tools.unpaired.size > 0 && {
+      what: `other tools alongside ${names([...tools.unpaired])}`,
+      reason: "Overlapping calls already lose data. Fix that, and check again.",
     },
     unreached.length > 0 && { what: names(unreached), reason: signal.aborted ? OUT_OF_TIME : "No fault applied." },
   ].flatMap((gap) => (gap ? { ...gap, verdict: "skipped" as const } : []));
@@ -69,7 +76,7 @@ export function describeTools(tools: Tools, history: History, run: PlanRun, at: 
   const { notTested = [], details = [] } = writer.summary;
   writer.summarize({
     toolCount: { tested, of: history.serverInfo?.tools.length ?? 0 },
-    notTested: [...notTested.filter(({ what }) => !/^\d+ of \d+ tools$/.test(what)), ...gaps],
+    notTested: [...notTested, ...gaps],
     details: [
       ...(refusal && history.serverInfo ? [writer.text(refusal)] : []),
       ...(signal.aborted && !writer.signal.aborted ? [`It stopped at its budget of ${duration(budgetMs)}.`] : []),

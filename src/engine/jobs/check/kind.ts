@@ -3,6 +3,7 @@
 import { objectOf } from "../../base/json.js";
 import { duration } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
+import { MOST_CALLS } from "../../explore/budget.js";
 import { scratchPathsOf } from "../../explore/scratch-paths.js";
 import { failsRun } from "../../model/finding.js";
 import type { Plan } from "../../model/plan.js";
@@ -13,7 +14,6 @@ import { AUTO, DEFAULT_BUDGET_MS } from "../../plan/schema.js";
 import { hasOwnDatabase } from "../../plan/upstream/databases.js";
 import type { Workspace } from "../../project/workspace.js";
 import type { Job, Kind } from "../../run/planned.js";
-import { FAULTS_HEADING, SURVEY_LINE } from "../../run/review.js";
 import { whyUncontained } from "../../run/review-containment.js";
 import { type Resolved, resolvePlan } from "../plan/kind.js";
 
@@ -45,14 +45,7 @@ export const checkKind: Kind = {
       review: () =>
         survey
           ? `${survey.review()}\nThis approval covers only that survey. It drafts a plan, which needs an approval of its own.`
-          : review()
-              .replace(SURVEY_LINE, exploringLines(budgetMs, plan))
-              .replace(
-                new RegExp(`^${FAULTS_HEADING}.*`, "m"),
-                plan.faults === "default"
-                  ? "Faults: all that apply to each tool."
-                  : `Faults: ${plan.faults.join(", ") || "none"}.`,
-              ),
+          : review(exploringLines(budgetMs, plan)),
       async prepare({ shard }) {
         if (shard)
           throw new UserError(
@@ -64,15 +57,15 @@ export const checkKind: Kind = {
   },
 };
 
-function exploringLines(budgetMs: number, { containment }: Plan): string {
+function exploringLines(budgetMs: number, { containment }: Plan): string[] {
   return [
-    "Explores: calls every tool with guessed arguments, at most 3000 times, and then tests each that works.",
+    `Explores: calls every tool with guessed arguments, at most ${MOST_CALLS} times, and then tests each that works.`,
     "  Paths of data in the entry are pointed at {{dir}}. A variable or a folder that the server asks for is made up.",
     ...(containment === "namespace"
       ? ["  If no write works so, the paths are tried as written, on the copy of the disk."]
       : []),
     `  All of it stops after ${duration(budgetMs)}.`,
-  ].join("\n");
+  ];
 }
 
 function surveyOf({ input, plan }: Resolved, workspace: Workspace, what: string): Resolved {

@@ -1,8 +1,10 @@
 // The first half of a check: finds a way to start the server, explores it, and confirms each scenario in a fresh trial.
 
 import { asWritten, canonical } from "../../base/json.js";
+import { type Budget, MOST_CALLS, OutOfBudget } from "../../explore/budget.js";
 import { type Exploration, Explorer, type Learnt } from "../../explore/explorer.js";
-import { type Budget, OutOfBudget, Prober } from "../../explore/prober.js";
+import { type Effect, effectOf } from "../../explore/observe.js";
+import { Prober } from "../../explore/prober.js";
 import { type Recipe, setupOf } from "../../explore/recipe.js";
 import { amended, type Start, startsOf } from "../../explore/starts.js";
 import { Skipped } from "../../model/event.js";
@@ -19,8 +21,7 @@ import { runTrial } from "../../trial/run-trial.js";
 import type { UpstreamNetwork } from "../../upstream/network.js";
 import { type Resolved, resolvePlan } from "../plan/kind.js";
 
-export const MOST_STARTS = 10;
-export const MOST_CALLS = 3000;
+const MOST_STARTS = 10;
 /** Of the time and the calls, the share that guessing may take. Finding observers gets as much again. */
 const GUESSING = { time: 0.2, calls: 0.6 };
 const MOST_FORERUNNERS = 6;
@@ -106,7 +107,7 @@ export class Learner {
   }
 
   private async exploreWith(start: Start, budget: Budget, phase: () => void): Promise<Explored> {
-    let exploration: Exploration = { learnt: [], unlearnt: [], unseen: [] };
+    let exploration: Exploration = { learnt: [], unlearnt: [], unseen: [], readers: [] };
     const history = await this.probing("explore", undefined, start, budget, async (prober) => {
       exploration = await new Explorer(prober, prober.trial.session.peer.tools).explore(phase);
     });
@@ -144,6 +145,16 @@ export class Learner {
       explored,
       false,
     );
+  }
+
+  /** The tool, if this guess writes in a fresh trial. */
+  async retry(recipe: Recipe, { start, readers }: Explored): Promise<Learnt | undefined> {
+    let effect: Effect | undefined;
+    const budget = { calls: MOST_CALLS, until: Number.POSITIVE_INFINITY };
+    await this.probing("confirm", recipe.tool.name, start, budget, async (prober) => {
+      effect = await effectOf(recipe, readers, prober);
+    });
+    return effect && { recipe, effect, usesApi: false, stoodAlone: true };
   }
 
   /** One trial that no check judges: its calls are guesses. */

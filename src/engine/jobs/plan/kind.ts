@@ -18,7 +18,8 @@ import type { Kind, Planned } from "../../run/planned.js";
 import { reviewOf } from "../../run/review.js";
 import { Redactor } from "../../secrets/redactor.js";
 
-export interface Resolved extends Pick<Planned, "digestChange" | "title" | "isolated" | "review" | "inputs"> {
+export interface Resolved extends Pick<Planned, "digestChange" | "title" | "isolated" | "inputs"> {
+  review(exploring?: readonly string[]): string;
   input: PlanInput;
   plan: Plan;
   /** Lines that say which config entry the target is, where that could be in doubt. */
@@ -51,8 +52,10 @@ export function resolvePlan(document: unknown, workspace: Workspace, what: strin
       );
       return { values: [named, fileEnv, safeEnvironment(environment)], start: { line: command, words: args, cwd } };
     },
-    review: () =>
-      reviewOf(plan, { variables, allowRemote, notes, envFileInProject: hasEnvFileIn(root, plan.target, ours) }),
+    review(exploring) {
+      const envFileInProject = hasEnvFileIn(root, plan.target, ours);
+      return reviewOf(plan, { variables, allowRemote, notes, envFileInProject, exploring });
+    },
   };
 }
 

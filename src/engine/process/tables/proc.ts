@@ -1,6 +1,8 @@
 // The processes of Linux, from /proc.
+
 import { readdirSync, readFileSync } from "node:fs";
 import { readlink } from "node:fs/promises";
+import { basename } from "node:path";
 import { markerIn, type ProcessInfo } from "./process-info.js";
 
 /** The unit of a start time in /proc. */
@@ -77,7 +79,8 @@ export function fromProc(): ProcessInfo[] | undefined {
       beganAt: performance.timeOrigin + (start - ours) * TICK_MS,
       parent: Number(parent),
       group: Number(group),
-      name,
+      // Node 24 gives its process the name of its first thread.
+      name: name === "MainThread" ? basename(readProc(pid, "cmdline").split("\0")[0] ?? name) : name,
       stopped: state === "T",
       marker: () => markerIn(readProc(pid, "environ")),
       residentLimit: () => /^Max resident set +(\d+)/m.exec(readProc(pid, "limits"))?.[1] ?? "",

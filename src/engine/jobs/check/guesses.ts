@@ -1,0 +1,52 @@
+// What speaks against a scenario that a check has guessed, and not against the server.
+import type { TrialLabel } from "../../../../store/trials.js";
+import { expectation } from "../../checks/expectation.js";
+import { failedButApplied } from "../../checks/failed-but-applied.js";
+import { lostWrite } from "../../checks/lost-write.js";
+import type { Learnt } from "../../explore/explorer.js";
+import { scenarioNameOf } from "../../explore/scenarios.js";
+import { UNCLEAR } from "../../model/finding.js";
+import type { Judgement } from "../../run/judge.js";
+import type { Tally } from "../../run/tally.js";
+import type { Outcome } from "../../run/verdict.js";
+import { hasErrorOn } from "./conclusion.js";
+import { isLabelOfData } from "./priorities.js";
+
+/** That a guessed call fails with no fault is no finding. */
+export function asGuess({ control }: TrialLabel, judgement: Judgement): Judgement {
+  const ofGuess = judgement.violations.filter(({ check }) => [expectation, failedButApplied].includes(check));
+  if (!control || !ofGuess[0]) return judgement;
+  return {
+    violations: judgement.violations.filter((one) => !ofGuess.includes(one)),
+    untested: { verdict: "inconclusive", reason: ofGuess[0].violation.observed },
+  };
+}
+
+/**
+ * The tools whose scenario proved unfit, each with why: its call failed, or no fault of data could be judged on it. So
+ * is one with any gap whose calls cannot be told apart, where another tool's writes were judged in full.
+ */
+export function failedGuesses(tools: readonly Learnt[], tally: Tally, anyFaultCounts: boolean): Map<Learnt, string> {
+  const outcomesOf = ({ recipe }: Learnt): Outcome[] =>
+    tally.outcomes.where(({ scenario }) => scenario === scenarioNameOf(recipe));
+  const gapsOf = (one: Learnt): Outcome[] => outcomesOf(one).filter(({ inconclusive }) => inconclusive);
+  const isJudged = (one: Learnt): boolean =>
+    outcomesOf(one).some(
+      ({ label, covered }) => covered && label.fault && (anyFaultCounts || isLabelOfData(label, one)),
+    );
+  const mayLoseData = ({ recipe }: Learnt): boolean =>
+    tally.findings.some(
+      ({ scenario, check, cause }) =>
+        scenario === scenarioNameOf(recipe) && (check === lostWrite.name || cause?.endsWith(UNCLEAR)),
+    );
+  const hasWholeWriter = tools.some((one) => one.effect && isJudged(one) && gapsOf(one).length === 0);
+  const failed = new Map<Learnt, string>();
+  for (const one of tools) {
+    const gaps = gapsOf(one);
+    const reason = gaps[0]?.untested?.reason;
+    if (!reason || hasErrorOn(scenarioNameOf(one.recipe), tally)) continue;
+    const isVague = hasWholeWriter && !one.effect?.showsToken && !mayLoseData(one);
+    if (isVague || !isJudged(one) || gaps.some(({ label }) => label.control === "once")) failed.set(one, reason);
+  }
+  return failed;
+}

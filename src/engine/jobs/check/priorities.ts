@@ -1,0 +1,48 @@
+// Which of a tool's trials a check makes first, and which it can do without.
+import type { TrialLabel } from "../../../../store/trials.js";
+import type { Learnt } from "../../explore/explorer.js";
+import { caseOf } from "../../faults/fault.js";
+import { faultNamed } from "../../faults/list.js";
+import { type Finding, failsRun } from "../../model/finding.js";
+import type { Plan } from "../../model/plan.js";
+import { isAboutData } from "../../query/causes.js";
+import { type FaultTrial, faultTrialsOf } from "../../run/schedule.js";
+import type { Outcomes } from "../../run/verdict.js";
+import { OUT_OF_TIME } from "./conclusion.js";
+
+/** What can lose data or mishandle an API. The rest is much the same for every tool of one server. */
+export const isOfData = ({ fault, variant }: FaultTrial, { effect }: Learnt): boolean =>
+  Boolean(fault.needs?.includes("upstream")) ||
+  (effect
+    ? ["lost-reply", "race", "kill", "awkward-text"].includes(fault.name) &&
+      !["after-request", "alongside"].includes(variant ?? "")
+    : fault.name === "race" && !variant);
+
+export function isLabelOfData({ fault: name, variant }: TrialLabel, one: Learnt): boolean {
+  const fault = faultNamed(name);
+  return fault !== undefined && isOfData({ fault, variant }, one);
+}
+
+/** Once overlapping calls are known to lose data, the many trials of unlike calls would only say so again. */
+export function repeatsKnownLoss({ fault, variant }: FaultTrial, findings: readonly Finding[]): boolean {
+  return (
+    caseOf(fault, variant)?.tool === "alongside" &&
+    findings.some((one) => failsRun(one) && isAboutData(one) && (one.fault === "race" || one.fault === fault.name))
+  );
+}
+
+/** Whether each of them came to its end, in a batch that the clock stopped. */
+export function hadFaultsOfData(one: Learnt, plan: Plan, outcomes: Outcomes): boolean {
+  const due = faultTrialsOf(plan).filter(
+    (trial) =>
+      trial.scenario &&
+      isOfData(trial, one) &&
+      !caseOf(trial.fault, trial.variant)?.extra &&
+      (one.usesApi || !trial.fault.needs?.includes("upstream")),
+  );
+  return due.every(({ fault, variant, scenario }) =>
+    outcomes
+      .where((label) => label.scenario === scenario?.name && label.fault === fault.name && label.variant === variant)
+      .some(({ untested }) => untested?.reason !== OUT_OF_TIME),
+  );
+}
