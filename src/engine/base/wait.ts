@@ -52,22 +52,26 @@ export class Deferred<T> {
   });
 }
 
-/** Lets at most `size` holders in at a time, in the order in which they came. */
+/** Lets at most `size` holders in at a time: the lowest rank first, and of those the one that came first. */
 export class Slots {
-  private readonly waiting: Array<() => void> = [];
+  private readonly waiting: Array<{ rank: number; admit(): void }> = [];
 
   constructor(private free: number) {}
 
-  /** Resolves to the function that gives the slot back. Calling that again does nothing. `first` jumps the queue. */
-  async take(first: boolean = false): Promise<() => void> {
+  /** Resolves to the function that gives the slot back. Calling that again does nothing. `"first"` jumps the queue. */
+  async take(rank: number | "first" = 0): Promise<() => void> {
     if (this.free > 0) this.free--;
-    else await new Promise<void>((resolve) => this.waiting[first ? "unshift" : "push"](resolve));
+    else
+      await new Promise<void>((admit) => {
+        if (rank === "first") this.waiting.unshift({ rank: -1, admit });
+        else this.waiting.splice(this.waiting.findLastIndex((one) => one.rank <= rank) + 1, 0, { rank, admit });
+      });
     let held = true;
     return () => {
       if (!held) return;
       held = false;
       const next = this.waiting.shift();
-      if (next) next();
+      if (next) next.admit();
       else this.free++;
     };
   }

@@ -1,6 +1,6 @@
 import { quote } from "../base/quote.js";
 import type { Violation } from "../model/finding.js";
-import { callsOf, framesOf, type History } from "../model/history.js";
+import { callsOf, eventsOf, framesOf, type History } from "../model/history.js";
 import { AWKWARD_PIECES, marker } from "../oracle/awkward.js";
 import { decodings } from "../oracle/decodings.js";
 import { defineCheck } from "./check.js";
@@ -13,7 +13,7 @@ const BASIS = "Practice: text that a tool accepts must come back as it was sent.
 export const garbledText = defineCheck({
   name: "garbled-text",
   summary:
-    "Text was accepted and came back altered, or a CRLF line end became part of a value. A warning where it was only cut short, stripped of punctuation or shown with another line break, which may be meant.",
+    "Text was accepted and came back altered, or a CRLF line end became part of a value. A warning where it was only cut short, stripped of punctuation or shown with another line break, which may be meant, or where it went into an API's URL.",
   shownBy: ["awkward-text", "split-bytes"],
   find: (evidence) => [
     ...(evidence.coverage.has("writes-split") ? brokenCharacters(evidence) : alteredPieces(evidence)),
@@ -78,10 +78,14 @@ function alteredPieces({ history, baseline, states }: Evidence): Violation[] {
   const previewed = forms.some((form) => /…|\.\.\./.test(form));
   const [first] = altered;
   if (!first && (!cut || previewed)) return [];
+  // The stand-in takes any address, where a real API has no record of such a name.
+  const writes = eventsOf(history, "upstream").filter(({ write, carries }) => write && carries.includes(call.token));
+  const isInAddress = writes.some(({ url }) => url.toLowerCase().includes(call.token));
   return [
     {
       // A view may draw a line break in its own way.
-      level: first && !stripped && altered.some(({ text }) => !text.includes("\n")) ? "error" : "warning",
+      level:
+        first && !stripped && !isInAddress && altered.some(({ text }) => !text.includes("\n")) ? "error" : "warning",
       cause: "awkward-text",
       summary: first
         ? `Text with ${altered.map(({ name }) => name).join(", ")} is stored altered.`
@@ -89,7 +93,9 @@ function alteredPieces({ history, baseline, states }: Evidence): Violation[] {
       expected: first ? `The state holds ${quote(first.text, 40)}.` : "The state holds all of the text.",
       observed: first ? `It holds ${quote(first.seen ?? "", 120)}.` : `It ends before ${cut?.name}.`,
       basis: BASIS,
-      fix: "Treat the text as data: give String.replace a function, use the format's own encoder, and refuse what cannot be kept.",
+      fix: isInAddress
+        ? "Encode each part of the URL, as encodeURIComponent does, or refuse what cannot be such a part."
+        : "Treat the text as data: give String.replace a function, use the format's own encoder, and refuse what cannot be kept.",
       events: [...framesOf([call]), state.seq],
     },
   ];

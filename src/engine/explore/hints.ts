@@ -9,6 +9,10 @@ const BULLET = /^\s*(?:[-*•]|\d+\.)\s+\**`?([\w./@-]+)/gm;
 const QUOTED = /['"`]([\w./@:-][\w./@: -]{0,60})['"`]/g;
 const EXAMPLE = /\b(?:e\.g\.|for example|such as|like|example|format)[:,]?\s+\(?['"`]?([\w./@:#-]*[\w/])/gi;
 
+/** Prose, and the words of a validator's report. */
+const NO_VALUE =
+  /^(not|no|the|a|an|to|be|is|in|this|options?|object|array|string|number|boolean|undefined|null|expected|received|path|message|code|invalid_\w+|Required)$/i;
+
 const firstGroups = (text: string, pattern: RegExp): string[] =>
   [...text.matchAll(pattern)].map((match) => match[1] ?? "");
 
@@ -16,13 +20,7 @@ const firstGroups = (text: string, pattern: RegExp): string[] =>
 function usable(values: readonly string[], dir: string): string[] {
   const own = values
     .map((value) => value.trim())
-    .filter(
-      (value) =>
-        value !== "" &&
-        !/^(not|no|the|a|an|to|be|is|in|options?)$/i.test(value) &&
-        !holdsToken(value) &&
-        !value.includes("[redacted"),
-    );
+    .filter((value) => value !== "" && !NO_VALUE.test(value) && !holdsToken(value) && !value.includes("[redacted"));
   return [...new Set(own)].slice(0, MOST_VALUES).map((value) => escapePlaceholders(value).replaceAll(dir, "{{dir}}"));
 }
 

@@ -16,6 +16,8 @@ export interface Effect {
   accumulates: boolean;
   /** The second call changed a file that the first had. */
   sharesFile: boolean;
+  /** It writes to its API, and to no file. */
+  isRemote: boolean;
 }
 
 export const writesToApi = ({ requests }: Outcome): boolean => requests.some(({ write }) => write);
@@ -91,5 +93,6 @@ export async function effectOf(recipe: Recipe, all: readonly Recipe[], prober: P
     showsToken,
     accumulates: second.ok && (showsToken ? isStillThere : changesAgain),
     sharesFile: rewritten.length > 0,
+    isRemote: writesToApi(first) && first.files.length === 0,
   };
 }

@@ -16,6 +16,8 @@ import { type Slot, slotsOf } from "./slots.js";
 const MOST_ATTEMPTS = 30;
 /** A call that succeeds and changes nothing is tried in so many other ways. */
 const MOST_WITHOUT_EFFECT = 8;
+/** An answer that gets a call further earns more attempts, so many times. */
+const MOST_ANSWERS_MENDED = 30;
 const MOST_SETUP = 5;
 const MOST_BORROWINGS = 3;
 /** An optional argument with such a name steers the call, and is nothing that it stores. */
@@ -83,14 +85,17 @@ export class Search {
       this.tried.add(key);
       left--;
       const attempt = await known.attempt(recipe);
-      const { ok, text, isSilent } = attempt.outcome;
+      const { ok, text, isSilent, requests } = attempt.outcome;
       if (ok && (attempt.hasEffect || looksReadOnly(this.tool))) return attempt;
       if (ok && !idle) [idle, left] = [attempt, Math.min(left, MOST_WITHOUT_EFFECT)];
-      const error = `${ok} ${normalize(text, known.dir).replace(/§\w+§|\d+/g, "")}`;
+      // A call of several requests may say the same of each answer in turn.
+      const reach = requests.filter(({ url }) => !url.includes(known.dir)).length;
+      const error = `${ok} ${reach} ${normalize(text, known.dir).replace(/§\w+§|\d+/g, "")}`;
       const isNew = errors.size < errors.add(error).size;
       if (isNew && !ok && (!this.furthest || !this.quotesOnly(attempt))) this.furthest = attempt;
       if (isSilent) break;
       if (!isNew) continue;
+      if (recipe.routes.length > 0 && errors.size <= MOST_ANSWERS_MENDED) left += 2;
       const next = this.neighbours(attempt, known);
       // An error that only quotes the new value is the old one.
       if (this.quotesOnly(attempt) && errors.size > 1) queue.push(...next);
@@ -219,7 +224,9 @@ export class Search {
     const answered = ok
       ? []
       : requests
-          .filter((one) => one.status < 300 && (isMadeUp(one) || one.source === "routes"))
+          .filter(
+            (one) => one.status < 300 && (isMadeUp(one) || one.source === "routes") && !one.url.includes(known.dir),
+          )
           .slice(-2)
           .reverse();
     const routed = answered

@@ -27,7 +27,9 @@ export interface TrialReport {
 export interface Urgency {
   /** These run before the others. */
   isUrgent(trial: FaultTrial): boolean;
-  /** Asked once, when those have all begun. The others wait for its answer. */
+  /** Among schedulers that share the cores, the lowest rank goes first. */
+  rank: { urgent: number; others: number };
+  /** Asked once, when the urgent ones have all begun. The others wait for its answer. */
   wantsOthers(): Promise<boolean>;
 }
 
@@ -66,6 +68,7 @@ export class TrialScheduler {
   private readonly rounds: number[];
   /** How many trials have been queued since the controls. */
   private scheduled = 0;
+  private rank: number | undefined;
   private network: UpstreamNetwork | undefined;
   /** The trials that could not start beside another. */
   private readonly alone: Array<Work["run"]> = [];
@@ -78,6 +81,7 @@ export class TrialScheduler {
     const { plan } = options.context;
     const { scenarios = plan.scenarios } = options;
     this.trials = faultTrialsOf({ ...plan, scenarios }).filter((trial) => options.wanted?.(trial, 1) ?? true);
+    this.rank = options.urgency?.rank.urgent;
     this.rounds = Array.from({ length: plan.limits.repeat }, (_, index) => index + 1);
     this.controls = new ControlRunner({
       ...options,
@@ -124,7 +128,8 @@ export class TrialScheduler {
     const allBegun = new Deferred<void>();
     const first = this.workThrough([...again, ...this.workFor(urgent)], allBegun.resolve);
     const others = Promise.race([allBegun.promise, first]).then(async () => {
-      if (!(await urgency?.wantsOthers())) return;
+      if (!urgency || !(await urgency.wantsOthers())) return;
+      this.rank = urgency.rank.others;
       const later = this.wantedIn(1, trials).filter((trial) => !urgent.includes(trial));
       await controls.serialControls(later);
       await this.workThrough(this.workFor(later));
@@ -238,7 +243,8 @@ export class TrialScheduler {
 
   private async perform(order: TrialOrder, baseline: Baseline, turn?: Turn): Promise<Performed> {
     const { sink, end } = this.options.report(order.label);
-    return { history: await runTrial(order, { ...this.options, baseline, sink, turn, network: this.network }), end };
+    const { network, rank } = this;
+    return { history: await runTrial(order, { ...this.options, baseline, sink, turn, network, rank }), end };
   }
 
   private notRun(label: TrialLabel, untested: Untested): void {

@@ -115,7 +115,7 @@ export class RunContext {
   async withStartsPaused<T>(work: () => Promise<T>): Promise<T> {
     const releases = [await this.turn.take()];
     try {
-      releases.push(...(await Promise.all(Array.from({ length: CORES }, () => this.starts.take(true)))));
+      releases.push(...(await Promise.all(Array.from({ length: CORES }, () => this.starts.take("first")))));
       return await work();
     } finally {
       for (const release of releases) release();

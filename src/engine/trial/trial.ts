@@ -48,6 +48,8 @@ export interface TrialSetting {
   network?: UpstreamNetwork;
   /** Where it takes turns with other trials on the same data. */
   turn?: Turn;
+  /** Of the trials that wait to start, those of the lowest rank go first. Default 0. */
+  rank?: number;
 }
 
 /** What differs in one start. */
@@ -243,7 +245,7 @@ export class Trial {
 
   private async open(options: StartOptions): Promise<Session> {
     // A trial that is under way goes first, so that its waits overlap the starts of later ones.
-    const release = await this.context.starts.take(this.sessions.length > 0);
+    const release = await this.context.starts.take(this.sessions.length > 0 ? "first" : this.setting.rank);
     const timer = setTimeout(release, BUSY_START_MS);
     try {
       for (let portsLost = 0; ; ) {

@@ -11,7 +11,7 @@ export class Turn {
 
   /** A trial that is under way goes before one that has not begun. */
   async take(): Promise<void> {
-    this.giveBack = await this.turns.take(this.giveBack !== undefined);
+    this.giveBack = await this.turns.take(this.giveBack ? "first" : 0);
   }
 
   release(): void {

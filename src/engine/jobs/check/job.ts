@@ -28,6 +28,8 @@ import { hadFaultsOfData, isOfData, repeatsKnownLoss } from "./priorities.js";
 
 /** A pass takes the whole budget if it needs it. With an error to fix, no tool begins its other faults past this share. */
 const SHARE_AFTER_AN_ERROR = 0.25;
+/** How many further tools get their faults of data before the first gets its other faults. */
+const DATA_BEFORE_THE_REST = 2;
 /** A tool's controls run one after another, so it takes several tools to keep the cores busy. */
 const TOOLS_AT_ONCE = CORES + 1;
 
@@ -146,6 +148,7 @@ class Check {
     const { tally } = this.trials;
     const { plan } = this.plan.with(one ? [one] : []);
     const [underWay, rest] = [new Deferred<void>(), new Deferred<boolean>()];
+    const rank = this.testings.size;
     const wanted = (trial: FaultTrial): boolean => {
       if (!one || !repeatsKnownLoss(trial, tally.findings)) return leads || trial.scenario !== undefined;
       this.tools.unpaired.add(one);
@@ -163,6 +166,8 @@ class Check {
         },
         urgency: {
           isUrgent: (trial) => one !== undefined && isOfData(trial, one),
+          // What the end of the budget cuts off is wasted, so one tool's trials go before the next one's.
+          rank: { urgent: rank, others: leads ? DATA_BEFORE_THE_REST + 0.5 : this.tools.confirmed.length + rank },
           wantsOthers: () => {
             underWay.resolve();
             return rest.promise;

@@ -11,12 +11,12 @@ import type { Outcomes } from "../../run/verdict.js";
 import { OUT_OF_TIME } from "./conclusion.js";
 
 /** What can lose data or mishandle an API. The rest is much the same for every tool of one server. */
-export const isOfData = ({ fault, variant }: FaultTrial, { effect }: Learnt): boolean =>
-  Boolean(fault.needs?.includes("upstream")) ||
-  (effect
-    ? ["lost-reply", "race", "kill", "awkward-text"].includes(fault.name) &&
-      !["after-request", "alongside"].includes(variant ?? "")
-    : fault.name === "race" && !variant);
+export function isOfData({ fault: { name, needs }, variant }: FaultTrial, { effect }: Learnt): boolean {
+  if (needs?.includes("upstream") || (name === "race" && !variant)) return true;
+  if (!effect) return false;
+  const stopsMidWrite = name === "kill" ? variant !== "after-request" : name === "race" && variant !== "alongside";
+  return name === "lost-reply" || name === "awkward-text" || (stopsMidWrite && !effect.isRemote);
+}
 
 export function isLabelOfData({ fault: name, variant }: TrialLabel, one: Learnt): boolean {
   const fault = faultNamed(name);
