@@ -126,10 +126,10 @@ describe.concurrent("check", () => {
     expect([code, stderr]).toEqual([2, expect.stringContaining("was left as it is")]);
   });
 
-  test.for(CONTAINMENTS)(
-    "leaves the data of a server in npx's cache as it was: %s",
-    async (how, { project, expect }) => {
-      const folder = join(project.home, ".npm/_npx/0/node_modules/tracker");
+  test.for(CONTAINMENTS.flatMap((how) => [".npm/_npx/0", ".cache/uv/archive-v0/0"].map((cache) => [cache, how])))(
+    "leaves the data of a server in %s as it was: %s",
+    async ([cache, how], { project, expect }) => {
+      const folder = join(project.home, cache, "tracker");
       mkdirSync(folder, { recursive: true });
       copyFileSync(fixture("tracker.mjs"), join(folder, "tracker.mjs"));
       project.env.npm_config_cache = join(project.home, ".npm");

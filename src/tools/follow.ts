@@ -54,14 +54,12 @@ export async function waitForRun(id: string, waitMs: number, context: Context): 
     const { total: expected, endsBy, target = run.title } = summaryOf(run);
     const total = expected ? Math.max(expected, done) : undefined;
     const spentMs = Date.now() - run.startedAt;
-    const estimates = [
-      total && done > 2 ? (spentMs * (total - done)) / done : [],
-      endsBy ? endsBy - Date.now() : [],
-    ].flat();
-    const leftMs = estimates.length > 0 ? Math.max(0, Math.min(...estimates)) : undefined;
+    const byPace = total && done > 2 ? (spentMs * (total - done)) / done : undefined;
+    // A check's total grows as it takes on more tools, so only its budget says when it ends.
+    const leftMs = endsBy ? Math.max(0, endsBy - Date.now()) : byPace;
+    const doing = endsBy && !total ? "exploring" : `${done} of ${total ?? "?"} trials, ${fail} failed`;
     // A host takes only progress that has grown. A terminal shows the time too.
-    if (done > reported || context.surface === "cli")
-      progress?.(done, total, `${target}: ${done} of ${total ?? "?"} trials, ${fail} failed`, leftMs);
+    if (done > reported || context.surface === "cli") progress?.(done, total, `${target}: ${doing}`, leftMs);
     if (announce && done > reported) {
       const fresh = groupByCause(storedFindings(workspace.store, id)).filter((group) =>
         group.every((one) => !announced.has(one.id)),

@@ -112,7 +112,7 @@ export function obstacleTo(
     return { verdict: "inconclusive", reason: "The control failed, so there is nothing to compare with." };
   if ((fault.state === "written" || fault.state === "stored") && baseline.readsOnly)
     return skipped(
-      `${readOnly ? "The tool is read-only" : scenario.expect.fails ? "The call is expected to fail" : "The call only reads from its API"}, so there is no write to act on.`,
+      `${readOnly ? "The tool is read-only" : scenario.expect.fails ? "The call is expected to fail" : "The call only reads"}, so there is no write to act on.`,
     );
   if (fault.needs?.includes("upstream"))
     return obstacleAtApi(scenario, baseline, fault.skip?.(scenario, baseline, variant));

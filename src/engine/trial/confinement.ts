@@ -1,6 +1,6 @@
 // What a trial of a plan with `confine` has beside `{{dir}}`: a home, a temporary folder, and a view of the disk or hooks.
 
-import { existsSync, mkdirSync, realpathSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { quote } from "../base/quote.js";
 import { messageOf } from "../base/user-error.js";
@@ -19,6 +19,12 @@ import type { RunContext } from "./run-context.js";
 const MOST_REFUSED = 5;
 /** The rest of npm's cache holds the servers that npx has installed, with any data that they keep beside their code. */
 const NPM_BOOKKEEPING = ["_cacache", "_logs", "_locks", "_update-notifier-last-checked"];
+
+/** uv numbers its folders by their format. `archive` holds the servers that uvx has installed. */
+const uvBookkeeping = (cache: string): string[] =>
+  (existsSync(cache) ? readdirSync(cache) : []).flatMap((name) =>
+    name.startsWith("archive-") ? [] : join(cache, name),
+  );
 
 export interface Confined {
   dir: string;
@@ -69,7 +75,7 @@ export class Confinement implements Resource {
         "/dev",
         "/proc",
         "/sys",
-        uvCache,
+        ...uvBookkeeping(uvCache),
         ...NPM_BOOKKEEPING.map((name) => join(npmCache, name)),
         ...(this.view?.scaffolding ?? []),
       ],
