@@ -10,7 +10,17 @@ import { escapePlaceholders } from "../plan/placeholders.js";
 /** Each problem of a Zod error, in either major version. */
 const ISSUE = /"(?:expected|options|values)":\s*(?:"('?[\w-]+)[^"]*"|\[\s*("[\w-]+))[^{}]*?"path":\s*(\[[^\]]*\])/g;
 const MARK = "marked-answer7";
-const BY_TYPE: Record<string, unknown> = { string: MARK, number: 7, integer: 7, boolean: false, array: [], object: {} };
+const BY_TYPE: Record<string, unknown> = {
+  string: MARK,
+  number: 7,
+  integer: 7,
+  boolean: false,
+  array: [],
+  object: {},
+  record: {},
+  int: 7,
+  null: null,
+};
 const LISTS = ["items", "results", "values", "records", "entries", "rows", "list", "hits"];
 const ENVELOPES = ["data", "result", "value", "response"];
 
@@ -19,7 +29,7 @@ function withValueAt(value: unknown, [key, ...rest]: ReadonlyArray<string | numb
     // One of an enum's values, behind its opening quote.
     if (/^['"]/.test(type)) return type.slice(1);
     if (type === "object" && Array.isArray(value)) return value[0] ?? {};
-    return type === "array" && isObject(value) ? [value] : (BY_TYPE[type] ?? MARK);
+    return type === "array" && isObject(value) ? [value] : type in BY_TYPE ? BY_TYPE[type] : MARK;
   }
   if (typeof key === "number") return [withValueAt(Array.isArray(value) ? value[key] : {}, rest, type)];
   const holder = isObject(value) ? value : {};
@@ -55,7 +65,7 @@ function wrappings(answer: unknown, nouns: readonly string[]): unknown[] {
 
 /** `error` is what the call said of the answer. */
 export function routesToTry(request: ApiExchange, tool: ToolInfo, error: string): Route[] {
-  const written = parseJson(request.answer ?? "");
+  const written = parseJson(request.answer || "{}");
   if (!isContainer(written) || request.endpoint.split(" ").length > 2) return [];
   const answer: unknown = mapStrings(written, (text) => escapePlaceholders(text).replace(TOKEN, "{{token}}"));
   const issues = [...error.replaceAll('\\"', '"').matchAll(ISSUE)].map(([, type, choice = "", path = ""]) => ({
@@ -77,5 +87,6 @@ export function routesToTry(request: ApiExchange, tool: ToolInfo, error: string)
         : request.source === "routes"
           ? []
           : wrappings(answer, nouns);
-  return answers.map((json) => ({ method: request.method, url: urlPatternOf(request), status: request.status, json }));
+  const status = request.status === 204 ? 200 : request.status;
+  return answers.map((json) => ({ method: request.method, url: urlPatternOf(request), status, json }));
 }

@@ -96,8 +96,10 @@ export class Explorer {
     const exploration: Exploration = { learnt: [], unlearnt: [], unseen: [], readers: this.readers() };
     for (const search of this.searches) {
       const [found, effect] = [this.found.get(search), effects.get(search)];
+      const searches = found?.outcome.requests.some((one) => one.method === "POST" && one.effect === "read");
       const mayOnlyRead =
-        !writers.includes(search) || (effects.has(search) && !found?.hasEffect && !saysItWrites(search.tool));
+        !writers.includes(search) ||
+        (effects.has(search) && !found?.hasEffect && (searches || !saysItWrites(search.tool)));
       if (found && (effect || mayOnlyRead)) {
         exploration.learnt.push({
           recipe: found.recipe,
