@@ -4,7 +4,7 @@ import { z } from "zod/v3";
 import type { RunRow } from "../../store/runs.js";
 import type { Store } from "../../store/store.js";
 import { objectOf } from "../engine/base/json.js";
-import { clip } from "../engine/base/quote.js";
+import { clip, count } from "../engine/base/quote.js";
 import { COMMAND_CHECK, type Finding, failsRun } from "../engine/model/finding.js";
 import type { ExploredTool } from "../engine/model/summary.js";
 import { groupByCause, isAboutData, worstFirst } from "../engine/query/causes.js";
@@ -130,7 +130,7 @@ export function resultOf(store: Store, run: RunRow, context: Audience): Result {
 }
 
 function nextStep(
-  { run, kind, status, verdict, findings, tools, file, protocol, from, drafted, toolCount }: Result,
+  { run, kind, status, verdict, findings, tools, file, protocol, from, drafted, toolCount, explored = [] }: Result,
   context: Audience,
 ): string | undefined {
   const call = (tool: string, input: Record<string, unknown>): string => callText(context, tool, input);
@@ -167,7 +167,16 @@ function nextStep(
   const finding = first
     ? `${call("regress", { finding: first.id })}, or ${call("inspect", { id: first.id })} for the frames.`
     : "";
-  return `${finding} ${drafts}`.trim() || undefined;
+  const missed = explored.filter(({ error }) => error).length;
+  // With nothing to fix, a bug is likelier to be in a tool that was never called than behind a warning.
+  const complete =
+    verdict === "pass" && missed > 0
+      ? `The pass says nothing of the ${count(missed, "tool")} not exercised. Complete a scenario above, and add it to the plan that ${call("inspect", { id: run, view: "plan" })} shows.`
+      : "";
+  return (
+    [complete, finding && complete ? `For the warning: ${finding}` : finding, drafts].filter(Boolean).join(" ") ||
+    undefined
+  );
 }
 
 /** How to start a search. Over MCP each is a plan. */

@@ -1,7 +1,9 @@
 // The values that are tried in one argument, the likeliest first.
+
 import { arrayOf, mapStrings } from "../base/json.js";
 import type { ToolInfo } from "../model/mcp.js";
 import { isPath, looksReadOnly, nounsOf, verbOf, wordsOfName } from "../plan/draft/names.js";
+import { fitsPattern } from "../plan/draft/pattern.js";
 import { SAMPLE_TEXT, sampleArguments } from "../plan/draft/sample.js";
 import { escapePlaceholders } from "../plan/placeholders.js";
 import { endingsIn, examplesIn } from "./hints.js";
@@ -78,8 +80,10 @@ function paths(slot: Slot, tool: ToolInfo, error: string): Value[] {
   return [0, 1, 2, 3].flatMap((rank) => order.flatMap((kind) => kind[rank] ?? []));
 }
 
-function texts(slot: Slot, tool: ToolInfo): Value[] {
+/** `error` may name the format that it wants. */
+function texts(slot: Slot, tool: ToolInfo, error: string): Value[] {
   const { name, description } = slot;
+  const hints = `${description} ${error.includes(name) ? error : ""}`;
   const words = wordsOfName(name).join(" ");
   const isSql =
     /^(sql|query|statement)$/.test(name) &&
@@ -96,7 +100,11 @@ function texts(slot: Slot, tool: ToolInfo): Value[] {
     ...(/\bemails?( address)?$/.test(words) || (/^(to|from|cc)$/.test(words) && /mail/i.test(description))
       ? ["{{token}}@example.invalid"]
       : []),
-    ...(/\b(date|time|at|due|deadline)$/.test(words) ? ["2030-01-02T03:04:05Z", "2030-01-02"] : []),
+    ...(/YYYY-MM-DD(?![T ]H)/i.test(hints) ? ["2030-01-02"] : []),
+    ...(/\b(date|day|time|at|due|deadline)$/.test(words) || /ISO.?8601|RFC.?3339|YYYY|invalid (date|time)/i.test(hints)
+      ? ["2030-01-02T03:04:05Z", "2030-01-02"]
+      : []),
+    ...(/\bHH:MM/i.test(hints) ? ["03:04"] : []),
     ...(/\bjson\b/i.test(`${words} ${description}`) ? ['{"text": "{{token}}"}'] : []),
   ];
   const [own, examples] = [suggested(slot), examplesIn(description)];
@@ -104,7 +112,9 @@ function texts(slot: Slot, tool: ToolInfo): Value[] {
     isIdName(name) && !isIdempotencyKey(slot) && own === "{{token}}" && verbOf(tool.name) !== "creates"
       ? [...examples, "1", own]
       : [own, ...examples];
-  return literals(...(slot.rules.format ? [own] : []), ...shaped, ...usual, PLAIN_WORD, "1", "{{token}}");
+  const all = [...(slot.rules.format ? [own] : []), ...shaped, ...usual, PLAIN_WORD, "1", "{{token}}"];
+  const fitting = all.filter((text) => fitsPattern(slot.rules.pattern, String(text)));
+  return literals(...(fitting.length > 0 ? fitting : all));
 }
 
 export function candidatesFor(slot: Slot, tool: ToolInfo, offers: readonly Offer[], error: string = ""): Value[] {
@@ -118,10 +128,11 @@ export function candidatesFor(slot: Slot, tool: ToolInfo, offers: readonly Offer
     ? literals(suggested(slot), 1, 0, 10)
     : isPathSlot(slot)
       ? [...paths(slot, tool, error), ...literals("{{token}}", PLAIN_WORD)]
-      : texts(slot, tool);
+      : texts(slot, tool, error);
   if (isIdempotencyKey(slot)) return own;
   const fitting = offers
-    .filter(({ value }) => value.from.tool !== tool && (!isNumber || isNaming(name)))
+    .filter(({ value }) => value.from.tool !== tool)
+    .filter(({ nouns }) => !isNumber || isNaming(name) || nounsOf(name).some((noun) => nouns.includes(noun)))
     .map((offer) => ({ offer, fit: fitOf(offer, slot, tool) }))
     .filter(({ fit }) => fit > 0)
     .sort((a, b) => b.fit - a.fit)
@@ -132,7 +143,9 @@ export function candidatesFor(slot: Slot, tool: ToolInfo, offers: readonly Offer
     nounsOf(name).every((noun) => isNaming(noun) || nounsOf(tool.name).includes(noun)) &&
     !/^(from|to|source|target|parent)/.test(name);
   const refers = !isOwnName && !/^(new|dest)/.test(name) && !isPathSlot(slot) && (isNaming(name) || !isProse(name));
-  const isLikely = ({ fit }: { fit: number }): boolean => refers && fit >= (isNaming(name) ? LIKELY - 1 : LIKELY + 1);
+  // Any id that a call gave is a better guess than a number that works only for what the exploring has made.
+  const isLikely = ({ fit, offer }: (typeof fitting)[number]): boolean =>
+    refers && (fit >= (isNaming(name) ? LIKELY - 1 : LIKELY + 1) || (isIdName(name) && isIdName(offer.name)));
   const valuesOf = (likely: boolean): Value[] =>
     fitting.filter((one) => isLikely(one) === likely).map(({ offer }) => offer.value);
   const [first, ...later] = own;

@@ -4,9 +4,11 @@ import { isObject } from "../base/json.js";
 import { hint, type ToolInfo } from "../model/mcp.js";
 import { isDestructive, isOpening, looksReadOnly, verbOf, wordsOfName } from "../plan/draft/names.js";
 import { OutOfBudget } from "./budget.js";
+import { Contention } from "./contention.js";
 import { valuesListedIn } from "./hints.js";
 import { type Effect, effectOf, showsChange, writesToApi } from "./observe.js";
 import { isIdName, type Offer, offersOf } from "./offers.js";
+import { operationsOf } from "./operations.js";
 import type { Prober, Reply } from "./prober.js";
 import { keyOf, type Recipe, setupOf } from "./recipe.js";
 import { type Attempt, carriesToken, type Knowledge, Search } from "./search.js";
@@ -24,6 +26,8 @@ export interface Learnt {
   usesApi: boolean;
   /** Nothing had been written when it first worked, so it needs no more than its own setup. */
   stoodAlone: boolean;
+  /** A further way to call a tool, in which all calls want what only the first can have. */
+  isContested?: boolean;
 }
 
 /** A tool that does not. */
@@ -74,7 +78,10 @@ export class Explorer {
     tools: readonly ToolInfo[],
   ) {
     const distinct = new Map(
-      tools.filter(({ name }) => name !== "" && !/\{\{|\$\{/.test(name)).map((tool) => [tool.name, tool]),
+      tools
+        .flatMap(operationsOf)
+        .filter(({ name }) => name !== "" && !/\{\{|\$\{/.test(name))
+        .map((tool) => [tool.name, tool]),
     );
     this.searches = [...distinct.values()]
       .map((tool) => new Search(tool))
@@ -118,7 +125,20 @@ export class Explorer {
         worthRetrying: this.worthRetrying(search),
       });
     }
+    await withinBudget(() => this.addContention(exploration));
     return exploration;
+  }
+
+  private async addContention({ learnt, readers }: Exploration): Promise<void> {
+    const contention = new Contention(readers, this.prober);
+    for (const one of [...learnt]) {
+      const { recipe, effect } = one;
+      if (!effect) continue;
+      const contested = await contention.contested({ recipe, effect });
+      if (contested) learnt.push({ ...one, ...contested, stoodAlone: false, isContested: true });
+      const lasting = await contention.lasting({ recipe, effect });
+      if (lasting) Object.assign(one, lasting, { stoodAlone: false });
+    }
   }
 
   private worthRetrying(search: Search): Recipe[] {
@@ -126,7 +146,7 @@ export class Explorer {
     if (!best || !this.hasWritten || looksReadOnly(search.tool)) return [];
     if (best.outcome.isSilent || best.outcome.requests.length > 0) return [];
     const first = search.firstGuess({ offers: this.offers });
-    return best.outcome.ok || keyOf(first) === keyOf(best.recipe) ? [best.recipe] : [first, best.recipe];
+    return keyOf(first) === keyOf(best.recipe) ? [first] : [first, best.recipe];
   }
 
   private recipeOf(search: Search): Recipe {
@@ -145,8 +165,7 @@ export class Explorer {
   private readers(): Recipe[] {
     return [...this.found]
       .filter(
-        ([{ tool }, { hasEffect, outcome }]) =>
-          (looksReadOnly(tool) || (!hasEffect && !saysItWrites(tool))) && outcome.requests.length === 0,
+        ([{ tool }, { hasEffect, outcome }]) => !hasEffect && !saysItWrites(tool) && outcome.requests.length === 0,
       )
       .map(([, { recipe }]) => recipe);
   }
@@ -227,9 +246,9 @@ export class Explorer {
     if ("ok" in scene) return { recipe, outcome: { ...scene, token: "", files: [], requests: [] }, hasEffect: false };
     const isWhole = (reader: Recipe): boolean => setupOf(reader).length === 0;
     // Where some tool has written a file, files are where the data is.
+    const mayWrite = !looksReadOnly(recipe.tool) || (isOpening(recipe.tool) && !hint(recipe.tool, "readOnlyHint"));
     const inMemory =
-      !looksReadOnly(recipe.tool) &&
-      ![...this.found.values()].some(({ outcome }) => outcome.files.length > 0 || writesToApi(outcome));
+      mayWrite && ![...this.found.values()].some(({ outcome }) => outcome.files.length > 0 || writesToApi(outcome));
     const watchers = inMemory ? this.readers().filter(isWhole).slice(0, MOST_WATCHERS) : [];
     const token = scene.newToken();
     const before: Reply[][] = [];
@@ -238,12 +257,15 @@ export class Explorer {
     let hasEffect =
       writesToApi(outcome) || outcome.files.some(({ form, calls }) => form !== "folder" || calls.length > 0);
     // A reader may make its store on first use, and log each call.
-    if (looksReadOnly(recipe.tool))
-      hasEffect = outcome.requests.some(({ write, method }) => write && method !== "POST");
+    if (!mayWrite)
+      hasEffect =
+        outcome.requests.some(({ write, method }) => write && method !== "POST") ||
+        (!hint(recipe.tool, "readOnlyHint") &&
+          outcome.files.some(({ calls, form }) => calls.length > 0 && form === "document"));
     for (const [at, reader] of watchers.entries())
       hasEffect ||=
         outcome.ok && showsChange(before[at] ?? [], await scene.ask(reader, token), token, prober.trial.dir);
-    this.hasWritten ||= !looksReadOnly(recipe.tool) && outcome.ok && !writesToApi(outcome);
+    this.hasWritten ||= (mayWrite || hasEffect) && outcome.ok && !writesToApi(outcome);
     return { recipe, outcome, hasEffect };
   }
 }

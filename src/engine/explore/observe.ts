@@ -18,6 +18,10 @@ export interface Effect {
   sharesFile: boolean;
   /** It writes to its API, and to no file. */
   isRemote: boolean;
+  /** A second call on the same setup is refused. */
+  refusesSecond: boolean;
+  /** So is the first call, when it is sent again. */
+  refusesRepeat: boolean;
 }
 
 export const writesToApi = ({ requests }: Outcome): boolean => requests.some(({ write }) => write);
@@ -93,6 +97,8 @@ export async function effectOf(recipe: Recipe, all: readonly Recipe[], prober: P
     showsToken,
     accumulates: second.ok && (showsToken ? isStillThere : changesAgain),
     sharesFile: rewritten.length > 0,
+    refusesSecond: !second.ok && !second.isSilent,
+    refusesRepeat: second.ok && !(await scene.call(token)).ok,
     isRemote: writesToApi(first) && first.files.length === 0,
   };
 }

@@ -71,10 +71,13 @@ export function offersOf(from: Recipe, result: JsonObject, writes: boolean): Off
   return [...given, ...prose, ...answered.slice(0, MOST_FROM_A_REPLY)];
 }
 
+const isSameWord = (a: string, b: string): boolean => [a, b].includes(`${a.length < b.length ? a : b}ing`) || a === b;
+
 /** Higher is likelier. From 5 on, it is the best guess for an argument that names a record. */
 export function fitOf({ name, nouns, isNumber, value }: Offer, slot: Slot, tool: ToolInfo): number {
   if (slot.type !== "string" && !isNumber) return 0;
-  const about = (words: readonly string[]): boolean => words.some((word) => !NAMING.test(word) && nouns.includes(word));
+  const about = (words: readonly string[]): boolean =>
+    words.some((word) => !NAMING.test(word) && nouns.some((noun) => isSameWord(noun, word)));
   const isPathOffered = isPath(name) || ("given" in value && /[/.]/.test(value.given));
   return (
     (about(nounsOf(slot.name)) ? 5 : 0) +

@@ -51,6 +51,8 @@ export class Prober {
     private readonly budget: Budget,
     private readonly routes: Route[],
     private readonly planned: readonly Route[],
+    /** How long a call is given for a late write. */
+    private readonly patienceMs: number = 0,
   ) {}
 
   /** The outcome of its first call, or of the setup call that failed. */
@@ -98,6 +100,7 @@ export class Prober {
         const [watch, from] = [new FolderWatch(trial.dir, () => false), trial.historyWriter.seq];
         const reply = await this.send(callOf(recipe, setting), lookupWith(token));
         n++;
+        if (reply.ok && this.patienceMs > 0) await trial.pause(this.patienceMs);
         const files = watch.changes([{ token, n: 1 }]);
         return {
           ...reply,

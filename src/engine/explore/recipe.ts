@@ -1,9 +1,11 @@
 // A way to call a tool, with the calls that must come first. It is written out as an ordinary scenario.
+
 import { canonical, mapStrings } from "../base/json.js";
 import type { ToolInfo } from "../model/mcp.js";
 import { type ToolCall, WIDTH } from "../model/plan.js";
 import type { Route } from "../model/upstream.js";
 import { escapePlaceholders } from "../plan/placeholders.js";
+import { toolNameOf } from "./operations.js";
 import { argumentsFrom, type Slot } from "./slots.js";
 
 export type Value =
@@ -71,7 +73,7 @@ export function callOf({ tool, values }: Recipe, { setup, each, subject }: Setti
       : `{{setup.${which}.result.${value.answered}}}`;
   };
   return {
-    tool: escapePlaceholders(tool.name),
+    tool: escapePlaceholders(toolNameOf(tool)),
     arguments: argumentsFrom(values.map(([slot, value]) => [slot, written(value)])),
   };
 }

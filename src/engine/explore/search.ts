@@ -8,7 +8,7 @@ import { isDestructive, isPath, looksReadOnly, verbOf } from "../plan/draft/name
 import { routesToTry } from "./api-answers.js";
 import { candidatesFor, isIdempotencyKey, isProse, PLAIN_WORD } from "./candidates.js";
 import { valuesListedIn } from "./hints.js";
-import { isNaming, type Offer } from "./offers.js";
+import { fitOf, isNaming, type Offer } from "./offers.js";
 import type { Outcome } from "./prober.js";
 import { keyOf, type Recipe, setupOf, type Value } from "./recipe.js";
 import { type Slot, slotsOf } from "./slots.js";
@@ -20,6 +20,7 @@ const MOST_WITHOUT_EFFECT = 8;
 const MOST_ANSWERS_MENDED = 30;
 const MOST_SETUP = 5;
 const MOST_BORROWINGS = 3;
+const MOST_KINDS = 4;
 /** An optional argument with such a name steers the call, and is nothing that it stores. */
 const STEERING =
   /cursor|page|filter|query|search|sort|order|format|encoding|cwd|version|etag|match|mode|type|branch|parent|zone|lang|model|token|secret|password/i;
@@ -51,6 +52,8 @@ export const carriesToken = (recipe: Recipe): boolean =>
 export class Search {
   private readonly slots: Slot[];
   private readonly tried = new Set<string>();
+  /** The errors of all rounds. */
+  private readonly heard = new Set<string>();
   /** The latest attempt whose error was new: the furthest that it got. */
   furthest: Attempt | undefined;
 
@@ -73,7 +76,9 @@ export class Search {
   /** The first attempt that works, with an effect unless the tool only reads. Failing that, one that works without. */
   async run(known: Knowledge): Promise<Attempt | undefined> {
     const first = this.firstGuess(known);
-    const [opening, queue] = [[first, ...this.borrowings(first, known)], [] as Recipe[]];
+    const borrowed = this.borrowings(first, known);
+    const opening = [first, ...borrowed, ...this.allOfOneKind(first, known)];
+    const queue: Recipe[] = [];
     const errors = new Set<string>();
     let idle: Attempt | undefined;
     for (let left = MOST_ATTEMPTS; left > 0; ) {
@@ -92,7 +97,8 @@ export class Search {
       const reach = requests.filter(({ url }) => !url.includes(known.dir)).length;
       const error = `${ok} ${reach} ${normalize(text, known.dir).replace(/§\w+§|\d+/g, "")}`;
       const isNew = errors.size < errors.add(error).size;
-      if (isNew && !ok && (!this.furthest || !this.quotesOnly(attempt))) this.furthest = attempt;
+      const isUnheard = this.heard.size < this.heard.add(error).size;
+      if (isUnheard && !ok && (!this.furthest || !this.quotesOnly(attempt))) this.furthest = attempt;
       if (isSilent) break;
       if (!isNew) continue;
       if (recipe.routes.length > 0 && errors.size <= MOST_ANSWERS_MENDED) left += 2;
@@ -158,6 +164,31 @@ export class Search {
       .sort((a, b) => b.taken.length - a.taken.length)
       .slice(0, MOST_BORROWINGS)
       .map(({ recipe }) => recipe);
+  }
+
+  /** With a record in each argument that may name one. Where two must, no one change gets a call any further. */
+  private allOfOneKind(guess: Recipe, { offers }: Knowledge): Recipe[] {
+    const naming = guess.values.flatMap(([slot]) =>
+      isText(slot) && !isIdempotencyKey(slot) && (isNaming(slot.name) || !isProse(slot.name)) ? slot : [],
+    );
+    if (naming.length < 2) return [];
+    return offers
+      .filter(({ value }) => value.from.tool !== this.tool)
+      .map((offer) => ({ offer, fit: naming.reduce((sum, slot) => sum + fitOf(offer, slot, this.tool), 0) }))
+      .sort((a, b) => b.fit - a.fit)
+      .slice(0, MOST_KINDS)
+      .map(({ offer }) => naming.reduce((recipe, slot) => this.with(recipe, slot, offer.value), guess));
+  }
+
+  /** After another tool has worked on the same record, as a deposit must come before a withdrawal. */
+  private afterOthers(recipe: Recipe, known: Knowledge): Recipe[] {
+    const setup = setupOf(recipe);
+    return known
+      .working()
+      .filter(({ recipe: other, writes }) => writes && other.tool !== this.tool && !setup.includes(other))
+      .filter(({ recipe: other }) => setupOf(other).some((step) => setup.includes(step)))
+      .slice(0, MOST_BORROWINGS)
+      .map(({ recipe: other }) => ({ ...recipe, before: [...recipe.before, other] }));
   }
 
   private quotesOnly({ recipe, outcome }: Attempt): boolean {
@@ -265,7 +296,10 @@ export class Search {
         cost: 1.5,
         recipe: { ...recipe, values: recipe.values.filter(([other]) => other.within[0] !== within[0]) },
       }));
-    const varied = [...changes, ...additions, ...removals].sort((a, b) => a.cost - b.cost).map((one) => one.recipe);
+    const prepared = this.afterOthers(recipe, known).map((one, index) => ({ cost: 2.5 + index, recipe: one }));
+    const varied = [...changes, ...additions, ...removals, ...prepared]
+      .sort((a, b) => a.cost - b.cost)
+      .map((one) => one.recipe);
     return [...routed, ...(requests.length > 0 ? [this.withPlainAddress(recipe)] : []), ...varied];
   }
 }

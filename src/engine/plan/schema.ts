@@ -154,7 +154,7 @@ export const planOrAutoSchema = planSchema.extend({
   scenarios: z
     .union([planSchema.shape.scenarios.unwrap(), z.literal(AUTO)])
     .optional()
-    .describe('A list; or "auto", which learns them on a confined copy. None: a survey, which calls no tool'),
+    .describe('A list, or "auto" to learn them; limits.budgetMs alone means auto. None: a survey'),
   limits: limits.extend({ budgetMs: z.number().int().optional().describe("For auto. Default 120000") }).optional(),
 });
 

@@ -15,18 +15,28 @@ const INTERRUPTIONS = ["kill", "disk-full", "signal", "cancel", "stdin-close", "
 
 export const isAboutData = ({ check }: Pick<Finding, "check">): boolean => OF_DATA.includes(check);
 
-type Ranked = Pick<Finding, "level" | "accepted" | "check" | "extent">;
+type Ranked = Pick<Finding, "level" | "accepted" | "check" | "extent"> & { cause?: string };
 
 /** Errors first and accepted ones last. Within each, data first, and harm to older data before that to new writes. */
 export function worstFirst<One extends Ranked>(findings: readonly One[]): One[] {
   const level = (finding: Ranked): number => (failsRun(finding) ? 0 : finding.accepted === undefined ? 1 : 2);
+  const ofData = (finding: Ranked): number => Number(isAboutData(finding));
   const kind = ({ check }: Ranked): number =>
     LOSSES.includes(check) ? 0 : OF_DATA.indexOf(check) + 1 || OF_DATA.length + 1;
   const reach = ({ extent }: Ranked): number => (extent === "stored-data" ? 2 : extent ? 1 : 0);
+  // Most tools that add a record apply a retry twice, and need not do otherwise.
+  const isCommon = ({ check, cause, level }: Ranked): number =>
+    Number(level === "warning" && check === "duplicate-effect" && cause === "retry");
   // A write that is plainly gone tells more than a state that fits no order.
   const loss = ({ check }: Ranked): number => LOSSES.indexOf(check);
   return findings.toSorted(
-    (a, b) => level(a) - level(b) || kind(a) - kind(b) || reach(b) - reach(a) || loss(a) - loss(b),
+    (a, b) =>
+      level(a) - level(b) ||
+      ofData(b) - ofData(a) ||
+      isCommon(a) - isCommon(b) ||
+      kind(a) - kind(b) ||
+      reach(b) - reach(a) ||
+      loss(a) - loss(b),
   );
 }
 

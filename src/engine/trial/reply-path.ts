@@ -42,7 +42,10 @@ function search(roots: unknown[], name: string): unknown {
   return [...valuesOf(name), ...(noun === undefined ? [] : [...valuesOf("id", noun), ...valuesOf("id")])][0];
 }
 
-/** `name: value` or `name=value`. An id may also stand as `id 7`, as `#7`, as the text's first UUID, or as `TASK-7`. */
+/**
+ * `name: value` or `name=value`. An id may also stand as `id 7`, as `#7`, as the text's first UUID, as `TASK-7`, as `number is 7`,
+ * as a run of hex digits, or as `task 7` at the end of a clause.
+ */
 function inProse(text: unknown, name: string): string | undefined {
   const labelled = new RegExp(`\\b${escapeRegExp(name)}\\W{0,2}[:=]\\W{0,3}([\\w-]+)`, "i");
   const ids = [
@@ -51,6 +54,9 @@ function inProse(text: unknown, name: string): string | undefined {
     /#(\d+)/,
     /([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})/i,
     /\b([A-Za-z]+-\d+)\b/,
+    /\b(?:id|number) is \W?([\w-]+)/i,
+    /\b((?:[a-z]+_)?[0-9a-f]{8,})\b/,
+    /\b[a-z]+ (\d+)(?=[.:,!)]?$|[.:,!] | ["'(])/i,
   ];
   return [labelled, ...(/id$/i.test(name) ? ids : [])].map((pattern) => pattern.exec(String(text))?.[1]).find(Boolean);
 }

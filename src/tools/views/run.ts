@@ -24,6 +24,16 @@ const DRAFT_ADVICE =
   "Drafts, made from the tool list alone. Check what was guessed, see that the target's data is in {{dir}} or under {{trial}}, " +
   "and give the ones you want to plan as scenarios. Nothing runs until that plan is approved.";
 
+/** Short pieces. None ends inside a value, unless that is very long, so they are still JSON with line breaks between. */
+function piecesOf(json: string): string[] {
+  const pieces = [""];
+  for (const [value] of json.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|[^"]+/g))
+    for (const [part] of value.matchAll(/.{1,800}/gsu))
+      if (pieces.at(-1) && `${pieces.at(-1)}${part}`.length > 500) pieces.push(part);
+      else pieces.push(`${pieces.pop()}${part}`);
+  return pieces;
+}
+
 export const runSubject: Subject = (id, context) => {
   const store = context.workspace.existingStore;
   const run = store?.runs.get(id);
@@ -63,7 +73,7 @@ export const runSubject: Subject = (id, context) => {
     }),
     plan: () => ({
       rows: rowsOf(
-        (stringifyJson(planOfRun(store, run)).match(/[\s\S]{1,500}/gu) ?? []).map((text) => ({ text })),
+        piecesOf(stringifyJson(planOfRun(store, run))).map((text) => ({ text })),
         ({ text }) => text,
       ),
     }),

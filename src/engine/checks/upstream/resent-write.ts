@@ -49,7 +49,7 @@ export function resentWrite(evidence: Evidence): Violation[] {
       cause: doubt ? `${API_CAUSE}${UNCLEAR}` : API_CAUSE,
       summary: `${named(episode.call.tool)} sends a write again ${wasUnclear ? "when it cannot know whether the first was applied" : "that had been applied"}.`,
       expected: "One call is applied once.",
-      observed: `${failureText(episode)}. The target sent ${wasUnclear || !first ? "it" : shownRequest(first)} again, with no idempotency key that the stand-in knew, and it was applied ${count(times, "time")}.`,
+      observed: `${failureText(episode)}. The target sent ${wasUnclear || !first ? "it" : shownRequest(first)} again, not under the same idempotency key, and it was applied ${count(times, "time")}.`,
       basis: promise ?? "Practice: after a reset, a timeout or a 504, the API may have done the work.",
       fix: [
         wasUnclear

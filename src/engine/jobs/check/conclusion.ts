@@ -1,6 +1,8 @@
 // What a check says of each tool, once its trials are over.
+
 import { clip, count, duration, named, quote } from "../../base/quote.js";
 import type { Learnt, Unlearnt } from "../../explore/explorer.js";
+import { toolNameOf } from "../../explore/operations.js";
 import { draftOf, scenarioNameOf } from "../../explore/scenarios.js";
 import { failsRun } from "../../model/finding.js";
 import type { History } from "../../model/history.js";
@@ -38,12 +40,13 @@ export const hasErrorOn = (scenario: string, { findings }: PlanRun["tally"]): bo
 export function describeTools(tools: Tools, history: History, run: PlanRun, at: Ending): RunVerdict | undefined {
   const { writer, signal, budgetMs } = at;
   const wasTested = (one: Learnt): boolean => {
-    const name = scenarioNameOf(one.recipe);
+    const name = scenarioNameOf(one);
     const faults = run.tally.outcomes.where(({ scenario, fault }) => scenario === name && fault !== undefined);
     return (faults.some(({ covered }) => covered) && !tools.cutShort.includes(one)) || hasErrorOn(name, run.tally);
   };
+  const plain = tools.confirmed.filter(({ isContested }) => !isContested);
   const explored: ExploredTool[] = [
-    ...tools.confirmed.map((one) => ({
+    ...plain.map((one) => ({
       tool: named(one.recipe.tool.name),
       writes: one.effect !== undefined,
       status: wasTested(one) ? ("tested" as const) : ("planned" as const),
@@ -55,10 +58,9 @@ export function describeTools(tools: Tools, history: History, run: PlanRun, at: 
       scenario: draftOf(recipe),
     })),
   ];
-  const tested = explored.filter(({ status }) => status === "tested").length;
+  const tested = new Set(plain.filter(wasTested).map(({ recipe }) => toolNameOf(recipe.tool))).size;
   writer.attach("explored", run.context.redactor.value(explored));
-  const names = (all: readonly Learnt[]): string =>
-    clip(all.map(({ recipe }) => named(recipe.tool.name)).join(", "), 300);
+  const names = (all: readonly Learnt[]): string => clip(all.map((one) => named(scenarioNameOf(one))).join(", "), 300);
   const unreached = tools.confirmed.filter((one) => !wasTested(one));
   const abridged = tools.confirmed.filter((one) => tools.abridged.includes(one) && wasTested(one));
   const gaps = [

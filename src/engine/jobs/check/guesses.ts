@@ -27,25 +27,25 @@ export function asGuess({ control }: TrialLabel, judgement: Judgement): Judgemen
  * is one with any gap whose calls cannot be told apart, where another tool's writes were judged in full.
  */
 export function failedGuesses(tools: readonly Learnt[], tally: Tally, anyFaultCounts: boolean): Map<Learnt, string> {
-  const outcomesOf = ({ recipe }: Learnt): Outcome[] =>
-    tally.outcomes.where(({ scenario }) => scenario === scenarioNameOf(recipe));
+  const outcomesOf = (one: Learnt): Outcome[] =>
+    tally.outcomes.where(({ scenario }) => scenario === scenarioNameOf(one));
   const gapsOf = (one: Learnt): Outcome[] => outcomesOf(one).filter(({ inconclusive }) => inconclusive);
   const isJudged = (one: Learnt): boolean =>
     outcomesOf(one).some(
       ({ label, covered }) => covered && label.fault && (anyFaultCounts || isLabelOfData(label, one)),
     );
-  const mayLoseData = ({ recipe }: Learnt): boolean =>
+  const mayLoseData = (one: Learnt): boolean =>
     tally.findings.some(
       ({ scenario, check, cause }) =>
-        scenario === scenarioNameOf(recipe) && (check === lostWrite.name || cause?.endsWith(UNCLEAR)),
+        scenario === scenarioNameOf(one) && (check === lostWrite.name || cause?.endsWith(UNCLEAR)),
     );
   const hasWholeWriter = tools.some((one) => one.effect && isJudged(one) && gapsOf(one).length === 0);
   const failed = new Map<Learnt, string>();
   for (const one of tools) {
     const gaps = gapsOf(one);
     const reason = gaps[0]?.untested?.reason;
-    if (!reason || hasErrorOn(scenarioNameOf(one.recipe), tally)) continue;
-    const isVague = hasWholeWriter && !one.effect?.showsToken && !mayLoseData(one);
+    if (!reason || hasErrorOn(scenarioNameOf(one), tally)) continue;
+    const isVague = hasWholeWriter && (one.isContested || !one.effect?.showsToken) && !mayLoseData(one);
     if (isVague || !isJudged(one) || gaps.some(({ label }) => label.control === "once")) failed.set(one, reason);
   }
   return failed;

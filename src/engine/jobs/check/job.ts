@@ -193,9 +193,9 @@ class Check {
   private dropFailedGuesses(): void {
     const { tools, trials, learner } = this;
     for (const [one, error] of failedGuesses(tools.confirmed, trials.tally, learner.namesFaults)) {
-      trials.tally.outcomes.forget(scenarioNameOf(one.recipe));
+      trials.tally.outcomes.forget(scenarioNameOf(one));
       tools.confirmed.splice(tools.confirmed.indexOf(one), 1);
-      tools.unlearnt.push({ recipe: one.recipe, error });
+      if (!one.isContested) tools.unlearnt.push({ recipe: one.recipe, error });
     }
   }
 }

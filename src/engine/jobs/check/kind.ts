@@ -18,7 +18,8 @@ import { whyUncontained } from "../../run/review-containment.js";
 import { type Resolved, resolvePlan } from "../plan/kind.js";
 
 export const checkKind: Kind = {
-  recognises: ({ scenarios }) => scenarios === AUTO,
+  // A host that holds an agent to the listed type of `scenarios` lets no text through there.
+  recognises: ({ scenarios, limits }) => (scenarios ?? (objectOf(limits).budgetMs === undefined ? [] : AUTO)) === AUTO,
   async load({ scenarios: _, limits: givenLimits, ...document }, workspace, file) {
     const what = file ? `The plan ${file}` : "The plan";
     const { budgetMs = DEFAULT_BUDGET_MS, ...limits } = objectOf(givenLimits);

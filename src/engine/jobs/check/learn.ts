@@ -147,13 +147,15 @@ export class Learner {
     );
   }
 
-  /** The tool, if this guess writes in a fresh trial. */
+  /** The tool, if this guess writes in a fresh trial, be it late. */
   async retry(recipe: Recipe, { start, readers }: Explored): Promise<Learnt | undefined> {
     let effect: Effect | undefined;
     const budget = { calls: MOST_CALLS, until: Number.POSITIVE_INFINITY };
-    await this.probing("confirm", recipe.tool.name, start, budget, async (prober) => {
+    const work = async (prober: Prober): Promise<void> => {
       effect = await effectOf(recipe, readers, prober);
-    });
+    };
+    const lateMs = this.workspace.waits.settleMs.reduce((sum, ms) => sum + ms, 0);
+    await this.probing("confirm", recipe.tool.name, start, budget, work, lateMs);
     return effect && { recipe, effect, usesApi: false, stoodAlone: true };
   }
 
@@ -164,6 +166,7 @@ export class Learner {
     start: Start,
     budget: Budget,
     work: (prober: Prober) => Promise<void>,
+    patienceMs?: number,
   ): Promise<History> {
     const { writer, network, signal } = this;
     const { plan } = this.resolve(this.inputWith(start, [], []));
@@ -183,7 +186,7 @@ export class Learner {
             await trial.start();
           },
           async run(trial) {
-            await work(new Prober(trial, budget, routes, planned)).catch((error) => {
+            await work(new Prober(trial, budget, routes, planned, patienceMs)).catch((error) => {
               throw error instanceof OutOfBudget ? new Skipped("The budget ran out.") : error;
             });
             await trial.session.destroy();

@@ -28,7 +28,9 @@ export class LearntPlan {
     const error = `A check takes the ${MOST_TOOLS} most telling tools. Add this scenario to its plan.`;
     this.unlearnt = [
       ...explored.unlearnt,
-      ...this.candidates.splice(MOST_TOOLS).map(({ recipe }) => ({ recipe, error })),
+      ...this.candidates
+        .splice(MOST_TOOLS)
+        .flatMap(({ recipe, isContested }) => (isContested ? [] : { recipe, error })),
     ];
     this.routes = routesOf(...this.candidates.map(({ recipe }) => recipe));
   }
@@ -38,7 +40,7 @@ export class LearntPlan {
     const confirmed = await this.learner.confirm(one, this.explored);
     const error = typeof confirmed === "string" ? confirmed : this.add(confirmed, this.candidates.indexOf(one));
     if (error === undefined) return confirmed as Learnt;
-    this.unlearnt.push({ recipe: one.recipe, error });
+    if (!one.isContested) this.unlearnt.push({ recipe: one.recipe, error });
     return undefined;
   }
 

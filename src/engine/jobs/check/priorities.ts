@@ -11,7 +11,8 @@ import type { Outcomes } from "../../run/verdict.js";
 import { OUT_OF_TIME } from "./conclusion.js";
 
 /** What can lose data or mishandle an API. The rest is much the same for every tool of one server. */
-export function isOfData({ fault: { name, needs }, variant }: FaultTrial, { effect }: Learnt): boolean {
+export function isOfData({ fault: { name, needs }, variant }: FaultTrial, { effect, isContested }: Learnt): boolean {
+  if (isContested) return name === "race";
   if (needs?.includes("upstream") || (name === "race" && !variant)) return true;
   if (!effect) return false;
   const stopsMidWrite = name === "kill" ? variant !== "after-request" : name === "race" && variant !== "alongside";

@@ -129,7 +129,10 @@ export function mismatchOf(amount: Amount, context: Context): Mismatch | string 
     return {
       ...damaged,
       expected: "Each call is applied whole, or not at all.",
-      observed: `A call is half applied: ${name} changed by ${signed(seen)}, where ${right[0]?.name ?? "the rest"} calls for ${signed(wanted)}.`,
+      observed:
+        right[0]?.name === name
+          ? `A call is half applied: one ${name} changed by ${signed(seen)}, where another calls for ${signed(wanted)}.`
+          : `A call is half applied: ${name} changed by ${signed(seen)}, where ${right[0]?.name ?? "the rest"} calls for ${signed(wanted)}.`,
       twoReadings,
       blocksPass: twoReadings && inPlace && (role === "data" ? isElsewhere : isCount),
     };

@@ -1,4 +1,12 @@
-import { actionsOf, type Call, callsOf, eventsOf, type History, type Observation } from "../../model/history.js";
+import {
+  actionsOf,
+  type Call,
+  callsOf,
+  eventsOf,
+  type History,
+  type Observation,
+  succeeded,
+} from "../../model/history.js";
 import type { Baseline } from "../baseline.js";
 import type { Measure } from "../measure.js";
 import type { CallOutcome } from "../replies.js";
@@ -30,7 +38,13 @@ export function situationOf(history: History, state: Observation, baseline: Base
   const outcome = (call: Call, after: number = state.after): CallOutcome =>
     baseline.replies.outcomeOf(call, history.dir, after);
   const calls = callsOf(history).filter((call) => outcome(call) !== "unsent");
-  const having = (wanted: CallOutcome): Call[] => calls.filter((call) => outcome(call) === wanted);
+  // A retry that is told "sold out" was done before, unless other calls have taken all that there was.
+  const isOversold = calls.filter((call) => outcome(call) === "acknowledged").length > baseline.repeatable;
+  const mayBeTooLate = (call: Call): boolean => baseline.runsOut && isOversold && !call.attempts.some(succeeded);
+  const having = (wanted: CallOutcome): Call[] =>
+    calls.filter(
+      (call) => wanted === (outcome(call) === "acknowledged" && mayBeTooLate(call) ? "unknown" : outcome(call)),
+    );
   const storedAt = eventsOf(history, "stored")[0]?.seq ?? 0;
   const began = calls[0]?.attempts[0]?.seq ?? 0;
   return {

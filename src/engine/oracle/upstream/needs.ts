@@ -16,10 +16,11 @@ export interface Need extends Aim {
   request: Request;
   /**
    * `token`: it carries one of the call's. `shown`: its answer shows in the reply. `planned`: a route says that it writes.
+   * `addressed`: it changes the record that an argument names.
    * Less surely: `follows`, it writes to what a needed write made; `perhaps`, no request shows that it is needed.
    * For another's sake: `feeds`, its answer goes into a needed request; `unquoted`, a read that may decide the reply.
    */
-  why: "token" | "shown" | "planned" | "follows" | "perhaps" | "feeds" | "unquoted";
+  why: "token" | "shown" | "planned" | "addressed" | "follows" | "perhaps" | "feeds" | "unquoted";
   /** Of a read: the later request that writes its data back, and those of the values. */
   writtenBack?: { endpoint: string; values: string[] };
   /** The API applied it. */
@@ -133,7 +134,9 @@ export function apiUseOf(once: History | undefined): ApiUse | undefined {
     return one.request.method === "GET" && !one.isLate && isBeside && index < MOST_UNQUOTED ? "unquoted" : undefined;
   };
   const needs = all.flatMap((one, index): Need[] => {
-    const why = sure.has(one) ? (one.why ?? "perhaps") : lesserReasonOf(one, index);
+    const why = sure.has(one)
+      ? (one.why ?? (isAddressed(one.request, call.arguments) ? "addressed" : "perhaps"))
+      : lesserReasonOf(one, index);
     const isAside =
       one.writes &&
       why !== "planned" &&
@@ -149,10 +152,19 @@ export function apiUseOf(once: History | undefined): ApiUse | undefined {
   return { requests, needs: needs.filter((need) => !isInner(need)) };
 }
 
+const inUrls = (given: unknown): string[] =>
+  valuesIn(given).map((value) => encodeURIComponent(Buffer.from(String(value)).toString()));
+
+/** A POST may be a report, whose path holds a small number by chance. */
+function isAddressed({ method, url, write }: Request, given: unknown): boolean {
+  const segments = splitUrl(url).path.split("/");
+  return write !== undefined && method !== "POST" && inUrls(given).some((value) => value && segments.includes(value));
+}
+
 /** Those that the reply waited for; of them, those whose URL holds one of the call's arguments, if any does. */
 function likeliest<T extends { request: Request; isLate: boolean }>(all: readonly T[], given: unknown): readonly T[] {
   const awaited = all.some(({ isLate }) => !isLate) ? all.filter(({ isLate }) => !isLate) : all;
-  const values = valuesIn(given).map((value) => encodeURIComponent(Buffer.from(String(value)).toString()));
+  const values = inUrls(given);
   const named = awaited.filter(({ request }) =>
     request.url.split(/[/?&=]/).some((part) => part !== "" && values.includes(part)),
   );

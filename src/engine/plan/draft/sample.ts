@@ -12,6 +12,7 @@ import { SchemaNode } from "../../base/schema-walk.js";
 import { WIDTH } from "../../model/plan.js";
 import { escapePlaceholders } from "../placeholders.js";
 import { isCopyable } from "./fit.js";
+import { fitsPattern, textFitting } from "./pattern.js";
 
 const MAX_DEPTH = 8;
 const MOST_ITEMS = 10;
@@ -140,7 +141,13 @@ function sampleText(schema: JsonObject, name: string, suggested: unknown, sample
   const isProse = /name|title|text|content|body|message|note|description|comment|key|value|label|summary/i.test(name);
   if (suggested !== undefined && !(isFree && isProse)) return literal(suggested);
   if (typeof format === "string" && Object.hasOwn(FORMATS, format)) return FORMATS[format];
-  if (pattern) sampler.guessed(`${named(name)} must match a pattern, and the value given may not.`);
+  if (typeof pattern === "string" && !fitsPattern(pattern, "{{token}}")) {
+    const fitting = textFitting(pattern);
+    sampler.guessed(
+      `${named(name)} must match a pattern, ${fitting ? "so it has no token" : "and the value given does not"}.`,
+    );
+    if (fitting) return fitting;
+  }
   if (maxLength < TOKEN_LENGTH) return "x".repeat(Math.min(maxLength, Math.max(1, minLength)));
   return `{{token}}${"x".repeat(Math.min(1000, Math.max(0, minLength - TOKEN_LENGTH)))}`;
 }
