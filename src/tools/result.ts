@@ -167,11 +167,11 @@ function nextStep(
   const finding = first
     ? `${call("regress", { finding: first.id })}, or ${call("inspect", { id: first.id })} for the frames.`
     : "";
-  const missed = explored.filter(({ error }) => error).length;
+  const missed = explored.filter(({ error, writes }) => error && writes !== false).length;
   // With nothing to fix, a bug is likelier to be in a tool that was never called than behind a warning.
   const complete =
     verdict === "pass" && missed > 0
-      ? `The pass says nothing of the ${count(missed, "tool")} not exercised. Complete a scenario above, and add it to the plan that ${call("inspect", { id: run, view: "plan" })} shows.`
+      ? `The pass says nothing of ${count(missed, "tool")} that may write. Complete a scenario above, and add it to the plan that ${call("inspect", { id: run, view: "plan" })} shows.`
       : "";
   return (
     [complete, finding && complete ? `For the warning: ${finding}` : finding, drafts].filter(Boolean).join(" ") ||

@@ -53,6 +53,7 @@ export function describeTools(tools: Tools, history: History, run: PlanRun, at: 
     })),
     ...tools.unlearnt.map(({ recipe, error }) => ({
       tool: named(recipe.tool.name),
+      writes: looksReadOnly(recipe.tool) ? false : undefined,
       status: "not-exercised" as const,
       error: writer.text(quote(error, 300)),
       scenario: draftOf(recipe),
