@@ -1,11 +1,9 @@
 import { once } from "node:events";
-import { copyFileSync, mkdirSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe } from "vitest";
 import { startsOf } from "../dist/src/engine/explore/starts.js";
-import { CONTAINMENTS, causesIn, check, environmentFor, filesIn, tracker } from "./support/check.js";
-import { fixture } from "./support/plans.js";
+import { CONTAINMENTS, causesIn, check, copyTracker, environmentFor, filesIn, tracker } from "./support/check.js";
 import { test } from "./support/project.js";
 
 const RACE = ["--fault", "race"];
@@ -36,7 +34,10 @@ describe.concurrent("check", () => {
     expect(result.explored.filter(({ status }) => status !== "tested")).toMatchObject([
       { tool: "create_invoice", error: expect.stringContaining("not one of ours"), scenario: { call: {} } },
     ]);
+    expect(result.next).toContain("says nothing of 1 tool that may write");
     const plan = JSON.parse(project.read("plan.json"));
+    const { stdout } = await project.cli("inspect", result.run, "--view", "plan");
+    expect(JSON.parse(stdout.split("\n\n")[0]).scenarios).toEqual(plan.scenarios);
     expect(plan.target.env.TRACKER_FILE).toContain("{{dir}}");
     expect(scenarioIn(plan, "add_card")).toMatchObject({
       setup: [{ tool: "create_board", arguments: { team: "ops" } }],
@@ -130,8 +131,7 @@ describe.concurrent("check", () => {
     "leaves the data of a server in %s as it was: %s",
     async ([cache, how], { project, expect }) => {
       const folder = join(project.home, cache, "tracker");
-      mkdirSync(folder, { recursive: true });
-      copyFileSync(fixture("tracker.mjs"), join(folder, "tracker.mjs"));
+      copyTracker(folder);
       project.env.npm_config_cache = join(project.home, ".npm");
       const before = filesIn(project.home);
       const words = ["--env", "BUG=race", "--env", "KEEPS=beside", "--", process.execPath, join(folder, "tracker.mjs")];
@@ -183,6 +183,13 @@ describe.concurrent("check", () => {
     expect(startsOf({ target, containment: "hooks" }, place)).toEqual([
       { args: ["s.js", "{{dir}}"], env: { DB: "file:{{dir}}/a.db" }, folders: [] },
     ]);
+  });
+
+  test("over MCP, a budget alone stands for auto", async ({ project, expect }) => {
+    const { call } = await project.connect();
+    const target = { command: process.execPath, args: ["s.js"] };
+    const { digest } = await call("plan", { target, scenarios: "auto" });
+    expect(await call("plan", { target, limits: { budgetMs: 120_000 } })).toMatchObject({ digest });
   });
 
   test("over MCP takes three calls, and its finding becomes a regression", async ({ project, expect }) => {

@@ -22,7 +22,7 @@ function errorsOf(findings) {
   const all = findings
     .flatMap((finding) => [finding, ...(finding.also ?? [])])
     .filter(({ level }) => level === "error");
-  const errors = all.map(({ check, scenario: tool = NO_TOOL }) => ({ check, tool }));
+  const errors = all.map(({ check, scenario: tool = NO_TOOL }) => ({ check, tool: tool.split(" ")[0] }));
   return [...new Map(errors.map((error) => [nameOf(error), error])).values()];
 }
 

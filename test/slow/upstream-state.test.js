@@ -41,6 +41,7 @@ describe.concurrent("with the API as the state", () => {
     ["race", "", EDIT, SCRATCH, "error lost-write race"],
     ["lost-reply", "", { ...ADD_NOTE, expect: { retrySafe: true } }, {}, "error duplicate-effect lost-reply"],
     ["kill", "queues", ADD_NOTE, SCRATCH, "error lost-write kill"],
+    ["upstream-error", "", callOf("pin_note", { id: "7" }), SCRATCH, "error false-success upstream-error"],
     ["awkward-text", "", callOf("add_tag", { text: "{{token}}" }), SCRATCH, "warning garbled-text awkward-text"],
   ])("%s finds its bug, %#", async ([fault, habits, scenario, env, finding], { project, expect }) => {
     expect(found(await project.run(planWith(wrapper(habits, env), [fault], scenario)))).toContain(finding);

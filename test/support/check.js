@@ -8,10 +8,14 @@ import { environmentAs } from "./platforms.js";
 /** The ways in which a target is held on this machine. */
 export const CONTAINMENTS = [...(canConfine() ? ["namespace"] : []), "hooks"];
 
+export function copyTracker(folder) {
+  mkdirSync(folder, { recursive: true });
+  for (const name of ["tracker.mjs", "serve-tools.mjs"]) copyFileSync(fixture(name), join(folder, name));
+}
+
 /** Copies the fixture into the project, and gives the words that start it from there. */
 export function tracker(project, env = {}) {
-  mkdirSync(project.path("bin"), { recursive: true });
-  copyFileSync(fixture("tracker.mjs"), project.path("bin/tracker.mjs"));
+  copyTracker(project.path("bin"));
   const variables = Object.entries(env).flatMap(([name, value]) => ["--env", `${name}=${value}`]);
   return [...variables, "--", process.execPath, "bin/tracker.mjs"];
 }

@@ -132,7 +132,6 @@ export function candidatesFor(slot: Slot, tool: ToolInfo, offers: readonly Offer
   if (isIdempotencyKey(slot)) return own;
   const fitting = offers
     .filter(({ value }) => value.from.tool !== tool)
-    .filter(({ nouns }) => !isNumber || isNaming(name) || nounsOf(name).some((noun) => nouns.includes(noun)))
     .map((offer) => ({ offer, fit: fitOf(offer, slot, tool) }))
     .filter(({ fit }) => fit > 0)
     .sort((a, b) => b.fit - a.fit)

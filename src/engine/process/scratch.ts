@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -24,6 +25,7 @@ export class Scratch {
   private readonly guard: ChildProcess | undefined;
   private readonly guardEnded: Promise<unknown>;
   private made = 0;
+  private discarding: Promise<void> = Promise.resolve();
 
   constructor(environment: Environment) {
     try {
@@ -53,6 +55,11 @@ export class Scratch {
     return folder;
   }
 
+  /** Removes a folder while other work goes on. */
+  discard(folder: string): void {
+    this.discarding = this.discarding.then(() => rm(folder, { recursive: true })).catch(() => removeFolder(folder));
+  }
+
   newMarker(): string {
     return `${basename(this.root)}.${++this.made}`;
   }
@@ -75,6 +82,7 @@ export class Scratch {
   }
 
   async release(): Promise<void> {
+    await this.discarding;
     removeFolder(this.root);
     this.guard?.stdin?.end("\n");
     await within(this.guardEnded, 2000);

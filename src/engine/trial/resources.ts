@@ -11,9 +11,10 @@ export interface Resource {
 }
 
 /** `{{dir}}`, inside a folder that also takes the target's scratch home and our copies of its databases. */
-export function scratchFolder(scratch: Scratch): Resource & { slots: { dir: string } } {
+export function scratchFolder(scratch: Scratch, hasDiskView: boolean): Resource & { slots: { dir: string } } {
   const folder = scratch.newFolder();
   const dir = join(folder, "data");
   mkdirSync(dir);
-  return { slots: { dir }, release: () => removeFolder(folder) };
+  // A view of the disk is hundreds of folders, and removing them would hold up every other trial.
+  return { slots: { dir }, release: () => (hasDiskView ? scratch.discard(folder) : removeFolder(folder)) };
 }

@@ -24,9 +24,9 @@ export interface TrialOrder {
   scenario?: Scenario;
 }
 
-/** Runs one trial with a fresh folder, name and process, and yields its history. Nothing of it outlives the call. */
+/** Runs one trial with a fresh folder, name and process, and yields its history. No process of it outlives the call. */
 export async function runTrial({ label, workload, scenario }: TrialOrder, setting: TrialSetting): Promise<History> {
-  const folder = scratchFolder(setting.scratch);
+  const folder = scratchFolder(setting.scratch, setting.context.plan.containment === "namespace");
   const store = new NamedStore(setting.context.tokens.trialName());
   const resources: Resource[] = [folder, store];
   const history: History = { label, scenario, dir: folder.slots.dir, began: Date.now(), events: [], calls: [] };
