@@ -167,7 +167,7 @@ function nextStep(
   const finding = first
     ? `${call("regress", { finding: first.id })}, or ${call("inspect", { id: first.id })} for the frames.`
     : "";
-  const missed = explored.filter(({ error, writes }) => error && writes !== false).length;
+  const missed = explored.filter(({ scenario, writes }) => scenario && writes !== false).length;
   // With nothing to fix, a bug is likelier to be in a tool that was never called than behind a warning.
   const complete =
     verdict === "pass" && missed > 0

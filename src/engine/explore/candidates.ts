@@ -13,6 +13,8 @@ import type { Slot } from "./slots.js";
 
 const MOST_OFFERS = 5;
 const LIKELY = 5;
+/** How much worse a record of its own may fit, and still be tried before one that a reader listed. */
+const MADE = 2.5;
 export const PLAIN_WORD = "example";
 
 const literals = (...values: unknown[]): Value[] => values.map((literal) => ({ literal }));
@@ -134,7 +136,8 @@ export function candidatesFor(slot: Slot, tool: ToolInfo, offers: readonly Offer
     .filter(({ value }) => value.from.tool !== tool)
     .map((offer) => ({ offer, fit: fitOf(offer, slot, tool) }))
     .filter(({ fit }) => fit > 0)
-    .sort((a, b) => b.fit - a.fit)
+    // Calls that race on one record that was there already hide a lost update.
+    .sort((a, b) => b.fit - a.fit + MADE * (Number(b.offer.isMade) - Number(a.offer.isMade)))
     .slice(0, MOST_OFFERS);
   // A tool that makes something is given a new name for that, and the names of others that it refers to.
   const isOwnName =

@@ -4,15 +4,15 @@ import { isObject } from "../base/json.js";
 import { hint, type ToolInfo } from "../model/mcp.js";
 import { isDestructive, isOpening, looksReadOnly, verbOf, wordsOfName } from "../plan/draft/names.js";
 import { OutOfBudget } from "./budget.js";
-import { Contention } from "./contention.js";
 import { valuesListedIn } from "./hints.js";
 import { type Effect, effectOf, showsChange, writesToApi } from "./observe.js";
 import { isIdName, type Offer, offersOf } from "./offers.js";
 import { operationsOf } from "./operations.js";
 import type { Prober, Reply } from "./prober.js";
 import { keyOf, type Recipe, setupOf } from "./recipe.js";
+import { Scarcity } from "./scarcity.js";
 import { type Attempt, carriesToken, type Knowledge, Search } from "./search.js";
-import { slotsOf } from "./slots.js";
+import { actsOnProcesses, UNSAFE } from "./unsafe.js";
 
 const ROUNDS = 4;
 /** How many readers watch a guess that changes no file. */
@@ -49,13 +49,6 @@ export interface Exploration {
 
 const UNSEEN = "It succeeds, and no reader, file or request shows what it changes. Add an observe.";
 const UNREACHED = "The budget for exploring ran out.";
-
-const UNSAFE = "It may act on this machine's processes, which are not hidden from it, so it was not called.";
-
-const actsOnProcesses = (tool: ToolInfo): boolean =>
-  !looksReadOnly(tool) &&
-  (wordsOfName(tool.name).some((word) => /^(p?kill|killall|terminate|signal|shutdown|reboot|poweroff)$/.test(word)) ||
-    slotsOf(tool).some(({ name }) => /\b(pids?|process ids?)\b/.test(wordsOfName(name).join(" "))));
 
 /** What is there at the start is read first, what makes things comes before what needs them, and what destroys comes last. */
 function rankOf(tool: ToolInfo, search: Search): number {
@@ -103,7 +96,10 @@ export class Explorer {
     const exploration: Exploration = { learnt: [], unlearnt: [], unseen: [], readers: this.readers() };
     for (const search of this.searches) {
       const [found, effect] = [this.found.get(search), effects.get(search)];
-      const searches = found?.outcome.requests.some((one) => one.method === "POST" && one.effect === "read");
+      // A tool may be named for its HTTP method. Any other that searches may be looking before it writes.
+      const searches =
+        wordsOfName(search.tool.name).find(verbOf) === "post" &&
+        found?.outcome.requests.some((one) => one.method === "POST" && one.effect === "read");
       const mayOnlyRead =
         !writers.includes(search) ||
         (effects.has(search) && !found?.hasEffect && (searches || !saysItWrites(search.tool)));
@@ -125,18 +121,18 @@ export class Explorer {
         worthRetrying: this.worthRetrying(search),
       });
     }
-    await withinBudget(() => this.addContention(exploration));
+    await withinBudget(() => this.addScarcity(exploration));
     return exploration;
   }
 
-  private async addContention({ learnt, readers }: Exploration): Promise<void> {
-    const contention = new Contention(readers, this.prober);
+  private async addScarcity({ learnt, readers }: Exploration): Promise<void> {
+    const scarcity = new Scarcity(readers, this.prober);
     for (const one of [...learnt]) {
       const { recipe, effect } = one;
       if (!effect) continue;
-      const contested = await contention.contested({ recipe, effect });
+      const contested = await scarcity.contested({ recipe, effect });
       if (contested) learnt.push({ ...one, ...contested, stoodAlone: false, isContested: true });
-      const lasting = await contention.lasting({ recipe, effect });
+      const lasting = await scarcity.lasting({ recipe, effect });
       if (lasting) Object.assign(one, lasting, { stoodAlone: false });
     }
   }

@@ -18,6 +18,8 @@ export interface Offer {
   /** What it names: the nouns of its tool, and of the fields around it. */
   nouns: string[];
   isNumber: boolean;
+  /** Each call of its tool makes a new one. What a reader lists is the same record every time. */
+  isMade?: boolean;
 }
 
 const lastNounOf = (name: string): string => nounsOf(name).at(-1) ?? "";
@@ -68,7 +70,7 @@ export function offersOf(from: Recipe, result: JsonObject, writes: boolean): Off
     inProse === undefined || isContainer(inProse)
       ? []
       : [{ value: { from, answered: "id" }, name: "id", nouns, isNumber: /^\d+$/.test(String(inProse)) }];
-  return [...given, ...prose, ...answered.slice(0, MOST_FROM_A_REPLY)];
+  return [...given, ...prose, ...answered.slice(0, MOST_FROM_A_REPLY)].map((offer) => ({ ...offer, isMade: writes }));
 }
 
 const isSameWord = (a: string, b: string): boolean => [a, b].includes(`${a.length < b.length ? a : b}ing`) || a === b;

@@ -37,7 +37,7 @@ function settingOf({ recipe, effect, isContested }: Learnt): Setting {
 }
 
 /** The other writing tools that touch a record which this one does. One note in common tells more than one vault. */
-function alongsideOf(one: Learnt, later: readonly Learnt[]): Recipe[] {
+export function partnersOf(one: Learnt, later: readonly Learnt[]): Learnt[] {
   const recordsOf = ({ values }: Recipe): unknown[] =>
     values.flatMap(([, value]) => ("from" in value ? value.from : ("file" in value && value.file?.[0]) || []));
   const [own, setup] = [recordsOf(one.recipe), setupOf(one.recipe)];
@@ -52,8 +52,7 @@ function alongsideOf(one: Learnt, later: readonly Learnt[]): Recipe[] {
         setupOf(other.recipe).every((step) => setup.includes(step)),
     )
     .sort((a, b) => shared(b) - shared(a))
-    .slice(0, MOST_ALONGSIDE)
-    .map(({ recipe }) => recipe);
+    .slice(0, MOST_ALONGSIDE);
 }
 
 export const scenarioNameOf = ({ recipe, isContested }: Pick<Learnt, "recipe" | "isContested">): string =>
@@ -77,7 +76,7 @@ export function draftOf(recipe: Recipe, setting: Setting = { setup: setupOf(reci
 export function scenarioOf(one: Learnt, later: readonly Learnt[]): ScenarioInput {
   const { recipe, effect } = one;
   const setting = settingOf(one);
-  const others = alongsideOf(one, later);
+  const others = partnersOf(one, later).map((other) => other.recipe);
   const { expect, ...draft } = draftOf(recipe, setting);
   const files = Object.assign({}, ...[...others, ...(effect?.reader ? [effect.reader] : [])].map(filesOf), draft.files);
   return asWritten({

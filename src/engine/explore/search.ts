@@ -11,6 +11,7 @@ import { valuesListedIn } from "./hints.js";
 import { fitOf, isNaming, type Offer } from "./offers.js";
 import type { Outcome } from "./prober.js";
 import { keyOf, type Recipe, setupOf, type Value } from "./recipe.js";
+import { withPlenty } from "./scarcity.js";
 import { type Slot, slotsOf } from "./slots.js";
 
 const MOST_ATTEMPTS = 30;
@@ -297,7 +298,8 @@ export class Search {
         recipe: { ...recipe, values: recipe.values.filter(([other]) => other.within[0] !== within[0]) },
       }));
     const prepared = this.afterOthers(recipe, known).map((one, index) => ({ cost: 2.5 + index, recipe: one }));
-    const varied = [...changes, ...additions, ...removals, ...prepared]
+    const funded = ok ? [] : [{ cost: 3.7, recipe: withPlenty(recipe, true) }];
+    const varied = [...changes, ...additions, ...removals, ...prepared, ...funded]
       .sort((a, b) => a.cost - b.cost)
       .map((one) => one.recipe);
     return [...routed, ...(requests.length > 0 ? [this.withPlainAddress(recipe)] : []), ...varied];

@@ -96,7 +96,12 @@ function openTo(sharing: Sharing, holds: readonly Point[]): Point[] {
   return holds.filter(({ before }) => sharing === "two-processes" || before?.concurrent);
 }
 
-function heldTrials({ points, repeatable, quota }: Baseline, sharing: Sharing): CaseTrial[] {
+function callAndRetry(trial: Trial): Pair {
+  const call = trial.nextCall();
+  return [call, call];
+}
+
+function heldTrials({ points, repeatable, quota }: Baseline, sharing: Sharing, pairOf: typeof nextPair): CaseTrial[] {
   if (!points) return [];
   const open = openTo(sharing, points.hold);
   // Where something runs out, the pair competes for the last one.
@@ -112,7 +117,7 @@ function heldTrials({ points, repeatable, quota }: Baseline, sharing: Sharing): 
       await untilStored(trial);
       const sessions = await sessionsFor(trial, sharing);
       for (const point of group) {
-        await sendHeld(trial, nextPair(trial), sessions, point);
+        await sendHeld(trial, pairOf(trial), sessions, point);
         trial.fired("One call was held at a step while another was sent.");
         if (!(await staysSound(trial, sharing, `pair-${point.index}`))) return;
       }
@@ -162,6 +167,17 @@ function alongsideTrials({ orders, points }: Baseline, sharing: Sharing): CaseTr
   );
 }
 
+/** A client that tires of waiting sends its retry while the first attempt is still at work. */
+export const HELD_RETRY: Case = {
+  variant: "held-retry",
+  tool: "needed",
+  extra: true,
+  ifPossible: "overlapped",
+  when: ({ limits }, scenario) => scenario?.expect?.retrySafe === true && limits.retries > 0,
+  mostTrials: MOST_HELD / PAIRS_IN_A_TRIAL,
+  trials: (baseline) => heldTrials(baseline, "one-process", callAndRetry),
+};
+
 export function overlapCases(sharing: Sharing): Case[] {
   return [
     {
@@ -170,7 +186,7 @@ export function overlapCases(sharing: Sharing): Case[] {
       extra: true,
       ifPossible: sharing === "one-process" ? "overlapped" : "overlapped-across-processes",
       mostTrials: Math.max(MOST_HELD / PAIRS_IN_A_TRIAL, MOST_HELD_ALONE),
-      trials: (baseline) => heldTrials(baseline, sharing),
+      trials: (baseline) => heldTrials(baseline, sharing, nextPair),
     },
     {
       variant: "pairs",

@@ -1,7 +1,7 @@
 import { LONG_SERIES, WIDTH } from "../model/plan.js";
 import { allAnswered, queuedLimit, readAfterRestart, resendRefused, settle, untilStored } from "../trial/steps.js";
 import { defineFault, type Fault } from "./fault.js";
-import { overlapCases } from "./overlap.js";
+import { HELD_RETRY, overlapCases } from "./overlap.js";
 
 /** A minimized regression races fewer calls than a plan does. */
 export const raceOf = (width: number): Fault =>
@@ -9,8 +9,8 @@ export const raceOf = (width: number): Fault =>
     name: "race",
     summary:
       "Eight distinct calls at once, against the same eight in series. Those that it refuses are sent again. On scratch " +
-      "data also: one call held at each step while another runs, or else many quick pairs; and each call `alongside`.",
-    cases: [{ tool: "needed", early: true }, ...overlapCases("one-process")],
+      "data also: one call held at each step while another runs, or with `retrySafe` its own retry, or else many quick pairs; and each call `alongside`.",
+    cases: [{ tool: "needed", early: true }, ...overlapCases("one-process"), HELD_RETRY],
     byDefault: "if-read-only",
     requires: ["overlapped"],
     state: "judged",

@@ -40,11 +40,13 @@ export function worstFirst<One extends Ranked>(findings: readonly One[]): One[] 
   );
 }
 
-function causeOf({ check, cause = "", fault, accepted, id }: Finding): string {
+function causeOf({ check, cause = "", fault, accepted, id, level }: Finding): string {
   if (accepted !== undefined) return id;
   const named = faultNamed(fault);
   if (LOSSES.includes(check) && named && overlapsCalls(named)) return "overlap";
   if (LOSSES.includes(check) && INTERRUPTIONS.includes(fault ?? "")) return "interruption";
+  // A broken promise of one tool has nothing to do with another that makes none.
+  if (check === "duplicate-effect" && cause === "retry") return `${check} ${cause} ${level}`;
   // These quote one tool's own plan, schema or reply.
   return ["expectation", "false-annotation"].includes(check) ? id : `${check} ${cause.replace(UNCLEAR, "")}`;
 }

@@ -53,7 +53,8 @@ export function summarizeTool(tool: ToolInfo, all: readonly Tested[], tally: Tal
     readOnly ? !wrote && baseline.samples !== undefined : baseline.visible;
   const under = (claim: keyof typeof CLAIMS, couldShow: (test: Tested, own: Outcome[]) => boolean): Seen => {
     const { faults, checks } = CLAIMS[claim];
-    const seen = causes(faults, checks);
+    // A race may hold a call while its own retry runs.
+    const seen = [...causes(faults, checks), ...(claim === "retrySafe" ? causes(["race"], ["duplicate-effect"]) : [])];
     const shown = tests.some((test) => {
       const own = outcomesOf(faults, [test]);
       return isWatched(test) && own.some(({ covered }) => covered) && couldShow(test, own);

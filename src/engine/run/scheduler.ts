@@ -31,6 +31,8 @@ export interface Urgency {
   rank: { urgent: number; others: number };
   /** Asked once, when the urgent ones have all begun. The others wait for its answer. */
   wantsOthers(): Promise<boolean>;
+  /** Called once the controls and the urgent ones have all come to their end, and none was cut off. */
+  onDone(): void;
 }
 
 export interface TrialSchedulerOptions
@@ -111,7 +113,7 @@ export class TrialScheduler {
   }
 
   private async runTrials(): Promise<void> {
-    const { expect, urgency } = this.options;
+    const { expect, urgency, signal } = this.options;
     const { controls, trials, rounds } = this;
     const urgent = trials.filter((trial) => urgency?.isUrgent(trial) ?? true);
     const faults = rounds.flatMap((round) => this.wantedIn(round, urgent)).length;
@@ -126,7 +128,10 @@ export class TrialScheduler {
         controls.subjects.map((subject) => ({ round, run: () => controls.repeatControl(subject, round) })),
       );
     const allBegun = new Deferred<void>();
-    const first = this.workThrough([...again, ...this.workFor(urgent)], allBegun.resolve);
+    const first = this.workThrough([...again, ...this.workFor(urgent)], allBegun.resolve).then(async () => {
+      await Promise.allSettled(this.early.values());
+      if (!signal.aborted) urgency?.onDone();
+    });
     const others = Promise.race([allBegun.promise, first]).then(async () => {
       if (!urgency || !(await urgency.wantsOthers())) return;
       this.rank = urgency.rank.others;

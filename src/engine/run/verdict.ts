@@ -70,9 +70,9 @@ export class Outcomes {
     if (untested && outcome.untested?.verdict !== "inconclusive") outcome.untested = untested;
   }
 
-  /** Takes back the trials of a scenario that is no longer in the plan. */
-  forget(scenario: string): void {
-    for (const [key, { label }] of this.byCase) if (label.scenario === scenario) this.byCase.delete(key);
+  /** Takes back some trials, such as those of a scenario that is no longer in the plan. */
+  forget(test: (outcome: Outcome) => boolean): void {
+    for (const [key, outcome] of this.byCase) if (test(outcome)) this.byCase.delete(key);
   }
 
   where(test: (label: Outcome["label"]) => boolean = () => true): Outcome[] {

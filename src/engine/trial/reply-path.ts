@@ -54,7 +54,7 @@ function inProse(text: unknown, name: string): string | undefined {
     /#(\d+)/,
     /([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})/i,
     /\b([A-Za-z]+-\d+)\b/,
-    /\b(?:id|number) is \W?([\w-]+)/i,
+    /\b(?:id|number) is \W?([\w-]*\d[\w-]*)/i,
     /\b((?:[a-z]+_)?[0-9a-f]{8,})\b/,
     /\b[a-z]+ (\d+)(?=[.:,!)]?$|[.:,!] | ["'(])/i,
   ];

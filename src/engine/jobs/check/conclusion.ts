@@ -4,10 +4,11 @@ import { clip, count, duration, named, quote } from "../../base/quote.js";
 import type { Learnt, Unlearnt } from "../../explore/explorer.js";
 import { toolNameOf } from "../../explore/operations.js";
 import { draftOf, scenarioNameOf } from "../../explore/scenarios.js";
+import { UNSAFE } from "../../explore/unsafe.js";
 import { failsRun } from "../../model/finding.js";
 import type { History } from "../../model/history.js";
 import type { ExploredTool, RunVerdict } from "../../model/summary.js";
-import { looksReadOnly } from "../../plan/draft/names.js";
+import { looksReadOnly, mayWrite } from "../../plan/draft/names.js";
 import type { PlanRun } from "../../run/plan-run.js";
 import type { RunWriter } from "../../run/writer.js";
 import { refusedWritesIn } from "../../trial/confinement.js";
@@ -24,6 +25,8 @@ export interface Tools {
   unpaired: Set<Learnt>;
   /** Those of whose faults of data the time did not suffice for all. */
   cutShort: Learnt[];
+  /** Those with trials that could not be judged and do not count, each with why. */
+  unjudged: Map<Learnt, string>;
 }
 
 export interface Ending {
@@ -53,13 +56,21 @@ export function describeTools(tools: Tools, history: History, run: PlanRun, at: 
     })),
     ...tools.unlearnt.map(({ recipe, error }) => ({
       tool: named(recipe.tool.name),
-      writes: looksReadOnly(recipe.tool) ? false : undefined,
+      writes: mayWrite(recipe.tool) ? undefined : false,
       status: "not-exercised" as const,
       error: writer.text(quote(error, 300)),
-      scenario: draftOf(recipe),
+      scenario: error === UNSAFE ? undefined : draftOf(recipe),
     })),
   ];
-  const tested = new Set(plain.filter(wasTested).map(({ recipe }) => toolNameOf(recipe.tool))).size;
+  // A tool of several operations counts once all that may write have been tested.
+  const missed = new Set(
+    [
+      ...plain.filter((one) => one.effect && !wasTested(one)),
+      ...tools.unlearnt.filter(({ recipe }) => mayWrite(recipe.tool)),
+    ].map(({ recipe }) => toolNameOf(recipe.tool)),
+  );
+  const reached = new Set(plain.filter(wasTested).map(({ recipe }) => toolNameOf(recipe.tool)));
+  const tested = [...reached].filter((name) => !missed.has(name)).length;
   writer.attach("explored", run.context.redactor.value(explored));
   const names = (all: readonly Learnt[]): string => clip(all.map((one) => named(scenarioNameOf(one))).join(", "), 300);
   const unreached = tools.confirmed.filter((one) => !wasTested(one));
@@ -73,6 +84,7 @@ export function describeTools(tools: Tools, history: History, run: PlanRun, at: 
       what: `other tools alongside ${names([...tools.unpaired])}`,
       reason: "Overlapping calls already lose data. Fix that, and check again.",
     },
+    ...[...tools.unjudged].map(([one, reason]) => ({ what: `some faults on ${names([one])}`, reason })),
     unreached.length > 0 && { what: names(unreached), reason: signal.aborted ? OUT_OF_TIME : "No fault applied." },
   ].flatMap((gap) => (gap ? { ...gap, verdict: "skipped" as const } : []));
   const refusal = refusedWritesIn(history);
@@ -90,9 +102,9 @@ export function describeTools(tools: Tools, history: History, run: PlanRun, at: 
   if (run.tally.findings.some(failsRun)) return undefined;
   // Readers alone earn a pass only where no tool that may write was missed.
   const missedWriter =
-    tools.unlearnt.some(({ recipe }) => !looksReadOnly(recipe.tool)) ||
+    tools.unlearnt.some(({ recipe }) => mayWrite(recipe.tool)) ||
     tools.confirmed.some(({ recipe, effect, usesApi }) => effect || !(usesApi || looksReadOnly(recipe.tool)));
-  if (tested > 0 && (hasWriter || !(refusal || missedWriter))) return undefined;
+  if (reached.size > 0 && (hasWriter || !(refusal || missedWriter))) return undefined;
   writer.summarize({ reason: writer.text(whyNothingWasTested(history, tools.unlearnt.length, signal.aborted)) });
   return "inconclusive";
 }

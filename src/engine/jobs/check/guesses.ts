@@ -22,31 +22,45 @@ export function asGuess({ control }: TrialLabel, judgement: Judgement): Judgemen
   };
 }
 
+/** A scenario that left a gap for which the server is not to blame. */
+export interface FailedGuess {
+  reason: string;
+  /** Where the scenario stays in the plan: the only trials that do not count. */
+  gaps?: Outcome[];
+}
+
 /**
- * The tools whose scenario proved unfit, each with why: its call failed, or no fault of data could be judged on it. So
- * is one with any gap whose calls cannot be told apart, where another tool's writes were judged in full.
+ * The tools whose scenario proved unfit: its call failed, or no fault of data could be judged on it. So is one with a gap
+ * whose calls cannot be told apart, where another tool's writes were judged in full. Which other faults are run depends
+ * on the clock, so they never change the plan.
  */
-export function failedGuesses(tools: readonly Learnt[], tally: Tally, anyFaultCounts: boolean): Map<Learnt, string> {
+export function failedGuesses(
+  tools: readonly Learnt[],
+  tally: Tally,
+  anyFaultCounts: boolean,
+): Map<Learnt, FailedGuess> {
   const outcomesOf = (one: Learnt): Outcome[] =>
     tally.outcomes.where(({ scenario }) => scenario === scenarioNameOf(one));
   const gapsOf = (one: Learnt): Outcome[] => outcomesOf(one).filter(({ inconclusive }) => inconclusive);
+  const comesFirst = ({ label }: Outcome, one: Learnt): boolean =>
+    anyFaultCounts || (label.fault ? isLabelOfData(label, one) : label.control !== "serial");
   const isJudged = (one: Learnt): boolean =>
-    outcomesOf(one).some(
-      ({ label, covered }) => covered && label.fault && (anyFaultCounts || isLabelOfData(label, one)),
-    );
+    outcomesOf(one).some((outcome) => outcome.covered && outcome.label.fault && comesFirst(outcome, one));
+  const hasEarlyGap = (one: Learnt): boolean => gapsOf(one).some((gap) => comesFirst(gap, one));
   const mayLoseData = (one: Learnt): boolean =>
     tally.findings.some(
       ({ scenario, check, cause }) =>
         scenario === scenarioNameOf(one) && (check === lostWrite.name || cause?.endsWith(UNCLEAR)),
     );
-  const hasWholeWriter = tools.some((one) => one.effect && isJudged(one) && gapsOf(one).length === 0);
-  const failed = new Map<Learnt, string>();
+  const hasWholeWriter = tools.some((one) => one.effect && isJudged(one) && !hasEarlyGap(one));
+  const failed = new Map<Learnt, FailedGuess>();
   for (const one of tools) {
     const gaps = gapsOf(one);
     const reason = gaps[0]?.untested?.reason;
     if (!reason || hasErrorOn(scenarioNameOf(one), tally)) continue;
     const isVague = hasWholeWriter && (one.isContested || !one.effect?.showsToken) && !mayLoseData(one);
-    if (isVague || !isJudged(one) || gaps.some(({ label }) => label.control === "once")) failed.set(one, reason);
+    if (isVague || !isJudged(one) || gaps.some(({ label }) => label.control === "once"))
+      failed.set(one, { reason, gaps: hasEarlyGap(one) ? undefined : gaps });
   }
   return failed;
 }

@@ -20,11 +20,11 @@ import type { FaultTrial } from "../../run/schedule.js";
 import { CORES, RunContext } from "../../trial/run-context.js";
 import { UpstreamNetwork } from "../../upstream/network.js";
 import type { Resolved } from "../plan/kind.js";
-import { describeTools, type Ending, OUT_OF_TIME, type Tools } from "./conclusion.js";
+import { describeTools, type Ending, hasErrorOn, OUT_OF_TIME, type Tools } from "./conclusion.js";
 import { asGuess, failedGuesses } from "./guesses.js";
 import { type Explored, Learner } from "./learn.js";
 import { LearntPlan } from "./learnt-plan.js";
-import { hadFaultsOfData, isOfData, repeatsKnownLoss } from "./priorities.js";
+import { isOfData, repeatsKnownLoss } from "./priorities.js";
 
 /** A pass takes the whole budget if it needs it. With an error to fix, no tool begins its other faults past this share. */
 const SHARE_AFTER_AN_ERROR = 0.25;
@@ -70,6 +70,8 @@ interface Testing {
   /** Settles whether it gets its other faults. */
   rest: Deferred<boolean>;
   done: Promise<void>;
+  /** Once it is done: whether that was before the end of the budget. */
+  wasWhole(): boolean;
 }
 
 class Check {
@@ -84,7 +86,14 @@ class Check {
     private readonly at: Surroundings,
   ) {
     this.plan = new LearntPlan(learner, explored);
-    this.tools = { confirmed: [], unlearnt: this.plan.unlearnt, abridged: [], unpaired: new Set(), cutShort: [] };
+    this.tools = {
+      confirmed: [],
+      unlearnt: this.plan.unlearnt,
+      abridged: [],
+      unpaired: new Set(),
+      cutShort: [],
+      unjudged: new Map(),
+    };
     const context = new RunContext(this.plan.with([]).plan, at.workspace);
     context.dialect = learner.dialects.get(canonical(explored.start)) ?? context.dialect;
     this.trials = new PlanRun(context, at.writer);
@@ -102,6 +111,7 @@ class Check {
       await Promise.allSettled([...this.testings.values()].map(({ done }) => done));
     }
     this.dropFailedGuesses();
+    this.dropHalfTested();
     const verdict = this.trials.conclude(this.publish(), { countsUncalled: false });
     // That the time ran out is among the details.
     if (writer.summary.reason === OUT_OF_TIME && verdict !== "inconclusive") writer.summarize({ reason: undefined });
@@ -131,9 +141,10 @@ class Check {
       const [testing, goesOn] = [this.testings.get(one), this.hasTimeForMore()];
       testing?.rest.resolve(goesOn);
       await testing?.done;
-      if (!goesOn || this.at.signal.aborted) this.tools.abridged.push(one);
+      if (!goesOn || !testing?.wasWhole()) this.tools.abridged.push(one);
     });
     await lead.done;
+    if (first && !lead.wasWhole()) this.tools.abridged.push(first);
   }
 
   private hasTimeForMore(): boolean {
@@ -149,6 +160,7 @@ class Check {
     const { plan } = this.plan.with(one ? [one] : []);
     const [underWay, rest] = [new Deferred<void>(), new Deferred<boolean>()];
     const rank = this.testings.size;
+    let [hadFaultsOfData, wasWhole] = [false, false];
     const wanted = (trial: FaultTrial): boolean => {
       if (!one || !repeatsKnownLoss(trial, tally.findings)) return leads || trial.scenario !== undefined;
       this.tools.unpaired.add(one);
@@ -172,12 +184,16 @@ class Check {
             underWay.resolve();
             return rest.promise;
           },
+          onDone() {
+            hadFaultsOfData = true;
+          },
         },
       })
       .then(() => {
-        if (one && signal.aborted && !hadFaultsOfData(one, plan, tally.outcomes)) this.tools.cutShort.push(one);
+        wasWhole = !signal.aborted;
+        if (one && !hadFaultsOfData) this.tools.cutShort.push(one);
       });
-    const testing = { underWay: Promise.race([underWay.promise, done]), rest, done };
+    const testing = { underWay: Promise.race([underWay.promise, done]), rest, done, wasWhole: () => wasWhole };
     this.testings.set(one, testing);
     return testing;
   }
@@ -192,10 +208,20 @@ class Check {
 
   private dropFailedGuesses(): void {
     const { tools, trials, learner } = this;
-    for (const [one, error] of failedGuesses(tools.confirmed, trials.tally, learner.namesFaults)) {
-      trials.tally.outcomes.forget(scenarioNameOf(one));
-      tools.confirmed.splice(tools.confirmed.indexOf(one), 1);
-      if (!one.isContested) tools.unlearnt.push({ recipe: one.recipe, error });
+    for (const [one, { reason, gaps }] of failedGuesses(tools.confirmed, trials.tally, learner.namesFaults)) {
+      trials.tally.outcomes.forget(
+        (outcome) => gaps?.includes(outcome) ?? outcome.label.scenario === scenarioNameOf(one),
+      );
+      if (!gaps) tools.confirmed.splice(tools.confirmed.indexOf(one), 1);
+      if (gaps || one.isContested) tools.unjudged.set(one, reason);
+      else tools.unlearnt.push({ recipe: one.recipe, error: reason });
     }
+  }
+
+  /** What a tool passed before the clock stopped it earns no claim: the trial that would fail may be the next. */
+  private dropHalfTested(): void {
+    const { tally } = this.trials;
+    const names = this.tools.cutShort.map(scenarioNameOf).filter((name) => !hasErrorOn(name, tally));
+    tally.outcomes.forget(({ label, inconclusive }) => !inconclusive && names.includes(label.scenario ?? ""));
   }
 }

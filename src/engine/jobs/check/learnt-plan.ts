@@ -4,7 +4,7 @@ import { isAdvice } from "../../base/user-error.js";
 import { inParallel } from "../../base/wait.js";
 import type { Learnt, Unlearnt } from "../../explore/explorer.js";
 import { routesOf } from "../../explore/recipe.js";
-import { byWorth, scenarioOf } from "../../explore/scenarios.js";
+import { byWorth, partnersOf, scenarioOf } from "../../explore/scenarios.js";
 import type { Route } from "../../model/upstream.js";
 import type { ScenarioInput } from "../../plan/schema.js";
 import type { Resolved } from "../plan/kind.js";
@@ -19,6 +19,7 @@ export class LearntPlan {
   readonly unlearnt: Unlearnt[];
   private readonly routes: Route[];
   private readonly scenarios = new Map<Learnt, ScenarioInput>();
+  private readonly confirmations = new Map<Learnt, Promise<Learnt | string>>();
 
   constructor(
     private readonly learner: Learner,
@@ -37,8 +38,10 @@ export class LearntPlan {
 
   /** Gives the tool as it works in a fresh trial. Otherwise it joins the unlearnt. */
   async admit(one: Learnt): Promise<Learnt | undefined> {
-    const confirmed = await this.learner.confirm(one, this.explored);
-    const error = typeof confirmed === "string" ? confirmed : this.add(confirmed, this.candidates.indexOf(one));
+    const confirmed = await this.confirm(one);
+    const later = this.candidates.slice(this.candidates.indexOf(one) + 1);
+    const error =
+      typeof confirmed === "string" ? confirmed : this.add(confirmed, await this.partners(confirmed, later));
     if (error === undefined) return confirmed as Learnt;
     if (!one.isContested) this.unlearnt.push({ recipe: one.recipe, error });
     return undefined;
@@ -51,7 +54,7 @@ export class LearntPlan {
     await inParallel(failed, width, async (one) => {
       for (const recipe of one.worthRetrying ?? []) {
         const learnt = await this.learner.retry(recipe, this.explored);
-        if (!learnt || this.add(learnt, this.candidates.length) !== undefined) continue;
+        if (!learnt || this.add(learnt, []) !== undefined) continue;
         working.set(one, learnt);
         this.unlearnt.splice(this.unlearnt.indexOf(one), 1);
         return;
@@ -65,10 +68,22 @@ export class LearntPlan {
     return this.resolve(tools.flatMap((one) => this.scenarios.get(one) ?? []));
   }
 
+  private confirm(one: Learnt): Promise<Learnt | string> {
+    const confirming = this.confirmations.get(one) ?? this.learner.confirm(one, this.explored);
+    this.confirmations.set(one, confirming);
+    return confirming;
+  }
+
+  /** The tools to race it with, as they work in a fresh trial. */
+  private async partners(one: Learnt, later: readonly Learnt[]): Promise<Learnt[]> {
+    const confirmed = await Promise.all(partnersOf(one, later).map((other) => this.confirm(other)));
+    return confirmed.flatMap((other) => (typeof other === "string" ? [] : other));
+  }
+
   /** Gives why a plan would refuse its scenario, if it would. */
-  private add(one: Learnt, rank: number): string | undefined {
+  private add(one: Learnt, partners: readonly Learnt[]): string | undefined {
     try {
-      const scenario = scenarioOf(one, this.candidates.slice(rank + 1));
+      const scenario = scenarioOf(one, partners);
       this.resolve([scenario]);
       this.scenarios.set(one, scenario);
       return undefined;

@@ -4,11 +4,8 @@ import type { Learnt } from "../../explore/explorer.js";
 import { caseOf } from "../../faults/fault.js";
 import { faultNamed } from "../../faults/list.js";
 import { type Finding, failsRun } from "../../model/finding.js";
-import type { Plan } from "../../model/plan.js";
 import { isAboutData } from "../../query/causes.js";
-import { type FaultTrial, faultTrialsOf } from "../../run/schedule.js";
-import type { Outcomes } from "../../run/verdict.js";
-import { OUT_OF_TIME } from "./conclusion.js";
+import type { FaultTrial } from "../../run/schedule.js";
 
 /** What can lose data or mishandle an API. The rest is much the same for every tool of one server. */
 export function isOfData({ fault: { name, needs }, variant }: FaultTrial, { effect, isContested }: Learnt): boolean {
@@ -29,21 +26,5 @@ export function repeatsKnownLoss({ fault, variant }: FaultTrial, findings: reado
   return (
     caseOf(fault, variant)?.tool === "alongside" &&
     findings.some((one) => failsRun(one) && isAboutData(one) && (one.fault === "race" || one.fault === fault.name))
-  );
-}
-
-/** Whether each of them came to its end, in a batch that the clock stopped. */
-export function hadFaultsOfData(one: Learnt, plan: Plan, outcomes: Outcomes): boolean {
-  const due = faultTrialsOf(plan).filter(
-    (trial) =>
-      trial.scenario &&
-      isOfData(trial, one) &&
-      !caseOf(trial.fault, trial.variant)?.extra &&
-      (one.usesApi || !trial.fault.needs?.includes("upstream")),
-  );
-  return due.every(({ fault, variant, scenario }) =>
-    outcomes
-      .where((label) => label.scenario === scenario?.name && label.fault === fault.name && label.variant === variant)
-      .some(({ untested }) => untested?.reason !== OUT_OF_TIME),
   );
 }

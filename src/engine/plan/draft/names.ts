@@ -12,9 +12,9 @@ export function wordsOfName(name: string): string[] {
 }
 
 const VERBS = {
-  reads:
-    /^(get|list|read|search|find|query|show|fetch|view|describe|dump|export|recall|retrieve|lookup|open|count|all)$/,
-  creates: /^(create|add|insert|new|save|store|put|write|append|remember|record|log|post|set|push|make|register)$/,
+  reads: /^(get|list|read|search|find|query|show|fetch|view|describe|dump|export|recall|retrieve|lookup|open|count)$/,
+  creates:
+    /^(create|add|insert|upsert|new|save|store|put|write|append|remember|record|log|post|set|push|make|register)$/,
   changes:
     /^(update|edit|modify|patch|rename|move|complete|toggle|mark|replace|close|delete|remove|forget|drop|clear|archive)$/,
 };
@@ -22,14 +22,20 @@ const VERBS = {
 export type Verb = keyof typeof VERBS;
 
 export function verbOf(name: string): Verb | undefined {
-  const verbs = Object.keys(VERBS) as Verb[];
-  return wordsOfName(name)
-    .map((word) => verbs.find((verb) => VERBS[verb].test(word)))
-    .find(Boolean);
+  const words = wordsOfName(name);
+  const verbs = words.map((word) => (Object.keys(VERBS) as Verb[]).find((verb) => VERBS[verb].test(word)));
+  // As in get_or_create and find_and_delete.
+  const joined = verbs.find((verb, at) => verb && verb !== "reads" && /^(and|or)$/.test(words[at - 1] ?? ""));
+  const first = words[0] === "all" ? "reads" : verbs.find(Boolean);
+  return first === "reads" ? (joined ?? first) : first;
 }
 
 export const looksReadOnly = (tool: ToolInfo): boolean =>
   hint(tool, "readOnlyHint") || (!("readOnlyHint" in objectOf(tool.annotations)) && verbOf(tool.name) === "reads");
+
+/** For a tool that was never seen at work. One opens a file to read it, and a ticket by writing it. */
+export const mayWrite = (tool: ToolInfo): boolean =>
+  !looksReadOnly(tool) || (!hint(tool, "readOnlyHint") && wordsOfName(tool.name).find(verbOf) === "open");
 
 /** Others may work only after it. */
 export const isOpening = ({ name }: ToolInfo): boolean =>
@@ -43,7 +49,7 @@ export const isDestructive = ({ name }: ToolInfo): boolean =>
 /** The things that a name speaks of, in the singular. */
 export function nounsOf(name: string): string[] {
   return wordsOfName(name)
-    .filter((word) => !Object.values(VERBS).some((verb) => verb.test(word)))
+    .filter((word) => word !== "all" && !Object.values(VERBS).some((verb) => verb.test(word)))
     .map((word) => word.replace(/ies$/, "y").replace(/(?<!s)s$/, ""));
 }
 

@@ -6,7 +6,7 @@ import { type Effect, effectOf } from "./observe.js";
 import { isIdName } from "./offers.js";
 import type { Prober } from "./prober.js";
 import { type Recipe, setupOf, type Value } from "./recipe.js";
-import type { Slot } from "./slots.js";
+import { type Slot, slotsOf } from "./slots.js";
 
 const PLENTY = 1000;
 const MOST_CONSTANTS = 3;
@@ -16,30 +16,42 @@ export interface Writer {
   effect: Effect;
 }
 
-/** With each amount in its setup raised. The same recipe where there is none. */
-export function withPlenty(recipe: Recipe): Recipe {
+const plentyOf = ({ rules }: Slot): number => Math.min(PLENTY, Number(rules.maximum ?? PLENTY));
+
+/** As an opening balance is. */
+function optionalAmountsOf({ tool, values }: Recipe): Array<readonly [Slot, Value]> {
+  return slotsOf(tool)
+    .filter(({ type, path, within }) => /^(integer|number)$/.test(type) && path.length === 1 && within.length === 1)
+    .filter(({ name, rules }) => !rules.enum && !isIdName(name) && !values.some(([sent]) => sent.name === name))
+    .map((slot) => [slot, { literal: plentyOf(slot) }]);
+}
+
+/** With each amount in its setup raised, and with `optionalToo` those that were left out. The same recipe where there is none. */
+export function withPlenty(recipe: Recipe, optionalToo: boolean = false): Recipe {
   const raised = new Map<Recipe, Recipe>();
   const rebuilt = (one: Recipe, raises: boolean): Recipe => {
     const values = one.values.map(([slot, value]): readonly [Slot, Value] => {
       if ("from" in value) return [slot, { ...value, from: raised.get(value.from) ?? value.from }];
       const isAmount = raises && typeof value.literal === "number" && !slot.rules.enum && !isIdName(slot.name);
-      const most = Math.min(PLENTY, Number(slot.rules.maximum ?? PLENTY));
+      const most = plentyOf(slot);
       return isAmount && most > Number(value.literal) ? [slot, { literal: most }] : [slot, value];
     });
     const before = one.before.map((step) => raised.get(step) ?? step);
+    const added = raises && optionalToo ? optionalAmountsOf(one) : [];
     const isSame =
+      added.length === 0 &&
       before.every((step, at) => step === one.before[at]) &&
       values.every(([, value], at) => {
         const old = one.values[at]?.[1];
         return "from" in value ? old && "from" in old && old.from === value.from : old === value;
       });
-    return isSame ? one : { ...one, values, before };
+    return isSame ? one : { ...one, values: [...values, ...added], before };
   };
   for (const step of setupOf(recipe)) raised.set(step, rebuilt(step, true));
   return rebuilt(recipe, false);
 }
 
-export class Contention {
+export class Scarcity {
   /** Makes each constant new to the one process that explores. */
   private constants = 0;
 
