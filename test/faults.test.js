@@ -1,7 +1,7 @@
 import { describe, expect as expectNow } from "vitest";
 import { FAULT_NAMES } from "../dist/src/engine/model/plan.js";
 import { Store } from "../dist/store/store.js";
-import { ADD, entries, found, IN_MEMORY, notes, peer, planOf } from "./support/plans.js";
+import { ADD, entries, fixture, found, IN_MEMORY, notes, peer, planOf } from "./support/plans.js";
 import { alive, test } from "./support/project.js";
 import { API_FAULTS, planWith, wrapper } from "./support/wrapper.js";
 
@@ -110,4 +110,16 @@ test("no fault passes where it could not fire", async ({ project, expect }) => {
 test("a cancel lands on a quick call that was slow in the control", async ({ project, expect }) => {
   const result = await project.run(planOf(notes({ STORE: "slow-once", COUNTER: project.path("count") }), ["cancel"]));
   expect([result.verdict, result.reason, found(result)]).toEqual(["pass", undefined, []]);
+});
+
+test("split-bytes answers a request of the target's only once its own frames are whole", async ({
+  project,
+  expect,
+}) => {
+  const target = { command: process.execPath, args: [fixture("interrupts.mjs")] };
+  const scenarios = [{ call: { tool: "echo", arguments: { text: "{{token}}" } } }];
+  const result = await project.run({ target, scenarios, faults: ["split-bytes"] });
+  expect(result).toMatchObject({ verdict: "pass", findings: [] });
+  const { id } = (await project.items(result.run, "trials")).find(({ fault }) => fault);
+  expect(JSON.stringify(await project.items(id, "frames"))).toContain("ping-1");
 });

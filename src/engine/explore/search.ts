@@ -270,7 +270,7 @@ export class Search {
     const listed = valuesListedIn(text, known.dir);
     const changes = recipe.values.flatMap(([slot]) => {
       const told =
-        slot.type === "string" && !slot.rules.enum
+        slot.type === "string" && !slot.rules.enum && slot.rules.const === undefined
           ? [listed, known.listed].map((values) => values.map((literal) => ({ literal })))
           : [];
       const [first = [], later = []] = told;

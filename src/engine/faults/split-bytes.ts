@@ -33,14 +33,15 @@ export const splitBytes = defineFault({
     const insideCharacters = [...bytes.keys()].filter((at) => (bytes[at] ?? 0) >> 6 === 0b10).slice(0, 12);
     const chosen = Array.from({ length: SEEDED_CUTS }, () => 1 + Math.floor(random() * (bytes.length - 1)));
     session.act("split-writes", `${bytes.length} bytes`);
-    await peer.whileHeld(async () => {
+    const inPieces = async (): Promise<void> => {
       let from = 0;
       for (const cut of [...new Set([...insideCharacters, ...chosen, bytes.length])].sort((a, b) => a - b)) {
         pipes.write(bytes.subarray(from, cut));
         from = cut;
         await trial.pause(GAP_MS);
       }
-    });
+    };
+    await peer.whileHeld(() => pipes.exclusively(inPieces));
     trial.fired("Frames were written in pieces.");
     if (pending) await trial.answered(pending);
 

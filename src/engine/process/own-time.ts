@@ -54,7 +54,9 @@ export async function endsInOwnTime(tree: ProcessTree, ms: number, signal?: Abor
   const began = performance.now() - glanceMs;
   const contention = new Contention(() => tree);
   for (;;) {
-    const leftMs = Math.min(ms + contention.lostMs(), MOST_STRETCH * ms) - (performance.now() - began);
+    // What a short-lived child lost goes uncounted, so a tree that is seen to lose time gets as much again, within bounds.
+    const lostMs = contention.lostMs();
+    const leftMs = Math.min(ms + lostMs + Math.min(lostMs, 2 * ms), MOST_STRETCH * ms) - (performance.now() - began);
     if (leftMs <= 0) return false;
     if (await tree.ended(Math.min(TICK_MS, Math.max(LATE_MS, leftMs)), signal)) return true;
   }

@@ -61,6 +61,18 @@ export class StdioLink implements Link {
     }
   }
 
+  /** While `write` has half a frame in the pipe, any other message waits, as does an answer to the target's own request. */
+  async exclusively(write: () => Promise<void>): Promise<void> {
+    const held: Buffer[] = [];
+    this.held = held;
+    try {
+      await write();
+    } finally {
+      this.held = undefined;
+      for (const bytes of held) this.write(bytes);
+    }
+  }
+
   stopReading(): void {
     this.listener.record({ kind: "action", action: "stop-reading" });
     this.child.stdout.pause();
