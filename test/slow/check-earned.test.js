@@ -76,4 +76,13 @@ describe.concurrent("check", () => {
     project.write("server.mjs", project.read("server.mjs").replace('"1"', '""'));
     expect((await project.cli("verify", json.file, "--yes")).code).toBe(0);
   });
+
+  test("counts no call as served that was refused as busy, and then found the last one gone", async ({
+    project,
+    expect,
+  }) => {
+    const result = await check(project, server("take|list", ...RACE));
+    expect(causesIn(result)).toEqual([]);
+    expect(result.explored.find(({ tool }) => tool === "take_the_last").status).toBe("tested");
+  });
 });

@@ -49,8 +49,8 @@ function moreThanInSeries({
   baseline,
   coverage,
 }: Evidence): Pick<Violation, "expected" | "observed" | "events"> | undefined {
-  const acknowledged = callsOf(history).filter(
-    (call) => baseline.replies.outcomeOf(call, history.dir) === "acknowledged",
+  const acknowledged = callsOf(history).filter((call) =>
+    call.attempts.some((attempt) => baseline.replies.accepts(call, attempt, history.dir)),
   );
   if (!baseline.runsOut || !coverage.has("overlapped") || acknowledged.length <= baseline.repeatable) return undefined;
   return {

@@ -49,10 +49,15 @@ export class Replies {
   ) {}
 
   acknowledges(call: Call, attempt: Attempt, dir: string): boolean {
+    if (this.accepts(call, attempt, dir)) return true;
+    const isRetry = attempt !== call.attempts[0] && attempt.reply !== undefined && this.applied !== undefined;
+    return isRetry && (this.repeated?.matches(marksOf(attempt, dir)) ?? false);
+  }
+
+  /** A plain yes. What a repeat is told, such as "not found", may also mean that another call came first. */
+  accepts(call: Call, attempt: Attempt, dir: string): boolean {
     if (!attempt.reply || !this.applied) return succeeded(attempt);
-    const marks = marksOf(attempt, dir);
-    const isRetry = attempt !== call.attempts[0];
-    return this.applied.matches(marks, !isPlain(call)) || (isRetry && (this.repeated?.matches(marks) ?? false));
+    return this.applied.matches(marksOf(attempt, dir), !isPlain(call));
   }
 
   /** What the client knew of a call when event number `after` had been seen. */
