@@ -9,9 +9,9 @@ import { type Effect, effectOf, showsChange, writesToApi } from "./observe.js";
 import { isIdName, type Offer, offersOf } from "./offers.js";
 import { operationsOf } from "./operations.js";
 import type { Prober, Reply } from "./prober.js";
-import { keyOf, type Recipe, setupOf } from "./recipe.js";
+import { carriesToken, keyOf, type Recipe, setupOf } from "./recipe.js";
 import { Scarcity } from "./scarcity.js";
-import { type Attempt, carriesToken, type Knowledge, Search } from "./search.js";
+import { type Attempt, type Knowledge, Search } from "./search.js";
 import { actsOnProcesses, UNSAFE } from "./unsafe.js";
 
 const ROUNDS = 4;

@@ -2,8 +2,7 @@
 import { normalize } from "../base/mask.js";
 import { isPath } from "../plan/draft/names.js";
 import type { Outcome, Prober, Reply, Scene } from "./prober.js";
-import { fitsIn, type Recipe, setupOf } from "./recipe.js";
-import { carriesToken } from "./search.js";
+import { carriesToken, fitsIn, type Recipe, setupOf } from "./recipe.js";
 
 const MOST_READERS = 12;
 

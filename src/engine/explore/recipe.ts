@@ -35,6 +35,9 @@ export function setupOf(recipe: Recipe): Recipe[] {
   return [...new Set(directNeedsOf(recipe).flatMap((needed) => [...setupOf(needed), needed]))];
 }
 
+export const carriesToken = (recipe: Recipe): boolean =>
+  recipe.values.some(([, value]) => "literal" in value && canonical(value.literal).includes("{{token}}"));
+
 export function filesOf(recipe: Recipe): Record<string, string> {
   const all = [...setupOf(recipe), recipe].flatMap(({ values }) => values);
   return Object.fromEntries(all.flatMap(([, value]) => ("file" in value && value.file ? [value.file] : [])));

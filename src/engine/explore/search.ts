@@ -10,7 +10,7 @@ import { candidatesFor, isIdempotencyKey, isProse, PLAIN_WORD } from "./candidat
 import { valuesListedIn } from "./hints.js";
 import { fitOf, isNaming, type Offer } from "./offers.js";
 import type { Outcome } from "./prober.js";
-import { keyOf, type Recipe, setupOf, type Value } from "./recipe.js";
+import { carriesToken, keyOf, type Recipe, setupOf, type Value } from "./recipe.js";
 import { withPlenty } from "./scarcity.js";
 import { type Slot, slotsOf } from "./slots.js";
 
@@ -47,8 +47,6 @@ const isText = ({ type, rules }: Slot): boolean =>
   type === "string" && !["enum", "const", "format", "pattern"].some((rule) => rule in rules);
 const allows = ({ rules }: Slot, value: unknown): boolean =>
   arrayOf(rules.enum ?? [rules.const ?? value]).includes(value);
-export const carriesToken = (recipe: Recipe): boolean =>
-  recipe.values.some(([, value]) => "literal" in value && canonical(value.literal).includes("{{token}}"));
 
 export class Search {
   private readonly slots: Slot[];
