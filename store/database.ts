@@ -1,10 +1,11 @@
-import { closeSync, existsSync, mkdirSync, openSync, readSync, statSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { dirname } from "node:path";
 import type Sqlite from "better-sqlite3";
 import { sqliteDriver } from "./driver.js";
 import { explain, StoreError } from "./error.js";
+import { makeFolder } from "./location.js";
 import { MIGRATIONS } from "./migrations.js";
-import { createPrivateDatabase, makeDatabasePrivate, makePrivate, PRIVATE_FILE, PRIVATE_FOLDER } from "./private.js";
+import { createPrivateDatabase, makeDatabasePrivate } from "./private.js";
 
 /** "SHKD": tells our files from other SQLite databases. */
 const APPLICATION_ID = 0x53484b44;
@@ -35,6 +36,18 @@ export class Database {
 
   all<Row>(sql: string, ...parameters: Parameter[]): Row[] {
     return this.guard(() => this.prepare(sql).all(...parameters) as Row[]);
+  }
+
+  /** The first rows, up to and including the one of which `isEnough` says so. The others are never read. */
+  until<Row>(isEnough: (row: Row) => boolean, sql: string, ...parameters: Parameter[]): Row[] {
+    return this.guard(() => {
+      const rows: Row[] = [];
+      for (const row of this.prepare(sql).iterate(...parameters) as Iterable<Row>) {
+        rows.push(row);
+        if (isEnough(row)) break;
+      }
+      return rows;
+    });
   }
 
   /** Takes the write lock first: a read that turns into a write could not wait for another process. */
@@ -90,15 +103,6 @@ function connect(path: string, busyTimeoutMs: number): Sqlite.Database {
     sqlite.close();
     throw error;
   }
-}
-
-/** Only a folder of our own is made private and to ignore itself: `--store` may point into one of the user's. */
-function makeFolder(folder: string): void {
-  const made = mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER }) !== undefined;
-  if (!made && basename(folder) !== ".shakedown") return;
-  makePrivate(folder);
-  const ignore = join(folder, ".gitignore");
-  if (!existsSync(ignore)) writeFileSync(ignore, "*\n", { mode: PRIVATE_FILE });
 }
 
 /** Opening a database can checkpoint it, so a newer one is recognised from its header, before SQLite sees it. */

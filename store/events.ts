@@ -1,6 +1,9 @@
 import { createHash } from "node:crypto";
 import type { Database } from "./database.js";
 
+const BATCH_EVENTS = 200;
+const BATCH_CHARACTERS = 256 * 1024;
+
 export interface EventRow {
   /** The trial or recording that the event belongs to. */
   stream: string;
@@ -22,10 +25,12 @@ function link(previous: string, event: Omit<EventRow, "hash">): string {
 
 /** Numbers and hashes the events of one stream, each hash covering all that came before. */
 export class Chain {
-  head = "";
-  private length = 0;
-
-  constructor(readonly stream: string) {}
+  /** `head` and `length` are those of a stream that is continued. */
+  constructor(
+    readonly stream: string,
+    public head: string = "",
+    private length: number = 0,
+  ) {}
 
   next(at: number, kind: string, body: string): EventRow {
     const event = { stream: this.stream, seq: ++this.length, at, kind, body };
@@ -49,22 +54,26 @@ export class Events {
   }
 
   page(stream: string, after: number | undefined, limit: number, kinds?: readonly string[]): EventRow[] {
-    const wanted = kinds ? JSON.stringify(kinds) : null;
-    return this.db.all<EventRow>(
-      `SELECT * FROM events WHERE stream = ? AND seq > ?
-       AND (? IS NULL OR kind IN (SELECT value FROM json_each(?))) ORDER BY seq LIMIT ?`,
-      stream,
-      after ?? 0,
-      wanted,
-      wanted,
-      limit,
-    );
+    return this.pageUntil(() => false, stream, after, limit, kinds);
   }
 
-  /** Every event of a stream, read a page at a time. */
-  *each(stream: string, kinds?: readonly string[]): Generator<EventRow> {
-    let rows = this.page(stream, undefined, 200, kinds);
-    for (; rows.length > 0; rows = this.page(stream, rows.at(-1)?.seq, 200, kinds)) yield* rows;
+  /** Every event of a stream, or those after one. Only a few are in memory at a time. */
+  *each(stream: string, kinds?: readonly string[], after: number = 0): Generator<EventRow> {
+    for (let last: number | undefined = after; last !== undefined; ) {
+      let characters = 0;
+      const isEnough = ({ body }: EventRow): boolean => {
+        characters += body.length;
+        return characters > BATCH_CHARACTERS;
+      };
+      const rows: EventRow[] = this.pageUntil(isEnough, stream, last, BATCH_EVENTS, kinds);
+      yield* rows;
+      last = rows.at(-1)?.seq;
+    }
+  }
+
+  /** The stamp of a stream's last event. */
+  last(stream: string): Pick<EventRow, "seq" | "at"> | undefined {
+    return this.db.get("SELECT seq, at FROM events WHERE stream = ? ORDER BY seq DESC LIMIT 1", stream);
   }
 
   /** The number of the first event that was altered or removed, given the last hash if it is known. */
@@ -77,5 +86,18 @@ export class Events {
       seq++;
     }
     return head === undefined || head === previous ? undefined : seq;
+  }
+
+  private pageUntil(
+    isEnough: (row: EventRow) => boolean,
+    stream: string,
+    after: number | undefined,
+    limit: number,
+    kinds: readonly string[] | undefined,
+  ): EventRow[] {
+    const wanted = kinds ? JSON.stringify(kinds) : null;
+    const sql = `SELECT * FROM events WHERE stream = ? AND seq > ?
+      AND (? IS NULL OR kind IN (SELECT value FROM json_each(?))) ORDER BY seq LIMIT ?`;
+    return this.db.until(isEnough, sql, stream, after ?? 0, wanted, wanted, limit);
   }
 }

@@ -1,14 +1,13 @@
 // JSON that keeps the digits of integers above 2^53, such as 64-bit ids. Node 20 gives a reviver no source text and has
 // no raw JSON, so such an integer passes the built-in functions as a marked string. It is in this, the lowest layer,
 // because the store reads and writes JSON too; the engine takes it from base/json.ts.
-import { randomUUID } from "node:crypto";
 
 /** No shorter integer loses a digit. */
 const FEWEST_DIGITS = 16;
 /** Any other neighbour makes the digits part of a fraction, an exponent or a text. */
 const LONG_INTEGER = new RegExp(String.raw`(?<![^\s:,[])-?\d{${FEWEST_DIGITS}}\d*(?![^\s,\]}])`, "g");
 /** Never leaves this module, so no text can pose as a marked one. */
-const MARK = `integer-${randomUUID()}:`;
+const MARK = `integer-${[1, 2].map(() => Math.random().toString(36).slice(2)).join("-")}:`;
 const MARKED = new RegExp(`"${MARK}(-?\\d+)"`, "g");
 
 const instances = new Map<string, WeakRef<BigInteger>>();

@@ -88,4 +88,19 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (stream, seq)
   ) STRICT;
   `,
+  `
+  ALTER TABLE recordings ADD COLUMN tags TEXT NOT NULL DEFAULT '{}';
+
+  CREATE TABLE conversations (
+    recording TEXT PRIMARY KEY REFERENCES recordings (id) ON DELETE CASCADE,
+    agent TEXT NOT NULL,
+    session TEXT NOT NULL,
+    root TEXT NOT NULL,
+    turns INTEGER NOT NULL,
+    last_at INTEGER NOT NULL,
+    UNIQUE (agent, session, root)
+  ) STRICT;
+
+  CREATE TABLE inbox_taken (name TEXT PRIMARY KEY) STRICT;
+  `,
 ];

@@ -17,6 +17,14 @@ export class Retention {
     });
   }
 
+  /** How many of each the store holds. A conversation does not count as a recording. */
+  counts(): Record<"runs" | "findings" | "recordings" | "conversations", number> {
+    const rowsIn = (table: string): number => this.db.get<{ n: number }>(`SELECT count(*) AS n FROM ${table}`)?.n ?? 0;
+    const conversations = rowsIn("conversations");
+    const recordings = rowsIn("recordings") - conversations;
+    return { runs: rowsIn("runs"), findings: rowsIn("findings"), recordings, conversations };
+  }
+
   compact(): void {
     this.db.compact();
   }

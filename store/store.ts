@@ -1,6 +1,5 @@
-import { statSync } from "node:fs";
-import { join, resolve } from "node:path";
 import { Approvals } from "./approvals.js";
+import { Conversations } from "./conversations.js";
 import { Database } from "./database.js";
 import { Events } from "./events.js";
 import { Findings } from "./findings.js";
@@ -8,19 +7,6 @@ import { Recordings } from "./recordings.js";
 import { Retention } from "./retention.js";
 import { Runs } from "./runs.js";
 import { Trials } from "./trials.js";
-
-const FILE = "evidence.db";
-
-/** Where the store lives. `chosen` (from --store or SHAKEDOWN_STORE) names a file, or a folder that exists. */
-export function storePath(root: string, chosen: string | undefined): string {
-  if (!chosen) return join(root, ".shakedown", FILE);
-  const path = resolve(root, chosen);
-  try {
-    return statSync(path).isDirectory() ? join(path, FILE) : path;
-  } catch {
-    return path;
-  }
-}
 
 /** The evidence store. Opening it makes and migrates it. Callers redact what they write. */
 export class Store {
@@ -30,6 +16,7 @@ export class Store {
   readonly findings: Findings;
   readonly events: Events;
   readonly recordings: Recordings;
+  readonly conversations: Conversations;
   readonly retention: Retention;
   private readonly db: Database;
 
@@ -44,6 +31,7 @@ export class Store {
     this.findings = new Findings(this.db);
     this.events = new Events(this.db);
     this.recordings = new Recordings(this.db);
+    this.conversations = new Conversations(this.db);
     this.retention = new Retention(this.db);
   }
 

@@ -1,8 +1,11 @@
 // Shakedown's own reliability. Being killed is in lifecycle.test.js, and a damaged store in server.test.js.
+
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe } from "vitest";
 import { mismatch } from "../dist/src/engine/base/json-schema.js";
+import { sqliteDriver } from "../dist/store/driver.js";
+import { claude, conversations, hook } from "./capture/support.js";
 import { notes, planOf } from "./support/plans.js";
 import { CLI, launch, ROOT, test } from "./support/project.js";
 
@@ -72,6 +75,22 @@ describe.concurrent("format 1 still opens", () => {
       chain: "intact",
       items: expect.arrayContaining([expect.objectContaining({ tool: "place_order" })]),
     });
+  });
+
+  formats("a store is migrated whole, and then takes a conversation", async ({ project, kept: _, expect }) => {
+    const tables = ["approvals", "runs", "trials", "findings", "attachments", "recordings", "events"];
+    const read = () => {
+      const sqlite = new (sqliteDriver())(project.path("evidence.db"));
+      const rows = tables.map((table) => sqlite.prepare(`SELECT * FROM ${table}`).all());
+      const version = sqlite.pragma("user_version", { simple: true });
+      sqlite.close();
+      return { version, rows };
+    };
+    const before = read();
+    await project.cli("status", "--store", "evidence.db");
+    expect([before.version, read()]).toMatchObject([1, { version: 2, rows: before.rows }]);
+    await hook(project, "claude-code --store evidence.db", claude.failing("make"));
+    expect(await conversations(project, "--store", "evidence.db")).toMatchObject([{ failed: 1 }]);
   });
 
   formats("a regression, under the digest that its test pinned", async ({ project, kept, expect }) => {

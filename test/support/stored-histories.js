@@ -1,6 +1,7 @@
 // A run's histories, rebuilt from the store alone.
 import { completePlan } from "../../dist/src/engine/plan/plan.js";
-import { Store, storePath } from "../../dist/store/store.js";
+import { storePath } from "../../dist/store/location.js";
+import { Store } from "../../dist/store/store.js";
 
 /** The `end` event has the calls, whose attempts only point at the frames that hold their replies. */
 function historyOf(label, rows, { scenarios }, serverInfo) {

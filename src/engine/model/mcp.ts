@@ -56,3 +56,8 @@ export interface ServerInfo {
   /** Why the tool list is not whole. */
   listProblem?: string;
 }
+
+/** Whether a host may show a server's or a tool's name as `shown`: hosts put `_` for dots, and some for dashes too. */
+export function isSpeltAs(name: string, shown: string): boolean {
+  return name === shown || [/[^\w-]/g, /\W/g].some((replaced) => name.replace(replaced, "_") === shown);
+}

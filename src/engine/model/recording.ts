@@ -1,4 +1,4 @@
-import type { RecordingStatus } from "../../../store/recordings.js";
+import type { RecordingStatus, Tags } from "../../../store/recordings.js";
 import type { JsonObject } from "../base/json.js";
 import type { ActionEvent, ExitEvent, NoiseEvent, ReceivedEvent, SentEvent, Stamp, StderrEvent } from "./event.js";
 import type { ToolInfo } from "./mcp.js";
@@ -29,6 +29,7 @@ export interface Header {
   entry?: { config: string; server: string };
   /** As they were typed. */
   faults?: string[];
+  tags?: Tags;
   /** What an imported file said about itself. */
   vcr?: { metadata: JsonObject; capabilities?: JsonObject };
 }
@@ -63,9 +64,12 @@ export type Stamped = TrafficEvent & Stamp;
 /** Takes an event for the recording. Never throws and never waits. */
 export type Note = (event: TrafficEvent) => void;
 
+/** A stored frame reads its message when that is asked for, so it is never copied with `...`. */
 export interface Frame extends Stamp {
-  message: JsonObject;
+  readonly message: JsonObject;
 }
+
+export type Outcome = "ok" | "error" | "tool-error" | "cancelled" | "unanswered" | "listening";
 
 /** One request with all that belongs to it. */
 export interface Call {
@@ -74,22 +78,26 @@ export interface Call {
   tool?: string;
   /** Its number among the tool calls, from 1. */
   n?: number;
+  outcome: Outcome;
   request: Frame;
   reply?: Frame;
   cancel?: Frame;
   /** The server's notifications and requests from while it was open, and from after it where no call was. */
-  around: Frame[];
-  faults: Array<Fired & { seq: number }>;
+  around: readonly Frame[];
+  faults: ReadonlyArray<Omit<Fired, "original"> & { seq: number }>;
 }
 
-/** A recording, read whole. */
+/** A recording's outline. Its messages and events stay in the store until they are asked for. */
 export interface Recording {
   /** For a file, its path as it was given. */
   id: string;
   name: string;
   status: RecordingStatus;
   header: Partial<Header>;
-  events: Stamped[];
+  /** Its events: all, or those of some kinds, or those after one. */
+  events(kinds?: ReadonlyArray<TrafficEvent["kind"]>, after?: number): Iterable<Stamped>;
+  /** The time of its last event. */
+  ms: number;
   /** Requests in both directions. */
   exchanges: Call[];
   /** The client's requests. */
@@ -98,7 +106,7 @@ export interface Recording {
   altered?: number;
 }
 
-export function alteredText({ id, altered }: Recording): string {
+export function alteredText({ id, altered }: Pick<Recording, "id" | "altered">): string {
   return `${id} was altered after it was recorded: its hash chain breaks at event ${altered}.`;
 }
 

@@ -22,6 +22,15 @@ export function shownWord(value: string): string {
   return PLAIN.test(value.replace(/[{}$]/g, "_")) ? value : JSON.stringify(value);
 }
 
+/** A script's simple commands, roughly, with all that is quoted left out. */
+export function simpleCommandsIn(script: string): string[] {
+  return script
+    .replace(/\\.|'[^']*'|"(\\.|[^"\\])*"|\d?>&\d/gs, "_")
+    .split(/[;&|()`\n]/)
+    .map((command) => command.trim())
+    .filter(Boolean);
+}
+
 /** The command that has the system's shell run a script. */
 export function throughShell(script: string): Pick<Command, "command" | "args" | "verbatim"> {
   return platform.shell === "sh"

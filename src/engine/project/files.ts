@@ -53,3 +53,9 @@ export function upTo<T>(items: Iterable<T>, most: number): T[] {
   for (const item of items) if (taken.push(item) > most) break;
   return taken;
 }
+
+/** The nearest folder, from `folder` up, that has a `.git`. It needs no git. */
+export function checkoutOf(folder: string): string | undefined {
+  if (existsSync(join(folder, ".git"))) return folder;
+  return dirname(folder) === folder ? undefined : checkoutOf(dirname(folder));
+}

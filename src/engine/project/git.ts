@@ -1,7 +1,7 @@
-import { existsSync, realpathSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { realpathSync } from "node:fs";
 import type { Environment } from "../model/plan.js";
 import { runCommand } from "../process/run-command.js";
+import { checkoutOf } from "./files.js";
 
 const BOUNDS = { timeoutMs: 30_000, maxOutputBytes: 64 * 1024 * 1024 };
 
@@ -23,12 +23,6 @@ export async function askGit(cwd: string, ...args: string[]): Promise<string | u
   };
   const { exit, stdout, cut } = await runCommand(command, BOUNDS);
   return exit?.code === 0 && cut.length === 0 ? stdout.replace(/\n$/, "") : undefined;
-}
-
-/** The nearest folder, from `folder` up, that has a `.git`. It needs no git. */
-export function checkoutOf(folder: string): string | undefined {
-  if (existsSync(join(folder, ".git"))) return folder;
-  return dirname(folder) === folder ? undefined : checkoutOf(dirname(folder));
 }
 
 /** The top folder of the repository that `root` is part of. */

@@ -1,7 +1,8 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { Store, storePath } from "../../../store/store.js";
+import { storePath } from "../../../store/location.js";
+import { Store } from "../../../store/store.js";
 import type { JsonObject } from "../base/json.js";
 import { visible } from "../base/quote.js";
 import { UserError } from "../base/user-error.js";

@@ -85,6 +85,17 @@ export function questionOf(request: JsonObject): JsonObject {
   return request.method === "tools/call" ? { ...params, arguments: params.arguments ?? {} } : params;
 }
 
+const RETRY_KEY = /idempoten|dedup|^(client|request)[_-]?(id|token)$/i;
+
+/** Whether a call has an argument by which its server can tell a retry from a new call. */
+export function hasRetryKey(given: JsonObject): boolean {
+  return Object.entries(given).some(([name, value]) => RETRY_KEY.test(name) && value !== "" && value !== null);
+}
+
+export function withoutRetryKey(given: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(given).filter(([name]) => !RETRY_KEY.test(name)));
+}
+
 export function isFailure(reply: JsonObject): boolean {
   return Boolean(reply.error) || objectOf(reply.result).isError === true;
 }

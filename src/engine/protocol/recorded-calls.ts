@@ -1,47 +1,67 @@
 import { type JsonObject, objectOf, stringifyJson } from "../base/json.js";
 import { isResponse, META, type ToolInfo, textsOf } from "../model/mcp.js";
-import type { Call, Stamped } from "../model/recording.js";
+import type { Call, Frame, Outcome, Recording, Stamped } from "../model/recording.js";
 import { cancelledBy, isFailure, isRequest, isSubscription, metaOf, OPENINGS, paramsOf, toolOf } from "./messages.js";
 import { ToolPages } from "./tool-pages.js";
 
-export type Outcome = "ok" | "error" | "tool-error" | "cancelled" | "unanswered" | "listening";
+/** Shared by the many calls that have nothing around them. */
+const NONE: readonly never[] = Object.freeze([]);
 
-/** Pairs requests with replies, in both directions, in the order of the requests. */
-export function pairCalls(events: readonly Stamped[]): Call[] {
+function withOneMore<T>(list: readonly T[], item: T): readonly T[] {
+  if (list === NONE) return [item];
+  (list as T[]).push(item);
+  return list;
+}
+
+/**
+ * Pairs requests with replies, in both directions, in the order of the requests. It keeps of each message only what
+ * `frameOf` makes of it.
+ */
+export function pairCalls(events: Iterable<Stamped>, frameOf: (frame: Frame) => Frame = (frame) => frame): Call[] {
   const calls: Call[] = [];
   const open = { client: new Map<unknown, Call>(), server: new Map<unknown, Call>() };
   const byToken = new Map<unknown, Call>();
+  const names = new Map<string, string>();
+  const shared = (name: string): string => names.get(name) ?? (names.set(name, name) && name);
   let latest: Call | undefined;
   let n = 0;
   for (const event of events) {
-    if (event.kind === "fired") open.client.get(event.id)?.faults.push(event);
+    if (event.kind === "fired") {
+      const { original: _, ...fired } = event;
+      const call = open.client.get(event.id);
+      if (call) call.faults = withOneMore(call.faults, fired);
+    }
     if (event.kind !== "sent" && event.kind !== "received") continue;
     const message = objectOf(event.message);
-    const frame = { seq: event.seq, at: event.at, message };
+    const frame = frameOf({ seq: event.seq, at: event.at, message });
     const [from, to] = event.kind === "sent" ? (["client", "server"] as const) : (["server", "client"] as const);
     if (isResponse(message)) {
       const call = open[to].get(message.id);
-      if (call) call.reply = frame;
+      const outcome: Outcome = message.error ? "error" : isFailure(message) ? "tool-error" : "ok";
+      if (call) Object.assign(call, { reply: frame, outcome });
       open[to].delete(message.id);
       continue;
     }
     const cancelled = open[from].get(cancelledBy(message));
     if (cancelled) cancelled.cancel ??= frame;
+    if (cancelled?.outcome === "unanswered") cancelled.outcome = "cancelled";
     if (from === "server") {
       const working = latest?.reply ? [...open.client.values()].findLast(isWorking) : undefined;
-      (byToken.get(paramsOf(message).progressToken) ?? working ?? latest)?.around.push(frame);
+      const owner = byToken.get(paramsOf(message).progressToken) ?? working ?? latest;
+      if (owner) owner.around = withOneMore(owner.around, frame);
     }
     if (!isRequest(message)) continue;
     const tool = from === "client" ? toolOf(message) : undefined;
-    const method = String(message.method);
     const call: Call = {
       from,
-      method,
-      tool,
+      method: shared(String(message.method)),
+      tool: tool && shared(tool),
       n: tool === undefined ? undefined : ++n,
+      outcome: isSubscription(message) ? "listening" : "unanswered",
       request: frame,
-      around: [],
-      faults: [],
+      reply: undefined,
+      around: NONE,
+      faults: NONE,
     };
     calls.push(call);
     open[from].set(message.id, call);
@@ -52,21 +72,21 @@ export function pairCalls(events: readonly Stamped[]): Call[] {
   return calls;
 }
 
-const isWorking = (call: Call): boolean => isUnanswered(call) && !call.cancel && call.faults.length === 0;
-
-export function outcomeOf({ request, reply, cancel }: Call): Outcome {
-  if (!reply && isSubscription(request.message)) return "listening";
-  if (!reply) return cancel ? "cancelled" : "unanswered";
-  return reply.message.error ? "error" : isFailure(reply.message) ? "tool-error" : "ok";
-}
+const isWorking = (call: Call): boolean => call.outcome === "unanswered" && call.faults.length === 0;
 
 /** An older server's refusal of `server/discover` is how clients tell the era, and no failure. */
-export function hasFailed(call: Call): boolean {
-  return call.reply !== undefined && isFailure(call.reply.message) && call.method !== "server/discover";
+export function hasFailed({ outcome, method }: Call): boolean {
+  return (outcome === "error" || outcome === "tool-error") && method !== "server/discover";
 }
 
-export function isUnanswered({ request, reply }: Call): boolean {
-  return !reply && !isSubscription(request.message);
+export function isUnanswered({ outcome }: Call): boolean {
+  return outcome === "unanswered" || outcome === "cancelled";
+}
+
+/** Who first ended the connection, if anyone did. */
+export function endedBy(recording: Recording): "client" | "server" | "signal" | undefined {
+  const [end] = recording.events(["end"]);
+  return end?.kind === "end" ? end.by : undefined;
 }
 
 export function latencyOf({ request, reply }: Call): number | undefined {
@@ -89,8 +109,8 @@ export function answerText({ reply }: Call): string {
 export function toolsSeen(calls: readonly Call[]): ToolInfo[] | undefined {
   let pages: ToolPages | undefined;
   for (const call of calls) {
-    const result = resultOfCall(call);
-    if (call.method !== "tools/list" || !Array.isArray(result.tools)) continue;
+    const result = call.method === "tools/list" ? resultOfCall(call) : {};
+    if (!Array.isArray(result.tools)) continue;
     if (!pages || paramsOf(call.request.message).cursor === undefined) pages = new ToolPages();
     pages.add(result);
   }
@@ -103,13 +123,15 @@ export function introduction(calls: readonly Call[]): {
   capabilities: JsonObject;
   instructions?: unknown;
 } {
-  const opening = resultOfCall(calls.findLast((call) => OPENINGS.includes(call.method) && outcomeOf(call) === "ok"));
-  const signed = calls.map((call) => objectOf(resultOfCall(call)._meta)[META.server]).find(Boolean);
+  const opening = resultOfCall(calls.findLast((call) => OPENINGS.includes(call.method) && call.outcome === "ok"));
+  const signatureOf = (call: Call | undefined): unknown => objectOf(resultOfCall(call)._meta)[META.server];
   const used = ["tools", "resources", "prompts"].filter((area) =>
     calls.some(({ method }) => method.startsWith(`${area}/`)),
   );
   return {
-    serverInfo: objectOf(opening.serverInfo ?? signed ?? { name: "recorded", version: "0" }),
+    serverInfo: objectOf(
+      opening.serverInfo ?? signatureOf(calls.find(signatureOf)) ?? { name: "recorded", version: "0" },
+    ),
     capabilities: objectOf(opening.capabilities ?? Object.fromEntries(used.map((area) => [area, {}]))),
     instructions: opening.instructions,
   };

@@ -6,7 +6,7 @@ import type { Secret } from "./values.js";
 export const REDACTED: RegExp = /\[redacted:([^\]]{1,80})\]/g;
 
 const MARK = " field ";
-const SALT = randomBytes(32);
+let salt: Buffer | undefined;
 
 /** A field's name as a label may hold it. */
 export const labelOf = (field: string, length: number = 60): string => field.replace(/[^\w-]/g, "_").slice(-length);
@@ -23,7 +23,8 @@ export function isFieldLabel(name: string): boolean {
  * looks like a generated id gets a name that does too. The salt is never kept, so the name tells nothing of the value.
  */
 export function labelled({ name, value }: Secret): Secret {
-  const digest = createHmac("sha256", SALT).update(value).digest();
+  salt ??= randomBytes(32);
+  const digest = createHmac("sha256", salt).update(value).digest();
   const start = value.slice(0, 4096);
   const print =
     maskVolatile(start) === start

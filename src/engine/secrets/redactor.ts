@@ -90,6 +90,11 @@ export class Redactor {
    * from the second, so that a replay and a plan can tell which of them a client sent back.
    */
   traffic<T>(value: T, from: "client" | "server" = "server"): T {
+    return this.learnFrom(value, from).value(value);
+  }
+
+  /** The first half of `traffic`. */
+  learnFrom(value: unknown, from: "client" | "server"): this {
     for (const secret of credentialFieldsIn(value, from)) {
       if (this.knows(secret.value)) continue;
       const name = labelOf(secret.name);
@@ -97,7 +102,7 @@ export class Redactor {
       this.counts.set(name, count);
       this.remember(secret, count === 1 ? name : `${name}#${count}`);
     }
-    return this.value(value);
+    return this;
   }
 
   private remember(secret: Secret, label: string, isConfined: boolean = false): void {

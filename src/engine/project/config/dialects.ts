@@ -1,6 +1,6 @@
 import { isObject, type JsonObject, objectOf } from "../../base/json.js";
 import { platform } from "../../process/platform.js";
-import { checkoutOf } from "../git.js";
+import { checkoutOf } from "../files.js";
 
 export type SectionKey = "mcpServers" | "servers" | "mcp_servers" | "context_servers" | "mcp";
 
