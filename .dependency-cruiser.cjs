@@ -16,6 +16,7 @@ const LAYERS = [
   "src/engine/faults/",
   "src/engine/explore/",
   "src/engine/contract/",
+  "src/engine/capture/",
   "src/engine/proxy/",
   "src/engine/run/",
   "src/engine/query/",
@@ -24,7 +25,7 @@ const LAYERS = [
   "src/tools/",
   "src/server/",
   "src/cli/",
-  "src/(index\\.ts|replay\\.cts)",
+  "src/(index\\.ts|langgraph\\.ts|openai-agents\\.ts|replay\\.cts)",
 ];
 
 const within = (paths) => `^(${paths.join("|")})`;

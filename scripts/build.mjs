@@ -16,5 +16,6 @@ for (const hook of ["process/tracing", "process/confinement", "upstream/hooks"].
 ))
   copyFileSync(join(root, hook), join(dist, hook));
 await import("./describe.mjs");
+await import("./bundle-hook.mjs");
 chmodSync(join(dist, "src/cli/main.js"), 0o755);
 writeFileSync(join(dist, ".built"), "");
