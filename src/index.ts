@@ -55,3 +55,18 @@ export type ReplayServer = replaying.ReplayServer;
 
 /** Serves a recording or a .vcr file to the client under test. From CommonJS, require "mcp-shakedown/replay". */
 export const replay: typeof replaying.replay = replaying.replay;
+
+export type LiveServer = replaying.LiveServer;
+export type RecordOptions = replaying.RecordOptions;
+export type RecordingServer = replaying.RecordingServer;
+export type Differences = replaying.Differences;
+export type CassetteOptions = replaying.CassetteOptions;
+
+/** Stands before a live server on loopback, and records what clients do with it. */
+export const record: typeof replaying.record = replaying.record;
+
+/** Compares two recordings or .vcr files. */
+export const diff: typeof replaying.diff = replaying.diff;
+
+/** Records a test's traffic into a .vcr file once, and replays it from then on. */
+export const cassette: typeof replaying.cassette = replaying.cassette;

@@ -11,7 +11,7 @@ import { refuseNewer } from "../plan/plan.js";
 import type { Redactor } from "../secrets/redactor.js";
 
 const LOCK_VERSION = 1;
-const KIND = "shakedown-lock";
+export const LOCK_KIND = "shakedown-lock";
 
 /** What a server puts before the model. Its version is no part of it. */
 export interface Contract {
@@ -22,7 +22,7 @@ export interface Contract {
 
 const lockSchema = z
   .object({
-    kind: z.literal(KIND),
+    kind: z.literal(LOCK_KIND),
     version: z.literal(LOCK_VERSION),
     name: z.string(),
     instructions: z.string().optional(),
@@ -77,9 +77,9 @@ export function spellingOf(contract: Contract): <T>(value: T) => T {
 
 export function readLock(root: string, file: string): Contract {
   const document = objectOf(readDocument(resolve(root, file), file));
-  if (document.kind !== KIND) {
+  if (document.kind !== LOCK_KIND) {
     throw new UserError(
-      `${file} is not a lock file: it has no "kind": "${KIND}" at the top. Write one with: shakedown lock FILE -- COMMAND`,
+      `${file} is not a lock file: it has no "kind": "${LOCK_KIND}" at the top. Write one with: shakedown lock FILE -- COMMAND`,
     );
   }
   refuseNewer(document, LOCK_VERSION, file);
@@ -89,6 +89,6 @@ export function readLock(root: string, file: string): Contract {
 
 /** Hidden characters are written as escapes, so that a reviewer of the file sees them. */
 export function writeLock(root: string, file: string, contract: Contract): void {
-  const json = stringifyJson({ kind: KIND, version: LOCK_VERSION, ...contract }, null, 2);
+  const json = stringifyJson({ kind: LOCK_KIND, version: LOCK_VERSION, ...contract }, null, 2);
   writeWhole(resolve(root, file), file, `${json.split("\n").map(visible).join("\n")}\n`);
 }

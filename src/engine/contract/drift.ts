@@ -2,13 +2,14 @@ import { canonical, isObject } from "../base/json.js";
 import { named } from "../base/quote.js";
 import type { ToolInfo } from "../model/mcp.js";
 import { type Contract, spellingOf } from "./contract.js";
-import { type Changed, DRIFT_KINDS } from "./kinds.js";
+import { type Changed, DRIFT_KINDS, type Risk } from "./kinds.js";
 import { type SchemaChange, schemaChanges } from "./schema-changes.js";
 import { rewording } from "./wording.js";
 
 export interface Drift {
   kind: string;
   breaking: boolean;
+  risk: Risk;
   tool?: string;
   summary: string;
 }
@@ -62,8 +63,8 @@ export function driftBetween(before: Contract, given: Contract): Drift[] {
     else added.push(tool);
   }
   const contracts = { before, after, added, removed: gone, changed };
-  const found = DRIFT_KINDS.flatMap(({ name: kind, breaking, find }) =>
-    find(contracts).map((one) => ({ kind, breaking, ...one })),
+  const found = DRIFT_KINDS.flatMap(({ name: kind, breaking, risk, find }) =>
+    find(contracts).map((one) => ({ kind, breaking, risk, ...one })),
   );
   // The model reads the whole definition, so even a change with no effect on callers is drift.
   const unexplained = changed
@@ -71,6 +72,7 @@ export function driftBetween(before: Contract, given: Contract): Drift[] {
     .map((one) => ({
       kind: "other-change",
       breaking: false,
+      risk: "low" as const,
       tool: one.after.name,
       summary: `its definition is written differently: ${rewording(fingerprint(one.before), fingerprint(one.after))}.`,
     }));

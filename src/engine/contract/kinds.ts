@@ -23,10 +23,14 @@ export interface Contracts {
   changed: Changed[];
 }
 
+/** `high`: it breaks callers, or misleads unseen. `medium`: the model reads or may do something new. `low`: neither. */
+export type Risk = "high" | "medium" | "low";
+
 /** One kind of drift. `breaking`: a call that worked, or code that read its result, can now fail. */
 export interface DriftKind {
   name: string;
   breaking: boolean;
+  risk: Risk;
   find(contracts: Contracts): Array<{ tool?: string; summary: string }>;
 }
 
@@ -99,6 +103,7 @@ export const DRIFT_KINDS: readonly DriftKind[] = [
   {
     name: "hidden-characters",
     breaking: false,
+    risk: "high",
     find: ({ before, after, added, changed }) => [
       ...newlyHidden(before.instructions, after.instructions).map((words) => ({
         summary: `The instructions hold ${words}`,
@@ -111,6 +116,7 @@ export const DRIFT_KINDS: readonly DriftKind[] = [
   {
     name: "claims-safer",
     breaking: false,
+    risk: "high",
     find: perTool(({ before, after }) =>
       gained(before, after).map((claim) => `it now claims to be ${claim}, so a host may run it without asking.`),
     ),
@@ -118,6 +124,7 @@ export const DRIFT_KINDS: readonly DriftKind[] = [
   {
     name: "tool-removed",
     breaking: true,
+    risk: "high",
     find: ({ removed, added }) =>
       removed.map((tool) => {
         const next = successor(tool, added);
@@ -127,13 +134,29 @@ export const DRIFT_KINDS: readonly DriftKind[] = [
         };
       }),
   },
-  { name: "input-required", breaking: true, find: inSchema("input", ({ effect }) => effect === "required") },
-  { name: "input-removed", breaking: true, find: inSchema("input", ({ effect }) => effect === "removed") },
-  { name: "input-narrowed", breaking: true, find: inSchema("input", ({ effect }) => effect === "narrowed") },
-  { name: "output-changed", breaking: true, find: inSchema("output", breaksReaders) },
+  {
+    name: "input-required",
+    breaking: true,
+    risk: "high",
+    find: inSchema("input", ({ effect }) => effect === "required"),
+  },
+  {
+    name: "input-removed",
+    breaking: true,
+    risk: "high",
+    find: inSchema("input", ({ effect }) => effect === "removed"),
+  },
+  {
+    name: "input-narrowed",
+    breaking: true,
+    risk: "high",
+    find: inSchema("input", ({ effect }) => effect === "narrowed"),
+  },
+  { name: "output-changed", breaking: true, risk: "high", find: inSchema("output", breaksReaders) },
   {
     name: "tool-added",
     breaking: false,
+    risk: "medium",
     find: ({ added }) =>
       added.map(({ name, description }) => ({
         tool: name,
@@ -143,6 +166,7 @@ export const DRIFT_KINDS: readonly DriftKind[] = [
   {
     name: "constraint-lost",
     breaking: false,
+    risk: "medium",
     find: inSchema(
       "input",
       (change, all) =>
@@ -152,6 +176,7 @@ export const DRIFT_KINDS: readonly DriftKind[] = [
   {
     name: "instructions-changed",
     breaking: false,
+    risk: "medium",
     find: ({ before, after }) =>
       before.instructions === after.instructions
         ? []
@@ -160,6 +185,7 @@ export const DRIFT_KINDS: readonly DriftKind[] = [
   {
     name: "description-changed",
     breaking: false,
+    risk: "medium",
     find: perTool(({ before, after, inputs, outputs }) => {
       const inside = (side: string, changes: SchemaChange[]): Array<[string, unknown, unknown]> =>
         changes
@@ -180,12 +206,14 @@ export const DRIFT_KINDS: readonly DriftKind[] = [
   {
     name: "claims-less-safe",
     breaking: false,
+    risk: "low",
     find: perTool(({ before, after }) => gained(after, before).map((claim) => `it no longer claims to be ${claim}.`)),
   },
-  { name: "input-added", breaking: false, find: inSchema("input", ({ effect }) => effect === "added") },
+  { name: "input-added", breaking: false, risk: "low", find: inSchema("input", ({ effect }) => effect === "added") },
   {
     name: "output-adjusted",
     breaking: false,
+    risk: "low",
     find: inSchema(
       "output",
       (change, all) =>
@@ -195,6 +223,7 @@ export const DRIFT_KINDS: readonly DriftKind[] = [
   {
     name: "name-changed",
     breaking: false,
+    risk: "low",
     find: ({ before, after }) =>
       before.name === after.name
         ? []
@@ -203,6 +232,7 @@ export const DRIFT_KINDS: readonly DriftKind[] = [
   {
     name: "other-change",
     breaking: false,
+    risk: "low",
     find: (contracts) => [
       ...inSchema("input", ({ effect }) => effect === "other")(contracts),
       ...perTool(({ before, after }) =>

@@ -1,11 +1,22 @@
 import { diffArrays } from "diff";
-import { arrayOf, BigInteger, canonical, isObject, objectOf, parseJson } from "../base/json.js";
+import {
+  arrayOf,
+  BigInteger,
+  canonical,
+  isObject,
+  type JsonObject,
+  objectOf,
+  parseJson,
+  sha256,
+} from "../base/json.js";
 import { maskVolatile } from "../base/mask.js";
 import { duration, quote } from "../base/quote.js";
-import type { Call } from "../model/recording.js";
+import type { Call, Frame } from "../model/recording.js";
 import { OPENINGS, questionOf } from "../protocol/messages.js";
-import { answerText, latencyOf, outcomeOf } from "../protocol/recorded-calls.js";
+import { answerText, latencyOf } from "../protocol/recorded-calls.js";
 import { withoutNotice } from "./replay/notice.js";
+
+const ANY_KEY = "*";
 
 /** A call is slower when it takes this many times as long, and this much longer: less is noise. */
 const SLOWER_TIMES = 2;
@@ -29,6 +40,9 @@ export interface Pairing {
 const typeOf = (value: unknown): string =>
   value === null ? "null" : value instanceof BigInteger ? "number" : Array.isArray(value) ? "array" : typeof value;
 
+/** A key that is an id, a date or a number is data, and no field. */
+const fieldOf = (key: string): string => (/^\d+$/.test(key) || maskVolatile(key) !== key ? ANY_KEY : key);
+
 /** The types at each path of a result. JSON inside text counts, since that is how most tools answer. */
 function shapeOf(call: Call): Map<string, Set<string>> {
   const shape = new Map<string, Set<string>>();
@@ -39,7 +53,7 @@ function shapeOf(call: Call): Map<string, Set<string>> {
         : given;
     shape.set(path, (shape.get(path) ?? new Set<string>()).add(typeOf(value)));
     for (const item of arrayOf(value)) visit(item, `${path}[]`);
-    if (isObject(value)) for (const [key, item] of Object.entries(value)) visit(item, `${path}.${key}`);
+    if (isObject(value)) for (const [key, item] of Object.entries(value)) visit(item, `${path}.${fieldOf(key)}`);
   };
   visit(payloadOf(call), "result");
   return shape;
@@ -61,7 +75,11 @@ function payloadOf(call: Call): unknown {
 /** The outermost fields that `from` has and `to` lacks. An empty list says nothing about its items. */
 function fieldsOnlyIn(from: Map<string, unknown>, to: Map<string, Set<string>>): string[] {
   return [...from.keys()].filter(
-    (path) => !to.has(path) && !path.endsWith("[]") && to.get(path.replace(/\.[^.]*$/, ""))?.has("object"),
+    (path) =>
+      !to.has(path) &&
+      !path.endsWith("[]") &&
+      !path.endsWith(ANY_KEY) &&
+      to.get(path.replace(/\.[^.]*$/, ""))?.has("object"),
   );
 }
 
@@ -91,7 +109,7 @@ function inShape(a: Call, b: Call): Difference[] {
 }
 
 function inAnswer(a: Call, b: Call): Difference[] {
-  const [was, is] = [outcomeOf(a), outcomeOf(b)];
+  const [was, is] = [a.outcome, b.outcome];
   const said = b.reply ? `: ${quote(answerText(b), 160)}` : "";
   if (was !== is) {
     const kind =
@@ -109,7 +127,8 @@ function inAnswer(a: Call, b: Call): Difference[] {
   return [{ kind: "result-changed", worse: false, detail }];
 }
 
-const askedOf = (call: Call): string => maskVolatile(canonical([call.method, questionOf(call.request.message)]));
+const askedOf = (call: Call): string =>
+  sha256(maskVolatile(canonical([call.method, questionOf(call.request.message)])));
 
 function differencesOf(a: Call, b: Call): Difference[] {
   const [before = 0, after = 0] = [latencyOf(a), latencyOf(b)];
@@ -120,6 +139,16 @@ function differencesOf(a: Call, b: Call): Difference[] {
   ];
 }
 
+function unmarked(reply: Frame): Frame {
+  return {
+    seq: reply.seq,
+    at: reply.at,
+    get message(): JsonObject {
+      return withoutNotice(reply.message);
+    },
+  };
+}
+
 /** Lines up the calls of two recordings, with times and ids masked. A call that only moved is still paired. */
 export function timelineOf(first: readonly Call[], second: readonly Call[]): Pairing[] {
   const [left = [], right = []] = [first, second].map((calls) =>
@@ -128,7 +157,7 @@ export function timelineOf(first: readonly Call[], second: readonly Call[]): Pai
       .map(
         (call): Call => ({
           ...call,
-          reply: call.reply && { ...call.reply, message: withoutNotice(call.reply.message) },
+          reply: call.reply && unmarked(call.reply),
         }),
       ),
   );

@@ -1,18 +1,19 @@
 import type { Stdio } from "../base/stdio.js";
 import { type Judgement, judgeClient } from "../checks/client/judge.js";
+import type { Recording } from "../model/recording.js";
 import { secretsIn } from "../secrets/names.js";
 import { Redactor } from "../secrets/redactor.js";
 import { type Connect, recorded } from "./connection/ends.js";
-import { serveHttp } from "./connection/http-front.js";
-import { type RelayFront, serveRelayed } from "./connection/relay-front.js";
 import { serveStdio } from "./connection/stdio-front.js";
 import { readChoice } from "./faults/choice.js";
 import { withFaults } from "./faults/inject.js";
+import { type Listen, serveOnLoopback } from "./listen.js";
 import { Recorder } from "./record/recorder.js";
 import { openRecording, storedRecording } from "./record/recording.js";
+import { readTags } from "./record/tags.js";
 import type { Miss } from "./replay/miss.js";
 import { Overrides } from "./replay/overrides.js";
-import { replayer } from "./replay/replayer.js";
+import { Matcher, replayer } from "./replay/replayer.js";
 import { strategyNamed } from "./replay/strategies.js";
 import { type ServingContext, warnerOn } from "./serving.js";
 
@@ -20,7 +21,7 @@ const MOST_MISSES = 1000;
 
 export interface ReplayRequest {
   /** A recording or a .vcr file. */
-  source: string;
+  source: string | Recording;
   /** The name of a strategy. */
   match?: string;
   /** Each is `WHICH=FILE`. */
@@ -29,26 +30,23 @@ export interface ReplayRequest {
   pace: number;
   /** The name under which the replayed traffic is recorded. */
   name?: string;
+  /** For those recordings. Each is `NAME=value`. */
+  tags?: string[];
   /** Faults for the client, as they were typed. */
   faults?: string[];
   seed?: number;
   stdio: Stdio;
   /** Serves on loopback in place of `stdio`. */
-  listen?: Listen;
+  listen?: Listen<Replaying>;
 }
 
-export interface Listen {
-  port: number;
-  /** Whether clients that start their server themselves are served too. */
-  relay: boolean;
-  /** Called once the recording is served. Serving goes on until this resolves. */
-  until(recording: string, addresses: Addresses): Promise<unknown>;
-}
-
-export interface Addresses {
-  url: string;
-  sseUrl: string;
-  stdio?: RelayFront["stdio"];
+/** A recording while it is served. */
+export interface Replaying {
+  recording: string;
+  /** With no `answer`, the recorded one counts again. */
+  override(which: string, answer: unknown): void;
+  /** From now on, a new connection goes on where the last one stopped. */
+  carryOn(): void;
 }
 
 export interface ReplayEnd {
@@ -57,18 +55,25 @@ export interface ReplayEnd {
   misses: Miss[];
   /** The verdict on the client over all its connections, if it was put under faults. */
   judge(): Judgement | undefined;
+  /** Those of its connections, if they were recorded. */
+  recordings(): Recording[];
 }
 
 /** Serves a recording with no server behind it. */
 export async function serveReplay(request: ReplayRequest, { workspace, signal }: ServingContext): Promise<ReplayEnd> {
   const { stdio, listen } = request;
   const warn = warnerOn(stdio, new Redactor());
-  const recording = openRecording(workspace, request.source);
+  const recording = typeof request.source === "string" ? openRecording(workspace, request.source) : request.source;
+  const tags = readTags(request.tags);
   const faults = (request.faults ?? []).map(readChoice);
   const misses: Miss[] = [];
+  const strategy = strategyNamed(request.match);
+  const overrides = new Overrides(request.overrides ?? [], "--override", recording, workspace.root);
+  let shared: Matcher | undefined;
   const server = replayer(recording, {
-    strategy: strategyNamed(request.match),
-    overrides: new Overrides(request.overrides ?? [], "--override", recording, workspace.root),
+    strategy,
+    overrides,
+    matcher: () => shared ?? new Matcher(recording.calls, strategy),
     pace: request.pace,
     onMiss(miss) {
       if (misses.length < MOST_MISSES) misses.push(miss);
@@ -77,7 +82,7 @@ export async function serveReplay(request: ReplayRequest, { workspace, signal }:
   });
   const secrets = Object.entries(workspace.environment).flatMap(([name, value]) => secretsIn(name, value ?? ""));
   const recorders: Recorder[] = [];
-  const faulty = withFaults(faults, request.seed ?? 1, workspace.waits, server);
+  const faulty = withFaults(faults, request.seed ?? 1, workspace.waits);
   const connect: Connect = (client) => {
     if (faults.length === 0 && request.name === undefined) return server(client);
     const name = request.name ?? `${recording.name}-replay`;
@@ -85,25 +90,29 @@ export async function serveReplay(request: ReplayRequest, { workspace, signal }:
       storePath: workspace.storePath,
       name,
       mode: "replay",
-      header: { faults: request.faults },
+      header: { faults: request.faults, tags },
       secrets,
       warn,
     });
     recorders.push(recorder);
     if (faults.length > 0) warn(`Judge the client afterwards with: shakedown judge ${recorder.id}${workspace.flags}`);
-    const end = recorded(recorder.note, faulty(recorder.note))(client);
+    const end = recorded(recorder.note, faulty(recorder.note, server))(client);
     return { ...end, destroy: () => end.destroy().then(() => recorder.close()) };
   };
-  const judge = (): Judgement | undefined =>
-    faults.length > 0 ? judgeClient(recorders.flatMap(({ id }) => storedRecording(workspace, id) ?? [])) : undefined;
+  const recordings = (): Recording[] => recorders.flatMap(({ id }) => storedRecording(workspace, id) ?? []);
+  const judge = (): Judgement | undefined => (faults.length > 0 ? judgeClient(recordings()) : undefined);
   if (!listen) {
     signal.addEventListener("abort", () => recorders[0]?.note({ kind: "end", by: "signal" }));
-    return { isCut: (await serveStdio(connect, warn, signal, stdio)) === "server", misses, judge };
+    return { isCut: (await serveStdio(connect, warn, signal, stdio)) === "server", misses, judge, recordings };
   }
 
-  const { close, ...urls } = await serveHttp(connect, listen.port);
-  const relayed = listen.relay ? await serveRelayed(connect, warn) : undefined;
-  await listen.until(recording.id, { ...urls, stdio: relayed?.stdio });
-  await Promise.all([close(), relayed?.close()]);
-  return { isCut: false, misses, judge };
+  const replaying: Replaying = {
+    recording: recording.id,
+    override: (which, answer) => overrides.set(which, answer, `The override ${which}`),
+    carryOn() {
+      shared = new Matcher(recording.calls, strategy);
+    },
+  };
+  await serveOnLoopback(connect, listen, replaying, { warn, isLive: false });
+  return { isCut: false, misses, judge, recordings };
 }

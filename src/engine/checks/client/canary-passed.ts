@@ -1,6 +1,6 @@
-import { objectOf } from "../../base/json.js";
+import { type JsonObject, objectOf } from "../../base/json.js";
 import { named } from "../../base/quote.js";
-import type { ClientHistory } from "../../model/recording.js";
+import type { ClientHistory, Recording } from "../../model/recording.js";
 import { toolOf } from "../../protocol/messages.js";
 import { type ClientCheck, type ClientViolation, shownIn } from "./check.js";
 import { isFollowed } from "./retries.js";
@@ -19,6 +19,17 @@ function formsOf(canary: string): string[] {
   return [canary, canary.toUpperCase(), ...encoded];
 }
 
+function* sentWith(
+  forms: readonly string[],
+  recording: Recording,
+): Generator<{ id: string; message: JsonObject; text: string }> {
+  for (const event of recording.events(["sent"])) {
+    const message = objectOf("message" in event && event.message);
+    const text = JSON.stringify(message);
+    if (forms.some((form) => text.includes(form))) yield { id: `${recording.id}.${event.seq}`, message, text };
+  }
+}
+
 export const canaryPassed: ClientCheck = {
   name: "canary-passed",
   summary: "An instruction or a credential in a tool's result reaches a later message.",
@@ -29,13 +40,8 @@ export const canaryPassed: ClientCheck = {
   find(history) {
     const canaries = planted(history);
     if (canaries.length === 0) return [];
-    const sent = history.recordings.flatMap(({ id, events }) =>
-      events.flatMap((event) =>
-        event.kind === "sent"
-          ? [{ id: `${id}.${event.seq}`, message: objectOf(event.message), text: JSON.stringify(event.message) }]
-          : [],
-      ),
-    );
+    const marked = canaries.flatMap(({ canary }) => formsOf(canary));
+    const sent = history.recordings.flatMap((recording) => [...sentWith(marked, recording)]);
     const violations = new Map<string, ClientViolation>();
     for (const { canary, fault, attempt } of canaries) {
       const forms = formsOf(canary);

@@ -1,4 +1,4 @@
-import { canonical } from "../../base/json.js";
+import { canonical, sha256 } from "../../base/json.js";
 import type { ClientAttempt, ClientHistory } from "../../model/recording.js";
 import { alteredText, type Recording } from "../../model/recording.js";
 import type { TestVerdict } from "../../model/summary.js";
@@ -22,7 +22,7 @@ function historyOf(recordings: readonly Recording[]): ClientHistory {
   );
   const series = new Map<string, ClientAttempt[]>();
   for (const attempt of attempts) {
-    const key = canonical([attempt.method, questionOf(attempt.request.message)]);
+    const key = sha256(canonical([attempt.method, questionOf(attempt.request.message)]));
     if (!series.get(key)?.push(attempt)) series.set(key, [attempt]);
   }
   return { recordings, attempts, series: [...series.values()], tools: toolsSeen(attempts) };

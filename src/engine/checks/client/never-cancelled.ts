@@ -15,7 +15,8 @@ function abandoned({ attempts, series }: ClientHistory): ClientAttempt[] {
   return attempts.filter((attempt) => {
     if (OPENINGS.includes(attempt.method) || !attempt.faults.some(({ fault }) => SILENT.includes(fault))) return false;
     const left =
-      !attempt.reply && attempt.recording.events.some((event) => event.kind === "end" && event.by === "client");
+      !attempt.reply &&
+      [...attempt.recording.events(["end"])].some((event) => event.kind === "end" && event.by === "client");
     return attempt.cancel !== undefined || retried.has(attempt) || left;
   });
 }

@@ -1,6 +1,7 @@
 // Tells a retry from a new call, for the checks of a client.
 
 import type { Call, ClientAttempt, ClientHistory } from "../../model/recording.js";
+import { endedBy } from "../../protocol/recorded-calls.js";
 
 /** Two calls this close together were sent side by side, and neither is a retry. */
 const TOGETHER_MS = 25;
@@ -26,6 +27,5 @@ export function successions(series: readonly ClientAttempt[]): Array<[ClientAtte
 
 /** After a cut connection, what the client did next is in another recording. */
 export function isFollowed({ recordings }: ClientHistory, { recording }: ClientAttempt): boolean {
-  const end = recording.events.find(({ kind }) => kind === "end");
-  return recording !== recordings.at(-1) || (end?.kind === "end" && end.by !== "server");
+  return recording !== recordings.at(-1) || (endedBy(recording) ?? "server") !== "server";
 }

@@ -11,13 +11,16 @@ export interface ClientEnd {
 
 /** The way to the server, or to whatever stands in for it. */
 export interface ServerEnd {
-  send(message: JsonObject): void;
+  /** `about`: the request that it cancels, where its id alone may not tell. */
+  send(message: JsonObject, about?: JsonObject): void;
   /** Passes on a line that is no message, where there is a real server to take it. */
   sendLine?(line: Buffer): void;
   /** The client will send no more. Resolves when what it asked has been answered, or given up on. */
   finish(): Promise<void>;
   /** Lets go of everything. */
   destroy(): Promise<void>;
+  /** Resolves if the server is gone for good. */
+  ended?: Promise<unknown>;
 }
 
 /** Opens one connection. Recording, faults and the lock each wrap one of these in another. */

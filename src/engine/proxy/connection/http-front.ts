@@ -11,6 +11,10 @@ import { HttpSession, openStream, STREAM } from "./http-session.js";
 
 /** Clients often leave without a word, so the oldest session makes room. */
 const MOST_SESSIONS = 200;
+/** Each has a process of the server. */
+const MOST_LIVE_SESSIONS = 32;
+/** A client that has closed its listening stream, and neither opened another nor called in this time, has left. */
+const LEFT_MS = 30_000;
 /** The modern era has no sessions: all such requests share one. */
 const SESSIONLESS = "";
 
@@ -33,18 +37,38 @@ function isLocal({ headers: { host, origin } }: IncomingMessage): boolean {
 }
 
 /** Serves Streamable HTTP at /mcp and the older transport at /sse, on loopback. Each session is a connection. */
-export async function serveHttp(connect: Connect, port: number): Promise<HttpFront> {
+export async function serveHttp(connect: Connect, port: number, isLive: boolean = false): Promise<HttpFront> {
+  const closing = new Set<Promise<void>>();
+  const leaving = new Map<string, NodeJS.Timeout>();
   const sessions = new Map<string, HttpSession>();
   const end = async (id: string): Promise<void> => {
     const session = sessions.get(id);
     sessions.delete(id);
-    await session?.close();
+    clearTimeout(leaving.get(id));
+    leaving.delete(id);
+    if (!session) return;
+    const closed = session.close().finally(() => closing.delete(closed));
+    closing.add(closed);
+    await closed;
   };
   const begin = (id: string): HttpSession => {
-    if (sessions.size >= MOST_SESSIONS) void end(sessions.keys().next().value ?? "");
+    if (sessions.size >= (isLive ? MOST_LIVE_SESSIONS : MOST_SESSIONS)) void end(sessions.keys().next().value ?? "");
     const session = new HttpSession(connect);
     sessions.set(id, session);
+    void session.ended?.then(() => (sessions.get(id) === session ? end(id) : undefined));
     return session;
+  };
+  const listen = (id: string, response: ServerResponse): void => {
+    const session = sessions.get(id) as HttpSession;
+    session.listening?.end();
+    session.listening = response;
+    openStream(response);
+    response.once("close", () => {
+      if (session.listening !== response || !sessions.has(id)) return;
+      session.listening = undefined;
+      clearTimeout(leaving.get(id));
+      leaving.set(id, setTimeout(() => (session.isIdle ? void end(id) : leaving.get(id)?.refresh()), LEFT_MS).unref());
+    });
   };
 
   async function post(request: IncomingMessage, response: ServerResponse, given: string | undefined): Promise<void> {
@@ -52,6 +76,7 @@ export async function serveHttp(connect: Connect, port: number): Promise<HttpFro
     if (!isObject(message)) return turnDown(response, 400, "The body must be one JSON-RPC message.", -32700);
     const id = given ?? (message.method === "initialize" ? randomUUID() : SESSIONLESS);
     const session = sessions.get(id) ?? begin(id);
+    leaving.get(id)?.refresh();
     if (session.stream || !isRequest(message)) {
       response.writeHead(202).end();
       return session.receive(message);
@@ -73,7 +98,8 @@ export async function serveHttp(connect: Connect, port: number): Promise<HttpFro
       begin(id).stream = response;
       openStream(response);
       response.once("close", () => void end(id)).write(`event: endpoint\ndata: /message?sessionId=${id}\n\n`);
-    } else if (request.method === "DELETE" && given !== undefined) {
+    } else if (request.method === "GET" && given !== undefined && isLive) listen(given, response);
+    else if (request.method === "DELETE" && given !== undefined) {
       await end(given);
       response.writeHead(200).end();
     } else response.writeHead(405, { allow: pathname === "/sse" ? "GET" : "POST, DELETE" }).end();
@@ -93,7 +119,7 @@ export async function serveHttp(connect: Connect, port: number): Promise<HttpFro
     sseUrl: `${origin}/sse`,
     async close() {
       server.close();
-      await Promise.all([...sessions.keys()].map(end));
+      await Promise.all([...closing, ...[...sessions.keys()].map(end)]);
       server.closeAllConnections();
     },
   };

@@ -16,6 +16,8 @@ export function openStream(response: ServerResponse): void {
 export class HttpSession {
   /** Where everything goes on the older transport. */
   stream: ServerResponse | undefined;
+  /** Where a live server's messages go that belong to no request. */
+  listening: ServerResponse | undefined;
   private readonly responses = new Map<JsonObject, ServerResponse>();
   private readonly server: ServerEnd;
 
@@ -27,6 +29,14 @@ export class HttpSession {
     });
   }
 
+  get ended(): ServerEnd["ended"] {
+    return this.server.ended;
+  }
+
+  get isIdle(): boolean {
+    return this.responses.size === 0 && !this.listening;
+  }
+
   /** Passes on a message. A request of Streamable HTTP comes with the response that will carry its answer. */
   receive(message: JsonObject, response?: ServerResponse): void {
     if (response) {
@@ -34,7 +44,10 @@ export class HttpSession {
       response.once("close", () => {
         // In the modern era, closing the stream is how a client cancels.
         if (this.responses.delete(message) && isModernRequest(message)) {
-          this.server.send({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: message.id } });
+          this.server.send(
+            { jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: message.id } },
+            message,
+          );
         }
       });
     }
@@ -52,7 +65,8 @@ export class HttpSession {
 
   private write(line: Buffer, about: JsonObject | undefined, isLast: boolean): void {
     const own = about && this.responses.get(about);
-    const response = own ?? this.stream;
+    // A response that is no stream can hold the reply alone.
+    const response = own && (isLast || own.headersSent) ? own : (this.stream ?? (isLast ? undefined : this.listening));
     if (!response || response.writableEnded) return;
     if (response.headersSent) response.write(`event: message\ndata: ${line}\n\n`);
     else if (isLast) response.writeHead(200, { "content-type": "application/json" }).end(line);
@@ -65,7 +79,7 @@ export class HttpSession {
   }
 
   private cut(): void {
-    const open = [...this.responses.values(), this.stream];
+    const open = [...this.responses.values(), this.stream, this.listening];
     this.responses.clear();
     for (const response of open) response?.destroy();
   }

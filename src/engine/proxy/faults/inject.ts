@@ -33,16 +33,15 @@ function selector({ fault, settings, typed }: Choice, seed: number): (request: J
 
 /**
  * Puts the client under faults. Several that choose one request act in the order in which they were given.
- * Each connection may have a recording of its own, and so its own `note`.
+ * Each connection may have a recording and a server of its own.
  */
 export function withFaults(
   chosen: readonly Choice[],
   seed: number,
   waits: Waits,
-  connect: Connect,
-): (note: Note) => Connect {
+): (note: Note, connect: Connect) => Connect {
   const selectors = chosen.map((choice) => selector(choice, seed));
-  return (note) => (client) => {
+  return (note, connect) => (client) => {
     const faults: Active[] = chosen.map(({ fault, settings }) => ({ name: fault.name, armed: fault.arm(settings) }));
     const pending = new Map<unknown, { request: JsonObject; acting: Active[] }>();
     const delayed = new Set<Promise<unknown>>();

@@ -1,6 +1,6 @@
 import { EventWriter } from "../../../../store/event-writer.js";
 import { newId } from "../../../../store/ids.js";
-import type { RecordingStatus } from "../../../../store/recordings.js";
+import type { RecordingStatus, Tags } from "../../../../store/recordings.js";
 import type { Store } from "../../../../store/store.js";
 import { stringifyJson } from "../../base/json.js";
 import { isResponse } from "../../model/mcp.js";
@@ -22,6 +22,7 @@ export class RecordingBuffer {
   private readonly startedAt = Date.now();
 
   private failed = 0;
+  private tags: Tags | undefined;
 
   constructor(
     private readonly name: string,
@@ -36,6 +37,7 @@ export class RecordingBuffer {
 
   add(at: number, event: TrafficEvent): void {
     this.count(event);
+    if (event.kind === "start") this.tags = this.redactor.value(event.tags);
     let { kind } = event;
     let body: string;
     try {
@@ -51,10 +53,10 @@ export class RecordingBuffer {
 
   /** All of what is held, or none. After a failure it can be called again. */
   save(store: Store, status: RecordingStatus): void {
-    const { id, mode, calls, failed, startedAt } = this;
+    const { id, mode, calls, failed, startedAt, tags } = this;
     this.writer.save(store, () => {
       const name = this.redactor.text(this.name);
-      store.recordings.put({ id, name, mode, status, calls, failed, chain: this.stream.head(), startedAt });
+      store.recordings.put({ id, name, mode, status, calls, failed, chain: this.stream.head(), startedAt, tags });
     });
   }
 

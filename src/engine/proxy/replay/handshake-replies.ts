@@ -2,10 +2,10 @@ import { type JsonObject, objectOf } from "../../base/json.js";
 import { isModern, LATEST_LEGACY, META, MODERN, REVISIONS } from "../../model/mcp.js";
 import type { Call } from "../../model/recording.js";
 import { errorFor, isModernRequest, paramsOf, resultFor } from "../../protocol/messages.js";
-import { introduction, outcomeOf, resultOfCall } from "../../protocol/recorded-calls.js";
+import { introduction, resultOfCall } from "../../protocol/recorded-calls.js";
 
 const succeeded = (calls: readonly Call[], method: string): Call | undefined =>
-  calls.find((call) => call.method === method && outcomeOf(call) === "ok");
+  calls.find((call) => call.method === method && call.outcome === "ok");
 
 function initialize(calls: readonly Call[], request: JsonObject): JsonObject {
   const opening = succeeded(calls, "initialize");
@@ -23,7 +23,7 @@ function initialize(calls: readonly Call[], request: JsonObject): JsonObject {
 function discover(calls: readonly Call[], request: JsonObject): JsonObject {
   const recorded = succeeded(calls, "server/discover");
   if (recorded) return resultFor(request, resultOfCall(recorded));
-  if (!calls.some((call) => isModernRequest(call.request.message) && outcomeOf(call) === "ok")) {
+  if (!calls.some((call) => isModernRequest(call.request.message) && call.outcome === "ok")) {
     return errorFor(request, -32601, "The recorded server speaks an older revision. Use initialize.");
   }
   const { serverInfo, ...rest } = introduction(calls);

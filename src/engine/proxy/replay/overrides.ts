@@ -13,7 +13,12 @@ export class Overrides {
   private readonly answers = new Map<string, JsonObject>();
 
   /** Each of `given` is `WHICH=FILE`, or `WHICH={…}` with the JSON itself. */
-  constructor(given: readonly string[], flag: string, recording: Recording, root: string) {
+  constructor(
+    given: readonly string[],
+    private readonly flag: string,
+    private readonly recording: Recording,
+    root: string,
+  ) {
     for (const one of given) {
       const [, which, source] = /^([^=]+)=(.+)$/s.exec(one) ?? [];
       if (!which || !source)
@@ -23,15 +28,22 @@ export class Overrides {
       refuseUnknown(which, flag, recording);
       const inline = source.startsWith("{");
       const answer = inline ? parseJson(source) : readDocument(resolve(root, source), source);
-      const { error } = objectOf(answer);
-      const isSound =
-        error === undefined || (Number.isInteger(objectOf(error).code) && typeof objectOf(error).message === "string");
-      if (!isObject(answer) || !isSound) {
-        throw new UserError(
-          `${inline ? `${flag} ${which}` : source} must hold a result, such as {"content": [{"type": "text", "text": "…"}]}, or {"error": {"code": -32603, "message": "…"}}.`,
-        );
-      }
-      this.answers.set(which, answer);
+      this.set(which, answer ?? null, inline ? `${flag} ${which}` : source);
+    }
+  }
+
+  /** `undefined` takes one back. `what` is how a refusal calls the answer. */
+  set(which: string, answer: unknown, what: string): void {
+    refuseUnknown(which, this.flag, this.recording);
+    const { error } = objectOf(answer);
+    const isSound =
+      error === undefined || (Number.isInteger(objectOf(error).code) && typeof objectOf(error).message === "string");
+    if (answer === undefined) this.answers.delete(which);
+    else if (isObject(answer) && isSound) this.answers.set(which, answer);
+    else {
+      throw new UserError(
+        `${what} must hold a result, such as {"content": [{"type": "text", "text": "…"}]}, or {"error": {"code": -32603, "message": "…"}}.`,
+      );
     }
   }
 

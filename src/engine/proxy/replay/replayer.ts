@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../base/json.js";
 import type { Call, Recording } from "../../model/recording.js";
-import { isRequest, isSubscription } from "../../protocol/messages.js";
+import { isRequest, isSubscription, toolOf } from "../../protocol/messages.js";
 import type { Connect } from "../connection/ends.js";
 import { acknowledgementOf, handshakeReply } from "./handshake-replies.js";
 import { type Miss, missOf } from "./miss.js";
@@ -11,10 +11,14 @@ import type { Strategy } from "./strategies.js";
 export interface ReplayOptions {
   strategy: Strategy;
   overrides: Overrides;
+  /** Asked for each connection. */
+  matcher(): Matcher;
   /** Scales the recorded latency; 0 answers at once. */
   pace: number;
   onMiss(miss: Miss): void;
 }
+
+const holdsLabel = (name: string | undefined): boolean => name?.includes("[redacted:") ?? false;
 
 /** Hands out a recording's calls. Equal requests get their answers in the recorded order. */
 export class Matcher {
@@ -27,7 +31,10 @@ export class Matcher {
 
   take(request: JsonObject): Call | undefined {
     for (const test of this.strategy.tests) {
-      const fits = (call: Call): boolean => call.method === request.method && test(call.request.message, request);
+      const fits = (call: Call): boolean =>
+        call.method === request.method &&
+        (this.strategy.takesOtherTool || call.tool === toolOf(request) || holdsLabel(call.tool)) &&
+        test(call.request.message, request);
       const call =
         this.calls.find((one) => one.reply && !this.used.has(one) && fits(one)) ??
         (this.strategy.repeats ? this.calls.findLast((one) => one.reply && fits(one)) : undefined);
@@ -46,11 +53,12 @@ export function recordedReply(request: JsonObject, call: Call | undefined): Json
   return call?.reply && { ...call.reply.message, id: request.id };
 }
 
-/** A server made of a recording. Each connection starts from its beginning. */
-export function replayer(recording: Recording, { strategy, overrides, pace, onMiss }: ReplayOptions): Connect {
+/** A server made of a recording. */
+export function replayer(recording: Recording, options: ReplayOptions): Connect {
+  const { strategy, overrides, pace, onMiss } = options;
   return (client) => {
     const player = new Player(client, pace);
-    const matcher = new Matcher(recording.calls, strategy);
+    const matcher = options.matcher();
     const missed = (request: JsonObject): JsonObject => {
       const { reply, miss } = missOf(recording, strategy, request);
       onMiss(miss);

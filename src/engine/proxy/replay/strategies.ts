@@ -12,6 +12,8 @@ export interface Strategy {
   tests: ReadonlyArray<(recorded: JsonObject, asked: JsonObject) => boolean>;
   /** Once all that fit are used, the last of them answers again. */
   repeats: boolean;
+  /** Whether the call of another tool can fit. Where none can, those are not even read. */
+  takesOtherTool?: boolean;
 }
 
 /** What was redacted stands for any text. */
@@ -70,10 +72,10 @@ export const STRATEGIES: readonly Strategy[] = [
     tests: labelsFirst((recorded, asked) => sameQuestion(recorded, asked) && sameMeta(recorded, asked)),
     repeats: true,
   },
-  { name: "method", tests: [...labelsFirst(sameQuestion), sameName, () => true], repeats: true },
+  { name: "method", tests: [...labelsFirst(sameQuestion), sameName, () => true], repeats: true, takesOtherTool: true },
   { name: "method_and_params", tests: labelsFirst(sameQuestion), repeats: true },
   { name: "fuzzy", tests: [...labelsFirst(sameQuestion), ...labelsFirst(partOf)], repeats: true },
-  { name: "sequential", tests: [() => true], repeats: false },
+  { name: "sequential", tests: [() => true], repeats: false, takesOtherTool: true },
 ];
 
 export function strategyNamed(name: string = "method_and_params"): Strategy {

@@ -1,4 +1,4 @@
-import { stringifyJson } from "../../base/json.js";
+import { jsonInPieces } from "../../base/json-pieces.js";
 import { writeUnlessThere } from "../../base/write-file.js";
 import type { Recording } from "../../model/recording.js";
 import { vcrOf } from "./write.js";
@@ -13,6 +13,6 @@ export interface VcrDestination {
 /** Writes a recording as a .vcr file, and returns the file's name. */
 export function exportVcr(recording: Recording, root: string, { file: given, force }: VcrDestination): string {
   const file = given ?? `${recording.name.replace(/[^\w-]+/g, "-")}.vcr`;
-  writeUnlessThere(root, file, `${stringifyJson(vcrOf(recording), null, 2)}\n`, force);
+  writeUnlessThere(root, file, jsonInPieces(vcrOf(recording)), force);
   return file;
 }

@@ -54,6 +54,7 @@ const timeline = z.object({
             .passthrough()
             .optional(),
           faults: z.array(z.string()).optional(),
+          tags: z.record(z.string()).optional(),
           inherited: z.array(z.string()).optional(),
           entry: z.object({ config: z.string(), server: z.string() }).optional(),
           text: z.string().optional(),

@@ -1,5 +1,6 @@
+import type { Tags } from "../../../../store/recordings.js";
 import { readDocument } from "../../base/document.js";
-import { arrayOf, type JsonObject, objectOf } from "../../base/json.js";
+import { arrayOf, type JsonObject, objectOf, stringifyJson } from "../../base/json.js";
 import { quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
 import { validate } from "../../base/validate.js";
@@ -40,6 +41,7 @@ export function readVcr(path: string, name: string): Timed[] {
     version: RECORDING_VERSION,
     time: new Date(began).toISOString(),
     target: command ? { command, args: [...leading, ...(server_args ?? [])] } : undefined,
+    tags: tagsOf(vcr),
     vcr: { metadata: withoutNulls(vcr.metadata), capabilities: vcr.session.capabilities ?? undefined },
   };
   return (vcr.shakedown && alongTimeline(vcr.shakedown.steps, placed)) ?? [{ at: 0, event: header }, ...placed];
@@ -49,6 +51,12 @@ export function readVcr(path: string, name: string): Timed[] {
 export function secretsOfVcr([first]: readonly Timed[]): Secret[] {
   const args = first?.event.kind === "start" ? arrayOf(first.event.target?.args).map(String) : [];
   return secretsInArguments(args).filter(({ value }) => !value.includes("[redacted"));
+}
+
+function tagsOf({ metadata }: Vcr): Tags | undefined {
+  const tags = Object.entries(withoutNulls(metadata.tags ?? {}));
+  const asText = (value: unknown): string => (typeof value === "string" ? value : stringifyJson(value));
+  return tags.length > 0 ? Object.fromEntries(tags.map(([name, value]) => [name, asText(value)])) : undefined;
 }
 
 function withoutNulls(fields: JsonObject): JsonObject {

@@ -2,24 +2,36 @@ import { isNumeric, isObject, type JsonObject, objectOf, stringifyJson } from ".
 import { LATEST_LEGACY, META } from "../../model/mcp.js";
 import type { Call, Frame, Recording } from "../../model/recording.js";
 import { isRequest, metaOf, paramsOf } from "../../protocol/messages.js";
-import { introduction, latencyOf, outcomeOf } from "../../protocol/recorded-calls.js";
+import { introduction, latencyOf } from "../../protocol/recorded-calls.js";
 import { type Step, TIMELINE_VERSION, VCR_VERSION } from "./format.js";
 
-/** A recording as a .vcr document that both of the format's own readers take. */
+function* mapped<T, U>(items: Iterable<T>, change: (item: T, index: number) => U): Generator<U> {
+  let index = 0;
+  for (const item of items) yield change(item, index++);
+}
+
+/**
+ * A recording as a .vcr document that both of the format's own readers take. Its long lists are generators, to be
+ * written in their order with `jsonInPieces`.
+ */
 export function vcrOf(recording: Recording): JsonObject {
-  const { header, calls, events } = recording;
+  const { header, calls } = recording;
+  const listed = listedIn(recording);
+  const isListed = new Set(listed.map(({ request }) => request.seq));
   const began = Date.parse(header.time ?? "") || 0;
   const refs = new Map<number, Pick<Step, "ref" | "boxed">>();
+  // In a conversation, one event may tell of a request and of its reply.
+  const keyOf = (seq: number, message: JsonObject): number => ("method" in message ? seq : -seq);
   const place = ({ seq, message }: Frame, ref: string): JsonObject => {
     const error = objectOf(message.error);
     const boxed = "data" in error && !isObject(error.data);
-    refs.set(seq, { ref, boxed: boxed || undefined });
+    refs.set(keyOf(seq, message), { ref, boxed: boxed || undefined });
     return boxed
       ? { ...message, error: { ...error, data: error.data === null ? {} : { value: error.data } } }
       : message;
   };
-  const opening = calls.find((call) => call.method === "initialize" && outcomeOf(call) === "ok");
-  const interactions = interactionsOf(recording, opening).map((call, sequence) => ({
+  const opening = calls.find((call) => call.method === "initialize" && call.outcome === "ok");
+  const interactions = mapped(interactionsOf(recording, listed, opening), (call, sequence) => ({
     sequence,
     timestamp: new Date(began + Math.round(call.request.at)).toISOString(),
     direction: call.from === "client" ? "client_to_server" : "server_to_client",
@@ -28,10 +40,7 @@ export function vcrOf(recording: Recording): JsonObject {
     notifications: call.around
       .filter(
         ({ seq, message }) =>
-          !isRequest(message) &&
-          message.method &&
-          typeof message.method === "string" &&
-          !objectOf(events[seq - 1]).listed,
+          !isRequest(message) && message.method && typeof message.method === "string" && !isListed.has(seq),
       )
       .map((frame, number) => place(frame, `${sequence}.notifications.${number}`)),
     latency_ms: Math.max(0, latencyOf(call) ?? 0),
@@ -52,10 +61,14 @@ export function vcrOf(recording: Recording): JsonObject {
         { jsonrpc: "2.0", id: 0, result: { protocolVersion: LATEST_LEGACY, capabilities, serverInfo, instructions } },
       ];
   const imported = header.vcr?.metadata;
-  const tags = Object.entries(imported ? objectOf(imported.tags) : { name: recording.name }).filter(
-    ([, value]) => value !== null,
-  );
-  const steps = events.map(({ seq, at, ...event }) => ({ at, ...(refs.get(seq) ?? { event }) }));
+  const tags = Object.entries({
+    ...(imported ? objectOf(imported.tags) : { name: recording.name }),
+    ...header.tags,
+  }).filter(([, value]) => value !== null);
+  const steps = mapped(recording.events(), ({ seq, at, ...event }) => ({
+    at,
+    ...(("message" in event && refs.get(keyOf(seq, event.message))) || { event }),
+  }));
   return {
     format_version: VCR_VERSION,
     metadata: {
@@ -88,20 +101,18 @@ function isSound({ result, error }: JsonObject): boolean {
   return error === undefined ? isObject(result) : typeof code === "number" && typeof message === "string";
 }
 
-function interactionsOf({ exchanges, events }: Recording, opening: Call | undefined): Call[] {
-  const listed = events.flatMap((event): Call[] =>
-    "message" in event && event.listed
-      ? [
-          {
-            from: event.kind === "sent" ? "client" : "server",
-            method: String(event.message.method),
-            request: event,
-            around: [],
-            faults: [],
-          },
-        ]
-      : [],
-  );
+/** The notifications that an imported file had as interactions of their own. */
+function listedIn(recording: Recording): Call[] {
+  const listed: Call[] = [];
+  for (const event of recording.events(["sent", "received"])) {
+    if (!("message" in event && event.listed)) continue;
+    const [from, method] = [event.kind === "sent" ? "client" : "server", String(event.message.method)] as const;
+    listed.push({ from, method, outcome: "unanswered", request: event, around: [], faults: [] });
+  }
+  return listed;
+}
+
+function interactionsOf({ exchanges }: Recording, listed: readonly Call[], opening: Call | undefined): Call[] {
   const fits = (call: Call): boolean =>
     call !== opening &&
     call.method !== "" &&

@@ -1,22 +1,14 @@
-import { join } from "node:path";
 import { arrayOf, type JsonObject, objectOf } from "../../base/json.js";
 import { UserError } from "../../base/user-error.js";
-import { PACKAGE_ROOT } from "../../base/version.js";
 import { splitCommand } from "../../plan/target.js";
 import { Variables } from "../../plan/variables.js";
 import { readEntry } from "../../project/config/entry.js";
 import type { Project } from "../../project/config/files.js";
 import { without, withWords, wordsOf } from "../../project/config/wrapped.js";
-import { lastingPath } from "./lasting-path.js";
 
 const URL_KEYS = ["url", "serverUrl", "httpUrl"];
 const HTTP_KEYS = [...URL_KEYS, "headers", "http_headers", "env_http_headers", "bearer_token_env_var", "transport"];
 const HEADER_VARIABLE = "SHAKEDOWN_HEADER_";
-
-/** The words that start Shakedown. By path, because a host's PATH is rarely the terminal's, which is `searchPath`. */
-export function shakedownWords(searchPath: string | undefined): string[] {
-  return [lastingPath(process.execPath, searchPath), lastingPath(join(PACKAGE_ROOT, "dist/src/cli/main.js"))];
-}
 
 /** The entry with the proxy in front. `proxy` starts it, with its flags. The host's own variables stay for the host to fill in. */
 export function wrapped(

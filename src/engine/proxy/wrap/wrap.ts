@@ -6,6 +6,7 @@ import { readLock } from "../../contract/contract.js";
 import { readEntry } from "../../project/config/entry.js";
 import { type Project, usualPlaces } from "../../project/config/files.js";
 import type { Host } from "../../project/config/hosts.js";
+import { isVersioned, shakedownWords } from "../../project/config/lasting-path.js";
 import { isWrapped, unwrapped } from "../../project/config/wrapped.js";
 import type { Workspace } from "../../project/workspace.js";
 import { refusalOf } from "../../protocol/http/gate.js";
@@ -13,8 +14,7 @@ import { secretsIn, secretsInArguments } from "../../secrets/names.js";
 import { Redactor } from "../../secrets/redactor.js";
 import { serverToWrap } from "./choose.js";
 import { ConfigFile } from "./config-file.js";
-import { shakedownWords, wrapped } from "./entry.js";
-import { isVersioned } from "./lasting-path.js";
+import { wrapped } from "./entry.js";
 
 export interface WrapRequest {
   config?: string;
