@@ -11,11 +11,11 @@ import { regressionKind } from "./regression/kind.js";
 /** Every kind of job. The first that recognises a document loads it. A plain plan takes whatever is left. */
 export const JOB_KINDS: readonly Kind[] = [
   bundleKind,
+  recordedCallKind,
   commandRegressionKind,
   commandKind,
   minimizeKind,
   bisectKind,
-  recordedCallKind,
   regressionKind,
   checkKind,
   planKind,

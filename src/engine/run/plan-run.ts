@@ -3,6 +3,7 @@
 import type { TrialLabel } from "../../../store/trials.js";
 import { sha256 } from "../base/json.js";
 import { named } from "../base/quote.js";
+import type { Event } from "../model/history.js";
 import type { ServerInfo } from "../model/mcp.js";
 import type { Plan } from "../model/plan.js";
 import type { TestVerdict } from "../model/summary.js";
@@ -27,6 +28,7 @@ export interface Batch
   > {
   /** Has the last word on a trial's judgement. */
   revise?(label: TrialLabel, judgement: Judgement): Judgement;
+  watch?(label: TrialLabel, event: Event): void;
 }
 
 interface Conclusion {
@@ -62,7 +64,7 @@ export class PlanRun {
     return [...this.batches.keys()].find(({ serverInfo }) => serverInfo)?.serverInfo;
   }
 
-  async runTrials({ revise, ...batch }: Batch): Promise<void> {
+  async runTrials({ revise, watch, ...batch }: Batch): Promise<void> {
     const { context, writer, tally } = this;
     const scheduler: TrialScheduler = new TrialScheduler({
       ...batch,
@@ -76,7 +78,10 @@ export class PlanRun {
       report: (label) => {
         const trial = writer.trial(label);
         return {
-          sink: (event, json) => trial.event(event.at, event.kind, json, event),
+          sink: (event, json) => {
+            watch?.(label, event);
+            trial.event(event.at, event.kind, json, event);
+          },
           end: (judged) => {
             const judgement = revise?.(label, judged) ?? judged;
             const result = tally.add(trial.id, label, judgement);
@@ -142,7 +147,9 @@ export class PlanRun {
     const { server, protocol, instructions } = serverInfo;
     const tools = serverInfo.tools.map((tool) => {
       const tests = subjects.flatMap(({ scenario, baseline }) =>
-        scenario?.call.tool === tool.name ? { scenario: scenario.name, baseline } : [],
+        scenario && (baseline.tool?.name ?? scenario.call.tool) === tool.name
+          ? { scenario: scenario.name, baseline }
+          : [],
       );
       return { called: tests.length > 0, summary: summarizeTool(tool, tests, this.tally) };
     });

@@ -3,7 +3,7 @@ import { type JsonObject, objectOf } from "../base/json.js";
 import { named } from "../base/quote.js";
 import { Inconclusive } from "../model/event.js";
 import type { Attempt, Call } from "../model/history.js";
-import type { RequestId, ToolInfo } from "../model/mcp.js";
+import { isSpeltAs, type RequestId, type ToolInfo } from "../model/mcp.js";
 import type { ToolCall } from "../model/plan.js";
 import { fillArguments, fillText, type Lookup } from "../plan/placeholders.js";
 import { FollowedRequest, type FollowOptions } from "../protocol/followed-request.js";
@@ -88,7 +88,7 @@ export class Caller {
       n,
       token,
       text,
-      tool: template.tool,
+      tool: findTool(session, template.tool).name,
       arguments: redactor.value(raw),
       expected,
       attempts: [],
@@ -145,7 +145,9 @@ export class Caller {
 
 export function findTool(session: Session, name: string): ToolInfo {
   const { tools } = session.peer;
-  const tool = tools.find((candidate) => candidate.name === name);
+  // A call that a host's hook told of has the name as the model saw it.
+  const alike = tools.filter((candidate) => isSpeltAs(candidate.name, name));
+  const tool = tools.find((candidate) => candidate.name === name) ?? (alike.length === 1 ? alike[0] : undefined);
   if (tool) return tool;
   const names = tools.map((candidate) => candidate.name);
   throw new Inconclusive(

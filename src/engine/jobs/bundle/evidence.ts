@@ -16,7 +16,7 @@ import { evidenceDigest } from "../../run/evidence-digest.js";
 
 const FORMAT = "shakedown-evidence";
 const VERSION = 1;
-const ATTACHMENTS = ["source", "case", "minimized", "tools", "contract", "origin", "shard"];
+const ATTACHMENTS = ["source", "case", "minimized", "tools", "contract", "origin", "shard", "environment"];
 
 /** Where an imported run keeps its `omittedChains`, so that it can be bundled again. */
 const OMITTED = "omitted-chains";

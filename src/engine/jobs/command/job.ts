@@ -11,6 +11,7 @@ import type { Job } from "../../run/planned.js";
 import type { RunWriter } from "../../run/writer.js";
 import { againstBaseline, missText } from "../regression/baseline.js";
 import { type Judged, judgeCommand, type Shown } from "./judge.js";
+import { environmentText, KEPT_ENVIRONMENT } from "./kept-environment.js";
 import { type CommandFinding, trialsToCover, usesNumber } from "./numbers.js";
 import { exactnessText, failureText } from "./review.js";
 import { CommandRunner, type CommandTrial } from "./runner.js";
@@ -24,6 +25,8 @@ const MOST_INCONCLUSIVE = 3;
 const WEAKEST = 0.05;
 const UNPROVEN =
   "Nothing proves that the check ran, only that the command exited with 0. Name --test (failure.test) or --marker (marker).";
+const OUTPUT_CUT =
+  "The output passed --max-total-output-bytes (maxTotalOutputBytes). Every trial was judged on its own, but that of the later ones is not stored.";
 
 /** Runs a command's trials and adds them up as they come. */
 class Series {
@@ -114,6 +117,8 @@ export function repeatJob(spec: CommandSpec, workspace: Workspace): Job {
       const source =
         (await sourceOf(workspace, spec.sources)) ?? (await sourceOf(workspace, spec.sources ?? ["."], false));
       if (source) writer.attach("source", source);
+      const environment = runner.keptEnvironment();
+      if (environment) writer.attach(KEPT_ENVIRONMENT, environment);
       const series = new Series(runner, writer);
       await series.run();
       const outputs = source && !writer.signal.aborted ? await changedFiles(source, workspace) : undefined;
@@ -125,6 +130,8 @@ export function repeatJob(spec: CommandSpec, workspace: Workspace): Job {
       const details = rate ? [rateText(rate), ...(inconclusive > 0 ? [left] : [])] : [];
       if (pass === spec.times && !spec.failure.test && spec.marker === undefined) details.push(UNPROVEN);
       if (series.bySignature) details.push(exactnessText(spec.failure));
+      if (environment) details.push(environmentText(environment));
+      if (runner.isOverTotal(writer.scratch)) details.push(OUTPUT_CUT);
       writer.summarize({ rate, revision: source?.revision, reason: series.inconclusiveReason, details });
       return fail > 0 ? "fail" : pass === spec.times ? "pass" : "inconclusive";
     },

@@ -99,6 +99,7 @@ export function commandReview(given: CommandSpec, workspace: Workspace): string 
     `A trial fails when ${failureText(failure)}.`,
     failure.report !== undefined && `The report is read from ${shownWord(failure.report)}.`,
     marker !== undefined && `It passes only if its output holds ${quote(marker)}.`,
+    spec.keepEnv !== undefined && `The values of ${spec.keepEnv.join(", ")} are stored with the run.`,
     "Its output is stored, with credentials redacted.",
   ];
   return lines.flatMap((line) => (line === false ? [] : visible(line))).join("\n");

@@ -13,13 +13,15 @@ import { Variables } from "../../plan/variables.js";
 import { freePort } from "../../process/ports.js";
 import type { Command } from "../../process/process-tree.js";
 import { removeFolder } from "../../process/remove-folder.js";
-import { runCommand } from "../../process/run-command.js";
+import { runCommand, type Stream } from "../../process/run-command.js";
+import type { Scratch } from "../../process/scratch.js";
 import type { RunWriter } from "../../run/writer.js";
 import { Redactor } from "../../secrets/redactor.js";
 import { vaultVariablesIn } from "../../secrets/vault.js";
 import type { Place } from "../../trial/run-context.js";
 import { environmentOf } from "./environment.js";
 import type { Judged, Shown } from "./judge.js";
+import type { KeptEnvironment } from "./kept-environment.js";
 import { type TestResult, testResultIn } from "./report.js";
 import type { CommandSpec, Input } from "./schema.js";
 import { shellCommand } from "./shell.js";
@@ -27,6 +29,10 @@ import { writtenIn } from "./spec.js";
 
 /** Output is stored in pieces of whole lines, small enough for a page to show each in full. */
 const PIECE = /[\s\S]{1,900}$|[\s\S]{0,900}\n|[\s\S]{1,900}/gu;
+
+const MAX_TOTAL_OUTPUT_BYTES = 256 * 1024 * 1024;
+/** The output of each run so far, by its scratch folder: a search has a runner for each of its steps. */
+const OUTPUT_BYTES = new WeakMap<Scratch, number>();
 
 export interface CommandTrial extends Judged {
   id: string;
@@ -65,6 +71,18 @@ export class CommandRunner {
     this.redactor = new Redactor(secrets);
     this.inherited = inherited;
     this.needsFolder = Boolean(spec.input || spec.failure.test) || usesSlot(writtenIn(spec), "dir", "report");
+  }
+
+  /** The values that `keepEnv` asks for, as the command gets them. */
+  keptEnvironment(): KeptEnvironment | undefined {
+    const { keepEnv, env, input } = this.spec;
+    const all = { ...this.inherited, ...env, ...input?.env };
+    return keepEnv && this.redactor.value(Object.fromEntries(keepEnv.map((name) => [name, all[name] ?? null])));
+  }
+
+  /** Whether the run has had more output than it stores. Its trials are judged on all of theirs. */
+  isOverTotal(scratch: Scratch): boolean {
+    return (OUTPUT_BYTES.get(scratch) ?? 0) > (this.spec.maxTotalOutputBytes ?? MAX_TOTAL_OUTPUT_BYTES);
   }
 
   /** One trial, in a fresh folder and process. Nothing of it outlives the call. */
@@ -118,14 +136,20 @@ export class CommandRunner {
     statSync(command.cwd);
 
     record({ kind: "start", command: [command.command, ...command.args].join(" ") });
+    const dropped = new Set<Stream>();
     const ran = await runCommand(command, {
       ...spec,
       scratch,
       signal,
       log: (stream, text) => {
-        for (const piece of this.redactor.text(text).match(PIECE) ?? []) record({ kind: stream, text: piece });
+        for (const piece of this.redactor.text(text).match(PIECE) ?? []) {
+          OUTPUT_BYTES.set(scratch, (OUTPUT_BYTES.get(scratch) ?? 0) + Buffer.byteLength(piece));
+          if (this.isOverTotal(scratch)) dropped.add(stream);
+          else record({ kind: stream, text: piece });
+        }
       },
     });
+    for (const stream of dropped) record({ kind: stream, text: "[Shakedown keeps no more output in this run]\n" });
     for (const stream of ran.cut) record({ kind: stream, text: `[Shakedown keeps no more ${stream} in this trial]\n` });
     const test = spec.failure.test && ran.exit ? this.readTest(report, before, spec.failure.test) : undefined;
     if (test) record({ kind: "test", name: spec.failure.test, ...test });

@@ -49,6 +49,8 @@ export function readCommand(given: CommandInput, root: string): CommandSpec {
     concurrency: given.concurrency ?? 1,
     timeoutMs: given.timeoutMs ?? 120_000,
     maxOutputBytes: given.maxOutputBytes ?? 1024 * 1024,
+    maxTotalOutputBytes: given.maxTotalOutputBytes,
+    keepEnv: given.keepEnv,
     failure: { ...failure, report: portable(failure?.report, root) },
     marker,
     input:
@@ -63,6 +65,11 @@ export function readCommand(given: CommandInput, root: string): CommandSpec {
     throw new UserError("command is larger than the limit of 8 MiB. Give a smaller input.");
   checkSlots(writtenIn(spec), "command", SLOTS);
   checkSlots(spec.failure.report, "command.failure.report", ["dir", "n", "report"]);
+  const odd = spec.keepEnv?.find((name) => !/^[^=\s\0]+$/.test(name));
+  if (odd !== undefined)
+    throw new UserError(
+      `command.keepEnv: ${quote(odd.split("=")[0] ?? "", 60)} must be a variable's name alone. To set one, use env.`,
+    );
   checkFailure(spec);
   checkInput(spec);
   refuseCredentials(spec);

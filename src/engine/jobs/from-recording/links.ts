@@ -36,7 +36,7 @@ export class Links {
   constructor(private readonly literals: Literals) {}
 
   arguments(value: unknown, name: string = ""): unknown {
-    if (Array.isArray(value)) return value.map((item) => this.arguments(item));
+    if (Array.isArray(value)) return value.map((item) => this.arguments(item, name.replace(/s$/, "")));
     if (isObject(value))
       return Object.fromEntries(
         Object.entries(value).map(([key, item]) => [this.literals.of(key), this.arguments(item, key)]),

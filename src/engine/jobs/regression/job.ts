@@ -15,6 +15,7 @@ import { runVerdict, wasTested } from "../../run/verdict.js";
 import type { RunWriter } from "../../run/writer.js";
 import { againstBaseline } from "./baseline.js";
 import type { Regression } from "./format.js";
+import { PlainCall } from "./plain-call.js";
 
 export interface RegressionOptions {
   /** Go on after the failure has shown, to learn its rate. */
@@ -38,7 +39,11 @@ export function regressionJob(
     );
   const reproduced = (tally: Tally): Finding | undefined =>
     tally.findings.find((finding) => isSameFailure(regression, finding));
+  const { expect, observe } = plan.scenarios[0] ?? {};
+  const asksMore = observe || expect?.replyContains || expect?.stateContains || expect?.stateLacks || expect?.invariant;
+  const plain = regression.cause === "succeeds" && !asksMore ? new PlainCall() : undefined;
   const job = planJob(plan, workspace, {
+    watch: (label, event) => plain?.watch(label, event),
     controls: regression.control ? [regression.control] : [],
     models: regression.kept?.models,
     adapt: (fault) => (width && fault.name === "race" ? raceOf(width) : fault),
@@ -50,8 +55,8 @@ export function regressionJob(
     enough: (tally) => !everyRound && reproduced(tally) !== undefined,
     conclude(tally, writer) {
       const found = reproduced(tally);
-      const inconclusiveReason = found ? undefined : whyNoProof(regression, tally, known, writer);
-      const clean = `The control passed${regression.fault ? `, ${regression.fault} landed,` : ""} and ${regression.check} did not show in ${count(plan.limits.repeat, "round")}.`;
+      const inconclusiveReason = found ? undefined : (whyNoProof(regression, tally, known, writer) ?? plain?.whyNoFix);
+      const clean = `The control passed${regression.fault ? `, ${regression.fault} landed,` : ""} and ${regression.check} did not show in ${count(plan.limits.repeat, "round")}.${plain?.caveat ?? ""}`;
       writer.summarize({
         reason: found ? undefined : writer.text(inconclusiveReason ?? clean),
         notTested: [],
