@@ -41,7 +41,7 @@ export function withTarget(command: Command): Command {
 /** The ways to give a plan on the command line. */
 export function withPlan(command: Command): Command {
   return withTarget(command.optionsGroup("Plan (a file, or a target given here or after --):"))
-    .option("--from <call>", "one scenario made from a recorded call")
+    .option("--from <call>", "one scenario made from a recorded or captured call")
     .option("--tool <name>", "one scenario that calls this tool")
     .option("--args <json>", "its arguments")
     .option("--observe <tool|json>", "the tool that reads the state back, or an observe object")
@@ -52,6 +52,10 @@ export function withPlan(command: Command): Command {
     .option("--timeout-ms <ms>", "the limit for each answer", integer)
     .option("--seed <n>", "the seed", integer)
     .optionsGroup("Options:");
+}
+
+export function tagOption(): Option {
+  return new Option("--tag <NAME=value>", "a tag for the recording (repeatable)").argParser<string[]>(collect);
 }
 
 export function reportOption(): Option {

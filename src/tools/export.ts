@@ -1,8 +1,9 @@
 import type { RunRow } from "../../store/runs.js";
 import { stringifyJson } from "../engine/base/json.js";
 import { count, visible } from "../engine/base/quote.js";
+import { UserError } from "../engine/base/user-error.js";
 import { writeUnlessThere } from "../engine/base/write-file.js";
-import { openRecording } from "../engine/proxy/record/recording.js";
+import { joinedRecording, openRecording } from "../engine/proxy/record/recording.js";
 import { exportVcr, type VcrDestination } from "../engine/proxy/vcr/export.js";
 import { harOf } from "../engine/query/har.js";
 import type { Context, Reply } from "./tool.js";
@@ -23,6 +24,18 @@ export function exportTraffic(
     data: { recording: recording.id, file, requests },
     text: visible(`Wrote ${count(requests, "request")} of ${recording.id} to ${file}. ${ALL_BUT_SECRETS}`),
   };
+}
+
+/** For the library: writes the connections of one session to one file, over any that is there. */
+export function saveSession({ ids, file }: { ids: readonly string[]; file: string }, { workspace }: Context): void {
+  const [first, ...later] = ids
+    .map((id) => openRecording(workspace, id))
+    .filter(({ calls }) => calls.some(({ reply }) => reply));
+  if (!first)
+    throw new UserError(
+      `No request was answered, so ${file} was not written. Connect the client to the server's url or stdio, and see that the server starts.`,
+    );
+  exportVcr(joinedRecording(first, later), workspace.root, { file, force: true });
 }
 
 function exportHar(run: RunRow, { file = `${run.id}.har`, force }: VcrDestination, { workspace }: Context): Reply {

@@ -2,8 +2,8 @@ import { count, named } from "../engine/base/quote.js";
 import { type Forgotten, forget, type Kept, type Selection } from "../engine/proxy/record/forget.js";
 import type { Context, Reply } from "./tool.js";
 
-const line = ({ id, kind, name, startedAt }: Kept): string =>
-  `  ${id}  ${kind} · ${named(name)} · ${new Date(startedAt).toISOString()}`;
+const line = ({ id, kind, name, startedAt, root }: Kept): string =>
+  `  ${id}  ${root ? "conversation" : kind} · ${named(name)} · ${new Date(startedAt).toISOString()}`;
 
 export function forgetEvidence(selection: Selection, { workspace }: Context): Reply<Forgotten & { dryRun: boolean }> {
   const { dryRun = false } = selection;

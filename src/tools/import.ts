@@ -1,23 +1,31 @@
 import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
+import type { Tags } from "../../store/recordings.js";
 import { count, named, visible } from "../engine/base/quote.js";
 import { UserError } from "../engine/base/user-error.js";
 import { importBundles } from "../engine/jobs/bundle/import.js";
 import { missingText } from "../engine/jobs/shard/group.js";
+import { readTags } from "../engine/proxy/record/tags.js";
 import { importVcr } from "../engine/proxy/vcr/import.js";
 import { callText } from "./reply.js";
 import type { Context, Reply } from "./tool.js";
 
-/** Brings a bundle, a folder of bundles or a .vcr file into the store. `name` is for a recording. */
-export function importPath({ path, name }: { path: string; name?: string }, context: Context): Reply {
+/** Brings a bundle, a folder of bundles or a .vcr file into the store. `name` and `tags` are for a recording. */
+export function importPath(
+  { path, name, tags }: { path: string; name?: string; tags?: string[] },
+  context: Context,
+): Reply {
   const isFolder = statSync(resolve(context.workspace.root, path), { throwIfNoEntry: false })?.isDirectory();
-  if (!isFolder) return fromVcr(path, name ?? basename(path, ".vcr"), context);
-  if (name) throw new UserError("--name goes with a .vcr file. A bundle's runs keep their ids; leave it out.");
+  if (!isFolder) return fromVcr(path, name ?? basename(path, ".vcr"), readTags(tags), context);
+  if (name || tags)
+    throw new UserError(
+      `--${name ? "name" : "tag"} goes with a .vcr file. A bundle's runs keep their ids; leave it out.`,
+    );
   return fromBundles(path, context);
 }
 
-function fromVcr(file: string, name: string, context: Context): Reply {
-  const { id, calls } = importVcr(context.workspace, file, name);
+function fromVcr(file: string, name: string, tags: Tags | undefined, context: Context): Reply {
+  const { id, calls } = importVcr(context.workspace, file, name, tags);
   const next = callText(context, "inspect", { id });
   return {
     data: { id, recording: id, name, calls, next },

@@ -1,5 +1,5 @@
 // What a caller is told when nothing may run, with the ways on that there are.
-import { storePath } from "../../store/store.js";
+import { storePath } from "../../store/location.js";
 import { UserError } from "../engine/base/user-error.js";
 import type { Planned } from "../engine/run/planned.js";
 import { callText } from "./reply.js";

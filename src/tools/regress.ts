@@ -39,6 +39,10 @@ export const regress = defineTool({
     const { workspace } = context;
     const stored = workspace.existingStore?.findings.get(id);
     const named = workspace.existingStore?.runs.get(stored?.run ?? id);
+    if (!named && id.startsWith("rec_"))
+      throw new UserError(
+        `${id} is a call. Run it first, from ${callText(context, "plan", { from: id })}, and name the finding.`,
+      );
     if (!named) throw unknownId(id, context);
     if (!stored && !OF_ONE_FAILURE.includes(named.kind))
       throw new UserError(`${id} is a run. ${callText(context, "inspect", { id })} lists its findings; name one.`);

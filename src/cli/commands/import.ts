@@ -6,7 +6,7 @@ export async function execute({
   flags,
   call,
   print,
-}: Invocation<{ name?: string }>): Promise<number> {
-  print(await call("import", { path, name: flags.name }));
+}: Invocation<{ name?: string; tag?: string[] }>): Promise<number> {
+  print(await call("import", { path, name: flags.name, tags: flags.tag }));
   return EXIT.passed;
 }

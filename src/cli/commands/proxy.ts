@@ -1,4 +1,6 @@
 import { platform } from "../../engine/process/platform.js";
+import type { Addresses } from "../../engine/proxy/listen.js";
+import { Channel } from "../channel.js";
 import { EXIT } from "../exit.js";
 import type { Invocation } from "../invocation.js";
 import { mirrorExit } from "../mirror-exit.js";
@@ -10,6 +12,8 @@ interface Flags extends ServerFlags {
   fault?: string[];
   seed?: number;
   entryIn?: string;
+  tag?: string[];
+  port?: number;
 }
 
 const FORWARDED: readonly NodeJS.Signals[] = platform.signals
@@ -21,12 +25,19 @@ const CUT = 1;
 
 export async function execute(invocation: Invocation<Flags>): Promise<number> {
   const { flags, host, call } = invocation;
-  const { name, lock, fault: faults, seed, entryIn } = flags;
-  const { exit, isCut } = await call("proxy", {
-    ...{ typed: serverInput(invocation), name, lock, faults, seed, entryIn, stdio: host },
+  const { name, lock, fault: faults, seed, entryIn, tag: tags, port } = flags;
+  const channel = new Channel(invocation);
+  const until = (addresses: Addresses, served: string): Promise<void> =>
+    channel.serve(`Recording ${served}`, addresses);
+  const { exit, isCut, recordings } = await call("proxy", {
+    ...{ typed: serverInput(invocation), name, lock, faults, seed, entryIn, tags, stdio: host },
+    listen: port === undefined ? undefined : { port, relay: channel.isOpen, until },
     forwardSignals(forward) {
       for (const signal of FORWARDED) host.process?.on(signal, () => forward(signal));
     },
   });
+  const { file } = channel.closing;
+  if (typeof file === "string") await call("saveSession", { ids: recordings, file });
+  if (port !== undefined) channel.end({ recordings });
   return exit ? mirrorExit(exit, host) : isCut ? CUT : EXIT.passed;
 }

@@ -1,7 +1,9 @@
-import { once } from "node:events";
+import { parseJson } from "../../engine/base/json.js";
 import { quote } from "../../engine/base/quote.js";
 import { UserError } from "../../engine/base/user-error.js";
-import type { Addresses } from "../../engine/proxy/serve-replay.js";
+import type { Addresses } from "../../engine/proxy/listen.js";
+import type { Replaying } from "../../engine/proxy/serve-replay.js";
+import { Channel } from "../channel.js";
 import { EXIT } from "../exit.js";
 import type { Invocation } from "../invocation.js";
 
@@ -31,7 +33,7 @@ function sourceAndLatency([source]: string[], { latency }: Flags): [string, Flag
 }
 
 export async function execute(invocation: Invocation<Flags>): Promise<number> {
-  const { args, flags, trailing, host, context, call, print } = invocation;
+  const { args, flags, trailing, host, call } = invocation;
   if (trailing)
     throw new UserError(
       "replay starts no server, so nothing goes after --. To go live where the calls diverge, use fork.",
@@ -41,22 +43,13 @@ export async function execute(invocation: Invocation<Flags>): Promise<number> {
   const request = { source, match, overrides, pace: paceOf(latency), name, faults, seed, stdio: host };
   if (port === undefined) return (await call("replay", request)).isCut ? EXIT.found : EXIT.passed;
 
-  // The library starts us with a channel, over which it learns the urls, stops us, and gets the result.
-  const channel = host.process?.send ? host.process : undefined;
-  const until = async (recording: string, addresses: Addresses): Promise<void> => {
-    const { url, sseUrl } = addresses;
-    print({
-      data: { url, sseUrl },
-      text: `Replaying ${recording} at ${url} (Streamable HTTP) and ${sseUrl} (SSE). Stop it with Ctrl-C.`,
+  const channel = new Channel(invocation);
+  const until = (addresses: Addresses, served: Replaying): Promise<void> =>
+    channel.serve(`Replaying ${served.recording}`, addresses, ({ carryOn, override, answer }) => {
+      if (carryOn) served.carryOn();
+      else served.override(String(override), typeof answer === "string" ? parseJson(answer) : undefined);
     });
-    channel?.send?.(addresses);
-    if (context.signal.aborted || channel?.connected === false) return;
-    await Promise.race([
-      once(context.signal, "abort"),
-      ...(channel ? [once(channel, "message"), once(channel, "disconnect")] : []),
-    ]);
-  };
-  const { misses, judge } = await call("replay", { ...request, listen: { port, relay: channel !== undefined, until } });
-  if (channel?.connected) channel.send?.({ misses, client: judge() }, () => channel.connected && channel.disconnect());
+  const { misses, judge } = await call("replay", { ...request, listen: { port, relay: channel.isOpen, until } });
+  if (channel.isOpen) channel.end({ misses, client: judge() });
   return EXIT.passed;
 }

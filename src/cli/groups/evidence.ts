@@ -1,8 +1,13 @@
 import { Option } from "commander";
 import type { Define } from "../define.js";
-import { collect, reportOption } from "../options.js";
+import { collect, reportOption, tagOption } from "../options.js";
 
 export function defineEvidence(define: Define): void {
+  define(
+    "status",
+    "show what is wrapped, connected and locked, and what the store holds",
+    () => import("../commands/status.js"),
+  );
   define(
     "report <id...>",
     "report runs or recordings; a run's shards count as one",
@@ -14,7 +19,9 @@ export function defineEvidence(define: Define): void {
     "import <path>",
     "bring a bundle, a folder of bundles or a .vcr file into the store",
     () => import("../commands/import.js"),
-  ).option("--name <name>", "the name of a recording");
+  )
+    .option("--name <name>", "the name of a recording")
+    .addOption(tagOption());
   define(
     "export <recording-or-run> [file]",
     "write a recording as a .vcr file, or what a run forwarded as a .har file",
@@ -24,11 +31,12 @@ export function defineEvidence(define: Define): void {
     .option("--force", "overwrite it");
   define(
     "forget [id-or-name...]",
-    "delete recordings and runs, and free the space",
+    "delete recordings, conversations and runs, and free the space",
     () => import("../commands/forget.js"),
   )
     .option("--name <name>", "all that have this name (repeatable)", collect)
+    .option("--here", "the conversations that were captured in this project")
     .option("--older-than <age>", "only those begun at least this long ago, such as 12h or 30d")
-    .addOption(new Option("--only <kind>", "only this kind").choices(["recordings", "runs"]))
+    .addOption(new Option("--only <kind>", "only this kind").choices(["recordings", "conversations", "runs"]))
     .option("--dry-run", "say what would be deleted");
 }

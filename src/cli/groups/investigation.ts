@@ -9,10 +9,13 @@ export function defineInvestigation(define: Define): void {
       () => import("../commands/repeat.js"),
     ),
   )
+    .option("--from <call>", "a shell command that was captured in a conversation, in place of one after --")
     .option("--times <n>", "how many trials (default: 20)", integer)
     .option("--concurrency <n>", "how many at once (default: 1)", integer)
     .option("--timeout-ms <ms>", "the limit for each trial (default: 120000)", integer)
     .option("--max-output-bytes <n>", "how much of each stream is kept (default: 1048576)", integer)
+    .option("--max-total-output-bytes <n>", "how much is kept of all trials together (default: 268435456)", integer)
+    .option("--keep-env <NAME>", "keep this variable's value with the run (repeatable)", collect)
     .option("--shell [script]", "run a shell string, given here or after --")
     .option("--env <NAME=value>", "a variable for the command (repeatable)", collect)
     .option("--input <path>", "a file or folder that {{input}} is a copy of, for minimize to shrink")
@@ -35,7 +38,8 @@ export function defineInvestigation(define: Define): void {
   )
     .option("--view <view>", "which view; each page lists the ones there are")
     .option("--cursor <cursor>", "go on from an earlier page")
-    .option("--limit <n>", "rows in a page (default: 50)", integer);
+    .option("--limit <n>", "rows in a page (default: 50)", integer)
+    .option("--breaking", "show only what can break a client, and exit 1 if there is any");
   withApproval(define("minimize <id>", "shrink a finding to what it needs", () => import("../commands/minimize.js")))
     .option("--budget <n>", "the most candidates to try (default: 100)", integer)
     .option("--repeats <n>", "clean rounds before a candidate is given up (default: from the failure's rate)", integer);

@@ -1,14 +1,16 @@
 import type { Define } from "../define.js";
-import { reportOption, withApproval } from "../options.js";
+import { collect, reportOption, withApproval } from "../options.js";
 
 export function defineRegressions(define: Define): void {
   withApproval(
     define(
       "regress <finding>",
-      "write a finding as a regression with its test, and run it",
+      "write a finding, or a recorded call that failed, as a regression with its test, and run it",
       () => import("../commands/regress.js"),
     ),
   )
+    .option("--env <NAME=value>", "for a call: a variable for its server (repeatable)", collect)
+    .option("--confine", "for a call: make whatever its server writes scratch")
     .option("--out <dir>", "where to write them (default: test/shakedown)")
     .option("--runner <vitest|node:test|pytest>", "the test's runner (default: the project's own, or else vitest)");
   withApproval(

@@ -1,6 +1,9 @@
 import type { Command } from "commander";
 import type { Define } from "../define.js";
-import { collect, integer, withRemote, withServer } from "../options.js";
+import { collect, integer, tagOption, withRemote, withServer } from "../options.js";
+
+const PORT = "serve HTTP (/mcp) and SSE (/sse) on loopback in place of stdio; 0 takes a free port";
+const MATCH = "exact, method, method_and_params (default), fuzzy or sequential";
 
 function withClientFaults(command: Command): Command {
   return command
@@ -19,6 +22,8 @@ export function defineTraffic(define: Define): void {
     ),
   )
     .option("--name <name>", "the recording's name (default: the server's)")
+    .addOption(tagOption())
+    .option("--port <port>", PORT, integer)
     .option("--lock <file>", "let only the contract in this lock file through")
     .option("--entry-in <file>", "the config that has this server under --name, for plans made from the recording");
   withRemote(
@@ -36,14 +41,10 @@ export function defineTraffic(define: Define): void {
       () => import("../commands/replay.js"),
     ),
   )
-    .option("--match <strategy>", "exact, method, method_and_params (default), fuzzy or sequential")
+    .option("--match <strategy>", MATCH)
     .option("--override <which=file>", "another answer for a call's number, a tool or a method (repeatable)", collect)
     .option("--latency [factor]", "take as long as the server did, times this factor")
-    .option(
-      "--port <port>",
-      "serve HTTP (/mcp) and SSE (/sse) on loopback in place of stdio; 0 takes a free port",
-      integer,
-    )
+    .option("--port <port>", PORT, integer)
     .option("--name <name>", "record the replayed traffic under this name, as --fault does by itself");
   withServer(
     define("fork <recording>", "replay until the calls diverge, then go live", () => import("../commands/fork.js")),
@@ -52,6 +53,20 @@ export function defineTraffic(define: Define): void {
     .option("--allow-live-writes", "after the divergence, let every tool reach the server")
     .option("--faithful", "do not mark replayed results")
     .option("--name <name>", "the new recording's name");
+  define(
+    "matrix <recording>",
+    "run the client after -- against a recording, under each fault",
+    () => import("../commands/matrix.js"),
+  )
+    .option("--gateway", "the command is a server on stdio: make the recorded calls through it")
+    .option("--fault <name[:key=value,...]>", "only this fault (repeatable)", collect)
+    .option("--match <strategy>", MATCH)
+    .option("--timeout-ms <ms>", "the limit for each run of the client (default: 75000)", integer)
+    .option("--concurrency <n>", "how many run at once (default: 1)", integer)
+    .addHelpText(
+      "after",
+      "\nIn the command, {{url}} and {{sseUrl}} are the server's addresses, {{server}} its command for stdio, and {{config}} an\nmcpServers file that has it. $SHAKEDOWN_URL is set too.",
+    );
   define(
     "judge <recording...>",
     "check how a recorded client behaved under faults",

@@ -6,8 +6,7 @@ import { readText } from "../base/document.js";
 import { objectOf } from "../base/json.js";
 import { UserError } from "../base/user-error.js";
 import { MAX_PLAN_BYTES } from "../plan/plan.js";
-import { isFile, isInside, pathFrom } from "../project/files.js";
-import { checkoutOf } from "../project/git.js";
+import { checkoutOf, isFile, isInside, pathFrom } from "../project/files.js";
 
 /** Files that stand for a project as a whole, best first. */
 const MANIFESTS = ["package.json", "pyproject.toml", "go.mod", "Cargo.toml", ".mcp.json", "README.md"];

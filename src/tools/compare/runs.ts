@@ -1,4 +1,5 @@
 import { named } from "../../engine/base/quote.js";
+import { environmentChanges } from "../../engine/jobs/command/kept-environment.js";
 import { CHANGES, changesBetween, type FindingChange } from "../../engine/query/compare/runs.js";
 import { resultOf, showFinding } from "../result.js";
 import { rowsOf } from "../views/view.js";
@@ -31,7 +32,9 @@ export const compareRuns: Comparison = (a, b, context) => {
         const line = `${run}  ${verdict ?? status}  ${target}${rate ? ` · failed in ${rate.failed} of ${rate.of}` : ""}`;
         return { data: { run, target, status, verdict, trials, rate }, line };
       });
+      const environment = environmentChanges(store, base.id, candidate.id);
       const data = {
+        environment: environment.length > 0 ? environment : undefined,
         a: first?.data,
         b: second?.data,
         counts: Object.fromEntries(groups.map(({ name, own }) => [name, own.length])),
@@ -41,7 +44,10 @@ export const compareRuns: Comparison = (a, b, context) => {
       };
       const counts = groups.map(({ name, own }) => `${own.length} ${WORDS[name]}`).join(", ");
       return {
-        head: () => ({ data, text: `Findings: ${counts}.\nBase:      ${first?.line}\nCandidate: ${second?.line}` }),
+        head: () => ({
+          data,
+          text: `Findings: ${counts}.\nBase:      ${first?.line}\nCandidate: ${second?.line}${environment.map((line) => `\n${line}`).join("")}`,
+        }),
         rows: rowsOf(items, ({ change, id, check, level, scenario, fault, summary, rate, was }) => {
           const rates = rate && `${rate}${was?.rate ? `, was ${was.rate}` : ""}`;
           const parts = [`${level} ${check}`, scenario && named(scenario), fault, rates, id].filter(Boolean);

@@ -7,8 +7,8 @@ import { driftBetween } from "../../engine/contract/drift.js";
 import { alteredText, type Call, type Recording } from "../../engine/model/recording.js";
 import { isFile } from "../../engine/project/files.js";
 import type { Workspace } from "../../engine/project/workspace.js";
-import { introduction, latencyOf, outcomeOf, toolsSeen } from "../../engine/protocol/recorded-calls.js";
-import { type Pairing, timelineOf } from "../../engine/proxy/differences.js";
+import { introduction, latencyOf, toolsSeen } from "../../engine/protocol/recorded-calls.js";
+import { type Difference, type Pairing, timelineOf } from "../../engine/proxy/differences.js";
 import { fileRecording, storedRecording } from "../../engine/proxy/record/recording.js";
 import { driftLine, driftTotals } from "../views/drift.js";
 import { callId, callTitle } from "../views/recording.js";
@@ -58,6 +58,38 @@ function contractListing(a: Side, b: Side): Listing {
   };
 }
 
+/** That a call is slower breaks nothing, and is a matter of chance. */
+const breaks = ({ worse, kind }: Difference): boolean => worse && kind !== "slower";
+
+/** What worked with the first and may not with the second: in the calls of two recordings, and in the tools of any two. */
+function breakingListing(a: Side, b: Side): Listing {
+  const [left, right] = [a.recording, b.recording];
+  const altered = [left, right].find((recording) => recording?.altered !== undefined);
+  if (altered) throw new UserError(`${alteredText(altered)} Record the traffic again.`);
+  const pairings = left && right ? timelineOf(left.calls, right.calls) : [];
+  const hasTools = !(left && right) || [left, right].every(({ calls }) => toolsSeen(calls));
+  const inCalls = pairings.flatMap(({ a: call, differences }) =>
+    differences.filter(breaks).map(({ kind, detail }) => ({ kind, summary: `${call && callTitle(call)}: ${detail}` })),
+  );
+  const inTools = hasTools ? driftBetween(a.contract(), b.contract()).filter(({ breaking }) => breaking) : [];
+  const items = [...inTools, ...inCalls];
+  // Any two sessions have their lists in common.
+  const own = pairings.filter(({ a: call }) => call && !call.method.endsWith("/list"));
+  const paired = own.filter((pairing) => pairing.b).length;
+  const unpaired = own.length - paired;
+  const verdict = items.length > 0 ? "fail" : paired > 0 || (hasTools && unpaired === 0) ? "pass" : "inconclusive";
+  const compared = [left && right && count(paired, "call"), hasTools && "the tools"].filter(Boolean).join(" and ");
+  const rest = unpaired > 0 ? ` · ${unpaired} of the first's calls are not in the second` : "";
+  return {
+    head: () => ({
+      data: { verdict, breaking: items.length, calls: paired },
+      text: `${verdict.toUpperCase()}  ${count(items.length, "breaking change")} in ${compared}${rest}`,
+    }),
+    rows: rowsOf(items, ({ kind, summary }) => `${kind} · ${summary}`),
+    empty: verdict === "pass" ? "Nothing breaks." : "They have no call in common. Record the same calls in both.",
+  };
+}
+
 function timelineListing(a: Recording, b: Recording, onlyChanges: boolean): Listing {
   const all = timelineOf(a.calls, b.calls);
   const changed = all.filter(({ differences }) => differences.length > 0);
@@ -66,7 +98,7 @@ function timelineListing(a: Recording, b: Recording, onlyChanges: boolean): List
   const warnings = [a, b].filter(({ altered }) => altered !== undefined).map(alteredText);
   const pairings = onlyChanges ? changed.toSorted((x, y) => Number(isWorse(y)) - Number(isWorse(x))) : all;
   const brief = (recording: Recording, call: Call | undefined): object | undefined =>
-    call && { id: callId(recording, call), outcome: outcomeOf(call), ms: latencyOf(call) };
+    call && { id: callId(recording, call), outcome: call.outcome, ms: latencyOf(call) };
   const items = pairings.map((pairing) => {
     const call = (pairing.a ?? pairing.b) as Call;
     const cut = pairing.differences.length - MOST_DIFFERENCES;
@@ -108,11 +140,13 @@ const traffic: Comparison = (first, second, { workspace }): Views | undefined =>
   if (!a || !b) return undefined;
   const contract = (): Listing => contractListing(a, b);
   const [left, right] = [a.recording, b.recording];
-  if (!left || !right) return { contract };
+  const breaking = (): Listing => breakingListing(a, b);
+  if (!left || !right) return { contract, breaking };
   return {
     timeline: () => timelineListing(left, right, false),
     changes: () => timelineListing(left, right, true),
     contract,
+    breaking,
   };
 };
 

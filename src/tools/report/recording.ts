@@ -1,7 +1,7 @@
 import { clip } from "../../engine/base/quote.js";
 import { judgeClient } from "../../engine/checks/client/judge.js";
 import { alteredText, type Recording } from "../../engine/model/recording.js";
-import { answerText, introduction, latencyOf, outcomeOf } from "../../engine/protocol/recorded-calls.js";
+import { answerText, introduction, latencyOf } from "../../engine/protocol/recorded-calls.js";
 import type { Section } from "../../engine/report/report.js";
 import { callId, callTitle } from "../views/recording.js";
 
@@ -38,7 +38,7 @@ function judgementOf(recording: Recording): Judged {
 }
 
 export function recordingSection(recording: Recording): Section {
-  const { id, name, status, header, events, calls } = recording;
+  const { id, name, status, header, ms, calls } = recording;
   const { details = [], ...judged } = judgementOf(recording);
   const server = introduction(calls).serverInfo.name;
   return {
@@ -47,14 +47,14 @@ export function recordingSection(recording: Recording): Section {
     details: status === "finished" ? details : [...details, `Its status is ${status}, so the end is missing.`],
     server: typeof server === "string" ? clip(server, 80) : undefined,
     started: header.time,
-    ms: events.at(-1)?.at ?? 0,
+    ms,
     calls: calls.map((call) => ({
       id: callId(recording, call),
       at: call.request.at,
       title: callTitle(call),
-      outcome: outcomeOf(call),
+      outcome: call.outcome,
       ms: latencyOf(call),
-      answer: call.tool !== undefined || outcomeOf(call) !== "ok" ? clip(answerText(call), LONGEST_ANSWER) : "",
+      answer: call.tool !== undefined || call.outcome !== "ok" ? clip(answerText(call), LONGEST_ANSWER) : "",
       faults: [...new Set(call.faults.map(({ fault }) => fault))],
     })),
   };

@@ -2,8 +2,8 @@ import { count } from "../../engine/base/quote.js";
 import type { Drift } from "../../engine/contract/drift.js";
 import type { Reply } from "../tool.js";
 
-export function driftLine({ breaking, kind, summary }: Drift): string {
-  return `${breaking ? "breaking" : "changed "}  ${kind} · ${summary}`;
+export function driftLine({ breaking, risk, kind, summary }: Drift): string {
+  return `${breaking ? "breaking" : "changed "}  ${kind} · ${summary} Risk: ${risk}.`;
 }
 
 export function driftTotals(drift: readonly Drift[]): Reply<{ changes: number; breaking: number }> {

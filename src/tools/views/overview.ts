@@ -1,7 +1,10 @@
 import { count } from "../../engine/base/quote.js";
+import { reviewOf } from "../../engine/query/review.js";
 import { resultOf } from "../result.js";
 import type { Context } from "../tool.js";
+import { conversationsListing } from "./conversation.js";
 import { recordingsListing } from "./recording.js";
+import { reviewListing } from "./review.js";
 import type { Views } from "./view.js";
 
 /** The views of `inspect` with no id. */
@@ -36,5 +39,7 @@ export function overview(context: Context): Views {
         }),
     }),
     recordings: () => recordingsListing(context),
+    conversations: () => conversationsListing(context),
+    review: () => reviewListing(reviewOf(context.workspace, []), context),
   };
 }

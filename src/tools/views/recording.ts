@@ -1,16 +1,11 @@
+import type { Tags } from "../../../store/recordings.js";
 import { type JsonObject, stringifyJson } from "../../engine/base/json.js";
 import { clip, count, duration, named, quote, visible } from "../../engine/base/quote.js";
+import { storeWithCaptures } from "../../engine/capture/take-in.js";
 import { judgeClient } from "../../engine/checks/client/judge.js";
 import { alteredText, type Call, type Recording } from "../../engine/model/recording.js";
 import { paramsOf, questionOf } from "../../engine/protocol/messages.js";
-import {
-  answerText,
-  hasFailed,
-  introduction,
-  isUnanswered,
-  latencyOf,
-  outcomeOf,
-} from "../../engine/protocol/recorded-calls.js";
+import { answerText, hasFailed, introduction, isUnanswered, latencyOf } from "../../engine/protocol/recorded-calls.js";
 import { storedRecording } from "../../engine/proxy/record/recording.js";
 import { callText } from "../reply.js";
 import type { Context, Reply } from "../tool.js";
@@ -18,7 +13,7 @@ import { clientListing } from "./client.js";
 import { eventRow, eventRows, eventSubject } from "./events.js";
 import type { Listing, Row, Subject, Views } from "./view.js";
 
-const SLOW_MS = 1000;
+export const SLOW_MS = 1000;
 const SHOWN = 200;
 
 export const callId = ({ id }: Recording, call: Call): string => `${id}.${call.request.seq}`;
@@ -32,7 +27,7 @@ export function callTitle(call: Call): string {
 }
 
 function callRow(recording: Recording, call: Call, key: number): Row {
-  const [id, outcome, ms] = [callId(recording, call), outcomeOf(call), latencyOf(call)];
+  const [id, outcome, ms] = [callId(recording, call), call.outcome, latencyOf(call)];
   const given = paramsOf(call.request.message).arguments;
   const text = stringifyJson(given) ?? "";
   const answer = call.tool !== undefined || outcome !== "ok" ? answerText(call) : "";
@@ -61,7 +56,7 @@ function callRow(recording: Recording, call: Call, key: number): Row {
   };
 }
 
-function chainOf(recording: Recording): { data: JsonObject; lines: string[] } {
+export function chainOf(recording: Pick<Recording, "id" | "altered">): { data: JsonObject; lines: string[] } {
   const { altered } = recording;
   if (altered === undefined) return { data: { chain: "intact" }, lines: [] };
   const warning = `${alteredText(recording)} Do not trust what follows it.`;
@@ -75,20 +70,20 @@ function nextFor(recording: Recording, call: Call | undefined, context: Context)
 }
 
 function headOf(recording: Recording, context: Context): Reply {
-  const { id, status, calls, header, events } = recording;
+  const { id, status, calls, header } = recording;
   const name = named(recording.name);
   const counts = {
     calls: calls.filter(({ tool }) => tool !== undefined).length,
     failed: calls.filter(hasFailed).length,
     unanswered: calls.filter(isUnanswered).length,
   };
-  const exit = events.findLast((event) => event.kind === "exit");
+  const exit = [...recording.events(["exit"])].findLast((event) => event.kind === "exit");
   const server = named(introduction(calls).serverInfo.name);
   const { url, command, args = [] } = header.target ?? {};
   const target = visible(clip(url ?? [command ?? "", ...args].join(" "), 300)) || undefined;
   const next = nextFor(
     recording,
-    calls.findLast((call) => call.tool !== undefined && outcomeOf(call) !== "ok"),
+    calls.findLast((call) => call.tool !== undefined && call.outcome !== "ok"),
     context,
   );
   const chain = chainOf(recording);
@@ -100,6 +95,7 @@ function headOf(recording: Recording, context: Context): Reply {
     `${counts.failed} failed`,
     `${counts.unanswered} unanswered`,
     header.time,
+    ...tagsText(header.tags),
   ];
   const ended =
     exit &&
@@ -112,6 +108,7 @@ function headOf(recording: Recording, context: Context): Reply {
       server,
       target,
       started: header.time,
+      tags: header.tags,
       ...counts,
       exit: exit && { code: exit.code, signal: exit.signal },
       ...chain.data,
@@ -165,11 +162,11 @@ function callViews(recording: Recording, call: Call, context: Context): Views {
   const { request, reply, cancel, around, faults } = call;
   const until = reply?.seq ?? Number.POSITIVE_INFINITY;
   // The two pipes are read independently, so a log line can come just after the reply that it explains.
-  const isNear = ({ seq, at }: { seq: number; at: number }): boolean =>
-    seq > request.seq && (seq < until || at - (reply?.at ?? 0) < 20);
-  const logged = recording.events.filter(
-    (event) => ["stderr", "noise", "exit", "action"].includes(event.kind) && isNear(event),
-  );
+  const logged: Array<{ seq: number }> = [];
+  for (const { seq, at } of recording.events(["stderr", "noise", "exit", "action"], request.seq)) {
+    if (seq > until && at - (reply?.at ?? 0) >= 20) break;
+    logged.push({ seq });
+  }
   const numbers = [request, reply, cancel, ...around, ...faults, ...logged]
     .flatMap((frame) => frame?.seq ?? [])
     .sort((a, b) => a - b);
@@ -201,12 +198,20 @@ export const recordingSubject: Subject = (id, context) => {
   return call && callViews(recording, call, context);
 };
 
-export function recordingsListing({ workspace }: Context): Listing {
+/** The recordings that have a tag: `NAME=value`. */
+export const tagSubject: Subject = (id, context) => {
+  const newest = id.includes("=") ? storeWithCaptures(context.workspace)?.recordings.find(id) : undefined;
+  return newest && newest.name !== id ? { recordings: () => recordingsListing(context, id) } : undefined;
+};
+
+const tagsText = (tags: Tags = {}): string[] => Object.entries(tags).map((tag) => named(tag.join("=")));
+
+export function recordingsListing({ workspace }: Context, tag?: string): Listing {
   return {
     empty: "No recordings yet. Put shakedown proxy between a client and its server; shakedown wrap sets that up.",
     rows: (after, limit) =>
-      (workspace.existingStore?.recordings.page(after, limit) ?? []).map(
-        ({ seq, id, mode, status, calls, failed, ...row }) => {
+      (storeWithCaptures(workspace)?.recordings.page(after, limit, tag) ?? []).map(
+        ({ seq, id, mode, status, calls, failed, tags, ...row }) => {
           const item = {
             id,
             name: named(row.name),
@@ -215,8 +220,16 @@ export function recordingsListing({ workspace }: Context): Listing {
             calls,
             failed,
             started: new Date(row.startedAt).toISOString(),
+            tags,
           };
-          const facts = [item.name, mode, count(calls, "tool call"), `${failed} failed`, item.started];
+          const facts = [
+            item.name,
+            mode,
+            count(calls, "tool call"),
+            `${failed} failed`,
+            item.started,
+            ...tagsText(tags),
+          ];
           return { key: seq, item, line: `${id}  ${status.padEnd(11)}  ${facts.join(" · ")}` };
         },
       ),

@@ -25,10 +25,13 @@ export type Views = Record<string, () => Listing>;
 /** A kind of thing that `inspect` can show: its views, or `undefined` where `id` names no such thing. */
 export type Subject = (id: string, context: Context) => Views | undefined;
 
-/** Pages through a list that is already in memory. */
-export function rowsOf<T extends object>(items: readonly T[], line?: (item: T) => string): Listing["rows"] {
+/** Pages through a list, and makes only the rows that are asked for. */
+export function lazyRows<T>(items: readonly T[], rowOf: (item: T) => Omit<Row, "key">): Listing["rows"] {
   return (after = 0, limit = items.length) =>
-    items
-      .slice(after, after + limit)
-      .map((item, index) => ({ key: after + index + 1, item: item as JsonObject, line: line?.(item) }));
+    items.slice(after, after + limit).map((item, index) => ({ ...rowOf(item), key: after + index + 1 }));
+}
+
+/** Pages through a list whose items are shown as they are. */
+export function rowsOf<T extends object>(items: readonly T[], line?: (item: T) => string): Listing["rows"] {
+  return lazyRows(items, (item) => ({ item: item as JsonObject, line: line?.(item) }));
 }

@@ -1,9 +1,7 @@
-// One file with no script. Its policy forbids every request, should anything ever slip through the escaping.
 import { count } from "../../base/quote.js";
-import { VERSION } from "../../base/version.js";
 import { findingCard } from "../html/finding.js";
+import { htmlPage } from "../html/page.js";
 import { badge, facts, panel } from "../html/parts.js";
-import { STYLE } from "../html/style.js";
 import { callTable, gridTable, toolTable } from "../html/tables.js";
 import { lines, type Markup, markup } from "../markup.js";
 import type { Report, Section } from "../report.js";
@@ -37,20 +35,6 @@ ${panel("Record", facts(sectionFacts(section)))}
 
 export function render({ runs, verdict, standing }: Report): string {
   const subject = runs.length === 1 ? runs[0]?.target : count(runs.length, "run");
-  return markup`<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${verdict.toUpperCase()} · ${subject} · Shakedown</title>
-<style>${STYLE}</style>
-</head>
-<body>
-${runs.length > 1 && markup`<h1>${badge(standing, verdict.toUpperCase())} ${subject}</h1>`}
-${lines(runs.map(sectionOf))}
-<footer class="dim">Shakedown ${VERSION}</footer>
-</body>
-</html>
-`.source;
+  const heading = runs.length > 1 && markup`<h1>${badge(standing, verdict.toUpperCase())} ${subject}</h1>`;
+  return htmlPage(`${verdict.toUpperCase()} · ${subject}`, lines([heading, ...runs.map(sectionOf)]));
 }
