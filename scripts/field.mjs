@@ -7,9 +7,10 @@ import { mkdtempSync, readFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { canRunOffline, checkOffline } from "./field/check.mjs";
+import { checkOffline } from "./field/check.mjs";
 import { failuresOf, funnelOf, lineOf, scoreOf } from "./field/funnel.mjs";
 import { install } from "./field/install.mjs";
+import { canRunOffline } from "./offline.mjs";
 
 function refuse(message) {
   console.error(message);

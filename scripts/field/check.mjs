@@ -1,11 +1,8 @@
 // Runs `check` on one server. The namespace and the home are ours, so they hold even if its own confinement does not.
-import { execFile } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { hasNetworkNamespaces, NetworkNamespace } from "../../dist/src/engine/process/network-namespace.js";
+import { runOffline } from "../offline.mjs";
 import { CLI } from "../runs.mjs";
-
-export const canRunOffline = hasNetworkNamespaces;
 
 /**
  * Gives what `check --json` printed, or `{ crash }` where that is no result. `folder` is left with result.json and the
@@ -37,20 +34,4 @@ export async function checkOffline(server, command, { folder, budget }) {
     // It is reported below, with whatever was printed.
   }
   return { crash: (stderr || stdout || error?.message || "It printed nothing.").trim() };
-}
-
-async function runOffline(words, options) {
-  const network = new NetworkNamespace();
-  try {
-    // The entrance may be used only once the namespace has answered.
-    (await network.listen("127.0.0.1", 0)).close();
-    const [program, ...args] = [...network.entrance, ...words];
-    return await new Promise((resolve) =>
-      execFile(program, args, { ...options, maxBuffer: Infinity }, (error, stdout, stderr) =>
-        resolve({ error, stdout, stderr }),
-      ),
-    );
-  } finally {
-    await network.release();
-  }
 }
