@@ -3,7 +3,10 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     projects: [
-      { extends: true, test: { name: "quick", include: ["test/**/*.test.js"], exclude: ["test/slow/**"] } },
+      {
+        extends: true,
+        test: { name: "quick", include: ["test/**/*.test.js"], exclude: ["test/slow/**", "test/frameworks/**"] },
+      },
       { extends: true, test: { name: "slow", include: ["test/slow/**/*.test.js"] } },
     ],
     globalSetup: ["test/support/scratch-home.js"],

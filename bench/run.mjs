@@ -1,6 +1,6 @@
 // Measures each line of docs/performance.md beside its baseline. Usage: npm run bench -- [NAME...]
 
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -177,6 +177,48 @@ const LINES = {
     );
     row('`--help`, against `node -e ""`', help, empty, "≤ 2.5×");
     row('`plan`, against `node -e ""`', planned, empty, "≤ 4×");
+  },
+  async hook() {
+    const call = {
+      tool_name: "mcp__notes__add",
+      tool_input: { text: "a" },
+      tool_response: [{ type: "text", text: "ok" }],
+    };
+    const input = JSON.stringify({ hook_event_name: "PostToolUse", session_id: "bench", cwd, ...call });
+    const start =
+      (...args) =>
+      () =>
+        timed(() => execFileSync(process.execPath, args, { cwd, input }));
+    row(
+      '`hook`, against `node -e ""`',
+      ...(await medians(31, start(CLI, "hook", "claude-code"), start("-e", ""))),
+      "≤ 2×",
+    );
+  },
+  async recording() {
+    const texts = join(ROOT, "bench/long-texts.mjs");
+    const calls = async (args, megabytes) => {
+      const { request, close } = await connect(...args);
+      for (let n = 0; n < megabytes * 10; n++) await request("tools/call", { name: "read", arguments: { n } });
+      await close();
+    };
+    for (const size of [10, 100])
+      await calls([CLI, "proxy", "--name", `mb${size}`, "--", process.execPath, texts], size);
+    const uses = {
+      inspect: (flags, size) => node(...flags, CLI, "inspect", `mb${size}`),
+      replay: (flags, size) => calls([...flags, CLI, "replay", `mb${size}`], size),
+      export: (flags, size) => node(...flags, CLI, "export", `mb${size}`),
+    };
+    for (const [name, use] of Object.entries(uses)) {
+      const peak = (size) => peakMemory((flags) => use(flags, size));
+      row(
+        `Peak memory of \`${name}\` for a recording of 100 MB, against 10 MB`,
+        await peak(100),
+        await peak(10),
+        "≤ 1.5×",
+        "MiB",
+      );
+    }
   },
   async serve() {
     const toList =

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { describe, expect } from "vitest";
 import { nodeProblem } from "../dist/src/cli/node-version.js";
-import { isVersioned, lastingPath } from "../dist/src/engine/proxy/wrap/lasting-path.js";
+import { isVersioned, lastingPath } from "../dist/src/engine/project/config/lasting-path.js";
 import { loadDriver } from "../dist/store/driver.js";
 import { CLI, launch, ROOT, test } from "./support/project.js";
 

@@ -142,6 +142,21 @@ describe.concurrent("client checks", () => {
     expect(await project.items("c", "client")).toEqual(findings);
   });
 
+  test.for([
+    [["k1", "k1"], []],
+    [["k1", "k2"], ["warning"]],
+    [["", ""], ["error"]],
+  ])("a retry with the keys %j", async ([keys, levels], { project }) => {
+    for (const [at, flags] of [["--fault", "disconnect"], []].entries()) {
+      const { client, call, close } = await connect(project, shakedown("proxy", ...flags, "--", ...NOTES));
+      await client.listTools();
+      await call("add", { title: "milk", idempotencyKey: keys[at] }).catch(() => {});
+      await close();
+    }
+    const ids = (await recordings(project)).map(({ id }) => id).reverse();
+    expect((await project.cli("judge", ...ids, "--json")).json.findings.map(({ level }) => level)).toEqual(levels);
+  });
+
   test("a fault that never fired is no pass", async ({ project }) => {
     expect(await judged(project, careless, ["timeout:tool=absent"])).toMatchObject({
       code: 3,
