@@ -16,7 +16,7 @@ export const compare = defineTool({
   title: "Compare two results",
   description:
     "Says what differs between two trials, runs, recordings or contracts (lock files), with times and ids masked. Runs nothing. " +
-    "Given only a run or a finding, it compares a healthy trial with a failing one. For two runs, the view contract compares the tools that they saw.",
+    "Given only a run or a finding, it compares a healthy trial with a failing one.",
   annotations: READS,
   input: z
     .object({ a: z.string().min(1).describe("The base: an id or a lock file"), b: z.string().min(1).optional() })

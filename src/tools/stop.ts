@@ -8,8 +8,7 @@ const STOP_MS = 15_000;
 export const stop = defineTool({
   name: "stop",
   title: "Stop a run",
-  description:
-    "Ends a run and its processes, and keeps its evidence. A run that has already ended is returned as it is.",
+  description: "Ends a run and its processes, and keeps its evidence.",
   annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false },
   input: z.object({ run: z.string().min(1) }).strict(),
   output: resultSchema,

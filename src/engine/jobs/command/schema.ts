@@ -39,7 +39,7 @@ export const commandSchema = z
     timeoutMs: z.number().int().min(1).max(3_600_000),
     maxOutputBytes: z.number().int().min(1).max(7_000_000),
     maxTotalOutputBytes: z.number().int().min(1),
-    keepEnv: z.array(text).max(100).describe("Variables to keep with the run"),
+    keepEnv: z.array(text).max(100),
     failure: failure.describe("All that is given must hold. Default: any exit but 0"),
     marker: text.describe("Output that proves that the check ran"),
     input,
