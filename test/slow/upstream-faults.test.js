@@ -44,7 +44,7 @@ describe.concurrent("a bad habit is found", () => {
     ["tags,one-attempt", LIST_NOTES, ERROR, "warning false-success upstream.unclear"],
     ["counts-pages,one-attempt", LIST_NOTES, ERROR, "warning false-success upstream.unclear"],
     ["swallows-404", LIST_NOTES, ERROR, "warning false-success upstream.unclear"],
-    ["swallows", DELETE, ERROR, "warning false-success upstream.unclear"],
+    ["swallows", DELETE, ERROR, "error false-success upstream"],
     ["swallows,queues,one-attempt", ADD_NOTE, ERROR, "warning false-success upstream.unclear"],
     ["swallows,counts", ADD_NOTE, ERROR, "warning unflagged-error upstream"],
     ["unflagged", ADD_NOTE, LOST, "warning unflagged-error upstream"],
