@@ -1,7 +1,8 @@
 // Wrappers in Python and Go, and on other versions of Node. CLIENTS_PREFIX names a folder of conda environments that has
 // them, which .ci/with-clients makes; without it, these are skipped.
-import { execFileSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { describe } from "vitest";
 import { CLIENTS } from "../fixtures/wrapper/clients.mjs";
 import { fixture } from "../support/plans.js";
@@ -13,7 +14,8 @@ if (!prefix) console.warn("The tests of HTTP clients are skipped: CLIENTS_PREFIX
 const program = (environment, name) => join(prefix, environment, "bin", name);
 const twinsOf = (target) => ({ broken: { ...target, env: { BUGS: "1" } }, sound: target });
 
-describe.skipIf(!prefix).concurrent("planted bugs are found, and the twin passes", () => {
+// Each of these keeps the cores busy, so side by side they would only use up each other's time.
+describe.skipIf(!prefix)("planted bugs are found, and the twin passes", () => {
   test.for(["urllib", "requests", "httpx", "httpx-own-settings", "aiohttp"])(
     "in Python, with %s",
     async (client, { project, expect }) => {
@@ -30,9 +32,8 @@ describe.skipIf(!prefix).concurrent("planted bugs are found, and the twin passes
       GOTOOLCHAIN: "local",
       GOPROXY: "off",
     };
-    execFileSync(program("clients", "go"), ["build", "-o", project.path("wrapper"), fixture("wrapper/server.go")], {
-      env,
-    });
+    const build = ["build", "-o", project.path("wrapper"), fixture("wrapper/server.go")];
+    await promisify(execFile)(program("clients", "go"), build, { env });
     await expectTwins(project, expect, twinsOf({ command: project.path("wrapper") }), API_FAULTS);
   });
 
