@@ -65,10 +65,11 @@ function tooEarly(episode: Episode): Storm | undefined {
   return { cause: "early", what: "before Retry-After", observed };
 }
 
-/** One retry at once is usual: for a connection that had gone stale, or with a new access token. */
+/** One retry at once is usual: for a connection that had gone stale, or with a new access token. A library may add one to each attempt. */
 function withoutPause(episode: Episode): Storm | undefined {
-  const gaps = gapsIn(episode).sort((a, b) => a - b);
-  const typical = gaps[Math.floor(gaps.length / 2)] ?? 0;
-  if (gaps.length < 2 || typical >= NO_PAUSE_MS) return undefined;
+  const gaps = gapsIn(episode);
+  const typical = gaps.toSorted((a, b) => a - b)[Math.floor(gaps.length / 2)] ?? 0;
+  const twiceInARow = gaps.slice(1).some((gap, at) => Math.max(gap, gaps[at] ?? 0) < NO_PAUSE_MS);
+  if (!twiceInARow || typical >= NO_PAUSE_MS) return undefined;
   return { cause: "no-pause", what: "with no pause", observed: `The attempts were about ${duration(typical)} apart.` };
 }
