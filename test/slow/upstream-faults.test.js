@@ -49,7 +49,6 @@ describe.concurrent("a bad habit is found", () => {
     ["swallows,counts", ADD_NOTE, ERROR, "warning unflagged-error upstream"],
     ["unflagged", ADD_NOTE, LOST, "warning unflagged-error upstream"],
     ["ignores-retry-after", ADD_NOTE, LIMIT, "warning retry-storm early"],
-    ["no-pause", ADD_NOTE, ERROR, "warning retry-storm no-pause"],
     ["endless", LIST_NOTES, LOST, "warning retry-storm endless"],
     ["key-in-url,url-in-errors", ADD_NOTE, ERROR, "error secret-leak reply"],
     ["keeps-error,one-attempt", ADD_NOTE, LOST, "error broken-session upstream"],
@@ -110,6 +109,13 @@ describe.concurrent("a bad habit is found", () => {
     ]);
     expect(result.findings.find(({ fault }) => fault === LIMIT).observed).toContain("Retry-After: 120");
   });
+});
+
+// The stand-in answers in this process, so a test beside this one would put pauses between the attempts.
+test("retries with no pause are a warning", async ({ project, expect }) => {
+  project.waits = { lockMs: [20], ...NO_LATE_WRITES };
+  const result = await project.run(planWith(wrapper("no-pause"), [ERROR]));
+  expect([result.verdict, causes(result)]).toEqual(["pass", ["warning retry-storm no-pause"]]);
 });
 
 describe.concurrent("a sound wrapper passes", () => {

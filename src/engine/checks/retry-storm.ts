@@ -6,6 +6,8 @@ import { API_FAULTS, failureText, proofOf } from "./upstream/words.js";
 
 /** A new connection takes about this long, so a shorter gap holds no pause. */
 const NO_PAUSE_MS = 20;
+/** A busy machine lengthens gaps and never shortens one, so this many are enough however long the others are. */
+const MANY_SHORT_GAPS = 5;
 /** Timers and clocks round. */
 const EARLY_MS = 100;
 /** Still retrying, after this many, when the time for an answer ran out. */
@@ -68,8 +70,10 @@ function tooEarly(episode: Episode): Storm | undefined {
 /** One retry at once is usual: for a connection that had gone stale, or with a new access token. A library may add one to each attempt. */
 function withoutPause(episode: Episode): Storm | undefined {
   const gaps = gapsIn(episode);
-  const typical = gaps.toSorted((a, b) => a - b)[Math.floor(gaps.length / 2)] ?? 0;
+  const short = gaps.filter((gap) => gap < NO_PAUSE_MS).sort((a, b) => a - b);
   const twiceInARow = gaps.slice(1).some((gap, at) => Math.max(gap, gaps[at] ?? 0) < NO_PAUSE_MS);
-  if (!twiceInARow || typical >= NO_PAUSE_MS) return undefined;
-  return { cause: "no-pause", what: "with no pause", observed: `The attempts were about ${duration(typical)} apart.` };
+  if (!twiceInARow || (short.length <= gaps.length / 2 && short.length < MANY_SHORT_GAPS)) return undefined;
+  const typical = short[Math.floor(short.length / 2)] ?? 0;
+  const observed = `${count(short.length, "attempt")} came about ${duration(typical)} after the one before.`;
+  return { cause: "no-pause", what: "with no pause", observed };
 }
