@@ -61,3 +61,19 @@ export async function endsInOwnTime(tree: ProcessTree, ms: number, signal?: Abor
     if (await tree.ended(Math.min(TICK_MS, Math.max(LATE_MS, leftMs)), signal)) return true;
   }
 }
+
+/** These pauses, numbered. The last is then repeated for as long as a busy machine has kept the tree from running. */
+export function* pausesInOwnTime(
+  pauses: readonly number[],
+  tree: ProcessTree | undefined,
+): Generator<[number, number]> {
+  let contention: Contention | undefined;
+  for (const entry of pauses.entries()) {
+    yield entry;
+    // Most who wait are done after the first, and need no measuring.
+    contention ??= new Contention(() => tree);
+  }
+  const last = pauses.at(-1) ?? 0;
+  for (let added = 0; added < MOST_STRETCH && (contention?.lostMs() ?? 0) > added * last + LATE_MS; added++)
+    yield [pauses.length + added, last];
+}

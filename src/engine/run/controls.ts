@@ -25,6 +25,7 @@ import { replyLooksLikeError } from "../oracle/upstream/reply-shape.js";
 import { numberIn } from "../oracle/words.js";
 import { isContained } from "../plan/containment.js";
 import { keepsFilesInView } from "../plan/plan.js";
+import { pausesInOwnTime } from "../process/own-time.js";
 import type { Redactor } from "../secrets/redactor.js";
 import { repeatSetupCall } from "../trial/setup.js";
 import type { Trial } from "../trial/trial.js";
@@ -107,7 +108,7 @@ async function setUpUntilShown(trial: Trial): Promise<void> {
 async function awaitWrite(trial: Trial, first: FileChange[]): Promise<void> {
   const { history, context, observer } = trial;
   let changed = first;
-  for (const [index, ms] of context.waits.settleMs.entries()) {
+  for (const [index, ms] of pausesInOwnTime(context.waits.settleMs, trial.session.tree)) {
     const shown = !observer || hasChanged(history) || (observer.upstream && onlyReadsApi(history, index));
     const stored =
       Boolean(apiUseOf(history)) ||
