@@ -42,7 +42,10 @@ export async function findSteps(
   const long = faults.some(overlapsCalls);
   const isStored = Boolean(baseline.durability?.durable);
   const runs: History[] = [];
-  for (const method of isStored ? tracingMethods() : long ? [undefined] : []) {
+  // Under strace a start takes many times as long, and all that it could show of such a call the stand-in has seen.
+  const onlyUsesApi = baseline.contained && baseline.api && baseline.changedFiles.length === 0;
+  const methods = tracingMethods().filter((method) => method !== "strace" || !onlyUsesApi);
+  for (const method of isStored ? methods : long ? [undefined] : []) {
     const label = { scenario: scenario.name, control: method ? "traced" : "long-series", variant: method };
     const workload = tracedControl(method, long && runs.length === 0);
     const history = await perform(

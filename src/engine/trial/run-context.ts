@@ -46,8 +46,6 @@ export class RunContext {
   readonly isolated: boolean;
   readonly waits: Waits;
   readonly tokens: Tokens = new Tokens();
-  /** Starting a target is what costs CPU, so starts are limited, and trials that wait are not. */
-  readonly starts: Slots = new Slots(CORES);
   /** Detected by the first trial, and used by the rest. */
   dialect: Dialect;
   /** The first control showed that the target outlives its client, so other trials need not wait to see it again. */
@@ -59,6 +57,8 @@ export class RunContext {
   constructor(
     given: Plan,
     readonly place: Place,
+    /** Starting a target is what costs CPU, so starts are limited, and trials that wait are not. */
+    readonly starts: Slots = new Slots(CORES),
   ) {
     const { scenarios, upstream } = given;
     const real = variablesOf(given.target, place.root, environmentFor(given, place));

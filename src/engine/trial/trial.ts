@@ -10,6 +10,7 @@ import type { Baseline } from "../oracle/baseline.js";
 import { isContained } from "../plan/containment.js";
 import { fillText, usesSlot } from "../plan/placeholders.js";
 import { observerOf } from "../plan/plan.js";
+import { onceIdle } from "../process/idle.js";
 import { freePort } from "../process/ports.js";
 import type { Command } from "../process/process-tree.js";
 import type { Scratch } from "../process/scratch.js";
@@ -29,8 +30,6 @@ import type { Stepper } from "./stepper.js";
 import { TrialObserver } from "./trial-observer.js";
 import type { Turn } from "./turn.js";
 
-/** A start that has not finished by now is waiting, not working, and gives its core to another. */
-const BUSY_START_MS = 1000;
 const MOST_PORTS = 3;
 
 export interface TrialSetting {
@@ -246,7 +245,7 @@ export class Trial {
   private async open(options: StartOptions): Promise<Session> {
     // A trial that is under way goes first, so that its waits overlap the starts of later ones.
     const release = await this.context.starts.take(this.sessions.length > 0 ? "first" : this.setting.rank);
-    const timer = setTimeout(release, BUSY_START_MS);
+    const stopWatching = onceIdle(() => this.sessions.at(-1)?.tree, release);
     try {
       for (let portsLost = 0; ; ) {
         const session = await this.newSession(options);
@@ -266,7 +265,7 @@ export class Trial {
         }
       }
     } finally {
-      clearTimeout(timer);
+      stopWatching();
       release();
     }
   }

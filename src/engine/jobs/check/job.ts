@@ -94,7 +94,7 @@ class Check {
       cutShort: [],
       unjudged: new Map(),
     };
-    const context = new RunContext(this.plan.with([]).plan, at.workspace);
+    const context = new RunContext(this.plan.with([]).plan, at.workspace, learner.starts);
     context.dialect = learner.dialects.get(canonical(explored.start)) ?? context.dialect;
     this.trials = new PlanRun(context, at.writer);
   }

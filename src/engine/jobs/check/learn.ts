@@ -1,6 +1,7 @@
 // The first half of a check: finds a way to start the server, explores it, and confirms each scenario in a fresh trial.
 
 import { asWritten, canonical } from "../../base/json.js";
+import { Slots } from "../../base/wait.js";
 import { type Budget, MOST_CALLS, OutOfBudget } from "../../explore/budget.js";
 import { type Exploration, Explorer, type Learnt } from "../../explore/explorer.js";
 import { type Effect, effectOf } from "../../explore/observe.js";
@@ -16,7 +17,7 @@ import { variablesOf } from "../../plan/launch.js";
 import type { PlanInput, ScenarioInput } from "../../plan/schema.js";
 import type { Workspace } from "../../project/workspace.js";
 import type { RunWriter } from "../../run/writer.js";
-import { RunContext } from "../../trial/run-context.js";
+import { CORES, RunContext } from "../../trial/run-context.js";
 import { runTrial } from "../../trial/run-trial.js";
 import type { UpstreamNetwork } from "../../upstream/network.js";
 import { type Resolved, resolvePlan } from "../plan/kind.js";
@@ -172,7 +173,7 @@ export class Learner {
     const { plan } = this.resolve(this.inputWith(start, [], []));
     const planned = plan.upstream?.routes ?? [];
     const routes = [...planned];
-    const context = new RunContext({ ...plan, upstream: { ...plan.upstream, routes } }, this.workspace);
+    const context = new RunContext({ ...plan, upstream: { ...plan.upstream, routes } }, this.workspace, this.starts);
     context.dialect = this.dialects.get(canonical(start)) ?? context.dialect;
     const label = { scenario, control };
     const row = writer.trial(label);
@@ -206,6 +207,9 @@ export class Learner {
     row.end(history.ended ? "skipped" : "pass", history.ended?.reason);
     return history;
   }
+
+  /** Shared with the trials of the learnt plan. */
+  readonly starts: Slots = new Slots(CORES);
 
   /** What each start was found to speak, so that it is detected once. */
   readonly dialects = new Map<string, RunContext["dialect"]>();
