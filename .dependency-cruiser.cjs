@@ -1,3 +1,8 @@
+// dependency-cruiser has no setting that lets swc read JSX.
+const swc = require("@swc/core");
+const { parseFileSync } = swc;
+swc.parseFileSync = (file, options) => parseFileSync(file, { ...options, tsx: file.endsWith(".tsx") });
+
 /** The layers, lowest first. A file imports only from its own layer and from those before it. Type imports count. */
 const LAYERS = [
   "store/",
@@ -24,6 +29,7 @@ const LAYERS = [
   "src/engine/report/",
   "src/tools/",
   "src/server/",
+  "src/ui/",
   "src/cli/",
   "src/(index\\.ts|langgraph\\.ts|openai-agents\\.ts|replay\\.cts)",
 ];

@@ -38,6 +38,12 @@ export class Approvals {
     return row && { ...row, source: parseExactJson(row.source) };
   }
 
+  /** Those that a client wanted and no person has decided, the newest first. */
+  undecided(): Array<Pick<ApprovalRow, "digest" | "seal"> & { at: number }> {
+    const sql = "SELECT digest, seal, at FROM approvals WHERE decision IN ('asked', 'host-declined') ORDER BY at DESC";
+    return this.db.all(sql);
+  }
+
   seals(): Array<Pick<ApprovalRow, "digest" | "seal">> {
     return this.db.all("SELECT digest, seal FROM approvals");
   }

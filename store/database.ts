@@ -34,7 +34,7 @@ export class Database {
     return this.guard(() => this.prepare(sql).get(...parameters) as Row | undefined);
   }
 
-  all<Row>(sql: string, ...parameters: Parameter[]): Row[] {
+  all<Row>(sql: string, ...parameters: Parameter[] | [named: Record<string, Parameter>]): Row[] {
     return this.guard(() => this.prepare(sql).all(...parameters) as Row[]);
   }
 

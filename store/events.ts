@@ -71,6 +71,14 @@ export class Events {
     }
   }
 
+  /** The first or the last of the events that give a trial its shape. However many others there are, none is read. */
+  landmarks(stream: string, limit: number, end: "first" | "last"): Array<Pick<EventRow, "seq" | "kind">> {
+    const sql = `SELECT seq, kind FROM events INDEXED BY landmarks
+      WHERE stream = ? AND kind IN ('start', 'ready', 'state', 'fired', 'paused', 'action', 'exit', 'end')
+      ORDER BY seq ${end === "last" ? "DESC" : ""} LIMIT ?`;
+    return this.db.all(sql, stream, limit);
+  }
+
   /** The stamp of a stream's last event. */
   last(stream: string): Pick<EventRow, "seq" | "at"> | undefined {
     return this.db.get("SELECT seq, at FROM events WHERE stream = ? ORDER BY seq DESC LIMIT 1", stream);

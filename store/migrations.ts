@@ -102,5 +102,8 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
 
   CREATE TABLE inbox_taken (name TEXT PRIMARY KEY) STRICT;
+
+  CREATE INDEX landmarks ON events (stream, seq)
+    WHERE kind IN ('start', 'ready', 'state', 'fired', 'paused', 'action', 'exit', 'end');
   `,
 ];

@@ -26,6 +26,13 @@ export interface RunRow extends NewRun {
   seenAt: number;
 }
 
+export interface RunSearch {
+  /** In its id, digest, target or file, or in one of its findings. Case does not count. */
+  text?: string;
+  kind?: string;
+  verdicts?: readonly string[];
+}
+
 type Stored = RunRow & { plan: string; summary: string; host: string; pid: number };
 
 /** A live run reports several times a second. Silence this long means that its process id was reused. */
@@ -113,6 +120,18 @@ export class Runs {
   page(after: number | undefined, limit: number): RunRow[] {
     const sql = `${SELECT} WHERE seq < ? ORDER BY seq DESC LIMIT ?`;
     return this.db.all<Stored>(sql, after ?? Number.MAX_SAFE_INTEGER, limit).map(revive);
+  }
+
+  /** As `page`. A run with no verdict yet, or none ever, fits any `verdicts`. */
+  search({ text = "", kind, verdicts }: RunSearch, after: number | undefined, limit: number): RunRow[] {
+    const sql = `${SELECT} WHERE seq < @after AND (@kind IS NULL OR kind = @kind)
+      AND (@verdicts IS NULL OR verdict IS NULL OR verdict IN (SELECT value FROM json_each(@verdicts)))
+      AND (instr(lower(concat_ws(' ', id, digest, title, summary ->> 'target', summary ->> 'server', summary ->> 'file')), lower(@text))
+        OR EXISTS (SELECT 1 FROM findings WHERE run = runs.id
+          AND instr(lower(concat_ws(' ', id, body ->> 'fingerprint', body ->> 'faults', body ->> 'summary')), lower(@text))))
+      ORDER BY seq DESC LIMIT @limit`;
+    const narrowing = { text, kind: kind ?? null, verdicts: verdicts ? stringifyJson(verdicts) : null };
+    return this.db.all<Stored>(sql, { ...narrowing, after: after ?? Number.MAX_SAFE_INTEGER, limit }).map(revive);
   }
 
   /** The one that started last comes first, whenever it was imported. */

@@ -43,6 +43,12 @@ export class Store {
     return this.db.snapshot(work);
   }
 
+  /** Differs whenever anything has been written since, by any process. */
+  revision(): string {
+    const sql = "SELECT data_version || '.' || total_changes() AS revision FROM pragma_data_version";
+    return this.db.get<{ revision: string }>(sql)?.revision ?? "";
+  }
+
   close(): void {
     this.db.close();
   }

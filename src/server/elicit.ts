@@ -24,12 +24,12 @@ export function askThrough(
   const offered = server.getClientCapabilities()?.elicitation;
   if (!offered || (offered.url && !offered.form)) return undefined;
   const by = "elicitation";
-  return async (review): Promise<Answer> => {
+  return async (review, settled): Promise<Answer> => {
     const params = { message: `Let Shakedown run this?\n\n${review}`, requestedSchema: FORM };
     const asked = performance.now();
     try {
       const { action, content } = await server.request({ method: "elicitation/create", params }, ElicitResultSchema, {
-        signal,
+        signal: settled ? AbortSignal.any([signal, settled]) : signal,
         relatedRequestId: requestId,
         timeout: ANSWER_MS,
       });

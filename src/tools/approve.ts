@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
 import { UserError } from "../engine/base/user-error.js";
+import { within } from "../engine/base/wait.js";
 import { loadPlanned } from "../engine/jobs/load.js";
 import { type Approver, approvalOf, decide } from "../engine/run/approval.js";
 import type { Planned, Source } from "../engine/run/planned.js";
@@ -8,7 +9,9 @@ import { checkInput } from "./invoke.js";
 import { plan } from "./plan.js";
 import { declined, HOST_DECLINED, NotApproved, terminalApproval, unanswered } from "./refusals.js";
 import { callText } from "./reply.js";
-import { type Context, defineTool } from "./tool.js";
+import { type Answer, type Context, defineTool } from "./tool.js";
+
+const POLL_MS = 250;
 
 /** Reads what a digest stands for as it is now, and refuses if that no longer has this digest. */
 export async function reload(digest: string, source: Source, context: Context): Promise<Planned> {
@@ -40,7 +43,7 @@ export const approve = defineTool({
   output: z.object({
     digest: z.string(),
     approved: z.boolean(),
-    by: z.enum(["elicitation", "terminal", "client"]),
+    by: z.enum(["elicitation", "terminal", "ui", "client"]),
     user: z.string(),
     runs: z.enum(["any", "one"]).describe("How many runs it covers"),
     next: z.string(),
@@ -79,8 +82,9 @@ export const approve = defineTool({
 async function approverFor(planned: Planned, context: Context): Promise<Approver> {
   const { workspace, approval, ask } = context;
   if (context.surface === "cli") {
-    if (ask && (await ask(planned.review())).answer !== "accept") throw new NotApproved("Not approved.");
-    return "terminal";
+    const given = await ask?.(planned.review());
+    if (given && given.answer !== "accept") throw new NotApproved("Not approved.");
+    return given?.by ?? "terminal";
   }
   const { digest } = planned;
   const earlier = approvalOf(workspace, digest);
@@ -92,24 +96,43 @@ async function approverFor(planned: Planned, context: Context): Promise<Approver
     // A host that was set to refuse is not got round through one that cannot ask.
     if (earlier?.decision === "host-declined") throw unanswered(HOST_DECLINED, digest, context);
     if (approval === "auto") return "client";
-    keepForTerminal(planned, context);
+    keepForPerson(planned, context);
     throw new NotApproved(
-      `This server takes approvals only from a person, and this client cannot ask one. Ask the user to run this at a terminal: ${terminalApproval(digest, context)}`,
+      `This server takes approvals only from a person, and this client cannot ask one. Ask the user to approve it in shakedown ui, or to run this at a terminal: ${terminalApproval(digest, context)}`,
     );
   }
-  const given = await ask(planned.review());
+  keepForPerson(planned, context);
+  const given = await firstAnswer(planned, ask, context);
   if (given.answer === "accept") return given.by;
   if (given.answer === "decline") {
     decide(workspace, planned, "declined", given.by);
     throw declined(digest, context);
   }
-  if (given.answer === "none") keepForTerminal(planned, context);
-  else decide(workspace, planned, "host-declined", given.by);
+  if (given.answer === "host-decline") decide(workspace, planned, "host-declined", given.by);
   throw unanswered(given.answer === "none" ? given.why : HOST_DECLINED, digest, context);
 }
 
+/** The person's answer in the host's dialog, or else the one that they give meanwhile in the UI or at a terminal. */
+async function firstAnswer(
+  planned: Planned,
+  ask: NonNullable<Context["ask"]>,
+  { workspace }: Context,
+): Promise<Answer> {
+  const settled = new AbortController();
+  const asked = ask(planned.review(), settled.signal);
+  for (;;) {
+    const answer = await within(asked, POLL_MS);
+    const { decision, by = "client" } = approvalOf(workspace, planned.digest) ?? {};
+    const isDecided = by !== "client" && (decision === "approved" || decision === "declined");
+    if (answer && (!isDecided || answer.answer === "decline")) return answer;
+    if (!isDecided) continue;
+    if (!answer) settled.abort();
+    return { answer: decision === "approved" ? "accept" : "decline", by: by as Approver };
+  }
+}
+
 /** Stores what a digest stands for, so that the person needs only the digest. It replaces no decision. */
-function keepForTerminal(planned: Planned, { workspace }: Context): void {
+function keepForPerson(planned: Planned, { workspace }: Context): void {
   const { decision = "asked" } = approvalOf(workspace, planned.digest) ?? {};
   if (decision === "asked" || decision === "used") decide(workspace, planned, "asked", "client");
 }

@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
 import type { RunRow } from "../../store/runs.js";
+import type { Store } from "../../store/store.js";
 import { quote, visible } from "../engine/base/quote.js";
 import { UserError } from "../engine/base/user-error.js";
 import { sleep, within } from "../engine/base/wait.js";
@@ -37,6 +38,24 @@ export function runRow(id: string, context: Context): RunRow {
   return run;
 }
 
+/** How far a run has got. `done` and `total` count trials. */
+export function progressOf(
+  store: Store,
+  run: RunRow,
+): { done: number; total?: number; doing: string; leftMs?: number } {
+  const { pass, fail, inconclusive, skipped } = store.trials.count(run.id);
+  const done = pass + fail + inconclusive + skipped;
+  // A fault that is aimed again makes more trials than were expected.
+  const { total: expected, endsBy } = summaryOf(run);
+  const total = expected ? Math.max(expected, done) : undefined;
+  const spentMs = Date.now() - run.startedAt;
+  const byPace = total && done > 2 ? (spentMs * (total - done)) / done : undefined;
+  // A check's total grows as it takes on more tools, so only its budget says when it ends.
+  const leftMs = endsBy ? Math.max(0, endsBy - Date.now()) : byPace;
+  const doing = endsBy && !total ? "exploring" : `${done} of ${total ?? "?"} trials, ${fail} failed`;
+  return { done, total, doing, leftMs };
+}
+
 /** Waits for a run in any process to end, reporting progress. Returns it as it is when it ends or time is up. */
 export async function waitForRun(id: string, waitMs: number, context: Context): Promise<RunRow> {
   const { workspace, signal, progress, announce } = context;
@@ -48,16 +67,8 @@ export async function waitForRun(id: string, waitMs: number, context: Context): 
     const left = deadline - performance.now();
     if (run.status !== "running" && live) await live.done;
     if (run.status !== "running" || left <= 0) return run;
-    const { pass, fail, inconclusive, skipped } = workspace.store.trials.count(id);
-    const done = pass + fail + inconclusive + skipped;
-    // A fault that is aimed again makes more trials than were expected.
-    const { total: expected, endsBy, target = run.title } = summaryOf(run);
-    const total = expected ? Math.max(expected, done) : undefined;
-    const spentMs = Date.now() - run.startedAt;
-    const byPace = total && done > 2 ? (spentMs * (total - done)) / done : undefined;
-    // A check's total grows as it takes on more tools, so only its budget says when it ends.
-    const leftMs = endsBy ? Math.max(0, endsBy - Date.now()) : byPace;
-    const doing = endsBy && !total ? "exploring" : `${done} of ${total ?? "?"} trials, ${fail} failed`;
+    const { done, total, doing, leftMs } = progressOf(workspace.store, run);
+    const { target = run.title } = summaryOf(run);
     // A host takes only progress that has grown. A terminal shows the time too.
     if (done > reported || context.surface === "cli") progress?.(done, total, `${target}: ${doing}`, leftMs);
     if (announce && done > reported) {

@@ -45,7 +45,7 @@ export function unanswered(why: string, digest: string, context: Context): UserE
   const lines = [
     `${why}, so nothing is approved. The user may not have seen it: headless and full-access modes answer by themselves.`,
     "Tell the user that they can choose one of these, and take neither for them:",
-    `- Review and approve it at a terminal, after which you can go on: ${terminalApproval(digest, context)}`,
+    `- Review and approve it in shakedown ui or at a terminal, after which you can go on: ${terminalApproval(digest, context)}`,
     "- Start this server with --approval client, in the host's config. Your call of approve is then enough.",
   ];
   return new NotApproved(lines.join("\n"));

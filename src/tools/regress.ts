@@ -19,6 +19,8 @@ import { type Context, defineTool, STARTS_TARGET } from "./tool.js";
 /** A run of these kinds is about one failure, so its id names that as well as the finding's does. */
 const OF_ONE_FAILURE = ["command", "minimize", "bisect"];
 
+export const canRegress = ({ kind }: RunRow): boolean => kind === "plan" || OF_ONE_FAILURE.includes(kind);
+
 export const regress = defineTool({
   name: "regress",
   title: "Make a regression",
@@ -46,7 +48,7 @@ export const regress = defineTool({
     if (!named) throw unknownId(id, context);
     if (!stored && !OF_ONE_FAILURE.includes(named.kind))
       throw new UserError(`${id} is a run. ${callText(context, "inspect", { id })} lists its findings; name one.`);
-    if (named.kind !== "plan" && !OF_ONE_FAILURE.includes(named.kind))
+    if (!canRegress(named))
       throw new UserError(
         `${id} comes from a ${named.kind} and not from a plan. To run a regression again, use verify.`,
       );

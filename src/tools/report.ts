@@ -18,8 +18,8 @@ export async function report({ ids, reports, format }: ReportInput, context: Con
   const destinations = destinationsOf(reports, context.workspace);
   if (format !== undefined) formatNamed(format);
   const data = reportOf(ids.map((id) => sectionNamed(id, context)));
-  await writeReports(data, destinations, context.workspace.root);
-  if (format !== undefined) return { data, text: await render(data, format, context.workspace.root) };
+  await writeReports(data, destinations, context.workspace);
+  if (format !== undefined) return { data, text: await render(data, format, context.workspace) };
   const lines = data.runs.flatMap((run) => [
     `${run.verdict.toUpperCase()}  ${run.target} · ${tallyOf(run)}`,
     ...(run.reason ? [run.reason] : []),

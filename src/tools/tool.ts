@@ -23,8 +23,8 @@ export interface Context {
   progress?(done: number, total: number | undefined, message: string, leftMs?: number): void;
   /** Told of each finding of a run that is waited for, as soon as there is one. */
   announce?(line: string): void;
-  /** Asks the person, where the client or the terminal can. */
-  ask?(review: string): Promise<Answer>;
+  /** Asks the person, where the client or the terminal can. `settled` takes the question back. */
+  ask?(review: string, settled?: AbortSignal): Promise<Answer>;
   /** An approval typed on the command line, for this call alone: of some digests, or with --yes of `any`. */
   granted?: "any" | readonly string[];
   runOptions?: RunOptions;

@@ -199,7 +199,7 @@ describe.concurrent("the review", () => {
     );
     const { stdout } = await project.cli("review", "--out", "out/review.html");
     const page = project.read("out/review.html");
-    expect(page).toContain("&lt;script&gt;alert(1)");
+    expect(page).toContain("&lt;script>alert(1)");
     expect(page).toContain("default-src 'none'");
     expect(["<script", "\u001b", "\u202e"].filter((text) => page.includes(text))).toEqual([]);
     expect(["\u001b", "\u202e"].filter((text) => stdout.includes(text))).toEqual([]);

@@ -20,7 +20,7 @@ describe.concurrent("reports", () => {
     const [{ timeline, state }] = first.json.runs[0].findings;
     expect(timeline.moments.filter(({ fault }) => fault).map(({ title }) => title)).toEqual(["fault"]);
     expect(state.lines.map(({ side }) => side)).toContain("healthy");
-    expect(first.html).toMatch(/<li class="acted /);
+    expect(first.html).toMatch(/<a class="flag fault"[^>]* href="#f_/);
     expect(first.html).toContain(`href="#${findings[0].id}"`);
 
     expect((await project.cli("report", run, ...EVERY_FORMAT)).code).toBe(1);
@@ -87,7 +87,7 @@ describe.concurrent("reports", () => {
     expect(cases[0].failure["#text"]).toContain("</code><script>alert(1)</script>]]>");
     expect(json.runs[0].findings[0].timeline.moments.map(({ body }) => body)).toContain(HOSTILE);
     expect(sarif.results[0].message.text).toContain("\\[a\\](http://h.invalid) @all {{0}}");
-    expect(html).toContain("&lt;script&gt;alert(1)");
+    expect(html).toContain("&lt;script>alert(1)");
     expect(html).not.toMatch(/<(script|img|link)|(href|src)="[^#]/);
     expect(markdown).toContain("&#96;x&#96; \\| \\[a\\](`http://h.invalid`) `@all`");
     expect(markdown).toContain("| \\<img src=x\\> \\| \\*b\\* |");
@@ -103,7 +103,7 @@ describe.concurrent("reports", () => {
       outcome: "ok",
     });
     expect(cases).toMatchObject([{ skipped: {} }]);
-    expect(html).toContain("&lt;b&gt;nope");
+    expect(html).toContain("&lt;b>nope");
     expect(html).not.toContain("badge pass");
   });
 

@@ -22,7 +22,7 @@ const failing = (file, ...findings) => ({
   ...unfinishedSection("notes", ""),
   ...{ kind: "plan", verdict: "fail", standing: "fail", file, findings },
 });
-const sarifOf = async (root, ...runs) => JSON.parse(await render(reportOf(runs), "sarif", root)).runs[0];
+const sarifOf = async (root, ...runs) => JSON.parse(await render(reportOf(runs), "sarif", { root })).runs[0];
 const placesIn = ({ results }) =>
   results.map(({ locations: [{ physicalLocation }] }) => {
     const { startLine, startColumn, endLine, endColumn } = physicalLocation.region;

@@ -1,8 +1,17 @@
 import { Option } from "commander";
 import type { Define } from "../define.js";
-import { collect, reportOption, tagOption } from "../options.js";
+import { collect, integer, reportOption, tagOption, withRemote } from "../options.js";
 
 export function defineEvidence(define: Define): void {
+  withRemote(
+    define(
+      "ui",
+      "look at runs and findings, and approve and run plans, in a browser",
+      () => import("../commands/ui.js"),
+    ),
+  )
+    .option("--port <n>", "the port on 127.0.0.1 (default: a free one)", integer)
+    .option("--no-open", "only print the address");
   define(
     "status",
     "show what is wrapped, connected and locked, and what the store holds",

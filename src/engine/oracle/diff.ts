@@ -20,11 +20,17 @@ const LABEL = /^[^\p{L}\p{N}]*([\p{L}\p{N}][\p{L}\p{N}_ -]{0,40})[:=]\s/u;
 /** The first reading of a trial is held against every later one. */
 const printed = new WeakMap<readonly unknown[], string[]>();
 
-export function diffRecords(path: Path, before: readonly unknown[], after: readonly unknown[]): Change[] {
+/** With `whole`, what came or went is one change, and its values are none. */
+export function diffRecords(
+  path: Path,
+  before: readonly unknown[],
+  after: readonly unknown[],
+  whole: boolean = false,
+): Change[] {
   const changes: Change[] = [];
 
   const walk = (at: Path, from: unknown, to: unknown, inList: boolean = false): void => {
-    if (from === to) return;
+    if (from === to || (whole && (from === undefined || to === undefined))) return;
     // A list inside a list is a row, whose columns differ in kind.
     const [a, b] = [from, to].map((value) => (inList && Array.isArray(value) ? { ...value } : value));
     const [itemsA, itemsB] = [itemsOf(a), itemsOf(b)];

@@ -1,4 +1,15 @@
-import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  type Dirent,
+  existsSync,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { quote } from "../base/quote.js";
 import { UserError } from "../base/user-error.js";
@@ -36,14 +47,45 @@ export function staysBelow(path: string): boolean {
   return !/^[a-z]:|\0/i.test(path) && path.split(/[/\\]/).every((part) => !["", ".", ".."].includes(part));
 }
 
-/** The file at `path`, or the files below it in order. It follows no link below it and enters no tool's folder. */
-export function* filesUnder(path: string): Generator<string> {
+/** The first bytes of a file as text, or none where it cannot be read. */
+export function beginningOf(path: string, bytes: number): string {
+  try {
+    const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    try {
+      const start = Buffer.alloc(Math.min(bytes, fstatSync(file).size));
+      return start.toString("utf8", 0, readSync(file, start));
+    } finally {
+      closeSync(file);
+    }
+  } catch {
+    return "";
+  }
+}
+
+/** Of a project's files, so many are looked through for plans and lock files. */
+export const MOST_SEARCHED = 20_000;
+
+function entriesOf(folder: string, isSearch: boolean): Dirent[] {
+  try {
+    const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+    return isSearch && entries.some(({ name }) => ["pyvenv.cfg", "CACHEDIR.TAG"].includes(name)) ? [] : entries;
+  } catch (error) {
+    if (isSearch) return [];
+    throw error;
+  }
+}
+
+/**
+ * The file at `path`, or the files below it in order. It follows no link below it and enters no tool's folder.
+ * `isSearch`: it also passes over virtual environments, caches and folders that it cannot read.
+ */
+export function* filesUnder(path: string, isSearch: boolean = false): Generator<string> {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (stats?.isFile()) yield path;
   if (!stats?.isDirectory()) return;
-  for (const entry of readdirSync(path, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1))) {
+  for (const entry of entriesOf(path, isSearch)) {
     if (entry.isSymbolicLink() || ["node_modules", ".git", ".shakedown"].includes(entry.name)) continue;
-    yield* filesUnder(join(path, entry.name));
+    yield* filesUnder(join(path, entry.name), isSearch);
   }
 }
 

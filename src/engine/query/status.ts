@@ -1,5 +1,4 @@
 // What is set up in a project. A part that cannot be read is a problem of its own, and spoils no other.
-import { closeSync, openSync, readSync } from "node:fs";
 import { Inbox } from "../../../store/inbox.js";
 import type { Retention } from "../../../store/retention.js";
 import { objectOf } from "../base/json.js";
@@ -12,12 +11,9 @@ import { storeWithCaptures } from "../capture/take-in.js";
 import { LOCK_KIND, readLock } from "../contract/contract.js";
 import { search, usualPlaces } from "../project/config/files.js";
 import { isWrapped, wordsOf } from "../project/config/wrapped.js";
-import { filesUnder, isFile, isInside, pathFrom, upTo } from "../project/files.js";
+import { beginningOf, filesUnder, isFile, isInside, MOST_SEARCHED, pathFrom, upTo } from "../project/files.js";
 import { readSettings, SETTINGS_FILE } from "../project/settings.js";
 import type { Workspace } from "../project/workspace.js";
-
-/** Of the project's files, so many are looked through for lock files. */
-const MOST_FILES = 20_000;
 
 export interface Status {
   project: string;
@@ -31,29 +27,10 @@ export interface Status {
   problems: string[];
 }
 
-function beginsLikeLock(path: string): boolean {
-  const start = Buffer.alloc(200);
-  try {
-    const file = openSync(path, "r");
-    try {
-      return start.toString("utf8", 0, readSync(file, start)).includes(`"${LOCK_KIND}"`);
-    } finally {
-      closeSync(file);
-    }
-  } catch {
-    return false;
-  }
-}
-
 function lockFilesIn(root: string): string[] {
-  try {
-    return upTo(filesUnder(root), MOST_FILES).filter(
-      (path) => /lock|\.json$/i.test(pathFrom(root, path)) && beginsLikeLock(path),
-    );
-  } catch {
-    // A folder that cannot be read ends the search.
-    return [];
-  }
+  return upTo(filesUnder(root, true), MOST_SEARCHED).filter(
+    (path) => /lock|\.json$/i.test(pathFrom(root, path)) && beginningOf(path, 200).includes(`"${LOCK_KIND}"`),
+  );
 }
 
 /** The paths of Node and of Shakedown, with which a wrapped entry and a hook begin. */

@@ -6,7 +6,7 @@ import { UserError } from "../base/user-error.js";
 import { refuseUnwritable, writeWhole } from "../base/write-file.js";
 import type { Workspace } from "../project/workspace.js";
 import { FORMATS } from "./list.js";
-import type { Format, Report } from "./report.js";
+import type { Format, Report, Sources } from "./report.js";
 
 export interface Destination {
   format: string;
@@ -47,10 +47,14 @@ export function destinationsOf(
   });
 }
 
-export async function render(report: Report, format: string, root: string): Promise<string> {
-  return (await formatNamed(format)()).render(report, root);
+export async function render(report: Report, format: string, sources: Sources): Promise<string> {
+  return (await formatNamed(format)()).render(report, sources);
 }
 
-export async function writeReports(report: Report, destinations: readonly Destination[], root: string): Promise<void> {
-  for (const { format, file, path } of destinations) writeWhole(path, file, await render(report, format, root));
+export async function writeReports(
+  report: Report,
+  destinations: readonly Destination[],
+  sources: Sources,
+): Promise<void> {
+  for (const { format, file, path } of destinations) writeWhole(path, file, await render(report, format, sources));
 }

@@ -8,6 +8,9 @@ export interface Cell {
   text: string;
   reasons: string[];
   findings: string[];
+  /** The first of its worst trials. */
+  trial?: string;
+  isRunning?: boolean;
 }
 
 export interface Grid {
@@ -16,7 +19,10 @@ export interface Grid {
   rows: Array<{ name: string; cells: Array<Cell | undefined> }>;
 }
 
-function cellOf(trials: readonly ReportedTrial[]): Cell {
+function cellOf(trials: readonly ReportedTrial[], isLive: boolean): Cell {
+  const [unended] = isLive ? trials.filter(({ ms }) => ms === undefined) : [];
+  if (unended && trials.every(({ verdict }) => verdict !== "fail"))
+    return { status: "inconclusive", text: "running", reasons: [], findings: [], trial: unended.id, isRunning: true };
   const applied = trials.filter(({ verdict }) => verdict !== "skipped");
   const counted = applied.length > 0 ? applied : trials;
   const ciStatusOf = ({ accepted, verdict }: ReportedTrial): CiStatus => (accepted ? "skipped" : verdict);
@@ -28,11 +34,12 @@ function cellOf(trials: readonly ReportedTrial[]): Cell {
     text: worst.length < trials.length ? `${word} ${worst.length}/${trials.length}` : word,
     reasons: [...new Set(trials.flatMap(({ reason }) => reason ?? []))],
     findings: [...new Set(trials.flatMap(({ findings }) => findings))],
+    trial: worst[0]?.id,
   };
 }
 
-/** Scenarios against faults. A cell shows the worst of its trials. */
-export function gridOf({ trials }: Section): Grid {
+/** Scenarios against faults. A cell shows the worst of its trials. `isLive`: those that have not ended still run. */
+export function gridOf({ trials }: Section, isLive: boolean = false): Grid {
   const rows = new Map<string, Map<string | undefined, ReportedTrial[]>>();
   for (const trial of trials) {
     const name = trial.step ?? (trial.control ? "controls" : procedureOf(trial));
@@ -50,7 +57,7 @@ export function gridOf({ trials }: Section): Grid {
         name,
         cells: scenarios.map((scenario) => {
           const own = row.get(scenario);
-          return own && cellOf(own);
+          return own && cellOf(own, isLive);
         }),
       })),
   };

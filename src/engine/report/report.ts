@@ -1,7 +1,10 @@
 // What every format is written from. Any string in it may be a target's or a bundle's, so formats escape them all.
+import type { KeyObject } from "node:crypto";
+import type { Store } from "../../../store/store.js";
 import type { TrialLabel, TrialVerdict } from "../../../store/trials.js";
 import type { Finding } from "../model/finding.js";
 import type { NotTested, ToolSummary } from "../model/summary.js";
+import type { Moment } from "../query/moments.js";
 
 /** How something counts in CI. Only `pass` may look green. A JSON report calls it `standing`. */
 export type CiStatus = TrialVerdict;
@@ -17,19 +20,6 @@ export interface ReportedTrial extends TrialLabel {
   findings: string[];
   /** It failed, but only by accepted findings. */
   accepted?: boolean;
-}
-
-export interface Moment {
-  at: number;
-  /** To the target, from it, or neither. */
-  way: "to" | "from" | "note";
-  session?: number;
-  title: string;
-  body: string;
-  /** The fault acted here. */
-  fault: boolean;
-  /** The finding rests on it. */
-  proof: boolean;
 }
 
 export interface Timeline {
@@ -91,10 +81,18 @@ export interface Report {
   runs: Section[];
 }
 
-/** One file under formats/. */
+/** What a format may need beside the report. */
+export interface Sources {
+  /** The project's, from which a section's `file` is named. */
+  root: string;
+  /** Where the report's evidence is. */
+  store?: Store;
+  signingKey?: KeyObject;
+}
+
+/** One file under formats/. It throws a `UserError` for what it cannot tell. */
 export interface Format {
-  /** `root` is the project's, from which a section's `file` is named. */
-  render(report: Report, root: string): string;
+  render(report: Report, sources: Sources): string;
 }
 
 const WORST_FIRST: readonly CiStatus[] = ["fail", "inconclusive", "skipped", "pass"];

@@ -2,6 +2,7 @@
 import type { TrialLabel, TrialVerdict } from "../../../store/trials.js";
 import { count, duration } from "../base/quote.js";
 import { failsRun } from "../model/finding.js";
+import type { Review } from "../query/review.js";
 import type { ReportedFinding, ReportedTrial, Section } from "./report.js";
 
 export type Pair = [label: string, text: string];
@@ -89,4 +90,19 @@ export function sectionFacts(section: Section): Pair[] {
 /** Why a section has its verdict, in one line. */
 export function verdictText(section: Section): string {
   return `${section.verdict}: ${section.reason ?? tallyOf(section)}`;
+}
+
+export function reviewTally({ conversations, sourceOfTruth, resent, failed }: Review): string[] {
+  const turns = conversations.flatMap((one) => one.turns);
+  const specs = new Set(sourceOfTruth.map(({ file }) => file)).size;
+  return [
+    count(turns.length, "turn"),
+    count(
+      turns.reduce((sum, { calls }) => sum + calls.length, 0),
+      "call",
+    ),
+    `${failed.length} failed`,
+    ...(resent.length > 0 ? [`${resent.length} sent again`] : []),
+    ...(specs > 0 ? [`${count(specs, "specification file")} changed`] : []),
+  ];
 }

@@ -4,8 +4,8 @@ import type { Workspace } from "../project/workspace.js";
 import type { Planned } from "./planned.js";
 import { firstSeals, sealOf, userName } from "./seal.js";
 
-/** Who approved: a person through the host's dialog or at a terminal, or whatever client called `approve`. */
-export type Approver = "elicitation" | "terminal" | "client";
+/** Who approved: a person through the host's dialog, at a terminal or in the UI; or whatever client called `approve`. */
+export type Approver = "elicitation" | "terminal" | "ui" | "client";
 
 /** Gives every decision that holds here under a first release's seal today's seal, which outlasts the hostname. */
 function reseal(workspace: Workspace): void {
@@ -20,6 +20,13 @@ export function approvalOf(workspace: Workspace, digest: string): ApprovalRow | 
   reseal(workspace);
   const row = workspace.store.approvals.get(digest, sealOf(workspace, digest));
   return row && { ...row, source: originalOf(row.source, digest, workspace) };
+}
+
+/** The digests that a client has wanted approved since a time, and that no person has decided. The newest first. */
+export function awaitedSince(workspace: Workspace, since: number): Array<{ digest: string; at: number }> {
+  return (workspace.existingStore?.approvals.undecided() ?? [])
+    .filter(({ digest, seal, at }) => at >= since && seal === sealOf(workspace, digest))
+    .map(({ digest, at }) => ({ digest, at }));
 }
 
 export function decide(

@@ -1,15 +1,15 @@
 import { resolve } from "node:path";
-import { objectOf } from "../../engine/base/json.js";
 import { count, named, quote } from "../../engine/base/quote.js";
 import { UserError } from "../../engine/base/user-error.js";
-import { type Contract, contractOf, readLock } from "../../engine/contract/contract.js";
+import { type Contract, readLock } from "../../engine/contract/contract.js";
 import { driftBetween } from "../../engine/contract/drift.js";
 import { alteredText, type Call, type Recording } from "../../engine/model/recording.js";
 import { isFile } from "../../engine/project/files.js";
 import type { Workspace } from "../../engine/project/workspace.js";
-import { introduction, latencyOf, toolsSeen } from "../../engine/protocol/recorded-calls.js";
+import { latencyOf, toolsSeen } from "../../engine/protocol/recorded-calls.js";
 import { type Difference, type Pairing, timelineOf } from "../../engine/proxy/differences.js";
 import { fileRecording, storedRecording } from "../../engine/proxy/record/recording.js";
+import { recordedContract, runContract } from "../../engine/query/contracts.js";
 import { driftLine, driftTotals } from "../views/drift.js";
 import { callId, callTitle } from "../views/recording.js";
 import { type Listing, rowsOf, type Views } from "../views/view.js";
@@ -21,24 +21,6 @@ const MOST_DIFFERENCES = 8;
 interface Side {
   recording?: Recording;
   contract(): Contract;
-}
-
-function recordedContract({ id, calls }: Recording): Contract {
-  const tools = toolsSeen(calls);
-  if (!tools)
-    throw new UserError(
-      `${id} holds no tool list: its client never asked for one. Compare the view timeline, or a lock file.`,
-    );
-  const { serverInfo, instructions } = introduction(calls);
-  return contractOf({ server: serverInfo, instructions, tools });
-}
-
-function runContract(workspace: Workspace, id: string): Contract {
-  const seen = objectOf(workspace.store.runs.attachment(id, "contract"));
-  if (seen.tools) return contractOf(seen);
-  throw new UserError(
-    `${id} has no contract: it is still running, its target did not start, or it keeps only hashes. Choose another run.`,
-  );
 }
 
 function sideOf(name: string, workspace: Workspace): Side | undefined {

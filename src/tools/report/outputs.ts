@@ -40,7 +40,7 @@ export async function withOutputs<T>(
     const left =
       unfinished === undefined ? [] : files.slice(rows.length).map((file) => unfinishedSection(file, unfinished));
     const report = reportOf([...rows.map((row) => runSection(workspace.store, row)), ...left]);
-    await writeReports(report, destinations, workspace.root);
+    await writeReports(report, destinations, workspace);
   };
   const outcome = await work(runs).catch(async (error: unknown) => {
     await write(

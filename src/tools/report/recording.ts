@@ -1,8 +1,8 @@
 import { clip } from "../../engine/base/quote.js";
 import { judgeClient } from "../../engine/checks/client/judge.js";
-import { alteredText, type Recording } from "../../engine/model/recording.js";
+import { alteredText, type Call, type Recording } from "../../engine/model/recording.js";
 import { answerText, introduction, latencyOf } from "../../engine/protocol/recorded-calls.js";
-import type { Section } from "../../engine/report/report.js";
+import type { ReportedCall, Section } from "../../engine/report/report.js";
 import { callId, callTitle } from "../views/recording.js";
 
 const LONGEST_ANSWER = 300;
@@ -37,7 +37,20 @@ function judgementOf(recording: Recording): Judged {
   };
 }
 
-export function recordingSection(recording: Recording): Section {
+function reportedCall(recording: Recording, call: Call): ReportedCall {
+  return {
+    id: callId(recording, call),
+    at: call.request.at,
+    title: callTitle(call),
+    outcome: call.outcome,
+    ms: latencyOf(call),
+    answer: call.tool !== undefined || call.outcome !== "ok" ? clip(answerText(call), LONGEST_ANSWER) : "",
+    faults: [...new Set(call.faults.map(({ fault }) => fault))],
+  };
+}
+
+/** `listed`: the calls that it shows. */
+export function recordingSection(recording: Recording, listed: readonly Call[] = recording.calls): Section {
   const { id, name, status, header, ms, calls } = recording;
   const { details = [], ...judged } = judgementOf(recording);
   const server = introduction(calls).serverInfo.name;
@@ -48,14 +61,6 @@ export function recordingSection(recording: Recording): Section {
     server: typeof server === "string" ? clip(server, 80) : undefined,
     started: header.time,
     ms,
-    calls: calls.map((call) => ({
-      id: callId(recording, call),
-      at: call.request.at,
-      title: callTitle(call),
-      outcome: call.outcome,
-      ms: latencyOf(call),
-      answer: call.tool !== undefined || call.outcome !== "ok" ? clip(answerText(call), LONGEST_ANSWER) : "",
-      faults: [...new Set(call.faults.map(({ fault }) => fault))],
-    })),
+    calls: listed.map((call) => reportedCall(recording, call)),
   };
 }

@@ -5,12 +5,12 @@ import { objectOf } from "../../engine/base/json.js";
 import { groupOf } from "../../engine/jobs/shard/group.js";
 import type { Finding } from "../../engine/model/finding.js";
 import { mergeShards } from "../../engine/report/merge.js";
-import { ciStatusOf, type ReportedTrial, type Section } from "../../engine/report/report.js";
+import { ciStatusOf, type ReportedFinding, type ReportedTrial, type Section } from "../../engine/report/report.js";
 import { stateDifferenceOf } from "../../engine/report/state.js";
 import { timelineOf } from "../../engine/report/timeline.js";
 import { findingsOf, resultOf } from "../result.js";
 
-function trialOf({ id, label, verdict, reason, ms }: TrialRow, findings: readonly Finding[]): ReportedTrial {
+export function trialOf({ id, label, verdict, reason, ms }: TrialRow, findings: readonly Finding[]): ReportedTrial {
   const checks = verdict === "fail" ? (reason?.split(", ") ?? []) : [];
   // A finding lists only its first trials. A later one names the check as its reason.
   const shown = findings.filter(
@@ -34,8 +34,17 @@ function trialOf({ id, label, verdict, reason, ms }: TrialRow, findings: readonl
   };
 }
 
-/** One run by itself, even if it is a shard. */
-export function runSection(store: Store, run: RunRow): Section {
+export function reportedFinding({
+  proof: _proof,
+  cause: _cause,
+  signatures: _signatures,
+  ...told
+}: Finding): ReportedFinding {
+  return told;
+}
+
+/** One run by itself, even if it is a shard. Without `withEvents`, its findings have no timeline, and no event is read. */
+export function runSection(store: Store, run: RunRow, withEvents: boolean = true): Section {
   const result = resultOf(store, run, { surface: "cli" });
   const { kind, target, digest, evidence, server, protocol, transport, ms, tools, notTested, gone } = result;
   const verdict = result.verdict ?? "inconclusive";
@@ -48,17 +57,19 @@ export function runSection(store: Store, run: RunRow): Section {
     file: result.file ?? (typeof file === "string" ? file : undefined),
     ...{ digest, evidence, server, protocol, transport, started: new Date(run.startedAt).toISOString(), ms },
     trials: Array.from(store.trials.each(run.id), (trial) => trialOf(trial, findings)),
-    findings: findings.map((finding) => {
-      const { proof: _proof, cause: _cause, signatures: _signatures, ...told } = finding;
-      return { ...told, timeline: timelineOf(store, finding), state: stateDifferenceOf(store, finding) };
-    }),
+    findings: findings.map((finding) => ({
+      ...reportedFinding(finding),
+      ...(withEvents && { timeline: timelineOf(store, finding), state: stateDifferenceOf(store, finding) }),
+    })),
     ...{ tools, notTested, gone },
   };
 }
 
 /** A run; or, for a shard, the whole run that it is part of. */
-export function wholeSection(store: Store, run: RunRow): Section {
-  const own = runSection(store, run);
+export function wholeSection(store: Store, run: RunRow, withEvents: boolean = true): Section {
+  const own = runSection(store, run, withEvents);
   const group = groupOf(store, run);
-  return group ? mergeShards(own, group, (one) => (one.run.id === run.id ? own : runSection(store, one.run))) : own;
+  return group
+    ? mergeShards(own, group, (one) => (one.run.id === run.id ? own : runSection(store, one.run, withEvents)))
+    : own;
 }

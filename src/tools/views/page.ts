@@ -1,6 +1,7 @@
-import { type JsonObject, mapStrings, parseJson, sha256, stringifyJson } from "../../engine/base/json.js";
+import { type JsonObject, parseJson, sha256, stringifyJson } from "../../engine/base/json.js";
 import { quote, visible } from "../../engine/base/quote.js";
 import { UserError } from "../../engine/base/user-error.js";
+import { visibleStrings } from "../../engine/base/visible-strings.js";
 import { callText, PAGE_BYTES, REPLY_BYTES, sizeOf } from "../reply.js";
 import type { Context, Reply } from "../tool.js";
 import type { Listing, Row } from "./view.js";
@@ -34,9 +35,6 @@ export function readCursor(cursor: string, id: string | undefined, view: string 
   return { id: ownId || undefined, view: ownView, after: after ?? undefined };
 }
 
-/** Line breaks and tabs are safe inside JSON; every other hidden character is spelled out. */
-const shown = <T>(value: T): T => mapStrings(value, (text) => text.replace(/[^\n\t]+/g, visible));
-
 export function page(
   listing: Listing,
   place: Place,
@@ -69,7 +67,7 @@ export function page(
       id: place.id,
       view: place.view,
       views,
-      items: rows.map(({ item }) => shown(item)),
+      items: rows.map(({ item }) => visibleStrings(item)),
       nextCursor,
     };
     if (found.length === 0) data.note = listing.empty;

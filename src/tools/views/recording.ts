@@ -157,8 +157,8 @@ function recordingViews(recording: Recording, context: Context): Views {
   };
 }
 
-/** One call with its frames, and what the server logged meanwhile. */
-function callViews(recording: Recording, call: Call, context: Context): Views {
+/** The numbers of a call's frames, and of what the server logged meanwhile. */
+export function eventsOfCall(recording: Recording, call: Call): number[] {
   const { request, reply, cancel, around, faults } = call;
   const until = reply?.seq ?? Number.POSITIVE_INFINITY;
   // The two pipes are read independently, so a log line can come just after the reply that it explains.
@@ -167,9 +167,13 @@ function callViews(recording: Recording, call: Call, context: Context): Views {
     if (seq > until && at - (reply?.at ?? 0) >= 20) break;
     logged.push({ seq });
   }
-  const numbers = [request, reply, cancel, ...around, ...faults, ...logged]
+  return [request, reply, cancel, ...around, ...faults, ...logged]
     .flatMap((frame) => frame?.seq ?? [])
     .sort((a, b) => a - b);
+}
+
+function callViews(recording: Recording, call: Call, context: Context): Views {
+  const numbers = eventsOfCall(recording, call);
   const { item, line } = callRow(recording, call, 0);
   const [next, chain] = [nextFor(recording, call, context), chainOf(recording)];
   return {

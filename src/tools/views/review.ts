@@ -2,7 +2,7 @@ import type { JsonObject } from "../../engine/base/json.js";
 import { clip, count, visible } from "../../engine/base/quote.js";
 import type { ShownCall } from "../../engine/query/agent-calls.js";
 import type { Review } from "../../engine/query/review.js";
-import { reviewTally } from "../../engine/report/review-page.js";
+import { reviewTally } from "../../engine/report/words.js";
 import type { Context } from "../tool.js";
 import { agentCallLine, agentCallTitle, nextForAgentCall } from "./agent-call.js";
 import { type Listing, lazyRows } from "./view.js";

@@ -22,17 +22,11 @@ export function shardFolder(workspace: Workspace, out: string): string {
   return folder;
 }
 
-/** Returns the folder, from the project root. */
-export function writeShardBundle(
-  workspace: Workspace,
-  run: RunRow,
-  out: string = join(DEFAULT_FOLDER, run.id),
-): string {
-  const { store, root } = workspace;
+/** Its files by their names. */
+export function packShard({ store }: Workspace, run: RunRow): Map<string, string> {
   const record = shardOf(store, run.id);
   if (run.status === "running" || !record)
     throw new UserError(`${run.id} has not run its shard to the end. Wait for it with inspect, or run it again.`);
-  const folder = insideProject(workspace, out);
   const evidence = `${stringifyJson(evidenceOf(store, [run]))}\n`;
   const manifest = {
     format: BUNDLE_FORMAT,
@@ -42,6 +36,17 @@ export function writeShardBundle(
     source: [],
     files: { [EVIDENCE]: sha256(evidence) },
   };
-  writeAll(new Map(Object.entries({ [EVIDENCE]: evidence, [MANIFEST]: json(manifest) })), folder, root);
-  return pathFrom(root, folder) || ".";
+  return new Map(Object.entries({ [EVIDENCE]: evidence, [MANIFEST]: json(manifest) }));
+}
+
+/** Returns the folder, from the project root. */
+export function writeShardBundle(
+  workspace: Workspace,
+  run: RunRow,
+  out: string = join(DEFAULT_FOLDER, run.id),
+): string {
+  const contents = packShard(workspace, run);
+  const folder = insideProject(workspace, out);
+  writeAll(contents, folder, workspace.root);
+  return pathFrom(workspace.root, folder) || ".";
 }

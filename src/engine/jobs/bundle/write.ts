@@ -86,17 +86,16 @@ ${vaultAdvice(one)
   .join("")}`;
 }
 
-export async function writeBundle(
+/** A bundle's files by their paths in it, with the name that its folder gets. Nothing is written. */
+export async function packBundle(
   workspace: Workspace,
   id: string,
-  out: string | undefined,
   names: readonly string[],
-): Promise<Bundled> {
+): Promise<Omit<Bundled, "folder"> & { name: string; contents: Map<string, string | Buffer> }> {
   const { root } = workspace;
   const { found, runs } = investigationOf(id, workspace);
   const one = storable(found.case, workspace);
   const environment = environmentFor(one, workspace);
-  const folder = insideProject(workspace, out ?? join(DEFAULT_FOLDER, runs.at(-1)?.id ?? found.title));
   const secrets = Object.entries(environment).flatMap(([name, value]) => secretsIn(name, value ?? ""));
   const redactor = new Redactor(secrets);
   const code = codeOf(one, names, root, redactor);
@@ -129,8 +128,6 @@ export async function writeBundle(
   // Last, so that a folder without it is known to be unfinished.
   contents.set(MANIFEST, json(manifest));
   const change = await changeSince(one.baseline?.source, workspace);
-  writeAll(contents, folder, root);
-
   const notes = [
     ...vaultAdvice(one),
     ...[...code.leftOut, ...template.leftOut].slice(0, 10).map((what) => `Left out: ${what}.`),
@@ -140,13 +137,26 @@ export async function writeBundle(
     ...(change.changed && source.length > 0 ? [`Its code is as it is now. ${change.text}`] : []),
   ];
   return {
-    folder: pathFrom(root, folder) || ".",
+    name: runs.at(-1)?.id ?? found.title,
+    contents,
     digest,
     minimized: found.origin?.run.kind === "minimize",
     runs: runs.map((run) => run.id),
     source: source.map(({ path }) => path),
     notes,
   };
+}
+
+export async function writeBundle(
+  workspace: Workspace,
+  id: string,
+  out: string | undefined,
+  names: readonly string[],
+): Promise<Bundled> {
+  const { name, contents, ...packed } = await packBundle(workspace, id, names);
+  const folder = insideProject(workspace, out ?? join(DEFAULT_FOLDER, name));
+  writeAll(contents, folder, workspace.root);
+  return { folder: pathFrom(workspace.root, folder) || ".", ...packed };
 }
 
 /** Checks every place before it writes to any. */

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { readText } from "../../base/document.js";
 import {
   canonical,
   isObject,
@@ -40,6 +41,16 @@ function isSame(existing: string, text: string): boolean {
   const [a, b] = [existing, text].map(parseJson);
   const run = (document: unknown): string => canonical({ ...objectOf(document), baseline: undefined });
   return existing === text || (isObject(a) && isObject(b) && run(a) === run(b));
+}
+
+/** Of these files of the project, the one that holds this regression. */
+export function fileWithRegression(
+  workspace: Workspace,
+  given: JsonObject,
+  files: readonly string[],
+): string | undefined {
+  const json = stringifyJson(storable(given, workspace));
+  return files.find((file) => isSame(readText(join(workspace.root, file), file), json));
 }
 
 /** Regressions stay together. Only the first goes elsewhere, where pytest would not find it. */

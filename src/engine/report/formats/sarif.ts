@@ -3,7 +3,7 @@ import { type JsonObject, sha256 } from "../../base/json.js";
 import { clip, visible } from "../../base/quote.js";
 import { VERSION } from "../../base/version.js";
 import { locate } from "../location.js";
-import type { Report, ReportedFinding, Section } from "../report.js";
+import type { Report, ReportedFinding, Section, Sources } from "../report.js";
 import { ruleNamed } from "../rules.js";
 import { findingFacts, placeOf, verdictText } from "../words.js";
 import { jsonText } from "./json.js";
@@ -76,7 +76,7 @@ function ruleOf(id: string): JsonObject {
   };
 }
 
-export function render({ runs, verdict }: Report, root: string): string {
+export function render({ runs, verdict }: Report, { root }: Sources): string {
   const all = runs.flatMap(entriesOf);
   // GitHub opens an alert for every result, suppressed or not. So an accepted finding is a notification instead.
   const accepted = all.filter(({ finding }) => finding?.accepted !== undefined);
