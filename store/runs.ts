@@ -126,7 +126,8 @@ export class Runs {
   search({ text = "", kind, verdicts }: RunSearch, after: number | undefined, limit: number): RunRow[] {
     const sql = `${SELECT} WHERE seq < @after AND (@kind IS NULL OR kind = @kind)
       AND (@verdicts IS NULL OR verdict IS NULL OR verdict IN (SELECT value FROM json_each(@verdicts)))
-      AND (instr(lower(concat_ws(' ', id, digest, title, summary ->> 'target', summary ->> 'server', summary ->> 'file')), lower(@text))
+      AND (instr(lower(concat_ws(' ', id, digest, title, summary ->> 'target', summary ->> 'server', summary ->> 'file',
+          (SELECT body ->> 'file' FROM attachments WHERE run = runs.id AND name = 'origin'))), lower(@text))
         OR EXISTS (SELECT 1 FROM findings WHERE run = runs.id
           AND instr(lower(concat_ws(' ', id, body ->> 'fingerprint', body ->> 'faults', body ->> 'summary')), lower(@text))))
       ORDER BY seq DESC LIMIT @limit`;

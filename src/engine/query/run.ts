@@ -16,6 +16,12 @@ export function planOfRun(store: Store, run: RunRow): JsonObject {
   return objectOf(store.runs.attachment(run.id, "learnt") ?? run.plan);
 }
 
+/** The plan or regression that was run, from the project root, if it came from a file. */
+export function fileOfRun(store: Store, run: RunRow): string | undefined {
+  const file = summaryOf(run).file ?? objectOf(store.runs.attachment(run.id, "origin")).file;
+  return typeof file === "string" ? file : undefined;
+}
+
 /** In the order in which they were first seen. */
 export function storedFindings(store: Store, run: string): Finding[] {
   return store.findings.ofRun(run).map(({ body }) => body as Finding);

@@ -1,9 +1,9 @@
 import type { RunRow } from "../../../store/runs.js";
 import type { Store } from "../../../store/store.js";
 import type { TrialRow } from "../../../store/trials.js";
-import { objectOf } from "../../engine/base/json.js";
 import { groupOf } from "../../engine/jobs/shard/group.js";
 import type { Finding } from "../../engine/model/finding.js";
+import { fileOfRun } from "../../engine/query/run.js";
 import { mergeShards } from "../../engine/report/merge.js";
 import { ciStatusOf, type ReportedFinding, type ReportedTrial, type Section } from "../../engine/report/report.js";
 import { stateDifferenceOf } from "../../engine/report/state.js";
@@ -49,12 +49,11 @@ export function runSection(store: Store, run: RunRow, withEvents: boolean = true
   const { kind, target, digest, evidence, server, protocol, transport, ms, tools, notTested, gone } = result;
   const verdict = result.verdict ?? "inconclusive";
   const findings = findingsOf(store, run.id);
-  const { file } = objectOf(store.runs.attachment(run.id, "origin"));
   return {
     ...{ id: run.id, kind, target, verdict, standing: ciStatusOf(verdict) },
     reason: run.status === "running" ? "The run is still going on." : result.reason,
     details: result.details ?? [],
-    file: result.file ?? (typeof file === "string" ? file : undefined),
+    file: fileOfRun(store, run),
     ...{ digest, evidence, server, protocol, transport, started: new Date(run.startedAt).toISOString(), ms },
     trials: Array.from(store.trials.each(run.id), (trial) => trialOf(trial, findings)),
     findings: findings.map((finding) => ({

@@ -4,7 +4,7 @@ import type { Store } from "../../../store/store.js";
 import { stringifyJson } from "../../engine/base/json.js";
 import { clip } from "../../engine/base/quote.js";
 import { changesBetween } from "../../engine/query/compare/runs.js";
-import { planOfRun, summaryOf } from "../../engine/query/run.js";
+import { fileOfRun, planOfRun, summaryOf } from "../../engine/query/run.js";
 import { gridOf } from "../../engine/report/grid.js";
 import { FORMATS } from "../../engine/report/list.js";
 import { type CiStatus, ciStatusOf } from "../../engine/report/report.js";
@@ -44,9 +44,10 @@ export interface RunLine {
 }
 
 export function runLine(store: Store, run: RunRow): RunLine {
-  const { target, file, verdict, ms, trials, errors, warnings, findings } = resultOf(store, run, { surface: "cli" });
+  const { target, verdict, ms, trials, errors, warnings, findings } = resultOf(store, run, { surface: "cli" });
   return {
-    ...{ id: run.id, kind: run.kind, target, file, status: run.status, started: run.startedAt, ms, errors, warnings },
+    ...{ id: run.id, kind: run.kind, target, status: run.status, started: run.startedAt, ms, errors, warnings },
+    file: fileOfRun(store, run),
     verdict: verdict ?? "running",
     tone: verdict ? ciStatusOf(verdict) : "running",
     trials: Object.values(trials).reduce((sum, amount) => sum + amount),

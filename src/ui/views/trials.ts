@@ -76,7 +76,7 @@ export const trial = route({ id: storedId }, ({ id }, context) => {
     trial: line,
     run: runLine(store, run),
     findings: findings.filter((one) => line.findings.includes(one.id)).map(reportedFinding),
-    picture: pictureOf(store, id),
+    picture: pictureOf(store, findings.find(({ proof }) => proof.trial === id) ?? id),
   };
 });
 

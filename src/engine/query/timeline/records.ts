@@ -13,16 +13,16 @@ const MOST_RECORDS = 60;
 const LONGEST_RECORD = 400;
 
 export interface RecordChange {
-  change: "added" | "removed" | "changed" | "unreadable";
+  /** `applied`: a write to the upstream API. */
+  change: "added" | "removed" | "changed" | "unreadable" | "applied";
   /** The file or reply, and the fields that lead to it. */
   place: string;
   text: string;
 }
 
 export interface StateRecords {
-  /** The labels of the two readings. */
-  from: string;
-  to: string;
+  /** Such as `before → restarted`: the labels of the two readings. */
+  between: string;
   changes: RecordChange[];
   leftOut: number;
 }
@@ -80,7 +80,7 @@ function changesIn(name: string, before: readonly Source[], after: readonly Sour
   return [{ change: after.length > before.length ? "added" : "removed", place: name, text: "(empty)" }];
 }
 
-export function recordsBetween(before: StoredEvent, after: StoredEvent): StateRecords {
+function changesBetween(before: StoredEvent, after: StoredEvent): RecordChange[] {
   const byName = new Map<string, [Source[], Source[]]>();
   for (const [side, state] of [before, after].entries())
     for (const part of partsOf(state)) {
@@ -88,12 +88,31 @@ export function recordsBetween(before: StoredEvent, after: StoredEvent): StateRe
       byName.set(part.name, sides);
       sides[side]?.push(part);
     }
-  const changes = [...byName].flatMap(([name, [was, is]]) =>
+  return [...byName].flatMap(([name, [was, is]]) =>
     stringifyJson(was) === stringifyJson(is) ? [] : changesIn(String(name), was, is),
   );
+}
+
+/** What the stand-in took as done: the writes in the proof, or where it has none, all. */
+function apiWritesIn(events: readonly StoredEvent[], proof: readonly number[]): RecordChange[] {
+  const applied = events.filter(({ kind, write }) => kind === "upstream" && write === "applied");
+  const proving = applied.filter(({ seq }) => proof.includes(seq));
+  return (proving.length > 0 ? proving : applied).map(({ method, url, body }) => ({
+    change: "applied",
+    place: recordText(`${method} ${url}`),
+    text: recordText(body ?? ""),
+  }));
+}
+
+export function recordsIn(
+  events: readonly StoredEvent[],
+  readings: [StoredEvent, StoredEvent] | undefined,
+  proof: readonly number[],
+): StateRecords | undefined {
+  const changes = [...(readings ? changesBetween(...readings) : []), ...apiWritesIn(events, proof)];
+  if (!readings && changes.length === 0) return undefined;
   return {
-    from: String(before.label),
-    to: String(after.label),
+    between: readings ? readings.map(({ label }) => label).join(" → ") : "at the API",
     changes: changes.slice(0, MOST_RECORDS),
     leftOut: Math.max(0, changes.length - MOST_RECORDS),
   };

@@ -3,14 +3,14 @@ import type { Store } from "../../../../store/store.js";
 import type { Finding } from "../../model/finding.js";
 import { isAboutData } from "../causes.js";
 import { type Frame, type Moment, momentOf, type StoredEvent } from "../moments.js";
+import { Axis } from "./axis.js";
 import { cutsIn } from "./cuts.js";
 import { type Lane, LaneSorter, type Span, type Tone } from "./lanes.js";
-import { type Fate, fatesIn, readingsOf, recordsBetween, recordText, type StateRecords } from "./records.js";
+import { type Fate, fatesIn, readingsOf, recordsIn, recordText, type StateRecords } from "./records.js";
 import { trialEvents } from "./trial-events.js";
 
-/** In steps of the axis. */
-const LETTER_WIDTH = 0.7;
-const TICK_EVERY = 7;
+/** In a picture with more, only the marks of the proof get room for their labels. */
+const MOST_SPANS_WITH_ROOM = 16;
 const MOST_FRAMES_IN_A_SPAN = 12;
 
 /** `left` and `width` are shares of the picture's width, from 0 to 1. */
@@ -18,6 +18,7 @@ export interface DrawnSpan extends Pick<Span, "tone" | "label" | "frames"> {
   left: number;
   width: number;
   isMark: boolean;
+  showsLabel: boolean;
   proof: boolean;
 }
 
@@ -48,28 +49,11 @@ export interface TrialPicture {
   lanes: DrawnLane[];
   cuts: Cut[];
   frames: Frame[];
-  /** Absent where the state was not read twice, or not kept. */
+  /** Absent where the state was not read twice or not kept, and no API was written to. */
   records?: StateRecords;
 }
 
 export type { Fate, StateRecords, Tone };
-
-/**
- * Where each of these events is on the axis. A start takes a thousand times as long as a race, so only the order is
- * true to life: a longer time between two events is drawn a little wider, and a span has room for its label.
- */
-function axisOf(events: readonly StoredEvent[], spans: readonly Span[]): Map<number, number> {
-  const axis = new Map<number, number>();
-  let [position, last] = [0, events[0]?.at ?? 0];
-  for (const { seq, at } of events) {
-    const labelled = spans.filter(({ from, to }) => to === seq && from < to);
-    const needed = labelled.map(({ from, label }) => (axis.get(from) ?? 0) + 1 + LETTER_WIDTH * label.length);
-    position = Math.max(position + 1 + Math.log10(1 + Math.max(0, at - last)), ...needed);
-    axis.set(seq, position);
-    last = at;
-  }
-  return axis;
-}
 
 /** Of the trial that proves a finding, or of any trial. Absent where it has no event. */
 export function pictureOf(store: Store, subject: Finding | string): TrialPicture | undefined {
@@ -91,32 +75,27 @@ export function pictureOf(store: Store, subject: Finding | string): TrialPicture
     ...lanes.flatMap(({ life = [] }) => life),
     ...cuts.map(({ at }) => at.seq),
   ]);
-  const marked = events.filter(({ seq }) => ends.has(seq));
-  const axis = axisOf(marked, spans);
-  const steps = Math.max(0, ...axis.values()) + 2;
-  const leftOf = (seq: number): number => Math.round((1e4 * (axis.get(seq) ?? 0)) / steps) / 1e4;
-  const extent = (from: number, to: number): { left: number; width: number } => ({
-    left: leftOf(from),
-    width: Math.round(1e4 * (leftOf(to) - leftOf(from))) / 1e4,
-  });
-  const ticks: StoredEvent[] = [];
-  for (const event of marked) {
-    const [here = 0, before = -TICK_EVERY] = [event, ticks.at(-1)].map((one) => one && axis.get(one.seq));
-    if (here - before >= TICK_EVERY && steps - here >= TICK_EVERY - 2) ticks.push(event);
-  }
+  const proves = ({ frames }: Span): boolean => frames.some((seq) => proof.includes(seq));
+  const axis = new Axis(
+    events.filter(({ seq }) => ends.has(seq)),
+    lanes,
+    (mark) => proves(mark) || (mark.tone !== "plain" && spans.length <= MOST_SPANS_WITH_ROOM),
+  );
 
-  const readings = !finding || isAboutData(finding) ? readingsOf(trial, proof) : undefined;
+  const isOfData = !finding || isAboutData(finding);
+  const readings = isOfData ? readingsOf(trial, proof) : undefined;
   const laned = lanes.flatMap(({ call }) => call ?? []);
   const fates = readings && calls.length > 0 ? fatesIn(store, row, laned, readings[1]) : undefined;
   const drawn = lanes.map(({ kind, title, spans: own, life, call }): DrawnLane => {
     const fate = call && fates?.get(call);
     const isWrong = fate !== "stored" && own.some(({ from }) => proof.includes(from));
     return {
-      ...{ kind, title, life: life && extent(...life) },
+      ...{ kind, title, life: life && axis.extent(...life) },
       write: fate && { fate, isWrong, arguments: recordText(call.arguments) },
-      spans: own.map(({ from, to, tone, label, frames }) => ({
-        ...{ ...extent(from, to), tone, label, isMark: from === to, frames: frames.slice(0, MOST_FRAMES_IN_A_SPAN) },
-        proof: frames.some((seq) => proof.includes(seq)),
+      spans: own.map((span) => ({
+        ...axis.extent(span.from, span.to),
+        ...{ tone: span.tone, label: span.label, frames: span.frames.slice(0, MOST_FRAMES_IN_A_SPAN) },
+        ...{ isMark: span.from === span.to, showsLabel: axis.hasRoomFor(span), proof: proves(span) },
       })),
     };
   });
@@ -126,20 +105,20 @@ export function pictureOf(store: Store, subject: Finding | string): TrialPicture
   ]);
   const momentAt = (event: StoredEvent): Moment => momentOf(event, proof.includes(event.seq), cuts.length > 0);
   return {
-    ...{ trial: id, events: total, leftOut: total - events.length, steps: Math.ceil(steps), lanes: drawn },
-    ticks: ticks.map(({ seq, at }) => ({ left: leftOf(seq), at })),
+    ...{ trial: id, events: total, leftOut: total - events.length, steps: axis.steps, lanes: drawn },
+    ticks: axis.ticks(),
     cuts: cuts.map(({ kind, at: { seq, at }, told }) => {
       const { title, body } = momentAt(told);
       const isInWords = told.kind === "fired" || told.kind === "paused";
       return {
         seq,
         at,
-        left: leftOf(seq),
+        left: axis.leftOf(seq),
         kind,
         text: (isInWords ? [body] : [title, body]).filter(Boolean).join(": "),
       };
     }),
     frames: events.filter(({ seq }) => framed.has(seq)).map((event) => ({ ...momentAt(event), seq: event.seq })),
-    records: readings && recordsBetween(...readings),
+    records: isOfData ? recordsIn(events, readings, proof) : undefined,
   };
 }

@@ -5,7 +5,13 @@ import { Scroll } from "./parts.js";
 
 type Change = StateRecords["changes"][number];
 
-const SIGNS: Record<Change["change"], string> = { added: "+", removed: "−", changed: "~", unreadable: "!" };
+const SIGNS: Record<Change["change"], string> = {
+  added: "+",
+  applied: "+",
+  removed: "−",
+  changed: "~",
+  unreadable: "!",
+};
 
 /** The writes that the finding is about, and that the state does not show. */
 function missingIn({ lanes }: TrialPicture): Array<{ title: string; arguments: string }> {
@@ -17,15 +23,12 @@ function missingIn({ lanes }: TrialPicture): Array<{ title: string; arguments: s
 /** How the state differs between two of a trial's readings. */
 export function Records({ picture }: { picture: TrialPicture }): VNode | null {
   if (!picture.records) return null;
-  const { from, to, changes, leftOut } = picture.records;
+  const { between, changes, leftOut } = picture.records;
   const missing = missingIn(picture);
   return (
     <div class="records">
       <h3>
-        The state's difference{" "}
-        <span class="dim">
-          {from} → {to}
-        </span>
+        The state's difference <span class="dim">{between}</span>
       </h3>
       {changes.length === 0 ? (
         <p class="dim">None: it holds the same records.</p>

@@ -28,7 +28,7 @@ export const timeText = (at: number): string => `${Math.round(at)} ms`;
 const share = (part: number): string => `${Math.round(part * 1e4) / 100}%`;
 
 function Bar({ span, lane, link, chosen }: TimelineProps & { span: DrawnSpan; lane: string }): VNode {
-  const { left, width, isMark, tone, proof, label, frames } = span;
+  const { left, width, isMark, showsLabel, tone, proof, label, frames } = span;
   return (
     <a
       class={[isMark ? "mark" : "bar", `is-${tone}`, proof && "proof"].filter(Boolean).join(" ")}
@@ -38,7 +38,7 @@ function Bar({ span, lane, link, chosen }: TimelineProps & { span: DrawnSpan; la
       aria-label={`${lane}: ${label}${proof ? ", part of the proof" : ""}`}
       aria-current={chosen !== undefined && frames.includes(chosen) ? "true" : undefined}
     >
-      {!isMark && label}
+      {showsLabel && <span>{label}</span>}
     </a>
   );
 }

@@ -128,8 +128,9 @@ function Finding({
           <FindingTitle finding={finding} />
         </h1>
         <p>
-          {finding.summary} {finding.observed}
+          <b>{finding.summary}</b>
         </p>
+        <p>{finding.observed}</p>
         <RunLink run={run} />
       </header>
       <Panel
@@ -165,7 +166,7 @@ function Finding({
         </div>
         <div>
           <Panel title="What to do">
-            {canRegress ? <RegressionOf finding={id} /> : run.file && <Regression file={run.file} />}
+            {canRegress ? <RegressionOf finding={id} /> : run.kind === "regression" && <Regression file={run.file} />}
             {canAccept && <Accept finding={id} accepted={acceptedNow} refresh={refresh} />}
             <Downloads id={id} formats={[]} hasBundle />
           </Panel>

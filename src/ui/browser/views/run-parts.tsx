@@ -50,6 +50,7 @@ export function RunList({ runs, lead }: { runs: readonly RunLine[]; lead?(run: R
             <span class="dim">
               {joined([
                 run.kind !== "plan" && run.kind,
+                run.file,
                 !run.progress && count(run.trials, "trial"),
                 run.errors > 0 && count(run.errors, "error"),
                 run.warnings > 0 && count(run.warnings, "warning"),

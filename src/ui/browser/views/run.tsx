@@ -9,6 +9,9 @@ import { useQuery } from "../live.js";
 import { Downloads, Empty, Loaded, Pager, Title, When } from "../widgets.js";
 import { FindingList, findingLink, Progress, trialLink, Verdict } from "./run-parts.js";
 
+/** A grid with more needs the whole width. */
+const MOST_SCENARIOS_BESIDE = 2;
+
 export function TrialVerdict({ trial }: { trial: Data<"trial">["trial"] }): VNode {
   return trial.isRunning ? <Badge tone="running">running</Badge> : <Badge tone={trial.verdict}>{trial.verdict}</Badge>;
 }
@@ -86,20 +89,26 @@ function Run({ run, after }: { run: Data<"run">; after: number | undefined }): V
         )}
         {!isLive && <Downloads id={id} formats={run.formats} hasBundle={run.isShard || findings.length === 1} />}
       </header>
-      <div class="columns">
+      <div class={run.grid.scenarios.length > MOST_SCENARIOS_BESIDE ? undefined : "columns"}>
         <div>
           {findings.length > 0 && (
             <Panel title="Findings">
               <FindingList findings={findings} />
             </Panel>
           )}
-          <ClaimsPanel tools={run.tools} />
-          <NotTestedPanel notTested={run.notTested} />
-          <UntestedTools tools={run.untestedTools} />
-          <GonePanel gone={run.gone} />
         </div>
         <div>
           <GridPanel grid={run.grid} findings={findings} findingLink={findingLink} trialLink={trialLink} />
+        </div>
+      </div>
+      <div class="columns">
+        <div>
+          <ClaimsPanel tools={run.tools} />
+        </div>
+        <div>
+          <NotTestedPanel notTested={run.notTested} />
+          <UntestedTools tools={run.untestedTools} />
+          <GonePanel gone={run.gone} />
         </div>
       </div>
       <Panel title="Trials">
