@@ -16,6 +16,8 @@ import { freePort, isListening } from "../dist/src/engine/process/ports.js";
 import { Workspace } from "../dist/src/engine/project/workspace.js";
 import { inspect } from "../dist/src/tools/inspect.js";
 import { Chain } from "../dist/store/events.js";
+import { largeStore } from "../test/support/large-store.js";
+import { launchBrowser } from "../test/support/ui.js";
 import { CLI, connect, cwd, median, medians, node, peakMemory, published, ROOT, timed } from "./measure.mjs";
 
 const EVERYTHING = published("everything-2026.8.31");
@@ -261,6 +263,51 @@ const LINES = {
       ...(await medians(101, storeOf(1_000_000), storeOf(100_000))),
       "≤ 1.5×",
     );
+  },
+  async ui() {
+    const browser = await launchBrowser();
+    const page = await browser.newPage();
+    const [large, small] = await Promise.all(
+      Object.entries({ large: { runs: 1000, events: 50_000 }, small: { runs: 10, events: 10 } }).map(
+        async ([name, size]) => {
+          const ids = largeStore(join(cwd, `${name}.db`), size);
+          const child = spawn(process.execPath, [CLI, "ui", "--no-open", "--store", `${name}.db`], {
+            cwd,
+            stdio: ["ignore", "pipe", "ignore"],
+          });
+          return { ids, child, address: String((await once(child.stdout, "data"))[0]).trim() };
+        },
+      ),
+    );
+    const views = {
+      "list of runs": [() => "runs", ".list li"],
+      "search of the runs": [() => "runs?text=lost-write", ".list li"],
+      run: [({ run }) => `run/${run}`, ".trials td"],
+      finding: [({ finding }) => `finding/${finding}`, ".bar"],
+      trial: [({ trial }) => `trial/${trial}`, ".events td"],
+    };
+    try {
+      for (const [name, [viewOf, last]] of Object.entries(views)) {
+        const open =
+          ({ address, ids }) =>
+          async () => {
+            await page.goto("about:blank");
+            await page.goto(`${address}#/${viewOf(ids)}`, { waitUntil: "commit" });
+            // By the page's own clock, which began with the navigation.
+            return (
+              await page.waitForFunction((selector) => document.querySelector(selector) && performance.now(), last)
+            ).jsonValue();
+          };
+        row(
+          `The UI's ${name} with 1,000 runs and 50,000 events, against ten`,
+          ...(await medians(15, open(large), open(small))),
+          "≤ 2×",
+        );
+      }
+    } finally {
+      await browser.close();
+      await Promise.all([large, small].map(({ child }) => child.kill() && once(child, "exit")));
+    }
   },
   async draft() {
     const draft = (amount) => {

@@ -63,6 +63,10 @@ export function reportOption(): Option {
   return new Option("--report <format=path>", `write a report (repeatable): ${formats}`).argParser<string[]>(collect);
 }
 
+export function signOption(): Option {
+  return new Option("--sign <key.pem>", "sign the mcp-res report with the Ed25519 private key in this file");
+}
+
 /** The ways to name a live server. */
 export function withServer(command: Command): Command {
   return withRemote(

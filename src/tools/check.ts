@@ -10,7 +10,7 @@ import { resultText } from "./result-text.js";
 import { type RunPlanInput, runPlan } from "./run-plan.js";
 import type { Context } from "./tool.js";
 
-export interface CheckInput extends Pick<RunPlanInput, "reports" | "onResult"> {
+export interface CheckInput extends Pick<RunPlanInput, "reports" | "sign" | "onResult"> {
   /** What the `plan` tool takes, less its scenarios. */
   plan: JsonObject;
   /** The file for the plan that it learns. */
@@ -18,7 +18,7 @@ export interface CheckInput extends Pick<RunPlanInput, "reports" | "onResult"> {
 }
 
 /** Explores, plans and runs in one step. */
-export function check({ plan, out, reports, onResult }: CheckInput, context: Context): Promise<Result> {
+export function check({ plan, out, reports, sign, onResult }: CheckInput, context: Context): Promise<Result> {
   const path = out === undefined ? undefined : resolve(context.workspace.root, out);
   if (path && out) refuseOverwriting(path, out);
   return runPlan(
@@ -26,6 +26,7 @@ export function check({ plan, out, reports, onResult }: CheckInput, context: Con
       plan: { ...plan, scenarios: AUTO },
       files: [],
       reports,
+      sign,
       onResult(reply) {
         const { data } = reply;
         if (!path || !out || arrayOf(objectOf(data.plan).scenarios).length === 0) return onResult(reply);

@@ -27,6 +27,7 @@ export const OPERATIONS = {
   investigate: { over: "cli", load: async () => (await import("./investigate.js")).investigate },
   repeat: { over: "cli", load: async () => (await import("./repeat.js")).repeat },
   report: { over: "cli", load: async () => (await import("./report.js")).report },
+  validate: { over: "cli", load: async () => (await import("./validate.js")).validate },
   import: { over: "cli", load: async () => (await import("./import.js")).importPath },
   export: { over: "cli", load: async () => (await import("./export.js")).exportTraffic },
   saveSession: { over: "cli", load: async () => (await import("./export.js")).saveSession },

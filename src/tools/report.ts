@@ -1,5 +1,12 @@
 import { visible } from "../engine/base/quote.js";
-import { destinationsOf, formatNamed, render, writeReports } from "../engine/report/destination.js";
+import {
+  destinationsOf,
+  formatNamed,
+  render,
+  signingKeyFor,
+  sourcesOf,
+  writeReports,
+} from "../engine/report/destination.js";
 import { type Report, reportOf } from "../engine/report/report.js";
 import { tallyOf } from "../engine/report/words.js";
 import { sectionNamed } from "./report/subject.js";
@@ -12,14 +19,20 @@ export interface ReportInput {
   reports: readonly string[];
   /** With this, the reply's text is the whole report in that format. Without, it is a summary. */
   format?: string;
+  /** The file of the key that signs an MCP-RES report. */
+  sign?: string;
 }
 
-export async function report({ ids, reports, format }: ReportInput, context: Context): Promise<Reply<Report>> {
-  const destinations = destinationsOf(reports, context.workspace);
+export async function report({ ids, reports, format, sign }: ReportInput, context: Context): Promise<Reply<Report>> {
+  const { workspace } = context;
+  const destinations = destinationsOf(reports, workspace, [], sign);
   if (format !== undefined) formatNamed(format);
+  const key = await signingKeyFor(sign, [format ?? "", ...destinations.map((one) => one.format)], workspace.root);
   const data = reportOf(ids.map((id) => sectionNamed(id, context)));
-  await writeReports(data, destinations, context.workspace);
-  if (format !== undefined) return { data, text: await render(data, format, context.workspace) };
+  const sources = sourcesOf(workspace, key);
+  const [refused] = await writeReports(data, destinations, sources);
+  if (refused) throw refused.refusal;
+  if (format !== undefined) return { data, text: await render(data, format, sources) };
   const lines = data.runs.flatMap((run) => [
     `${run.verdict.toUpperCase()}  ${run.target} · ${tallyOf(run)}`,
     ...(run.reason ? [run.reason] : []),

@@ -9,6 +9,7 @@ interface Flags extends PlanFlags {
   template?: string;
   budget?: number;
   report?: string[];
+  sign?: string;
 }
 
 /** A plan holds no credential, so one that was typed is read from the environment. The target gets a lookalike. */
@@ -23,14 +24,14 @@ function withCredentialsByName(env: JsonObject, { context }: Invocation<Flags>):
 
 export async function execute(invocation: Invocation<Flags>): Promise<number> {
   const { flags, call, print, announce } = invocation;
-  const { out, template, budget, report: reports } = flags;
+  const { out, template, budget, report: reports, sign } = flags;
   const given = planInput(undefined, invocation);
   const env = flags.env && { env: withCredentialsByName(objectOf(objectOf(given.target).env), invocation) };
   const target = { ...objectOf(given.target), ...env, ...(template === undefined ? {} : { template }) };
   const limits = budget === undefined ? {} : { limits: { ...objectOf(given.limits), budgetMs: 1000 * budget } };
   const { verdict } = await call(
     "check",
-    { plan: { ...given, target, ...limits }, out, reports, onResult: print },
+    { plan: { ...given, target, ...limits }, out, reports, sign, onResult: print },
     { announce },
   );
   return exitCodeOf(verdict);

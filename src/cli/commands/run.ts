@@ -4,14 +4,15 @@ import { type PlanFlags, planInput } from "../plan-input.js";
 
 interface Flags extends PlanFlags {
   report?: string[];
+  sign?: string;
   shard?: string;
   bundle?: string;
 }
 
 export async function execute(invocation: Invocation<Flags>): Promise<number> {
   const { args, flags, call, print } = invocation;
-  const { report: reports, shard, bundle } = flags;
+  const { report: reports, sign, shard, bundle } = flags;
   const plan = planInput(args[0], invocation);
-  const { verdict } = await call("runPlan", { plan, files: args, reports, shard, bundle, onResult: print });
+  const { verdict } = await call("runPlan", { plan, files: args, reports, sign, shard, bundle, onResult: print });
   return exitCodeOf(verdict);
 }

@@ -1,6 +1,6 @@
 import { Option } from "commander";
 import type { Define } from "../define.js";
-import { collect, integer, reportOption, tagOption, withRemote } from "../options.js";
+import { collect, integer, reportOption, signOption, tagOption, withRemote } from "../options.js";
 
 export function defineEvidence(define: Define): void {
   withRemote(
@@ -23,7 +23,13 @@ export function defineEvidence(define: Define): void {
     () => import("../commands/report.js"),
   )
     .addOption(reportOption())
+    .addOption(signOption())
     .option("--format <format>", "print the report in this format (default, with no --report: markdown)");
+  define(
+    "validate <file>",
+    "check the hashes and signature of an MCP-RES report",
+    () => import("../commands/validate.js"),
+  ).option("--key <public.pem>", "it must be signed by this key (repeatable: by one of them)", collect);
   define(
     "import <path>",
     "bring a bundle, a folder of bundles or a .vcr file into the store",

@@ -1,5 +1,5 @@
 import type { Define } from "../define.js";
-import { collect, reportOption, withApproval } from "../options.js";
+import { collect, reportOption, signOption, withApproval } from "../options.js";
 
 export function defineRegressions(define: Define): void {
   withApproval(
@@ -19,7 +19,9 @@ export function defineRegressions(define: Define): void {
       "run regressions against the target as it is now",
       () => import("../commands/verify.js"),
     ),
-  ).addOption(reportOption());
+  )
+    .addOption(reportOption())
+    .addOption(signOption());
   define(
     "accept <finding>",
     "let a known failure, and no worse one, stop failing runs",

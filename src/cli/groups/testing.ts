@@ -1,6 +1,15 @@
 import { Option } from "commander";
 import type { Define } from "../define.js";
-import { collect, integer, reportOption, withApproval, withPlan, withRemote, withTarget } from "../options.js";
+import {
+  collect,
+  integer,
+  reportOption,
+  signOption,
+  withApproval,
+  withPlan,
+  withRemote,
+  withTarget,
+} from "../options.js";
 
 export function defineTesting(define: Define): void {
   const check = define(
@@ -18,11 +27,13 @@ export function defineTesting(define: Define): void {
     .option("--fault <name>", "only this fault (repeatable)", collect)
     .option("--timeout-ms <ms>", "the limit for each answer", integer)
     .option("--seed <n>", "the seed", integer)
-    .addOption(reportOption());
+    .addOption(reportOption())
+    .addOption(signOption());
   withApproval(
     withPlan(define("run [file]", "run a plan; with only a target, a survey", () => import("../commands/run.js"))),
   )
     .addOption(reportOption())
+    .addOption(signOption())
     .option("--shard <i/n>", "run the controls and part I of N of the other trials")
     .option("--bundle <dir>", "with --shard: write the shard's evidence here, for import");
   withRemote(

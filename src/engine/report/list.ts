@@ -7,4 +7,5 @@ export const FORMATS: ReadonlyMap<string, () => Promise<Format>> = new Map<strin
   ["markdown", () => import("./formats/markdown.js")],
   ["json", () => import("./formats/json.js")],
   ["html", () => import("./formats/html.js")],
+  ["mcp-res", () => import("./formats/mcp-res.js")],
 ]);

@@ -2,7 +2,9 @@
 import type { KeyObject } from "node:crypto";
 import type { Store } from "../../../store/store.js";
 import type { TrialLabel, TrialVerdict } from "../../../store/trials.js";
+import { UserError } from "../base/user-error.js";
 import type { Finding } from "../model/finding.js";
+import type { Environment } from "../model/plan.js";
 import type { NotTested, ToolSummary } from "../model/summary.js";
 import type { Moment } from "../query/moments.js";
 
@@ -87,10 +89,15 @@ export interface Sources {
   root: string;
   /** Where the report's evidence is. */
   store?: Store;
+  /** Whose credentials must not be in it. */
+  environment?: Environment;
   signingKey?: KeyObject;
 }
 
-/** One file under formats/. It throws a `UserError` for what it cannot tell. */
+/** A format has no honest way to say what happened. */
+export class CannotTell extends UserError {}
+
+/** One file under formats/. It may throw `CannotTell`. */
 export interface Format {
   render(report: Report, sources: Sources): string;
 }

@@ -6,6 +6,7 @@ import { named } from "../base/quote.js";
 import type { Event } from "../model/history.js";
 import type { ServerInfo } from "../model/mcp.js";
 import type { Plan } from "../model/plan.js";
+import type { TargetCode } from "../model/provenance.js";
 import type { TestVerdict } from "../model/summary.js";
 import { isLauncherName, titleOf } from "../plan/title.js";
 import type { RunContext } from "../trial/run-context.js";
@@ -13,9 +14,11 @@ import { type Accepted, readAccepted } from "./accepted.js";
 import { summarizeTool } from "./claims.js";
 import type { ControlRunner, Subject } from "./control-runner.js";
 import type { Judgement } from "./judge.js";
+import { messageMutant, writeMutant } from "./negative-controls.js";
 import { TrialScheduler, type TrialSchedulerOptions } from "./scheduler.js";
 import { notTestedIn, statesOf } from "./summary.js";
 import { Tally } from "./tally.js";
+import { hashTargetCode } from "./target-code.js";
 import { runVerdict } from "./verdict.js";
 import type { RunWriter } from "./writer.js";
 
@@ -49,6 +52,10 @@ export class PlanRun {
   private readonly saved = new Map<string, string>();
   /** A trial's row says only that it failed. Whether it also had its coverage matters to a later `compare`. */
   private readonly untested: Record<string, true> = {};
+  /** By scenario: the trial of its first control. */
+  private readonly firstControls = new Map<string | undefined, string>();
+  private hashing: Promise<void> | undefined;
+  private code: (() => TargetCode) | undefined;
 
   constructor(
     readonly context: RunContext,
@@ -77,6 +84,7 @@ export class PlanRun {
       },
       report: (label) => {
         const trial = writer.trial(label);
+        if (label.control === "once" && !label.round) this.firstControls.set(label.scenario, trial.id);
         return {
           sink: (event, json) => {
             watch?.(label, event);
@@ -94,7 +102,8 @@ export class PlanRun {
       },
     });
     this.batches.set(scheduler.controls, 0);
-    await scheduler.run();
+    this.hashing ??= this.hashCode();
+    await scheduler.run().finally(() => this.hashing);
   }
 
   /** Writes the summary. `plan` has the scenarios of all batches. */
@@ -117,7 +126,28 @@ export class PlanRun {
       gone: tally.gone(states),
     });
     this.describeServer(subjects, countsUncalled);
+    this.noteProvenance(plan, subjects);
     return verdict;
+  }
+
+  private async hashCode(): Promise<void> {
+    const { context, writer } = this;
+    if (writer.provenance) this.code = await hashTargetCode(context.command(context.outsideTrials));
+  }
+
+  private noteProvenance({ scenarios, seed, limits }: Plan, subjects: readonly Subject[]): void {
+    const { provenance } = this.writer;
+    if (!provenance) return;
+    const { name, version } = this.serverInfo?.server ?? {};
+    Object.assign(provenance.notes, {
+      code: this.code?.() ?? { unknown: "It was not started." },
+      server: this.serverInfo && { name: name && named(name), version: version && named(version) },
+      limits: { seed, retries: limits.retries },
+    });
+    // A check drops the scenarios that it guessed wrong.
+    const kept = subjects.filter(({ scenario }) => scenarios.some((one) => one.name === scenario?.name));
+    for (const mutant of [subjects.map(messageMutant).find(Boolean), ...kept.map(writeMutant)])
+      if (mutant) provenance.runNegativeControl(mutant, this.firstControls.get(mutant.original.label.scenario) ?? "");
   }
 
   /** Makes the name of a part fit to be stored. */

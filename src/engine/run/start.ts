@@ -14,6 +14,7 @@ import type { Workspace } from "../project/workspace.js";
 import { failureOf } from "../trial/named-store.js";
 import { evidenceDigest } from "./evidence-digest.js";
 import type { Job, Planned } from "./planned.js";
+import { ProvenanceNotes } from "./provenance.js";
 import { markWork, runningSameWork, unmarkWork, type Work } from "./same-work.js";
 import { sealOf } from "./seal.js";
 import { RunWriter } from "./writer.js";
@@ -69,7 +70,7 @@ export async function startRun(
   };
   const done = execute(
     store,
-    { id, digest, scratch },
+    { id, kind, digest, scratch },
     kind === "plan" ? notingSource(job, record as PlanInput, workspace) : job,
     { signal: controller.signal, stop: () => stop("stopped") },
     ending,
@@ -96,12 +97,13 @@ function notingSource(job: Job, { target }: PlanInput, workspace: Workspace): Jo
 
 async function execute(
   store: Store,
-  { id, digest, scratch }: { id: string; digest: string; scratch: Scratch },
+  { id, kind, digest, scratch }: { id: string; kind: string; digest: string; scratch: Scratch },
   job: Job,
   controller: { signal: AbortSignal; stop(): void },
   ending: { status: "finished" | "stopped" | "interrupted" },
 ): Promise<void> {
-  const writer = new RunWriter(id, store, scratch, job, controller);
+  const provenance = ["plan", "regression"].includes(kind) ? new ProvenanceNotes() : undefined;
+  const writer = new RunWriter(id, store, scratch, job, controller, provenance);
   let verdict: RunVerdict = "inconclusive";
   let failure: unknown;
   const timer = setInterval(() => writer.flush(), FLUSH_MS);
@@ -116,6 +118,8 @@ async function execute(
   await scratch.release().catch((error) => {
     failure ??= error;
   });
+  if (provenance?.notes.code) await provenance.lookForLeftovers(scratch.root, writer.failedCleanups.length);
+  if (provenance) writer.attach("provenance", provenance.notes);
   clearInterval(timer);
   if (existsSync(scratch.root)) {
     const left = `The temporary folder ${scratch.root} could not be removed. Remove it yourself.`;

@@ -7,6 +7,7 @@ import type { Finding } from "../model/finding.js";
 import type { StoreCommandEvent } from "../model/history.js";
 import type { RunSummary } from "../model/summary.js";
 import type { Scratch } from "../process/scratch.js";
+import type { ProvenanceNotes } from "./provenance.js";
 
 /** Of a larger event the store keeps the start, the size and the hash. */
 export const MAX_EVENT_CHARACTERS: number = 256 * 1024;
@@ -40,6 +41,8 @@ export class RunWriter {
     readonly scratch: Scratch,
     private readonly job: { hashesOnly: boolean },
     private readonly controller: { signal: AbortSignal; stop(): void },
+    /** Only of a run that could be exported as evidence. */
+    readonly provenance?: ProvenanceNotes,
   ) {}
 
   get signal(): AbortSignal {
@@ -51,6 +54,7 @@ export class RunWriter {
     const stream = this.events.open(id);
     const began = performance.now();
     let stored = 0;
+    this.provenance?.trialBegins();
     this.writes.push(() => this.store.trials.create(id, this.id, label));
     return {
       id,

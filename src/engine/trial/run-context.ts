@@ -92,8 +92,11 @@ export class RunContext {
         { ...plan, target: previous, upstream: undefined },
         { ...place, environment: this.variables.environment },
       );
-    this.endpoint((found) => (found.kind === "slot" ? "1" : this.variables.value(found)));
+    this.endpoint(this.outsideTrials);
   }
+
+  /** Fills in the variables, and anything for what only a trial has. */
+  readonly outsideTrials: Lookup = (found) => (found.kind === "slot" ? "1" : this.variables.value(found));
 
   command(lookup: Lookup, extraEnv: Record<string, string> = {}): Command | undefined {
     const { root, environment } = this.place;

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import type { Context } from "../tool.js";
 
 /** What `run` and `verify` write besides their reply. */
@@ -6,25 +7,31 @@ export interface Outputs {
   files: readonly string[];
   /** Each is `FORMAT=PATH`. */
   reports?: readonly string[];
+  /** The file of the key that signs an MCP-RES report. */
+  sign?: string;
   /** The folder for a shard's evidence. */
   bundle?: string;
 }
 
 /**
  * Checks where the reports and the bundle go, does the work, and writes them for the runs whose ids it pushed.
- * They are written after a signal too: an earlier run's passing report must not stand for this one.
+ * They are written after a signal too: an earlier run's passing report must not stand for this one. For that reason
+ * too, a format that refuses leaves no file.
  */
 export async function withOutputs<T>(
-  { files, reports, bundle }: Outputs,
+  { files, reports, sign, bundle }: Outputs,
   { workspace, signal }: Context,
   work: (runs: string[]) => Promise<T>,
 ): Promise<T> {
-  if (!reports && bundle === undefined) return work([]);
-  const [{ destinationsOf, writeReports }, { shardFolder, writeShardBundle }] = await Promise.all([
-    import("../../engine/report/destination.js"),
-    import("../../engine/jobs/bundle/shard.js"),
-  ]);
-  const destinations = destinationsOf(reports ?? [], workspace, files);
+  if (!reports && sign === undefined && bundle === undefined) return work([]);
+  const [{ destinationsOf, signingKeyFor, sourcesOf, writeReports }, { shardFolder, writeShardBundle }] =
+    await Promise.all([import("../../engine/report/destination.js"), import("../../engine/jobs/bundle/shard.js")]);
+  const destinations = destinationsOf(reports ?? [], workspace, files, sign);
+  const key = await signingKeyFor(
+    sign,
+    destinations.map(({ format }) => format),
+    workspace.root,
+  );
   const folder = bundle === undefined ? undefined : shardFolder(workspace, bundle);
   const runs: string[] = [];
   signal.addEventListener("abort", () => runs.push(...workspace.live.keys()), { once: true });
@@ -40,7 +47,9 @@ export async function withOutputs<T>(
     const left =
       unfinished === undefined ? [] : files.slice(rows.length).map((file) => unfinishedSection(file, unfinished));
     const report = reportOf([...rows.map((row) => runSection(workspace.store, row)), ...left]);
-    await writeReports(report, destinations, workspace);
+    const refused = await writeReports(report, destinations, sourcesOf(workspace, key));
+    for (const { path } of refused) rmSync(path, { force: true });
+    if (refused[0] && unfinished === undefined) throw refused[0].refusal;
   };
   const outcome = await work(runs).catch(async (error: unknown) => {
     await write(
