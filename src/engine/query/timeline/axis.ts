@@ -7,7 +7,7 @@ import type { Lane, Span } from "./lanes.js";
 const LETTER_WIDTH = 0.8;
 const TICK_EVERY = 8;
 
-const roomFor = ({ label }: Span): number => 1.5 + LETTER_WIDTH * label.length;
+const roomFor = ({ from, to, label }: Span): number => (from < to ? 2 : 4) + LETTER_WIDTH * label.length;
 
 export class Axis {
   readonly steps: number;
