@@ -1,7 +1,11 @@
+import { existsSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { describe } from "vitest";
+import { sleep } from "../dist/src/engine/base/wait.js";
 import { slowStart } from "../dist/src/engine/checks/slow-start.js";
 import { lostByLoad, lostByThreads } from "../dist/src/engine/process/contention.js";
-import { endsInOwnTime } from "../dist/src/engine/process/own-time.js";
+import { onceIdle } from "../dist/src/engine/process/idle.js";
+import { endsInOwnTime, pausesInOwnTime } from "../dist/src/engine/process/own-time.js";
 import { ProcessTree } from "../dist/src/engine/process/process-tree.js";
 import { found, notes, planOf } from "./support/plans.js";
 import { environmentAs, macosTools, runAs } from "./support/platforms.js";
@@ -39,6 +43,31 @@ test("a start is slow by its own time, against the plan's limit or 3 s", ({ expe
   expect(observed({ ms: 3500, limitMs: 4000 })).toBeUndefined();
 });
 
+const hasThreadTimes = existsSync("/proc/self/schedstat");
+
+function started(project, code) {
+  const tree = new ProcessTree({ command: process.execPath, args: ["-e", code], cwd: project.root, env: {} });
+  project.defer(() => tree.destroy());
+  return tree;
+}
+
+test.runIf(hasThreadTimes)(
+  "the pauses for a late write go on while others have the cores",
+  async ({ project, expect }) => {
+    const [tree] = Array.from({ length: 3 * availableParallelism() }, () => started(project, "for (;;);"));
+    const taken = [];
+    for (const [index, ms] of pausesInOwnTime([10, 500], tree)) {
+      if (taken.push([index, ms]) > 2) break;
+      await sleep(ms);
+    }
+    expect(taken).toEqual([
+      [0, 10],
+      [1, 500],
+      [2, 500],
+    ]);
+  },
+);
+
 describe.concurrent("with real processes", () => {
   test("limits.slowStartMs excuses a slow start", async ({ project, expect }) => {
     const result = await project.run({
@@ -56,8 +85,13 @@ describe.concurrent("with real processes", () => {
   });
 
   test("the wait ends for a process that computes for ever", async ({ project, expect }) => {
-    const tree = new ProcessTree({ command: process.execPath, args: ["-e", "for (;;);"], cwd: project.root, env: {} });
-    project.defer(() => tree.destroy());
-    expect(await endsInOwnTime(tree, 300)).toBe(false);
+    expect(await endsInOwnTime(started(project, "for (;;);"), 300)).toBe(false);
+  });
+
+  test.runIf(hasThreadTimes)("a start that computes is not idle until it has finished", async ({ project, expect }) => {
+    const work = 'for (const end = Date.now() + 1600; Date.now() < end; ); fs.writeFileSync("done", "yes");';
+    const tree = started(project, `${work} setInterval(() => {}, 1e6);`);
+    await new Promise((resolve) => project.defer(onceIdle(() => tree, resolve)));
+    expect(project.read("done")).toBe("yes");
   });
 });
