@@ -38,10 +38,17 @@ export class Approvals {
     return row && { ...row, source: parseExactJson(row.source) };
   }
 
+  /** Notes that a person's answer is wanted now, and keeps what a client or a host has said. The next `put` ends the wait. */
+  ask(digest: string, seal: string): void {
+    this.db.run("UPDATE approvals SET asked_at = ? WHERE digest = ? AND seal = ?", Date.now(), digest, seal);
+  }
+
   /** Those that a client wanted and no person has decided, the newest first. */
   undecided(): Array<Pick<ApprovalRow, "digest" | "seal"> & { at: number }> {
-    const sql = "SELECT digest, seal, at FROM approvals WHERE decision IN ('asked', 'host-declined') ORDER BY at DESC";
-    return this.db.all(sql);
+    return this.db.all(
+      `SELECT digest, seal, coalesce(asked_at, at) AS at FROM approvals
+       WHERE decision IN ('asked', 'host-declined') OR asked_at IS NOT NULL ORDER BY 3 DESC`,
+    );
   }
 
   seals(): Array<Pick<ApprovalRow, "digest" | "seal">> {

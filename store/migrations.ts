@@ -91,6 +91,8 @@ export const MIGRATIONS: readonly string[] = [
   `
   ALTER TABLE recordings ADD COLUMN tags TEXT NOT NULL DEFAULT '{}';
 
+  ALTER TABLE approvals ADD COLUMN asked_at INTEGER;
+
   CREATE TABLE conversations (
     recording TEXT PRIMARY KEY REFERENCES recordings (id) ON DELETE CASCADE,
     agent TEXT NOT NULL,

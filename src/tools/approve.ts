@@ -2,7 +2,7 @@ import { z } from "zod/v3";
 import { UserError } from "../engine/base/user-error.js";
 import { within } from "../engine/base/wait.js";
 import { loadPlanned } from "../engine/jobs/load.js";
-import { type Approver, approvalOf, decide } from "../engine/run/approval.js";
+import { type Approver, approvalOf, decide, keepForPerson } from "../engine/run/approval.js";
 import type { Planned, Source } from "../engine/run/planned.js";
 import { digestSchema } from "./gate.js";
 import { checkInput } from "./invoke.js";
@@ -94,14 +94,15 @@ async function approverFor(planned: Planned, context: Context): Promise<Approver
   if (approval === "client") return "client";
   if (!ask) {
     // A host that was set to refuse is not got round through one that cannot ask.
-    if (earlier?.decision === "host-declined") throw unanswered(HOST_DECLINED, digest, context);
-    if (approval === "auto") return "client";
-    keepForPerson(planned, context);
+    const isRefused = earlier?.decision === "host-declined";
+    if (approval === "auto" && !isRefused) return "client";
+    keepForPerson(workspace, planned);
+    if (isRefused) throw unanswered(HOST_DECLINED, digest, context);
     throw new NotApproved(
       `This server takes approvals only from a person, and this client cannot ask one. Ask the user to approve it in shakedown ui, or to run this at a terminal: ${terminalApproval(digest, context)}`,
     );
   }
-  keepForPerson(planned, context);
+  keepForPerson(workspace, planned);
   const given = await firstAnswer(planned, ask, context);
   if (given.answer === "accept") return given.by;
   if (given.answer === "decline") {
@@ -129,10 +130,4 @@ async function firstAnswer(
     if (!answer) settled.abort();
     return { answer: decision === "approved" ? "accept" : "decline", by: by as Approver };
   }
-}
-
-/** Stores what a digest stands for, so that the person needs only the digest. It replaces no decision. */
-function keepForPerson(planned: Planned, { workspace }: Context): void {
-  const { decision = "asked" } = approvalOf(workspace, planned.digest) ?? {};
-  if (decision === "asked" || decision === "used") decide(workspace, planned, "asked", "client");
 }

@@ -82,8 +82,9 @@ async function inheritApproval(regression: Planned, run: RunRow, { workspace }: 
   const refused = [run.digest, regression.digest].some(
     (digest) => approvalOf(workspace, digest)?.decision === "declined",
   );
-  if (!regression.isolated || !ranHere || refused || approvalOf(workspace, regression.digest)?.decision === "approved")
-    return;
+  const { decision, by } = approvalOf(workspace, regression.digest) ?? {};
+  const isApproved = decision === "approved" && (by !== "client" || run.approvedBy === "client");
+  if (!regression.isolated || !ranHere || refused || isApproved) return;
   // What a search began from may be gone by now.
   const plan = await loadPlanned(originalOf(run.plan, run.digest, workspace), workspace).catch((error) => {
     if (!isAdvice(error)) throw error;

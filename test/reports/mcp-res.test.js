@@ -44,6 +44,10 @@ describe.concurrent("an MCP-RES report", () => {
     ]);
     const listed = Object.fromEntries(bundle.integrity.artifacts.map(({ path, sha256 }) => [path, sha256]));
     expect(listed["subject/test/fixtures/notes.mjs"]).toBe(hashOf(readFileSync(notes().args[0])));
+    const lines = Object.entries(listed).flatMap(([path, hash]) =>
+      path.startsWith("subject/") ? `${hash}  ${path.slice(8)}\n` : [],
+    );
+    expect(bundle.evidence.subject.artifactSha256).toBe(hashOf(lines.join("")));
     expect(listed["source/shakedown-report.json"]).toBe(hashOf(project.read("report.json")));
     expect(project.read("out.json")).not.toMatch(new RegExp(`${project.root}|${project.tmp}|zq\\w{10}`));
     expect(await project.cli("validate", "out.json")).toMatchObject({
@@ -103,6 +107,21 @@ describe.concurrent("an MCP-RES report", () => {
     const { code, stderr } = await project.cli("run", file, "--yes", ...EXPORT, "--report", "junit=junit.xml");
     expect([code, stderr]).toEqual([2, expect.stringContaining(reason)]);
     expect([existsSync(project.path("out.json")), existsSync(project.path("junit.xml"))]).toEqual([false, true]);
+  });
+
+  test("says where a negative control failed, or files went unhashed", async ({ project, expect }) => {
+    const { run } = await project.run(planOf(notes({ STORE: "duplicating" }), ["lost-reply"]));
+    changeStore(project, ({ runs }) => {
+      const provenance = runs.attachment(run, "provenance");
+      provenance.negativeControls[1].objected = [];
+      provenance.code.isCut = true;
+      runs.attach(run, "provenance", provenance);
+    });
+    await project.cli("report", run, ...EXPORT);
+    expect(exported(project).evidence.observations.map(({ reasonCode }) => reasonCode)).toEqual(
+      expect.arrayContaining(["A_NEGATIVE_CONTROL_THAT_FAILED_IS_NOT_LISTED", "SOME_FILES_OF_THE_SUBJECT_NOT_HASHED"]),
+    );
+    expect((await project.cli("validate", "out.json")).code).toBe(0);
   });
 
   test("is refused where the store no longer bears it out", async ({ project, expect }) => {
@@ -191,6 +210,8 @@ describe.concurrent("an MCP-RES report", () => {
       [[...run, "--sign", "key.pem"], "Add --report mcp-res"],
       [[...run, "--report", "mcp-res=key.pem", "--sign", "key.pem"], "would overwrite the key"],
       [["validate", "key.pem"], "is not JSON"],
+      [["validate", pem], "unknown option"],
+      [["report", "r_any", ...EXPORT, pem], "unknown option"],
       [["validate", "plan.json", "--key", pem], "is not there"],
     ]) {
       const { code, stdout, stderr } = await project.cli(...args);
@@ -217,6 +238,23 @@ describe.concurrent("an MCP-RES report", () => {
     expect(await namesOf("npx", "-y", "some")).toBe("cli.js");
     expect(await namesOf("npx", "-y", "fetched", "tool.py")).toBeUndefined();
     expect(await namesOf("docker", "run", "image", "tool.py")).toBeUndefined();
+    expect(await namesOf("node", "--import", "./app/lib.js", "app")).toBe("index.js,lib.js");
+    expect(await namesOf("timeout", "5", "node", "app")).toBe("index.js,lib.js");
+    project.write("start.sh", '#!/bin/sh\nset -e\nexec node "$(dirname "$0")/app" "$@"\n');
+    expect(await namesOf("./start.sh")).toBe("app/index.js,app/lib.js,start.sh");
+    project.write("hidden.sh", '#!/bin/sh\nexec "$SERVER"\n');
+    project.write("itself.sh", "./itself.sh\n");
+    for (const file of ["make", "bridge"]) project.write(file, "1");
+    for (const line of [
+      "sh hidden.sh",
+      "./itself.sh",
+      "./make serve",
+      "./bridge https://example.com/mcp",
+      "/usr/bin/nice npx -y fetched",
+      "/usr/bin/timeout 5 docker run image",
+    ])
+      expect([line, await namesOf(...line.split(" "))]).toEqual([line, undefined]);
+    expect(await namesOf("./bridge", "--api", "https://example.com")).toBe("bridge");
     const later = await hashTargetCode({ command: "node", args: ["app"], cwd: project.root, env: {} });
     project.write("app/lib.js", "22");
     expect(later()).toEqual({ unknown: "Its code was changed during the run." });

@@ -137,10 +137,8 @@ describe.concurrent("secrets planted in every place and encoding", () => {
     expect(await replayed.call("login", login)).toMatch(/^Welcome, \[redacted:password/);
     expect(leaks(ofProxy, [JSON.stringify(await replayed.raw("reveal"))])).toEqual([]);
     await replayed.close();
-    expectNoLeak(
-      ofProxy,
-      [],
-      [".shakedown/evidence.db-wal", "out/keys.vcr", ...[...FORMATS.keys()].map((format) => `out/keys.${format}`)],
-    );
+    // MCP-RES has no way to tell of a recording.
+    const written = [...FORMATS.keys()].filter((format) => format !== "mcp-res").map((format) => `out/keys.${format}`);
+    expectNoLeak(ofProxy, [], [".shakedown/evidence.db-wal", "out/keys.vcr", ...written]);
   });
 });

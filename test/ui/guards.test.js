@@ -1,4 +1,4 @@
-import { chmodSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { describe } from "vitest";
@@ -115,6 +115,17 @@ describe.concurrent("the UI's server", () => {
     expect((await ask(ui, pathname)).status).toBe(403);
   });
 
+  test.skipIf(process.platform !== "linux")("listens on 127.0.0.1 alone", async ({ project, expect }) => {
+    const { port } = new URL((await startUi(project)).origin);
+    const hex = Number(port).toString(16).toUpperCase().padStart(4, "0");
+    const sockets = ["tcp", "tcp6"]
+      .map((table) => `/proc/net/${table}`)
+      .filter(existsSync)
+      .flatMap((table) => readFileSync(table, "utf8").split("\n"));
+    const listening = sockets.flatMap((line) => new RegExp(` (\\w+):${hex} 0+:0000 0A `).exec(line)?.[1] ?? []);
+    expect(listening).toEqual(["0100007F"]);
+  });
+
   test("says so where its port is taken, and makes no store by looking", async ({ project, expect }) => {
     const ui = await startUi(project);
     for (const name of ["pulse", "runs", "plans", "waiting", "recordings", "conversations", "review", "locks"])
@@ -146,6 +157,16 @@ describe.concurrent("an agent that waits for an approval", () => {
     await ui.act("approve", { digest });
     expect(await approving).toMatchObject({ approved: true, by: "ui" });
     expect(await call("run", { digest, waitMs: 160_000 })).toMatchObject({ verdict: "pass" });
+    expect((await ui.read("waiting")).body.items).toEqual([]);
+  });
+
+  test("shows there even if an agent alone has approved it before", async ({ project, expect }) => {
+    const earlier = await project.connect();
+    await earlier.call("approve", { digest: (await earlier.call("plan", planOf(notes(), []))).digest });
+    const { digest, approving, ui } = await asking(project);
+    expect((await ui.read("waiting")).body.items).toMatchObject([{ digest, by: "client" }]);
+    await ui.act("approve", { digest });
+    expect(await approving).toMatchObject({ by: "ui" });
     expect((await ui.read("waiting")).body.items).toEqual([]);
   });
 

@@ -9,8 +9,8 @@ export interface HashedFile {
   sha256: string;
 }
 
-/** The target's own code, or why that is not known. */
-export type TargetCode = { files: HashedFile[] } | { unknown: string };
+/** The target's own code, or why that is not known. `isCut`: it has more files than these. */
+export type TargetCode = { files: HashedFile[]; isCut?: boolean } | { unknown: string };
 
 /** The checks, run on a real history that was spoilt on purpose. */
 export interface NegativeControl {

@@ -22,6 +22,8 @@ function temporaryFolderOf({ TMPDIR }: Environment): string {
  */
 export class Scratch {
   readonly root: string;
+  /** Each `process-ID` that has been watched. Unlike a group's number, an id is never a stranger's later. */
+  readonly processes: Set<string> = new Set();
   private readonly guard: ChildProcess | undefined;
   private readonly guardEnded: Promise<unknown>;
   private made = 0;
@@ -66,6 +68,7 @@ export class Scratch {
 
   /** Tells the guard of `group-NUMBER` or `process-ID`, until the returned function is called. */
   watch(name: string): () => void {
+    if (name.startsWith("process-")) this.processes.add(name);
     const note = join(this.root, name);
     try {
       writeFileSync(note, "");

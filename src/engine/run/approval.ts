@@ -29,6 +29,13 @@ export function awaitedSince(workspace: Workspace, since: number): Array<{ diges
     .map(({ digest, at }) => ({ digest, at }));
 }
 
+/** Stores what a digest stands for, so that the person needs only the digest. It replaces no decision. */
+export function keepForPerson(workspace: Workspace, planned: Planned): void {
+  const { decision = "asked", seal = "" } = approvalOf(workspace, planned.digest) ?? {};
+  if (decision === "asked" || decision === "used") decide(workspace, planned, "asked", "client");
+  else workspace.store.approvals.ask(planned.digest, seal);
+}
+
 export function decide(
   workspace: Workspace,
   planned: Planned,

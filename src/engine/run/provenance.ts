@@ -5,6 +5,7 @@ import { until } from "../base/wait.js";
 import { PROVENANCE_VERSION, type Provenance } from "../model/provenance.js";
 import { nextProcessTable } from "../process/process-table.js";
 import { processesOfRun } from "../process/run-processes.js";
+import type { Scratch } from "../process/scratch.js";
 import type { Mutant } from "./negative-controls.js";
 
 /** A process that has just been killed may be listed a moment longer. */
@@ -37,12 +38,12 @@ export class ProvenanceNotes {
   }
 
   /** Once the run's folder has been released. */
-  async lookForLeftovers(folder: string, failedCleanups: number): Promise<void> {
+  async lookForLeftovers({ root: folder, processes: known }: Scratch, failedCleanups: number): Promise<void> {
     const startedMs = this.now();
     let processes: number | undefined;
     await until(async () => {
       const table = await nextProcessTable();
-      processes = table && processesOfRun(table, folder).length;
+      processes = table && processesOfRun(table, folder, known).length;
       return !processes;
     }, DYING_MS);
     this.notes.ending = {

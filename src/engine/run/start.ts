@@ -118,7 +118,7 @@ async function execute(
   await scratch.release().catch((error) => {
     failure ??= error;
   });
-  if (provenance?.notes.code) await provenance.lookForLeftovers(scratch.root, writer.failedCleanups.length);
+  if (provenance?.notes.code) await provenance.lookForLeftovers(scratch, writer.failedCleanups.length);
   if (provenance) writer.attach("provenance", provenance.notes);
   clearInterval(timer);
   if (existsSync(scratch.root)) {

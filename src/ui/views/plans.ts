@@ -42,7 +42,8 @@ export function plannedOf({ file, digest }: { file?: string; digest?: string }, 
 async function lineOf(name: { file?: string; digest?: string }, context: Context) {
   try {
     const { title, kind, digest, isolated } = await plannedOf(name, context);
-    return { title, kind, isolated, decision: approvalOf(context.workspace, digest)?.decision, problem: undefined };
+    const { decision, by } = approvalOf(context.workspace, digest) ?? {};
+    return { title, kind, isolated, decision, by, problem: undefined };
   } catch (error) {
     if (!isAdvice(error)) throw error;
     return { problem: error.message };

@@ -21,6 +21,14 @@ import type { ToldRun } from "./told-run.js";
 const PROFILE = { id: "mcp-res/shakedown-run/v1", version: "1.0.0" };
 const SOURCE = "source/shakedown-report.json";
 
+/** Under names that the format allows, each once, and sorted by those. */
+function renamed(files: readonly HashedFile[]): HashedFile[] {
+  const names = files.map(({ name }) => name.replace(/[^\w./-]/g, "_").slice(-240));
+  return files
+    .map((file, at) => ({ ...file, name: `${names[at]}${names.indexOf(names[at] ?? "") < at ? `.${at}` : ""}` }))
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
 /** Of one file, its hash. Of several, the hash of what `sha256sum` prints for them. */
 function codeHash(files: readonly HashedFile[]): string {
   const [only, second] = files;
@@ -28,17 +36,9 @@ function codeHash(files: readonly HashedFile[]): string {
 }
 
 function codeArtifacts(files: readonly HashedFile[]): Artifact[] {
-  const listed = files.filter(({ bytes }) => bytes <= LIMITS.bytes);
-  const paths = listed.map(({ name }) => `subject/${name.replace(/[^\w./-]/g, "_").slice(-240)}`);
-  return listed.map(({ bytes, sha256: hash }, at) => {
-    const path = paths[at] ?? "";
-    return {
-      path: paths.indexOf(path) < at ? `${path}.${at}` : path,
-      mediaType: "application/octet-stream",
-      bytes,
-      sha256: hash,
-    };
-  });
+  return files
+    .filter(({ bytes }) => bytes <= LIMITS.bytes)
+    .map(({ name, ...file }) => ({ path: `subject/${name}`, mediaType: "application/octet-stream", ...file }));
 }
 
 /** By what the tools that were called say of themselves. */
@@ -77,11 +77,12 @@ export function bundleOf(run: ToldRun, source: string): Bundle {
   const seed = Number(BigInt.asUintN(32, BigInt(run.limits.seed)));
   const ms = ending.startedMs + ending.ms;
   const tool = { name: "mcp-shakedown", version: runner.version, sha256: sha256(`mcp-shakedown@${runner.version}`) };
+  const files = renamed(run.files);
   const identity = {
     subjectType: "MCP_SERVER" as const,
     name: plain(server.name || section.target, 128),
     version: plain(server.version || "unknown", 96),
-    artifactSha256: codeHash(run.files),
+    artifactSha256: codeHash(files),
   };
   const identityDigest = digestOf(identity);
 
@@ -97,11 +98,7 @@ export function bundleOf(run: ToldRun, source: string): Bundle {
     const artifact = observationArtifact(path, unhashed);
     return [{ ...unhashed, observationSha256: artifact.sha256 }, artifact];
   });
-  const supporting = [
-    artifactOf(SOURCE, source),
-    ...codeArtifacts(run.files),
-    ...observed.map(([, artifact]) => artifact),
-  ];
+  const supporting = [artifactOf(SOURCE, source), ...codeArtifacts(files), ...observed.map(([, artifact]) => artifact)];
   const sources = { observations: observed.map(([observation]) => observation), sourceEvidenceRefs: [SOURCE] };
 
   const descriptor = {

@@ -2,7 +2,7 @@
 import { faultNamed } from "../../faults/list.js";
 import type { NegativeControl } from "../../model/provenance.js";
 import { digestOf } from "./digests.js";
-import type { Evidence, Observation, Operation } from "./schema.js";
+import { type Evidence, LIMITS, type Observation, type Operation } from "./schema.js";
 import type { ToldRun } from "./told-run.js";
 
 /** Each needs a place in the manifest. A PASS is refused if any of the others failed. */
@@ -150,6 +150,27 @@ export function observationsOf(run: ToldRun): Seen[] {
       "VALIDATOR_CHECK",
       "NOT_OBSERVED",
       "SOME_TOOLS_OR_FAULTS_NOT_TESTED",
+    ),
+    ...when(
+      run.hasMoreFiles,
+      "more-files",
+      "PROCESS_EXECUTION",
+      "NOT_OBSERVED",
+      "SOME_FILES_OF_THE_SUBJECT_NOT_HASHED",
+    ),
+    ...when(
+      run.files.some(({ bytes }) => bytes > LIMITS.bytes),
+      "large-files",
+      "PROCESS_EXECUTION",
+      "NOT_OBSERVED",
+      "SOME_HASHED_FILES_TOO_LARGE_TO_LIST",
+    ),
+    ...when(
+      run.hasSurvivor,
+      "survivor",
+      "VALIDATOR_CHECK",
+      "INCOMPLETE",
+      "A_NEGATIVE_CONTROL_THAT_FAILED_IS_NOT_LISTED",
     ),
     ...findingsSeen(run),
     ...negativesOf(run).map(

@@ -16,6 +16,9 @@ export interface ToldRun extends Required<Omit<Provenance, "code" | "trialsStart
   revision: (typeof REVISIONS)[number];
   result: Statement["result"];
   files: HashedFile[];
+  hasMoreFiles: boolean;
+  /** Whether a negative control, which is then not among those listed, got past its check. */
+  hasSurvivor: boolean;
   trials: Array<TrialRow & { startedMs: number }>;
   findings: Finding[];
   /** The kinds of event that its trials have. */
@@ -123,6 +126,7 @@ export function toldRun(report: Report, store: Store | undefined): ToldRun {
     throw cannotTell(`No trial came to a verdict. ${section.reason ?? ""}`);
   return {
     ...{ ...rest, negativeControls, server, limits, ending, files: code.files },
+    ...{ hasMoreFiles: Boolean(code.isCut), hasSurvivor: survivor !== undefined },
     ...{ row, section, revision, result, trials, findings, seen, left },
   };
 }

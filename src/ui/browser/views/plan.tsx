@@ -28,7 +28,7 @@ function Decision({ plan, file }: { plan: Data<"plan">; file: string | undefined
         return (
           <>
             <p role="status">
-              <DecisionBadge decision={decision} />{" "}
+              <DecisionBadge decision={decision} by={by} />{" "}
               {isApproved
                 ? `By ${user}, ${APPROVERS[by] ?? by}. It covers ${covers}.`
                 : decision === "approved"

@@ -15,7 +15,8 @@ const DECISIONS: Record<NonNullable<Decision>, [Tone, string]> = {
   used: ["skipped", "approval used"],
 };
 
-export function DecisionBadge({ decision }: { decision: Decision }): VNode {
+export function DecisionBadge({ decision, by }: { decision: Decision; by?: string }): VNode {
+  if (decision === "approved" && by === "client") return <Badge tone="inconclusive">agent only</Badge>;
   const [tone, word] = decision ? DECISIONS[decision] : (["skipped", "not approved"] as const);
   return <Badge tone={tone}>{word}</Badge>;
 }
@@ -25,6 +26,7 @@ interface Line {
   kind?: string;
   isolated?: boolean;
   decision?: Decision;
+  by?: string;
   problem?: string;
 }
 
@@ -33,7 +35,7 @@ function PlanItem(props: { line: Line; name: string; link: string; children?: Co
   return (
     <li>
       <span class="verdict">
-        {line.problem ? <Badge tone="fail">cannot run</Badge> : <DecisionBadge decision={line.decision} />}
+        {line.problem ? <Badge tone="fail">cannot run</Badge> : <DecisionBadge decision={line.decision} by={line.by} />}
       </span>
       <div>
         <a href={link}>{name}</a> <span class="dim">{joined([line.kind, line.title !== name && line.title])}</span>{" "}
