@@ -1,8 +1,9 @@
 import { stringifyJson } from "../engine/base/json.js";
 import { count, duration, named, visible } from "../engine/base/quote.js";
 import { COMMAND_CHECK } from "../engine/model/finding.js";
-import type { ExploredTool, StateSummary, ToolSummary } from "../engine/model/summary.js";
+import type { ExploredTool, ToolSummary } from "../engine/model/summary.js";
 import { PROPERTIES } from "../engine/report/claims.js";
+import { stateLines } from "../engine/report/state-lines.js";
 import type { Result, ShownFinding } from "./result-shape.js";
 
 export function headlineOf(finding: ShownFinding): string {
@@ -71,24 +72,6 @@ export function toolLine({ tool, claims, seen }: ToolSummary): string {
       .join(" and ") || "nothing";
   const answers = Object.entries(PROPERTIES).map(([key, words]) => `${words}: ${seen[key as keyof typeof PROPERTIES]}`);
   return `${tool} claims ${claimed}. Seen: ${answers.join(", ")}.`;
-}
-
-function killsText({ by, tried, of = 0 }: NonNullable<StateSummary["kills"]>): string {
-  if (by === "timing") return `killed ${count(tried, "time")} by timing, as its steps could not be followed.`;
-  return `killed at ${tried} of ${count(of, "point")} between its steps, by ${by === "preload" ? "a preload" : by}.`;
-}
-
-export function stateLines({ scenario, durable, models, ignored, kills, more }: StateSummary): string[] {
-  const parts = models.map(
-    ({ part, model, keeps }) => `${part} is a ${model === "bounded" ? `bounded list of ${keeps}` : model}`,
-  );
-  const lasting = durable === undefined ? [] : [durable ? "it outlasts a restart" : "a restart forgets it"];
-  const told = [...parts, ...(more ? [`${more} more parts are not listed`] : []), ...lasting].join("; ");
-  return [
-    `${named(scenario)}${told ? `: ${told}.` : ":"}`,
-    ...(kills ? [`  ${killsText(kills)}`] : []),
-    ...ignored.map(({ part, reason }) => `  ignored ${part}. ${reason}`),
-  ];
 }
 
 /** Verdict first, then each finding with what was expected and observed, then the next call to make. */

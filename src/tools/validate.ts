@@ -23,12 +23,19 @@ export interface Validated {
   doesNotProve?: string[];
 }
 
+/** One for each trial of a fault. */
+const faultsIn = ({ operations }: Bundle["evidence"]): string[] =>
+  operations.flatMap(({ kind, faultId }) => (kind === "FAULT_CASE" ? (faultId ?? "unnamed") : []));
+
 function meaningOf(
   { evidence, statement }: Bundle,
   signers: readonly Signer[],
 ): { proves: string[]; doesNotProve: string[] } {
   const [given, others] = [signers.filter(({ isGiven }) => isGiven), signers.filter(({ isGiven }) => !isGiven)];
   const failed = evidence.operations.filter(({ outcome }) => outcome === "FAIL").length;
+  const unseen = evidence.observations.flatMap(({ outcome, reasonCode }) =>
+    outcome === "NOT_OBSERVED" ? reasonCode : [],
+  );
   return {
     proves: [
       "Its hashes match its content, and it keeps the format's rules.",
@@ -43,6 +50,8 @@ function meaningOf(
       statement.result === "PASS" &&
         failed > 0 &&
         `That its PASS is deserved: it lists ${count(failed, "operation")} that failed.`,
+      faultsIn(evidence).length === 0 && "That the server stands any fault: it lists no trial of one.",
+      unseen.length > 0 && `What it says was not observed: ${unseen.join(", ")}.`,
       "That the server is reliable beyond the operations that it lists, or with other code or packages.",
       "Anything about the files that its manifest lists and it does not carry.",
     ].filter((line) => line !== false),
@@ -66,10 +75,12 @@ export function validate(
   const hashed = bundle.integrity.artifacts.flatMap(({ path }) => /^subject\/(.+)/.exec(path)?.[1] ?? []);
   const more = hashed.length > MOST_LISTED ? ` and ${hashed.length - MOST_LISTED} more that its manifest lists` : "";
   const listed = hashed.slice(0, MOST_LISTED).join(", ") + more;
+  const [controls, faults] = [operations.filter(({ kind }) => kind === "CLEAN_CONTROL"), faultsIn(bundle.evidence)];
   const meaning = meaningOf(bundle, signers);
   const lines = [
     `VALID  ${file} · MCP-RES v0.2 · ${signers.length === 0 ? "not signed" : "signed"}`,
-    `It says ${result} of ${quote(subject.name)} ${named(subject.version)}, from ${count(operations.length, "operation")} of ${run.id} at ${run.startedAt}.`,
+    `It says ${result} of ${quote(subject.name)} ${named(subject.version)}, from ${run.id} at ${run.startedAt}.`,
+    `It lists ${count(controls.length, "control")}, and ${count(faults.length, "trial")} of a fault${faults.length > 0 ? `: ${[...new Set(faults)].join(", ")}` : ""}.`,
     `The subject's hash is ${subject.artifactSha256}${hashed.length > 0 ? `, of ${listed}` : ""}.`,
     ...["", "This proves:", ...meaning.proves.map((line) => `- ${line}`)],
     ...["It does not prove:", ...meaning.doesNotProve.map((line) => `- ${line}`)],

@@ -53,7 +53,9 @@ describe.concurrent("an MCP-RES report", () => {
     expect(await project.cli("validate", "out.json")).toMatchObject({
       code: 0,
       stdout: expect.stringMatching(
-        new RegExp(`^VALID[^]*It says PASS .* of ${run}[^]*hash is \\w{64}, of [^]*does not prove:\n- Who wrote it`),
+        new RegExp(
+          `^VALID[^]*It says PASS .* ${run}.*\nIt lists 3 controls, and 1 trial of a fault: lost-reply[^]*hash is \\w{64}, of [^]*does not prove:\n- Who wrote it`,
+        ),
       ),
     });
   });
@@ -235,6 +237,12 @@ describe.concurrent("an MCP-RES report", () => {
     expect(await namesOf("sh", "-c", "exec node app/index.js")).toBe("index.js,lib.js");
     expect(await namesOf("uv", "run", "tool.py")).toBe("tool.py");
     expect(await namesOf("python3", "-m", "pkg")).toBe("__main__.py");
+    project.write("two.py", "import sys, tool as t\nfrom pkg import (\n  __main__,\n)\n");
+    expect(await namesOf("python3", "two.py")).toBe("pkg/__main__.py,tool.py,two.py");
+    project.write("aliased/package.json", { imports: { "#lib": "./lib.js" } });
+    project.write("aliased/lib.js", "1");
+    project.write("aliased/alias.js", 'import "#lib";');
+    expect(await namesOf("node", "aliased/alias.js")).toBe("alias.js,lib.js");
     expect(await namesOf("npx", "-y", "some")).toBe("cli.js");
     expect(await namesOf("npx", "-y", "fetched", "tool.py")).toBeUndefined();
     expect(await namesOf("docker", "run", "image", "tool.py")).toBeUndefined();
@@ -315,6 +323,7 @@ describe("validate", () => {
   plainTest("takes a file however it was saved, and no edit of it", async ({ expect }) => {
     const text = JSON.stringify(bundle, null, "\t");
     const codeFor = async (content) => (await project.cli("validate", project.write("saved.json", content))).code;
+    expect((await project.cli("validate", "out.json")).stdout).toContain("That the server stands any fault");
     expect(await codeFor(`\ufeff${text.replaceAll("\n", "\r\n")}`)).toBe(0);
     expect(await codeFor(text.replace('"result": "PASS"', '"result": "FAIL"'))).toBe(1);
     expect(await codeFor(text.replace('"result": "PASS"', '"result": "FAIL", "result": "PASS"'))).toBe(2);

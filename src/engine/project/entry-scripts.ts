@@ -1,6 +1,7 @@
 // Which of the project's files a command line runs, as far as reading can tell.
 
 import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { objectOf, parseJson } from "../base/json.js";
 import { isFile, isInside, pathFrom, ROOT_VARIABLE } from "./files.js";
@@ -30,12 +31,36 @@ export function entriesOf({ line, words: given = [], cwd = "." }: Start, root: s
     .filter((path) => isInside(root, path) && isFile(path));
 }
 
+/** The paths of the modules that a Python file may import: in `from a import b`, `b` may be one too. */
+function pythonModulesIn(text: string): string[] {
+  return [...text.matchAll(/^\s*(?:from +(\.*)([\w.]*) +)?import +(\([^)]*|[\w., ]+)/gm)].flatMap(
+    ([, dots = "", from = "", names = ""]) => {
+      const up = "../".repeat(Math.max(0, dots.length - 1));
+      const each = names.split(",").flatMap((name) => /[\w.]+/.exec(name)?.[0] ?? []);
+      const modules = from ? [from, ...each.map((name) => `${from}.${name}`)] : each;
+      return modules.map((module) => up + module.replaceAll(".", "/"));
+    },
+  );
+}
+
+/** What `#name` stands for, by the `imports` of the nearest package.json. */
+function aliased(name: string, from: string): string[] {
+  try {
+    return [createRequire(from).resolve(name)];
+  } catch {
+    return [];
+  }
+}
+
 export function importsOf(path: string, text: string): string[] {
   if (!CODE.test(path)) return [];
   const named = path.endsWith(".py")
-    ? [...text.matchAll(/^\s*(?:from|import) +\.?([\w.]+)/gm)].map((match) => match[1]?.replaceAll(".", "/"))
-    : [...text.matchAll(/\b(?:from|import|require|URL)\s*\(?\s*["'](\.\.?\/[^"'\n]+)["']/g)].map((match) => match[1]);
+    ? pythonModulesIn(text)
+    : [...text.matchAll(/\b(?:from|import|require|URL)\s*\(?\s*["']((?:\.\.?\/|#)[^"'\n]+)["']/g)].map(
+        (match) => match[1],
+      );
   return named.flatMap((name = "") => {
+    if (name.startsWith("#")) return aliased(name, path);
     const base = resolve(dirname(path), name);
     return [...ENDINGS.map((ending) => base + ending), base.replace(/js$/, "ts")].find(isFile) ?? [];
   });

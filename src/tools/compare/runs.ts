@@ -1,6 +1,6 @@
 import { named } from "../../engine/base/quote.js";
 import { environmentChanges } from "../../engine/jobs/command/kept-environment.js";
-import { CHANGES, changesBetween, type FindingChange } from "../../engine/query/compare/runs.js";
+import { CHANGES, changesBetween, type FindingChange, weakenedStates } from "../../engine/query/compare/runs.js";
 import { resultOf, showFinding } from "../result.js";
 import { rowsOf } from "../views/view.js";
 import type { Comparison } from "./comparison.js";
@@ -33,7 +33,9 @@ export const compareRuns: Comparison = (a, b, context) => {
         return { data: { run, target, status, verdict, trials, rate }, line };
       });
       const environment = environmentChanges(store, base.id, candidate.id);
+      const weakened = weakenedStates(store, base.id, candidate.id).map(({ text }) => text);
       const data = {
+        weakened: weakened.length > 0 ? weakened : undefined,
         environment: environment.length > 0 ? environment : undefined,
         a: first?.data,
         b: second?.data,
@@ -46,7 +48,7 @@ export const compareRuns: Comparison = (a, b, context) => {
       return {
         head: () => ({
           data,
-          text: `Findings: ${counts}.\nBase:      ${first?.line}\nCandidate: ${second?.line}${environment.map((line) => `\n${line}`).join("")}`,
+          text: `Findings: ${counts}.\nBase:      ${first?.line}\nCandidate: ${second?.line}${[...environment, ...weakened].map((line) => `\n${line}`).join("")}`,
         }),
         rows: rowsOf(items, ({ change, id, check, level, scenario, fault, summary, rate, was }) => {
           const rates = rate && `${rate}${was?.rate ? `, was ${was.rate}` : ""}`;

@@ -6,8 +6,9 @@ import { UserError } from "../../engine/base/user-error.js";
 import type { ToolInfo } from "../../engine/model/mcp.js";
 import { draftScenarios } from "../../engine/plan/draft/draft.js";
 import { planOfRun, storedTools, summaryOf } from "../../engine/query/run.js";
+import { stateLines } from "../../engine/report/state-lines.js";
 import { exploredIn, findingsOf, resultOf, resultReply, showFinding } from "../result.js";
-import { exploredLines, findingLines, stateLines, toolLine } from "../result-text.js";
+import { exploredLines, findingLines, toolLine } from "../result-text.js";
 import { trialRow } from "./trial.js";
 import { type Listing, rowsOf, type Subject } from "./view.js";
 

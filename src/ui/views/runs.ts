@@ -3,7 +3,7 @@ import type { RunRow } from "../../../store/runs.js";
 import type { Store } from "../../../store/store.js";
 import { stringifyJson } from "../../engine/base/json.js";
 import { clip } from "../../engine/base/quote.js";
-import { changesBetween } from "../../engine/query/compare/runs.js";
+import { changesBetween, weakenedStates } from "../../engine/query/compare/runs.js";
 import { fileOfRun, planOfRun, summaryOf } from "../../engine/query/run.js";
 import { gridOf } from "../../engine/report/grid.js";
 import { FORMATS } from "../../engine/report/list.js";
@@ -38,6 +38,7 @@ export interface RunLine {
   trials: number;
   errors: number;
   warnings: number;
+  accepted: number;
   /** The checks of its findings, the worst first. */
   checks: string[];
   progress?: ReturnType<typeof progressOf>;
@@ -47,6 +48,7 @@ export function runLine(store: Store, run: RunRow): RunLine {
   const { target, verdict, ms, trials, errors, warnings, findings } = resultOf(store, run, { surface: "cli" });
   return {
     ...{ id: run.id, kind: run.kind, target, status: run.status, started: run.startedAt, ms, errors, warnings },
+    accepted: findings.filter(({ accepted }) => accepted !== undefined).length,
     file: fileOfRun(store, run),
     verdict: verdict ?? "running",
     tone: verdict ? ciStatusOf(verdict) : "running",
@@ -118,6 +120,7 @@ export const run = route({ id: storedId }, ({ id }, context) => {
     approvedBy: row.approvedBy,
     previous: previous?.id,
     toolCount: summaryOf(row).toolCount,
+    states: summaryOf(row).states,
     untestedTools: (exploredIn(store, id) ?? [])
       .filter(({ status }) => status !== "tested")
       .map(({ tool, status, error }) => ({ tool, status, error })),
@@ -130,6 +133,7 @@ export const run = route({ id: storedId }, ({ id }, context) => {
 export const compare = route({ a: storedId, b: storedId }, ({ a, b }, context) => ({
   a: overviewOf(a, context).shown,
   b: overviewOf(b, context).shown,
+  weakened: weakenedStates(context.workspace.store, a, b).map(({ text }) => text),
   changes: changesBetween(context.workspace.store, a, b).map(({ change, finding }) => ({
     change,
     finding: reportedFinding(finding),

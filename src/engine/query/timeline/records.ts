@@ -27,8 +27,8 @@ export interface StateRecords {
   leftOut: number;
 }
 
-/** How much of a call's write a state shows, held against what the one-call control's showed. */
-export type Fate = "stored" | "partly" | "missing" | "repeated";
+/** How much of a call's write a state shows, held against what the one-call control's showed. The last two are of a delete. */
+export type Fate = "stored" | "partly" | "missing" | "repeated" | "removed" | "kept";
 
 const partsOf = (state: StoredEvent | undefined): Source[] =>
   arrayOf(state?.parts).filter((part): part is Source & Record<string, unknown> => isObject(part) && "text" in part);
@@ -134,21 +134,36 @@ function controlOf(store: Store, { run, label }: TrialRow): TrialEvents | undefi
   return undefined;
 }
 
+/** The token of the record from the setup that a call names. */
+function subjectOf(call: Call, calls: readonly Call[]): string | undefined {
+  const given = stringifyJson(call.arguments);
+  return calls.find(({ role, token }) => role === "setup" && given.includes(token))?.token;
+}
+
 /** Of the calls that were sent before a reading. Empty where the state does not show calls by their tokens. */
 export function fatesIn(store: Store, trial: TrialRow, calls: readonly Call[], state: StoredEvent): Map<Call, Fate> {
   const control = controlOf(store, trial);
-  const token = control?.calls.find(({ role }) => role === "call")?.token;
+  const once = control?.calls.find(({ role }) => role === "call");
   const [first, ...later] = control ? readingsIn(control) : [];
   const last = later.findLast(({ label }) => label === "after" || label === "late");
-  if (!token || !first || !last || partsOf(state).some((part) => part.failed && part.n === undefined)) return new Map();
+  if (!control || !once || !first || !last || partsOf(state).some((part) => part.failed && part.n === undefined))
+    return new Map();
   // An observer that is asked for a token may repeat it whether it has the record or not.
-  const echoes = counterOf(first)(token);
-  const usual = counterOf(last)(token) - echoes;
+  const echoes = counterOf(first)(once.token);
+  const usual = counterOf(last)(once.token) - echoes;
   const timesIn = counterOf(state);
   const fateOf = (times: number): Fate =>
     times <= 0 ? "missing" : times < usual ? "partly" : times < 2 * usual ? "stored" : "repeated";
   const sent = calls.filter(
     ({ role, attempts, mutation }) => role === "call" && !mutation && attempts.some(({ seq }) => seq < state.seq),
   );
-  return new Map(usual > 0 ? sent.map((call) => [call, fateOf(timesIn(call.token) - echoes)]) : []);
+  if (usual > 0) return new Map(sent.map((call) => [call, fateOf(timesIn(call.token) - echoes)]));
+  const deleted = subjectOf(once, control.calls);
+  if (!deleted || counterOf(first)(deleted) === 0 || counterOf(last)(deleted) > 0) return new Map();
+  return new Map(
+    sent.flatMap((call): Array<[Call, Fate]> => {
+      const subject = subjectOf(call, calls);
+      return subject ? [[call, timesIn(subject) > 0 ? "kept" : "removed"]] : [];
+    }),
+  );
 }

@@ -84,11 +84,10 @@ export function pictureOf(store: Store, subject: Finding | string): TrialPicture
 
   const isOfData = !finding || isAboutData(finding);
   const readings = isOfData ? readingsOf(trial, proof) : undefined;
-  const laned = lanes.flatMap(({ call }) => call ?? []);
-  const fates = readings && calls.length > 0 ? fatesIn(store, row, laned, readings[1]) : undefined;
+  const fates = readings && calls.length > 0 ? fatesIn(store, row, calls, readings[1]) : undefined;
   const drawn = lanes.map(({ kind, title, spans: own, life, call }): DrawnLane => {
     const fate = call && fates?.get(call);
-    const isWrong = fate !== "stored" && own.some(({ from }) => proof.includes(from));
+    const isWrong = fate !== "stored" && fate !== "removed" && own.some(({ from }) => proof.includes(from));
     return {
       ...{ kind, title, life: life && axis.extent(...life) },
       write: fate && { fate, isWrong, arguments: recordText(call.arguments) },

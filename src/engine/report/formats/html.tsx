@@ -2,14 +2,14 @@ import type { VNode } from "preact";
 import type { Store } from "../../../../store/store.js";
 import { count } from "../../base/quote.js";
 import { visibleStrings } from "../../base/visible-strings.js";
-import { storedFinding } from "../../query/run.js";
+import { storedFinding, summaryOf } from "../../query/run.js";
 import { pictureOf, type TrialPicture } from "../../query/timeline/timeline.js";
 import { gridOf } from "../grid.js";
 import { FindingTitle } from "../html/finding.js";
 import { htmlPage } from "../html/page.js";
 import { Badge, Facts, joined, Panel } from "../html/parts.js";
 import { Records } from "../html/records.js";
-import { CallTable, ClaimsPanel, GonePanel, GridPanel, NotTestedPanel } from "../html/tables.js";
+import { CallTable, ClaimsPanel, GonePanel, GridPanel, NotTestedPanel, StatePanel } from "../html/tables.js";
 import { Frames, Timeline } from "../html/timeline.js";
 import type { Report, ReportedFinding, Section, Sources } from "../report.js";
 import { findingFacts, sectionFacts, tallyOf } from "../words.js";
@@ -71,6 +71,7 @@ function Run({ section, store }: { section: Section; store?: Store }): VNode {
         </div>
         <div>
           <ClaimsPanel tools={tools} />
+          <StatePanel states={visibleStrings(summaryOf(store?.runs.get(section.id)).states)} />
           <NotTestedPanel notTested={notTested} />
           <GonePanel gone={gone} />
         </div>

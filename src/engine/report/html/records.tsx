@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { count } from "../../base/quote.js";
-import type { StateRecords, TrialPicture } from "../../query/timeline/timeline.js";
+import type { Fate, StateRecords, TrialPicture } from "../../query/timeline/timeline.js";
 import { Scroll } from "./parts.js";
 
 type Change = StateRecords["changes"][number];
@@ -13,10 +13,23 @@ const SIGNS: Record<Change["change"], string> = {
   unreadable: "!",
 };
 
-/** The writes that the finding is about, and that the state does not show. */
-function missingIn({ lanes }: TrialPicture): Array<{ title: string; arguments: string }> {
-  return lanes.flatMap(({ title, write }) =>
-    write?.isWrong && write.fate === "missing" ? { title, arguments: write.arguments } : [],
+/** The calls that the finding is about, and whose writes the state does not show. */
+function Unapplied({ picture, fate, title }: { picture: TrialPicture; fate: Fate; title: string }): VNode | null {
+  const lanes = picture.lanes.filter(({ write }) => write?.isWrong && write.fate === fate);
+  return lanes.length === 0 ? null : (
+    <>
+      <h3>{title}</h3>
+      <Scroll name="block">
+        <ol>
+          {lanes.map((lane) => (
+            <li key={lane.title} class="removed">
+              <b>{lane.title}</b>
+              <pre>{lane.write?.arguments}</pre>
+            </li>
+          ))}
+        </ol>
+      </Scroll>
+    </>
   );
 }
 
@@ -24,14 +37,13 @@ function missingIn({ lanes }: TrialPicture): Array<{ title: string; arguments: s
 export function Records({ picture }: { picture: TrialPicture }): VNode | null {
   if (!picture.records) return null;
   const { between, changes, leftOut } = picture.records;
-  const missing = missingIn(picture);
   return (
     <div class="records">
       <h3>
         The state's difference <span class="dim">{between}</span>
       </h3>
       {changes.length === 0 ? (
-        <p class="dim">None: it holds the same records.</p>
+        <p class="dim">None: it is as it was before the calls.</p>
       ) : (
         <Scroll name="block">
           <ol>
@@ -48,19 +60,8 @@ export function Records({ picture }: { picture: TrialPicture }): VNode | null {
         </Scroll>
       )}
       {leftOut > 0 && <p class="dim">And {count(leftOut, "more record")}. The readings in the timeline have all.</p>}
-      {missing.length > 0 && <h3>Not in the state</h3>}
-      {missing.length > 0 && (
-        <Scroll name="block">
-          <ol>
-            {missing.map(({ title, arguments: given }) => (
-              <li key={title} class="removed">
-                <b>{title}</b>
-                <pre>{given}</pre>
-              </li>
-            ))}
-          </ol>
-        </Scroll>
-      )}
+      <Unapplied picture={picture} fate="missing" title="Not in the state" />
+      <Unapplied picture={picture} fate="kept" title="Deleted, and still in the state" />
     </div>
   );
 }

@@ -1,9 +1,10 @@
 import type { VNode } from "preact";
 import { duration } from "../../base/quote.js";
-import type { NotTested, ToolSummary } from "../../model/summary.js";
+import type { NotTested, StateSummary, ToolSummary } from "../../model/summary.js";
 import { claimsOf } from "../claims.js";
 import type { Cell, Grid } from "../grid.js";
 import type { CiStatus, ReportedCall, ReportedFinding } from "../report.js";
+import { stateLines } from "../state-lines.js";
 import { Badge, Panel, Table } from "./parts.js";
 
 const MOST_REASONS = 3;
@@ -17,7 +18,9 @@ export interface GridProps {
 }
 
 function GridCell({ cell, findings, findingLink, trialLink }: GridProps & { cell: Cell }): VNode {
-  const finding = findings.find(({ id }) => cell.findings.includes(id));
+  const own = findings.filter(({ id }) => cell.findings.includes(id));
+  // An accepted error is listed last, and is still what the cell's word is about.
+  const finding = own.find(({ level }) => level === "error") ?? own[0];
   const badge = <Badge tone={cell.isRunning ? "running" : cell.status}>{cell.text}</Badge>;
   return (
     <span class="cell" title={cell.reasons.slice(0, MOST_REASONS).join(" ") || undefined}>
@@ -78,6 +81,21 @@ export function NotTestedPanel({ notTested }: { notTested: readonly NotTested[] 
         {notTested.map(({ verdict, what, reason }, index) => (
           <li key={index}>
             <Badge tone={verdict}>{verdict}</Badge> <b>{what}</b> <span class="dim">{reason}</span>
+          </li>
+        ))}
+      </ul>
+    </Panel>
+  );
+}
+
+/** A pass holds only for these models. */
+export function StatePanel({ states = [] }: { states?: readonly StateSummary[] }): VNode | null {
+  return states.length === 0 ? null : (
+    <Panel title="What the state was held to">
+      <ul class="spaced">
+        {states.map(stateLines).map(([first, ...more]) => (
+          <li key={first}>
+            {first} <span class="dim">{more.join(" ")}</span>
           </li>
         ))}
       </ul>

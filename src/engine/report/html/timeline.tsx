@@ -10,8 +10,10 @@ const WAYS: Record<Frame["way"], string> = { to: "to the target", from: "from th
 const FATES: Record<Fate, string> = {
   stored: "stored",
   partly: "half stored",
-  missing: "not stored",
+  missing: "not there",
   repeated: "stored twice",
+  removed: "removed",
+  kept: "still there",
 };
 
 export interface TimelineProps {
@@ -61,7 +63,7 @@ function Lane(props: TimelineProps & { lane: DrawnLane }): VNode {
       </div>
       <div class="fate">
         {write && (
-          <Badge tone={write.isWrong ? "fail" : write.fate === "stored" ? "pass" : "skipped"}>
+          <Badge tone={write.isWrong ? "fail" : ["stored", "removed"].includes(write.fate) ? "pass" : "skipped"}>
             {FATES[write.fate]}
           </Badge>
         )}

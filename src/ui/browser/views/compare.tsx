@@ -4,7 +4,7 @@ import { GridPanel } from "../../../engine/report/html/tables.js";
 import { type Address, linkTo } from "../address.js";
 import type { Data } from "../api.js";
 import { useQuery } from "../live.js";
-import { Empty, Loaded, Title, When } from "../widgets.js";
+import { Alert, Empty, Loaded, Title, When } from "../widgets.js";
 import { FindingList, findingLink, Progress, trialLink, Verdict } from "./run-parts.js";
 
 type Compared = Data<"compare">;
@@ -12,7 +12,10 @@ type Compared = Data<"compare">;
 const HEADINGS: Record<Compared["changes"][number]["change"], [title: string, meaning: string]> = {
   new: ["New", "Only the candidate has these."],
   gone: ["Gone", "The candidate tried what showed these, and they did not show."],
-  notTested: ["Not tested", "The base has these, and the candidate did not try what would show them."],
+  notTested: [
+    "Not tested",
+    "The base has these, and the candidate did not try what would show them, or could not have shown them.",
+  ],
   unchanged: ["Unchanged", "Both have these."],
 };
 
@@ -30,7 +33,7 @@ function Head({ part, run }: { part: string; run: Compared["a"] }): VNode {
   );
 }
 
-function Comparison({ a, b, changes }: Compared): VNode {
+function Comparison({ a, b, changes, weakened }: Compared): VNode {
   const groups = Object.entries(HEADINGS).map(([name, [title, meaning]]) => {
     const findings = changes.filter(({ change }) => change === name).map(({ finding }) => finding);
     return { title, meaning, findings };
@@ -51,6 +54,9 @@ function Comparison({ a, b, changes }: Compared): VNode {
           <Head part="Candidate" run={b} />
         </div>
       </div>
+      {weakened.map((text) => (
+        <Alert key={text}>{text}</Alert>
+      ))}
       {changes.length === 0 && <Empty>Neither run has a finding.</Empty>}
       {groups.map(
         ({ title, meaning, findings }) =>

@@ -45,7 +45,14 @@ function Decision({ plan, file }: { plan: Data<"plan">; file: string | undefined
                 </Button>
               )}
             </div>
-            {doing.failure && <Alert>{doing.failure.message}</Alert>}
+            {doing.failure && (
+              <Alert>
+                {doing.failure.message}{" "}
+                <button type="button" onClick={() => location.reload()}>
+                  Read it again
+                </button>
+              </Alert>
+            )}
           </>
         );
       }}

@@ -54,6 +54,7 @@ export function RunList({ runs, lead }: { runs: readonly RunLine[]; lead?(run: R
                 !run.progress && count(run.trials, "trial"),
                 run.errors > 0 && count(run.errors, "error"),
                 run.warnings > 0 && count(run.warnings, "warning"),
+                run.accepted > 0 && `${run.accepted} accepted`,
                 ["stopped", "interrupted"].includes(run.status) && run.status,
                 duration(run.ms),
                 run.id,

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { duration } from "../../../engine/base/quote.js";
 import { Badge, Block, Facts, joined, Panel, Table } from "../../../engine/report/html/parts.js";
-import { ClaimsPanel, GonePanel, GridPanel, NotTestedPanel } from "../../../engine/report/html/tables.js";
+import { ClaimsPanel, GonePanel, GridPanel, NotTestedPanel, StatePanel } from "../../../engine/report/html/tables.js";
 import { trialName } from "../../../engine/report/words.js";
 import { type Address, linkTo, numberIn } from "../address.js";
 import type { Data } from "../api.js";
@@ -104,6 +104,7 @@ function Run({ run, after }: { run: Data<"run">; after: number | undefined }): V
       <div class="columns">
         <div>
           <ClaimsPanel tools={run.tools} />
+          <StatePanel states={run.states} />
         </div>
         <div>
           <NotTestedPanel notTested={run.notTested} />
