@@ -6,6 +6,7 @@ import { explain, StoreError } from "./error.js";
 import { makeFolder } from "./location.js";
 import { MIGRATIONS } from "./migrations.js";
 import { createPrivateDatabase, makeDatabasePrivate } from "./private.js";
+import { copyOf, isReadOnly } from "./read-only.js";
 
 /** "SHKD": tells our files from other SQLite databases. */
 const APPLICATION_ID = 0x53484b44;
@@ -17,12 +18,34 @@ export type Parameter = string | number | null;
 export class Database {
   private readonly statements = new Map<string, Sqlite.Statement>();
   private readonly sqlite: Sqlite.Database;
+  private readonly copy: ReturnType<typeof copyOf> | undefined;
 
   constructor(
     readonly path: string,
     busyTimeoutMs: number = BUSY_TIMEOUT_MS,
   ) {
-    this.sqlite = this.guard(() => connect(path, busyTimeoutMs));
+    this.copy = isReadOnly(path) ? this.guard(() => copyOf(path)) : undefined;
+    try {
+      this.sqlite = this.guard(() => connect(this.copy?.path ?? path, path, busyTimeoutMs));
+      if (this.copy) this.sqlite.pragma("query_only = ON");
+    } finally {
+      this.copy?.remove();
+    }
+  }
+
+  get isCopy(): boolean {
+    return this.copy !== undefined;
+  }
+
+  /** A transaction that adds only what is also kept elsewhere, and so may be made in a copy too. */
+  amend<T>(work: () => T): T {
+    if (!this.copy) return this.transaction(work);
+    this.sqlite.pragma("query_only = OFF");
+    try {
+      return this.transaction(work);
+    } finally {
+      this.sqlite.pragma("query_only = ON");
+    }
   }
 
   /** Returns the number of rows changed. */
@@ -67,6 +90,7 @@ export class Database {
 
   close(): void {
     this.sqlite.close();
+    this.copy?.remove();
   }
 
   private prepare(sql: string): Sqlite.Statement {
@@ -84,14 +108,15 @@ export class Database {
   }
 }
 
-function connect(path: string, busyTimeoutMs: number): Sqlite.Database {
-  makeFolder(dirname(path));
-  createPrivateDatabase(path);
+/** `path` is the store's, for messages. `file` is that or its copy. */
+function connect(file: string, path: string, busyTimeoutMs: number): Sqlite.Database {
+  makeFolder(dirname(file));
+  createPrivateDatabase(file);
   refuseFromHeader(path);
-  const sqlite = new (sqliteDriver())(path, { timeout: busyTimeoutMs });
+  const sqlite = new (sqliteDriver())(file, { timeout: busyTimeoutMs });
   try {
     const version = checkedVersion(sqlite, path);
-    makeDatabasePrivate(path);
+    makeDatabasePrivate(file);
     enterWal(sqlite, busyTimeoutMs);
     sqlite.pragma("synchronous = NORMAL");
     sqlite.pragma("foreign_keys = ON");

@@ -39,6 +39,15 @@ export class Store {
     return this.db.transaction(work);
   }
 
+  /** It cannot be written, so this is a copy of it as it was when it was opened. */
+  get isCopy(): boolean {
+    return this.db.isCopy;
+  }
+
+  amend<T>(work: () => T): T {
+    return this.db.amend(work);
+  }
+
   snapshot<T>(work: () => T): T {
     return this.db.snapshot(work);
   }

@@ -1,4 +1,5 @@
 import { sqliteDriver } from "../../dist/store/driver.js";
+import { KilledProject } from "../support/kills.js";
 import { ADD, found, notes, planOf } from "../support/plans.js";
 import { ROOT, test } from "../support/project.js";
 
@@ -14,6 +15,18 @@ test("eight processes make the store together and lose nothing", async ({ projec
   expect(db.prepare(whole).pluck().get()).toBe(16);
   db.close();
 });
+
+test.skipIf(process.platform !== "linux")(
+  "killed at 30 seeded points, it leaves nothing behind and loses nothing that it had reported",
+  { timeout: 600_000 },
+  async ({ expect }) => {
+    const killed = new KilledProject();
+    const points = [];
+    for (let point = 0; point < 30; point++) points.push(await killed.killAt(1, point));
+    expect([...points.flatMap(({ problems }) => problems), ...(await killed.finish())]).toEqual([]);
+    expect(points.some(({ wasKilled }) => wasKilled)).toBe(true);
+  },
+);
 
 test("Shakedown passes its own default faults", async ({ project, expect }) => {
   const { json: result } = await project.cli(

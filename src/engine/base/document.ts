@@ -7,6 +7,8 @@ import { messageOf, UserError } from "./user-error.js";
 /** Claude Code keeps its history beside its servers, so real configs reach several megabytes. */
 export const MAX_FILE_BYTES: number = 32 * 1024 * 1024;
 export const MAX_DEPTH = 64;
+/** For files that programs write. A browser's HAR nests a level for each frame of a call stack. */
+const MAX_GENERATED_DEPTH = 512;
 
 /** The parsers load only for a file that needs them. */
 const require = createRequire(import.meta.url);
@@ -15,13 +17,20 @@ const require = createRequire(import.meta.url);
 export function readDocument(path: string, name: string, maxBytes: number = MAX_FILE_BYTES): unknown {
   const text = readText(path, name, maxBytes);
   if (text.trim() === "") throw new UserError(`${name} is empty.`);
+  return /\.toml$/i.test(path)
+    ? withinDepth(() => parseToml(text, name), name, MAX_DEPTH)
+    : parseJsonText(text, name, MAX_DEPTH);
+}
+
+/** A parser that recurses runs out of stack, and so would whatever walks its result. */
+function withinDepth(parse: () => unknown, name: string, most: number): unknown {
   try {
-    const value = /\.toml$/i.test(path) ? parseToml(text, name) : parseJsonText(text, name);
-    if (!nestsDeeper(value, MAX_DEPTH)) return value;
+    const value = parse();
+    if (!nestsDeeper(value, most)) return value;
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
   }
-  throw new UserError(`${name} nests more than ${MAX_DEPTH} levels deep, which is the limit.`);
+  throw new UserError(`${name} nests more than ${most} levels deep, which is the limit.`);
 }
 
 /** Reads text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, with any line ending. */
@@ -75,8 +84,8 @@ function syntaxError(name: string, place: string, problem: string): UserError {
 }
 
 /** JSON, with comments and trailing commas allowed. A mistake is refused with its line and column. */
-export function parseJsonText(text: string, name: string): unknown {
-  return parseJson(text) ?? parseJsonc(text, name);
+export function parseJsonText(text: string, name: string, mostDepth: number = MAX_GENERATED_DEPTH): unknown {
+  return withinDepth(() => parseJson(text) ?? parseJsonc(text, name), name, mostDepth);
 }
 
 /** Of a key that is given twice, the last counts, as in JSON. */

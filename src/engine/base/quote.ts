@@ -1,3 +1,5 @@
+import { stringifyJson } from "../../../store/exact-json.js";
+
 /** Control, format (direction, zero-width, tag) and line-separator characters, and lone surrogates. */
 const HIDDEN = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
 
@@ -33,7 +35,9 @@ export function quoteEnd(text: string, limit: number): string {
 
 /** A name that a target chose, such as a tool's, made safe to show without quotes. */
 export function named(name: unknown): string {
-  return visible(clip(String(name), 80)).replaceAll('"', "'");
+  // `String` may throw on an object or a list.
+  const text = typeof name === "object" ? stringifyJson(name) : String(name);
+  return visible(clip(text, 80)).replaceAll('"', "'");
 }
 
 export function count(amount: number, noun: string): string {

@@ -48,7 +48,7 @@ function fitted(value: unknown, limit: number): { value: unknown; isCut: boolean
 function fittedResult(result: JsonObject): JsonObject {
   const { value, isCut } = fitted(result, TEXT_LIMIT);
   if (!isCut) return result;
-  const text = textsOf(result).join("\n");
+  const text = nestsDeeper(result, MAX_DEPTH) ? "" : textsOf(result).join("\n");
   return { ...textResult(text ? roughlyCut(text, TEXT_LIMIT) : String(value)), isError: result.isError };
 }
 

@@ -101,7 +101,8 @@ function takeInto(open: () => Store, inbox: Inbox): void {
   const names = inbox.names();
   for (let at = 0; at < names.length; at += BATCH) {
     const store = open();
-    inbox.remove(store.transaction(() => storeBatch(store, inbox, names.slice(at, at + BATCH))));
+    const taken = store.amend(() => storeBatch(store, inbox, names.slice(at, at + BATCH)));
+    if (!store.isCopy) inbox.remove(taken);
   }
 }
 

@@ -1,9 +1,10 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { customAlphabet } from "nanoid";
 import { messageOf, UserError } from "../base/user-error.js";
 import { within } from "../base/wait.js";
 import type { Environment } from "../model/plan.js";
@@ -14,6 +15,19 @@ const GUARD = fileURLToPath(new URL("./guard.js", import.meta.url));
 
 function temporaryFolderOf({ TMPDIR }: Environment): string {
   return (platform.shell === "sh" && TMPDIR) || tmpdir();
+}
+
+const newName = customAlphabet("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789", 6);
+
+function guardOf(root: string): ChildProcess {
+  const script = 'read -r _ || exec "$0" "$1" "$2"';
+  const guard = spawn("/bin/sh", ["-c", script, process.execPath, GUARD, root], {
+    cwd: "/",
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  guard.stdin?.on("error", () => {});
+  return guard;
 }
 
 /**
@@ -31,18 +45,13 @@ export class Scratch {
 
   constructor(environment: Environment) {
     try {
-      this.root = realpathSync(mkdtempSync(join(temporaryFolderOf(environment), "shakedown-")));
+      // The guard comes first, so that no kill finds a folder without one.
+      this.root = join(realpathSync(temporaryFolderOf(environment)), `shakedown-${newName()}`);
+      this.guard = platform.shell === "sh" ? guardOf(this.root) : undefined;
+      mkdirSync(this.root, { mode: 0o700 });
     } catch (error) {
+      this.guard?.stdin?.end("\n");
       throw new UserError(`No temporary folder can be made: ${messageOf(error)}. Set TMPDIR to a writable folder.`);
-    }
-    if (platform.shell === "sh") {
-      const script = 'read -r _ || exec "$0" "$1" "$2"';
-      this.guard = spawn("/bin/sh", ["-c", script, process.execPath, GUARD, this.root], {
-        cwd: "/",
-        detached: true,
-        stdio: ["pipe", "ignore", "ignore"],
-      });
-      this.guard.stdin?.on("error", () => {});
     }
     const { guard } = this;
     this.guardEnded = new Promise((resolve) =>
@@ -86,8 +95,13 @@ export class Scratch {
 
   async release(): Promise<void> {
     await this.discarding;
+    this.releaseNow();
+    await within(this.guardEnded, 2000);
+  }
+
+  /** For one that has discarded nothing. The guard ends by itself a moment later. */
+  releaseNow(): void {
     removeFolder(this.root);
     this.guard?.stdin?.end("\n");
-    await within(this.guardEnded, 2000);
   }
 }

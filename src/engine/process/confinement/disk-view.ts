@@ -1,13 +1,11 @@
 // A mount namespace in which the disk is copy-on-write. A holder keeps it for as long as its trial, across restarts.
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { quoteEnd } from "../../base/quote.js";
 import { hasNetworkNamespaces, userNamespaceFlags } from "../network-namespace.js";
 import { platform } from "../platform.js";
 import { type Command, ProcessTree } from "../process-tree.js";
-import { removeFolder } from "../remove-folder.js";
-import type { Scratch } from "../scratch.js";
+import { Scratch } from "../scratch.js";
 import { runSystemTool } from "../system-tool.js";
 import { isMountable, type Layout, layoutOfDisk, prepareMounts } from "./mounts.js";
 
@@ -48,9 +46,10 @@ export function canConfine(): boolean {
 }
 
 function triesOut(): boolean {
-  let folder: string | undefined;
+  let own: Scratch | undefined;
   try {
-    folder = realpathSync(mkdtempSync(join(tmpdir(), "confine-")));
+    own = new Scratch(process.env);
+    const folder = own.newFolder();
     const [scratch, probe] = [join(folder, "shared"), join(folder, "probe")];
     mkdirSync(scratch);
     const script = `test -x "${process.execPath}" && : > "${probe}"`;
@@ -64,7 +63,7 @@ function triesOut(): boolean {
   } catch {
     return false;
   } finally {
-    if (folder) removeFolder(folder);
+    own?.releaseNow();
   }
 }
 
