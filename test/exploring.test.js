@@ -1,9 +1,10 @@
 // What `check` learns of tools that a guess from the schema does not get to work.
+import { join } from "node:path";
 import { describe } from "vitest";
 import { textFitting } from "../dist/src/engine/plan/draft/pattern.js";
 import { check } from "./support/check.js";
 import { fixture } from "./support/plans.js";
-import { test } from "./support/project.js";
+import { ROOT, test } from "./support/project.js";
 
 const depot = (fault, only, ...env) => [
   ...["--fault", fault, ...[`ONLY=${only}|get_all`, ...env].flatMap((one) => ["--env", one])],
@@ -37,6 +38,12 @@ describe.concurrent("exploring", () => {
     expect(learnt.annotate.call.arguments.booking).toBe("{{setup.n.result.id}}");
     expect(learnt["todo add"].call).toEqual({ tool: "todo", arguments: { action: "add", text: "{{token}}" } });
     expect(learnt["todo list"].expect).toEqual({ succeeds: true });
+  });
+
+  test("gives each call an id of its own, where the tool takes one that nothing made", async ({ project, expect }) => {
+    const server = ["--env", "ORDERS_FILE=orders.json", "--", process.execPath, join(ROOT, "demo/server.mjs")];
+    const learnt = scenariosOf(await check(project, ["--fault", "none", ...server]));
+    expect(learnt.place_order.call.arguments.orderId).toBe("{{token}}");
   });
 
   test("races calls on a stock that lasts, and for the last one", async ({ project, expect }) => {

@@ -57,6 +57,31 @@ const PROGRAMS = [
 ].filter(([method, , command]) => command && tracingMethods().includes(method));
 
 describe.concurrent("tracers", () => {
+  test.skipIf(!python || !tracingMethods().includes("strace"))(
+    "under strace, a write that has to wait is one step",
+    async ({ project, expect }) => {
+      const cwd = project.path("traced/data");
+      mkdirSync(cwd, { recursive: true });
+      const stepper = new Stepper(cwd, "strace", expect.fail);
+      project.defer(() => stepper.release());
+      // More than a pipe holds, and its reader is late.
+      const script = `mkfifo pipe; (sleep 0.5; cat >/dev/null) <pipe & "$0" -c "import os; [os.write(1, bytes(4096)) for _ in range(40)]" >pipe; wait`;
+      const { command, args, ...options } = stepper.tracer.wrap({
+        command: "sh",
+        args: ["-c", script, python],
+        cwd,
+        env: project.env,
+      });
+      let writes = 0;
+      const count = ({ operation, proceed }) => {
+        writes += Number(operation === "write");
+        proceed();
+      };
+      const { code } = await stepper.during(count, () => launch(command, args, options).ended);
+      expect([code, writes]).toEqual([0, 40]);
+    },
+  );
+
   test.for(PROGRAMS)("%s on %s", async ([method, , command, args], { project, expect }) => {
     const database = createServer((socket) => socket.resume()).listen(0, "127.0.0.1");
     await new Promise((resolve) => database.once("listening", resolve));

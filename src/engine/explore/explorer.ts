@@ -222,7 +222,7 @@ export class Explorer {
         await tryInstead({ ...best.recipe, routes });
       }
     return best.hasEffect && !writesToApi(best.outcome) && !looksReadOnly(search.tool)
-      ? search.withOptionalTexts(best, known)
+      ? search.withOptionalTexts(await search.withOwnIds(best, known), known)
       : best;
   }
 

@@ -4,11 +4,11 @@ import { normalize } from "../base/mask.js";
 import { escapeRegExp } from "../base/quote.js";
 import type { ToolInfo } from "../model/mcp.js";
 import { isMadeUp } from "../oracle/upstream/advice.js";
-import { isDestructive, isPath, looksReadOnly, verbOf } from "../plan/draft/names.js";
+import { isDestructive, isPath, looksReadOnly, nounsOf, verbOf } from "../plan/draft/names.js";
 import { routesToTry } from "./api-answers.js";
 import { candidatesFor, isIdempotencyKey, isProse, PLAIN_WORD } from "./candidates.js";
 import { valuesListedIn } from "./hints.js";
-import { fitOf, isNaming, type Offer } from "./offers.js";
+import { fitOf, isIdName, isNaming, type Offer } from "./offers.js";
 import type { Outcome } from "./prober.js";
 import { carriesToken, keyOf, type Recipe, setupOf, type Value } from "./recipe.js";
 import { withPlenty } from "./scarcity.js";
@@ -121,6 +121,20 @@ export class Search {
       if (attempt.outcome.ok && attempt.hasEffect) best = attempt;
     }
     return best;
+  }
+
+  /** A tool that works with an id that nothing made, for the very thing that it writes, takes that id as a new one. */
+  async withOwnIds(found: Attempt, known: Knowledge): Promise<Attempt> {
+    const { tool } = this;
+    const own = found.recipe.values.flatMap(([slot, value]) => {
+      const isOwn = nounsOf(slot.name).every((noun) => isNaming(noun) || nounsOf(tool.name).includes(noun));
+      return isOwn && isIdName(slot.name) && "literal" in value && value.literal === "1" ? slot : [];
+    });
+    if (own.length === 0 || verbOf(tool.name) === "changes" || found.outcome.requests.length > 0) return found;
+    const attempt = await known.attempt(
+      own.reduce((recipe, slot) => this.with(recipe, slot, { literal: "{{token}}" }), found.recipe),
+    );
+    return attempt.outcome.ok && attempt.hasEffect ? attempt : found;
   }
 
   /** With a plain word wherever a token only says where the call goes, as an `owner` does. */

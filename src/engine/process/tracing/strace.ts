@@ -25,6 +25,12 @@ const STOPPED_AT = Object.values(SYSTEM_CALLS)
   .join();
 
 const STOP_MS = 10;
+/**
+ * Our stop interrupts a write that has to wait, as one to a full pipe does, and it is then made again. Continued at once, it
+ * would spin, and its stops would keep a parent too busy with SIGCHLD ever to read that pipe.
+ */
+const BLOCKED_MS = 20;
+const BLOCKED = new RegExp(`^(<\\.\\.\\. )?(${SYSTEM_CALLS.write?.join("|")})\\b.* = \\? ERESTART`);
 
 type Told = Pick<Announcement, "operation" | "name" | "to">;
 
@@ -75,6 +81,8 @@ class StracedTree {
   /** The threads that wait for an answer. A signal to any thread continues its whole process. */
   private readonly waiting = new Set<number>();
   private readonly stopped = new Set<number>();
+  /** The threads whose call did nothing, as it had to wait. Once such a thread has stopped, it has a timer. */
+  private readonly blocked = new Map<number, NodeJS.Timeout | undefined>();
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -92,13 +100,14 @@ class StracedTree {
   }
 
   close(): void {
-    clearTimeout(this.timer);
+    for (const timer of [this.timer, ...this.blocked.values()]) clearTimeout(timer);
     this.log.close();
   }
 
   private read(line: string): void {
     const [, id, text = ""] = /^(\d+) +(.*)/.exec(line) ?? [];
     const thread = Number(id);
+    if (BLOCKED.test(text) && !this.blocked.has(thread)) this.blocked.set(thread, undefined);
     if (text.startsWith("connect(")) this.connected(text);
     else if (/^\w+\(/.test(text)) this.stopping.set(thread, text);
     else if (text.startsWith("--- SIGSTOP")) this.stopping.set(thread, this.stopping.get(thread) ?? "");
@@ -110,6 +119,22 @@ class StracedTree {
   private stoppedAfter(thread: number, call: string | undefined): void {
     if (call === undefined) return;
     this.stopping.delete(thread);
+    if (this.blocked.has(thread)) this.resumeLater(thread);
+    else this.ask(thread, call);
+  }
+
+  private resumeLater(thread: number): void {
+    const resume = (): void => {
+      this.blocked.delete(thread);
+      this.stopped.add(thread);
+      this.resume();
+    };
+    clearTimeout(this.blocked.get(thread));
+    this.blocked.set(thread, setTimeout(resume, BLOCKED_MS));
+    this.resume();
+  }
+
+  private ask(thread: number, call: string): void {
     this.stopped.add(thread);
     const told = this.describe(call);
     const proceed = (): void => {
