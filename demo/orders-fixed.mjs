@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 
-const file = process.env.ORDERS_FILE;
+const file = process.env.ORDERS_FILE ?? "orders.json";
 
 export const listOrders = () => (existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : []);
 

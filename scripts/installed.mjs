@@ -1,7 +1,7 @@
 // Installs the package in empty folders, from `npm pack` and from this repository's HEAD as a git URL,
-// and tries the demo, the server and the UI in each. It takes minutes where SQLite has to be compiled.
+// and tries the demo, a check, the server and the UI in each. It takes minutes where SQLite has to be compiled.
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -43,12 +43,15 @@ try {
     run(cwd, "npm", "install", source);
     const command = join(cwd, "node_modules/.bin/shakedown");
     assert.equal(JSON.parse(run(cwd, command, "demo", "--json")).fix, "not-reproduced");
+    const server = [process.execPath, "node_modules/mcp-shakedown/demo/server.mjs"];
+    const checked = spawnSync(command, ["check", "--yes", "--json", "--fault", "lost-reply", "--", ...server], { cwd });
+    assert.equal(JSON.parse(checked.stdout).findings[0].check, "duplicate-effect");
     const client = new Client({ name: "installed", version: "1" });
     await client.connect(new StdioClientTransport({ command, args: ["serve"], cwd }));
     assert.ok((await client.listTools()).tools.some((tool) => tool.name === "plan"));
     await client.close();
     await tryUi(command, cwd);
-    console.log(`From ${name}: demo, serve and ui work.`);
+    console.log(`From ${name}, on Node ${process.version}: demo, check, serve and ui work.`);
   }
 } finally {
   rmSync(scratch, { recursive: true, force: true });

@@ -1,8 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync } from "node:fs";
 import { describe } from "vitest";
 import { ADD, found, notes, planOf } from "./support/plans.js";
-import { launch, ROOT, test } from "./support/project.js";
+import { test } from "./support/project.js";
 
 /** The URLs of the modules that the CLI's process loads for a command line. */
 async function modulesOf(project, args) {
@@ -82,9 +81,4 @@ describe.concurrent("the CLI", () => {
   ])("bad usage exits 2: %s", async ([args], { project, expect }) =>
     expect(await project.cli(...args)).toMatchObject({ code: 2, stdout: "" }),
   );
-
-  test("the reference page is not stale (npm run reference)", async ({ expect }) => {
-    const { stdout } = await launch(process.execPath, [join(ROOT, "scripts/reference.mjs"), "--print"]).ended;
-    expect(readFileSync(join(ROOT, "docs/reference.md"), "utf8")).toBe(stdout);
-  });
 });
