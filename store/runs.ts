@@ -3,7 +3,7 @@ import type { Database } from "./database.js";
 import { parseExactJson, stringifyJson } from "./exact-json.js";
 import { newId } from "./ids.js";
 
-export type RunStatus = "running" | "finished" | "stopped" | "interrupted";
+type RunStatus = "running" | "finished" | "stopped" | "interrupted";
 
 export interface NewRun {
   kind: string;

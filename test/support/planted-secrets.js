@@ -25,7 +25,7 @@ const number = fc
 const password = secretOf(fc.constantFrom("@", "/", '"', "\\", " ", "é", "&", "#", "+", "'", ":"));
 
 /** How a secret stands in a setting: the variable that holds it, and that variable's value. */
-export const SETTINGS = {
+const SETTINGS = {
   "a token": [key, "SERVICE_TOKEN", (secret) => secret],
   "a URL's password": [password, "DB_URL", (secret) => `postgres://app:${strictlyEncoded(secret)}@db.invalid/app`],
   "an Oracle URL": [key, "JDBC_URL", (secret) => `jdbc:oracle:thin:scott/${secret}@db.invalid`],
@@ -42,7 +42,7 @@ export const IN_ANY_TEXT = Object.keys(SETTINGS).slice(2, -1);
 
 const strictlyEncoded = (text) => encodeURIComponent(text).replaceAll("'", "%27");
 
-export const ENCODINGS = {
+const ENCODINGS = {
   plain: (secret) => secret,
   JSON: (secret) => JSON.stringify({ seen: secret }),
   "JSON in JSON": (secret) => JSON.stringify(JSON.stringify(secret)),
@@ -57,7 +57,7 @@ export const ENCODINGS = {
 };
 
 /** How a secret stands in a field: its name, and its value. */
-export const FIELDS = {
+const FIELDS = {
   authorization: [key, (secret) => `Token ${secret}`],
   Authorization: [key, (secret) => `Basic ${base64(`me:${secret}`)}`],
   cookie: [key, (secret) => `theme=dark; sid=${secret}`],
@@ -71,7 +71,7 @@ export const FIELDS = {
 };
 
 /** How a server shows a field in a text. */
-export const TEXTS = {
+const TEXTS = {
   JSON: (field) => JSON.stringify({ rows: [field] }),
   "JSON in a line": (field) => `12:00 got ${JSON.stringify(field)} ok`,
 };

@@ -7,7 +7,7 @@ import { findProgram } from "../../dist/src/engine/process/find-program.js";
 const folders = process.env.PATH.split(delimiter);
 
 /** Where there is none, the tests that need it are skipped, unless TEST_BROWSER is `required`. */
-export const CHROMIUM = ["chromium", "chromium-browser", "google-chrome"]
+const CHROMIUM = ["chromium", "chromium-browser", "google-chrome"]
   .map((name) => findProgram(name, folders))
   .find(Boolean);
 export const noBrowser = !CHROMIUM && process.env.TEST_BROWSER !== "required";

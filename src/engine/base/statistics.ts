@@ -17,7 +17,7 @@ export const MOST_TRIALS = 10_000;
 /** A bug that is still there gets through a regression at most this often. */
 export const REGRESSION_MISS = 0.01;
 /** A round starts a server several times, so there are far fewer of them than of a command's trials. */
-export const MOST_ROUNDS = 200;
+const MOST_ROUNDS = 200;
 const Z = 1.959964;
 
 const rounded = (share: number): number => Number(share.toPrecision(3));

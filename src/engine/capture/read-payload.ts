@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { type JsonObject, objectOf, parseJson } from "../base/json.js";
 
-export const MAX_PAYLOAD_BYTES: number = 16 * 1024 * 1024;
+const MAX_PAYLOAD_BYTES: number = 16 * 1024 * 1024;
 /** Of a larger payload, this much of the start and of the end is read. */
 const START_BYTES = 1024 * 1024;
 const END_BYTES = 4096;

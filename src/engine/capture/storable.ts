@@ -8,7 +8,7 @@ import type { Redactor } from "../secrets/redactor.js";
 import { textResult } from "./hosts/payload.js";
 
 /** Characters that are kept of an output, a result, a prompt and a call's differences. */
-export const TEXT_LIMIT: number = 32 * 1024;
+const TEXT_LIMIT: number = 32 * 1024;
 /** Of an input that can be sent again. */
 export const INPUT_LIMIT: number = 256 * 1024;
 /** Of a name, and of the input of the agent's own tools. */

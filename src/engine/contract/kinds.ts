@@ -15,7 +15,7 @@ export interface Changed {
   outputs: SchemaChange[];
 }
 
-export interface Contracts {
+interface Contracts {
   before: Contract;
   after: Contract;
   added: ToolInfo[];

@@ -17,7 +17,7 @@ export type Action =
   | "stop-reading"
   | "resume-reading";
 
-export interface HttpExchange {
+interface HttpExchange {
   method: string;
   /** Why it was sent: `request`, `notification`, `listen`, or the name of a fault's probe. */
   purpose: string;

@@ -67,7 +67,7 @@ export interface StoreCommandEvent {
 }
 
 /** What the target's processes hold after so many calls, or sessions. A count is absent where the system has none. */
-export interface UsageEvent {
+interface UsageEvent {
   kind: "memory";
   calls: number;
   sessions?: number;

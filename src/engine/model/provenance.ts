@@ -25,7 +25,7 @@ export interface NegativeControl {
 }
 
 /** What was still there once the run had ended. `processes` is absent where the system does not list them. */
-export interface Leftovers {
+interface Leftovers {
   folder: boolean;
   processes?: number;
   failedCleanups: number;

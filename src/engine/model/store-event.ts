@@ -1,5 +1,5 @@
 /** A file in `{{dir}}` at the end of a damaged store's trial, held against the same just after the damage. */
-export interface RemainingFile {
+interface RemainingFile {
   name: string;
   isNew: boolean;
   /** It is what it was, with more at its end. */

@@ -43,7 +43,7 @@ export interface StateSummary {
   more?: number;
 }
 
-export interface PlanSummary {
+interface PlanSummary {
   states: StateSummary[];
   notTested: NotTested[];
   /** The tools that a scenario calls. */
@@ -78,14 +78,14 @@ export interface CheckSummary {
   endsBy: number;
 }
 
-export interface CommandSummary {
+interface CommandSummary {
   /** How often the failure showed. */
   rate: Rate;
   /** The git commit that was tested. */
   revision: string;
 }
 
-export interface RegressionSummary {
+interface RegressionSummary {
   /** The regression that was run, from the project root. */
   file: string;
   /** What differs from the code of its baseline. `changed` is absent where the two cannot be compared. */
@@ -94,7 +94,7 @@ export interface RegressionSummary {
   missChance: number;
 }
 
-export interface MinimizeSummary {
+interface MinimizeSummary {
   /** The finding or file that the search began from. */
   from: string;
   /** What is left of the case, or `cut` where that is too large for a reply. */
@@ -108,7 +108,7 @@ export interface MinimizeSummary {
   rate: Rate;
 }
 
-export interface BisectSummary {
+interface BisectSummary {
   /** The finding or file that the search began from. */
   from: string;
   firstBad: string;

@@ -11,7 +11,7 @@ export function isProgram(path: string): boolean {
 }
 
 /** What a script names after `#!`. As for the kernel, a carriage return is part of that name. */
-export function interpreterOf(path: string): string | undefined {
+function interpreterOf(path: string): string | undefined {
   return /^#![ \t]*([^ \t]+)/.exec(firstLineOf(path) ?? "")?.[1];
 }
 

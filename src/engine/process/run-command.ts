@@ -7,7 +7,7 @@ import type { Scratch } from "./scratch.js";
 const DRAIN_MS = 1000;
 
 export type Stream = "stdout" | "stderr";
-export const STREAMS: readonly Stream[] = ["stdout", "stderr"];
+const STREAMS: readonly Stream[] = ["stdout", "stderr"];
 
 /** How one process went. Its output is as it was written, not yet redacted. */
 export interface CommandResult extends Record<Stream, string> {

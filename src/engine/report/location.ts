@@ -12,7 +12,7 @@ import { checkoutOf, isFile, isInside, pathFrom } from "../project/files.js";
 const MANIFESTS = ["package.json", "pyproject.toml", "go.mod", "Cargo.toml", ".mcp.json", "README.md"];
 
 /** Lines and columns count from 1, in UTF-16 code units. `endColumn` is the one after the last. */
-export interface Region {
+interface Region {
   startLine: number;
   startColumn: number;
   endLine: number;

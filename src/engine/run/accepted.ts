@@ -11,7 +11,7 @@ import { EXTENTS, type Finding, type Harm, isWithin, worseOf } from "../model/fi
 import { refuseNewer } from "../plan/plan.js";
 import { ROOT_VARIABLE } from "../project/files.js";
 
-export const ACCEPTED_FILE = "shakedown.accepted.json";
+const ACCEPTED_FILE = "shakedown.accepted.json";
 const VERSION = 1;
 
 const entrySchema = z

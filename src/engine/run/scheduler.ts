@@ -18,13 +18,13 @@ import { aimsOf, type FaultTrial, faultTrialsOf, mayTakeTurns, obstacleTo } from
 import type { Untested } from "./verdict.js";
 
 /** Where one trial's events and judgement go. */
-export interface TrialReport {
+interface TrialReport {
   sink: EventSink;
   end(judgement: Judgement): void;
 }
 
 /** For isolated plans only: its two parts overlap. */
-export interface Urgency {
+interface Urgency {
   /** These run before the others. */
   isUrgent(trial: FaultTrial): boolean;
   /** Among schedulers that share the cores, the lowest rank goes first. */

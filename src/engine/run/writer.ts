@@ -10,9 +10,9 @@ import type { Scratch } from "../process/scratch.js";
 import type { ProvenanceNotes } from "./provenance.js";
 
 /** Of a larger event the store keeps the start, the size and the hash. */
-export const MAX_EVENT_CHARACTERS: number = 256 * 1024;
+const MAX_EVENT_CHARACTERS: number = 256 * 1024;
 /** Once a trial has stored this much, its further events are kept as hashes. */
-export const MAX_TRIAL_CHARACTERS: number = 16 * 1024 * 1024;
+const MAX_TRIAL_CHARACTERS: number = 16 * 1024 * 1024;
 const BATCH_CHARACTERS = 1024 * 1024;
 
 /** Such an answer is kept whole, for the run to be saved as a HAR file. */

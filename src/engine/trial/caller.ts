@@ -143,7 +143,7 @@ export class Caller {
   }
 }
 
-export function findTool(session: Session, name: string): ToolInfo {
+function findTool(session: Session, name: string): ToolInfo {
   const { tools } = session.peer;
   // A call that a host's hook told of has the name as the model saw it.
   const alike = tools.filter((candidate) => isSpeltAs(candidate.name, name));

@@ -6,8 +6,8 @@ import type { Outcome } from "../protocol/tasks.js";
 import type { RunRedactor } from "./run-redactor.js";
 
 /** Per trial. A target that sends more messages than this ends its trial as inconclusive. */
-export const MAX_MESSAGES = 50_000;
-export const MAX_MESSAGE_CHARACTERS: number = 128 * 1024 * 1024;
+const MAX_MESSAGES = 50_000;
+const MAX_MESSAGE_CHARACTERS: number = 128 * 1024 * 1024;
 /** Per trial, for stderr and for noise each. Past either, the rest is read and dropped, and the history says so. */
 export const MAX_LOG_CHARACTERS: number = 1024 * 1024;
 const MAX_LOG_EVENTS = 2000;

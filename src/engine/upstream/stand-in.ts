@@ -18,7 +18,7 @@ import type { UpstreamNetwork } from "./network.js";
 import { type ApiRequest, endpointOf, readRequest } from "./request.js";
 
 /** In one trial. Past either, it ends as inconclusive. */
-export const MAX_REQUESTS = 5000;
+const MAX_REQUESTS = 5000;
 const MAX_BYTES = 256 * 1024 * 1024;
 /** How much of a body a history keeps. */
 const KEPT_CHARACTERS = 8000;

@@ -5,7 +5,7 @@ import { type ClientCheck, type ClientViolation, shownIn } from "./check.js";
 import { isBlindRetry, isFollowed, wasLost } from "./retries.js";
 
 /** No recording shows "for ever". More attempts than this in a row, all failing, stand for it. */
-export const MOST_ATTEMPTS = 10;
+const MOST_ATTEMPTS = 10;
 
 const wasFailed = (attempt: ClientAttempt): boolean =>
   wasLost(attempt) || (attempt.faults.length > 0 && hasFailed(attempt));

@@ -17,7 +17,7 @@ const MOST_FILES = 500;
 const MOST_BYTES = 16 * 1024 * 1024;
 const SUPPORT = /^(package\.json|tsconfig\.json|(vitest|vite|jest)\.config\.\w+)$/;
 
-export type CodeFile = Manifest["source"][number] & { bytes: Buffer };
+type CodeFile = Manifest["source"][number] & { bytes: Buffer };
 
 export interface Code {
   files: CodeFile[];

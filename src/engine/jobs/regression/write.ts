@@ -24,7 +24,7 @@ import { pythonTest } from "./python-test.js";
 import { runnerOf } from "./runner.js";
 import type { Runner, TestFile } from "./test-file.js";
 
-export const DEFAULT_FOLDER = "test/shakedown";
+const DEFAULT_FOLDER = "test/shakedown";
 
 export interface Written {
   planned: Planned;
@@ -33,8 +33,6 @@ export interface Written {
   /** What the project lacks for running the test. */
   advice: string[];
 }
-
-export { insideProject };
 
 /** A regression that differs only in its baseline runs the same, and the one that is there is kept. */
 function isSame(existing: string, text: string): boolean {

@@ -12,7 +12,7 @@ export type Shard = NonNullable<RunOptions["shard"]>;
 const number = z.number().int().min(1).max(MOST_SHARDS);
 
 /** What a shard's run keeps, so that any one shard can say what the others owe. It may come from a bundle. */
-export const shardRecordSchema = z.object({
+const shardRecordSchema = z.object({
   index: number,
   of: number,
   /** The whole plan's trials after the controls, each with its shard. */

@@ -8,7 +8,7 @@ import { type Samples, type Step, tokenCount } from "./samples.js";
  * last place) and `some`: a fixed number does. `gaps`: calls stay, but some never show. `irregular`: none of these.
  * `unknown`: there was no series. `given`: a plan or a regression says how many stay.
  */
-export type Retention = "all" | "newest" | "oldest" | "last-slot" | "some" | "given" | "gaps" | "irregular" | "unknown";
+type Retention = "all" | "newest" | "oldest" | "last-slot" | "some" | "given" | "gaps" | "irregular" | "unknown";
 
 export interface TokenPart {
   name: string;

@@ -35,7 +35,7 @@ export function goesRound({ call }: Scenario): boolean {
   return placeholdersIn(call).some(({ name }) => name.startsWith("setup.n."));
 }
 
-export function acknowledgedBy(history: History, baseline: Baseline, after?: number): Call[] {
+function acknowledgedBy(history: History, baseline: Baseline, after?: number): Call[] {
   return callsOf(history).filter((call) => baseline.replies.outcomeOf(call, history.dir, after) === "acknowledged");
 }
 

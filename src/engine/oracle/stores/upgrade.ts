@@ -100,7 +100,7 @@ function totalsAfter(calls: number, baseline: Baseline): string[] {
  * The values that a reading must show, and how often. Each is one that the plan supplied or a total, that the previous
  * version showed, and that the target shows of its own writes: so a change of layout, or of what a view leaves out, is none.
  */
-export function valuesDue(
+function valuesDue(
   history: History,
   { old, oldCalls }: Upgrade,
   calls: number,

@@ -13,7 +13,7 @@ import { parseOpenApi } from "./openapi.js";
 
 const MIB = 1024 * 1024;
 export const MAX_HAR_BYTES: number = 64 * MIB;
-export const MAX_OPENAPI_BYTES: number = 32 * MIB;
+const MAX_OPENAPI_BYTES: number = 32 * MIB;
 
 /** A plan is read again for its approval and for its run, so the latest file of each kind is kept parsed. */
 function fileReader<Content>(

@@ -14,7 +14,7 @@ export interface Miss {
   message: string;
 }
 
-export function describeRequest(request: JsonObject): string {
+function describeRequest(request: JsonObject): string {
   const tool = toolOf(request);
   const question = questionOf(request);
   const subject = tool === undefined ? named(request.method) : `tools/call ${named(tool)}`;

@@ -66,7 +66,7 @@ function labelsFirst(test: Test): Test[] {
   return [withLabels, test];
 }
 
-export const STRATEGIES: readonly Strategy[] = [
+const STRATEGIES: readonly Strategy[] = [
   {
     name: "exact",
     tests: labelsFirst((recorded, asked) => sameQuestion(recorded, asked) && sameMeta(recorded, asked)),

@@ -12,7 +12,7 @@ import { type TrialEvents, trialEvents } from "./trial-events.js";
 const MOST_RECORDS = 60;
 const LONGEST_RECORD = 400;
 
-export interface RecordChange {
+interface RecordChange {
   /** `applied`: a write to the upstream API. */
   change: "added" | "removed" | "changed" | "unreadable" | "applied";
   /** The file or reply, and the fields that lead to it. */

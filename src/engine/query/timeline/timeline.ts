@@ -5,7 +5,7 @@ import { isAboutData } from "../causes.js";
 import { type Frame, type Moment, momentOf, type StoredEvent } from "../moments.js";
 import { Axis } from "./axis.js";
 import { cutsIn } from "./cuts.js";
-import { type Lane, LaneSorter, type Span, type Tone } from "./lanes.js";
+import { type Lane, LaneSorter, type Span } from "./lanes.js";
 import { type Fate, fatesIn, readingsOf, recordsIn, recordText, type StateRecords } from "./records.js";
 import { trialEvents } from "./trial-events.js";
 
@@ -53,7 +53,7 @@ export interface TrialPicture {
   records?: StateRecords;
 }
 
-export type { Fate, StateRecords, Tone };
+export type { Fate, StateRecords };
 
 /** Of the trial that proves a finding, or of any trial. Absent where it has no event. */
 export function pictureOf(store: Store, subject: Finding | string): TrialPicture | undefined {

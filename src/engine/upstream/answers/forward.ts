@@ -11,7 +11,7 @@ const OURS =
   /^(host|proxy-.*|connection|keep-alive|transfer-encoding|upgrade|expect|te|accept-encoding|content-length)$/;
 
 /** The path of `base` goes before the request's, unless that has it already. */
-export function forwardedPath(base: URL, path: string): string {
+function forwardedPath(base: URL, path: string): string {
   const prefix = base.pathname.replace(/\/+$/, "");
   return `${path}/`.startsWith(`${prefix}/`) ? path : prefix + path;
 }
