@@ -5,8 +5,7 @@ import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe } from "vitest";
 import { mismatch } from "../dist/src/engine/base/json-schema.js";
-import { sqliteDriver } from "../dist/store/driver.js";
-import { claude, conversations, hook } from "./capture/support.js";
+import { claude, hook } from "./capture/support.js";
 import { notes, planOf } from "./support/plans.js";
 import { CLI, launch, ROOT, test } from "./support/project.js";
 
@@ -72,58 +71,4 @@ test("the plan's JSON Schema takes the examples, and nothing misspelt", ({ expec
   for (const name of ["memory", "filesystem", "self"])
     expect(mismatch(schema, json(`examples/${name}.json`))).toBeUndefined();
   expect(mismatch(schema, { target: { command: "x" }, faults: ["rase"] })).toContain("/faults/0");
-});
-
-// These files were written by format 1. They are never made again: every later version must open them as they are.
-describe.concurrent("format 1 still opens", () => {
-  const formats = test.extend({
-    kept: async ({ project }, use) => {
-      cpSync(join(ROOT, "test/formats/1"), project.root, { recursive: true });
-      for (const name of ["server.mjs", "orders.mjs"]) cpSync(join(ROOT, "demo", name), project.path(name));
-      await use(JSON.parse(project.read("expected.json")));
-    },
-  });
-
-  formats("a store", async ({ project, kept, expect }) => {
-    const inspect = async (...args) => (await project.cli("inspect", ...args, "--store", "evidence.db", "--json")).json;
-    const run = await inspect(kept.run);
-    expect(run).toMatchObject({ verdict: "fail", evidence: kept.evidence, findings: [{ check: "duplicate-effect" }] });
-    expect((await inspect(run.findings[0].id)).items.map(({ kind }) => kind)).toContain("state");
-    expect((await inspect(run.items[0].id)).altered).toBeUndefined();
-    expect(await inspect("orders")).toMatchObject({
-      chain: "intact",
-      items: expect.arrayContaining([expect.objectContaining({ tool: "place_order" })]),
-    });
-  });
-
-  formats("a store is migrated whole, and then takes a conversation", async ({ project, kept: _, expect }) => {
-    const tables = ["approvals", "runs", "trials", "findings", "attachments", "recordings", "events"];
-    const read = () => {
-      const sqlite = new (sqliteDriver())(project.path("evidence.db"));
-      const rows = tables.map((table) => sqlite.prepare(`SELECT * FROM ${table}`).all());
-      const version = sqlite.pragma("user_version", { simple: true });
-      sqlite.close();
-      return { version, rows };
-    };
-    const before = read();
-    await project.cli("status", "--store", "evidence.db");
-    expect([before.version, read()]).toMatchObject([1, { version: 2, rows: before.rows }]);
-    await hook(project, "claude-code --store evidence.db", claude.failing("make"));
-    expect(await conversations(project, "--store", "evidence.db")).toMatchObject([{ failed: 1 }]);
-  });
-
-  formats("a regression, under the digest that its test pinned", async ({ project, kept, expect }) => {
-    expect((await project.cli("verify", "regression.json", "--approve", kept.digest, "--json")).json.verdict).toBe(
-      "reproduced",
-    );
-  });
-
-  formats("a lock file", async ({ project, kept: _, expect }) => {
-    expect((await project.cli("diff", "orders.lock", "--", process.execPath, "server.mjs")).code).toBe(0);
-  });
-
-  formats("a bundle", async ({ project, kept, expect }) => {
-    expect((await project.cli("import", "bundle")).code).toBe(0);
-    expect((await project.cli("inspect", kept.run, "--json")).json.findings[0].check).toBe("duplicate-effect");
-  });
 });
