@@ -1,4 +1,5 @@
-// large-state.mjs DIR MEGABYTES: a sound notes server that starts with that much in its store, and lists all of it.
+// large-state.mjs DIR MEGABYTES [TOOLS]: a sound notes server that starts with that much in its store, and lists all of it.
+// It offers so many further tools.
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -30,13 +31,17 @@ function call({ name, arguments: { text } }) {
   return "Saved.";
 }
 
+const further = Array.from({ length: Number(process.argv[4] ?? 0) }, (_, at) => `tool_${at}`);
+
 const RESULTS = {
   initialize: () => ({
     protocolVersion: "2025-11-25",
     capabilities: { tools: {} },
     serverInfo: { name: "large", version: "1" },
   }),
-  "tools/list": () => ({ tools: ["add", "list"].map((name) => ({ name, inputSchema: { type: "object" } })) }),
+  "tools/list": () => ({
+    tools: ["add", "list", ...further].map((name) => ({ name, inputSchema: { type: "object" } })),
+  }),
   "tools/call": (params) => ({ content: [{ type: "text", text: call(params) }] }),
 };
 

@@ -13,6 +13,17 @@ export const published = (alias) => join(ROOT, "node_modules", alias, "dist/inde
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
+const figure = (value, unit) => `${Number(value.toPrecision(3))} ${unit}`;
+export const row = (what, ours, baseline, reach, unit = "ms") =>
+  console.log(
+    `| ${what} | ${figure(ours, unit)} | ${figure(baseline, unit)} | ${(ours / baseline).toFixed(2)}× | ${reach} |`,
+  );
+
+export function writePlan(name, plan) {
+  writeFileSync(join(cwd, name), JSON.stringify(plan));
+  return name;
+}
+
 export async function timed(work) {
   const began = performance.now();
   await work();
@@ -55,7 +66,7 @@ export async function connect(...args) {
     clientInfo: { name: "bench", version: "1" },
   });
   send({ method: "notifications/initialized" });
-  return { request, close: () => child.stdin.end() && once(child, "exit") };
+  return { send, request, close: () => child.stdin.end() && once(child, "exit") };
 }
 
 /** Runs `work` with the Node flags that make a process report its peak memory, and returns that in MiB. */

@@ -2,14 +2,14 @@
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
-import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { inParallel, until } from "../dist/src/engine/base/wait.js";
+import { until } from "../dist/src/engine/base/wait.js";
 import { FAULT_NAMES } from "../dist/src/engine/model/plan.js";
 import { draftScenarios } from "../dist/src/engine/plan/draft/draft.js";
 import { freePort, isListening } from "../dist/src/engine/process/ports.js";
@@ -18,22 +18,24 @@ import { inspect } from "../dist/src/tools/inspect.js";
 import { Chain } from "../dist/store/events.js";
 import { largeStore } from "../test/support/large-store.js";
 import { launchBrowser } from "../test/support/ui.js";
-import { CLI, connect, cwd, median, medians, node, peakMemory, published, ROOT, timed } from "./measure.mjs";
+import {
+  CLI,
+  connect,
+  cwd,
+  median,
+  medians,
+  node,
+  peakMemory,
+  published,
+  ROOT,
+  row,
+  timed,
+  writePlan,
+} from "./measure.mjs";
+import { RUNS } from "./runs.mjs";
 
 const EVERYTHING = published("everything-2026.8.31");
-const FILESYSTEM = published("filesystem-2026.8.31");
 const ECHO = { name: "echo", arguments: { message: "hello" } };
-
-const figure = (value, unit) => `${Number(value.toPrecision(3))} ${unit}`;
-const row = (what, ours, baseline, reach, unit = "ms") =>
-  console.log(
-    `| ${what} | ${figure(ours, unit)} | ${figure(baseline, unit)} | ${(ours / baseline).toFixed(2)}× | ${reach} |`,
-  );
-
-function writePlan(name, plan) {
-  writeFileSync(join(cwd, name), JSON.stringify(plan));
-  return name;
-}
 
 async function echoes(call, calls = 2000) {
   const times = [];
@@ -83,25 +85,7 @@ function storeOf(events) {
 }
 
 const LINES = {
-  async faults() {
-    const example = JSON.parse(readFileSync(join(ROOT, "examples/filesystem.json"), "utf8"));
-    const file = writePlan("filesystem.json", {
-      ...example,
-      target: { command: process.execPath, args: [FILESYSTEM, "{{dir}}"] },
-    });
-    const bare = async () => (await connect(FILESYSTEM, cwd)).close();
-    const { run } = JSON.parse(await node(CLI, "run", file, "--yes", "--json"));
-    const { store } = new Workspace({ cwd });
-    const starts = [...store.trials.each(run)].flatMap(({ id }) => [...store.events.each(id, ["start"])]);
-    const [whole, one, many] = await medians(
-      3,
-      () => timed(() => node(CLI, "run", file, "--yes", "--json")),
-      async () => (await medians(3, () => timed(bare)))[0],
-      () => timed(() => inParallel(starts, availableParallelism(), bare)),
-    );
-    row("All default faults on filesystem `edit_file`, against one bare start", whole, one, "≤ 20×");
-    row(`The same, against its ${starts.length} starts made bare on all cores`, whole, many, "≤ 1.25×");
-  },
+  ...RUNS,
   async check() {
     const server = published("memory-2026.8.31");
     const wholes = [];
@@ -247,6 +231,23 @@ const LINES = {
     );
     row("Median `echo` through `proxy`, recording, against direct", proxied, direct, "≤ 2×");
     row("The same through `mcp-proxy`, over HTTP with an SDK client", await echoesThroughMcpProxy(), direct, "");
+  },
+  async behind() {
+    const server = join(ROOT, "bench/large-state.mjs");
+    const sides = [
+      await connect(CLI, "proxy", "--", process.execPath, server, cwd, "10"),
+      await connect(server, cwd, "10"),
+    ];
+    const small =
+      ({ send, request }) =>
+      () => {
+        send({ id: "large", method: "tools/call", params: { name: "list", arguments: {} } });
+        return timed(() => request("tools/list", {}));
+      };
+    // The pause lets the proxy store the last reply, as it would between an agent's calls.
+    const [proxied, direct] = await medians(11, ...sides.map(small), () => sleep(1500));
+    await Promise.all(sides.map(({ close }) => close()));
+    row("A small message behind a 10 MB reply in `proxy`, against direct", proxied, direct, "≤ 2×");
   },
   async repeat() {
     const loop = 'for (let n = 0; n < 200; n++) child_process.spawnSync("true")';
