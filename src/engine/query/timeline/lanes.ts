@@ -11,7 +11,7 @@ const MOST_CALL_LANES = 24;
 const UNSHOWN = ["files", "trace", "stored", "change", "written", "template", "remains", "stand-in", "previous"];
 const TROUBLE = ["silence", "noise", "linger", "unreachable", "no-start", "no-session", "gave-up", "refused-writes"];
 
-export type Tone = "plain" | "ok" | "failed" | "unclear";
+type Tone = "plain" | "ok" | "failed" | "unclear";
 
 export interface Span {
   /** The numbers of its first and last event. One with no length is a mark. */
