@@ -1,7 +1,8 @@
 import { sqliteDriver } from "../../dist/store/driver.js";
+import { check } from "../support/check.js";
 import { KilledProject } from "../support/kills.js";
 import { ADD, found, notes, planOf } from "../support/plans.js";
-import { ROOT, test } from "../support/project.js";
+import { CLI, ROOT, test } from "../support/project.js";
 
 test("eight processes make the store together and lose nothing", async ({ project, expect }) => {
   const files = Array.from({ length: 8 }, (_, seed) =>
@@ -27,6 +28,16 @@ test.skipIf(process.platform !== "linux")(
     expect(points.some(({ wasKilled }) => wasKilled)).toBe(true);
   },
 );
+
+test("Shakedown passes its own check", async ({ project, expect }) => {
+  const result = await check(project, ["--fault", "lost-reply", "--", process.execPath, CLI, "serve"]);
+  expect(result.verdict).toBe("pass");
+  // It takes an optional field inside another, and a value of the reply that is named like no id.
+  expect(result.plan.scenarios.find(({ name }) => name === "approve")).toMatchObject({
+    setup: [{ tool: "plan", arguments: { target: { command: "{{token}}" } } }],
+    call: { arguments: { digest: "{{setup.0.result.digest}}" } },
+  });
+});
 
 test("Shakedown passes its own default faults", async ({ project, expect }) => {
   const { json: result } = await project.cli(

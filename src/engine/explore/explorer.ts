@@ -64,6 +64,8 @@ export class Explorer {
   private readonly offers: Offer[] = [];
   private readonly listed: string[] = [];
   private readonly searches: Search[];
+  /** The names of all required arguments. */
+  private readonly required: Set<string>;
   private hasWritten = false;
 
   constructor(
@@ -81,6 +83,8 @@ export class Explorer {
       .map((search) => ({ search, rank: rankOf(search.tool, search) }))
       .sort((a, b) => a.rank - b.rank)
       .map(({ search }) => search);
+    const slots = this.searches.flatMap((search) => search.slots);
+    this.required = new Set(slots.flatMap(({ name, within }) => (within.length === 0 ? name : [])));
   }
 
   /** `phase` is told when the search is over, so that what is left of the budget goes to finding observers. */
@@ -231,9 +235,9 @@ export class Explorer {
       // A later list holds what the exploring made, which no fresh trial has.
       if (!stoodAlone || outcome.requests.length > 0) return;
       this.listed.push(...valuesListedIn(outcome.text, this.prober.trial.dir));
-      this.offers.push(...offersOf(recipe, outcome.result, false));
+      this.offers.push(...offersOf(recipe, outcome.result, false, this.required));
     } else if (!isDestructive(search.tool) && verbOf(search.tool.name) !== "changes" && !writesToApi(outcome))
-      this.offers.push(...offersOf(recipe, outcome.result, hasEffect || saysItWrites(search.tool)));
+      this.offers.push(...offersOf(recipe, outcome.result, hasEffect || saysItWrites(search.tool), this.required));
   }
 
   private async attempt(recipe: Recipe): Promise<Attempt> {

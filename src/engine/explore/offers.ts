@@ -28,6 +28,9 @@ export const isIdName = (name: string): boolean => ID.test(lastNounOf(name));
 export const isNaming = (name: string): boolean =>
   NAMING.test(lastNounOf(name)) || /^(from|to|source|target|parent)/.test(name);
 
+/** A hash or a handle, which no guess would hit. */
+const isOpaque = (value: unknown): boolean => typeof value === "string" && /^(?=.*\d)[\w+/=.:-]{12,}$/.test(value);
+
 /** The shallowest first. Of a list, the first item. */
 function fieldsIn(top: unknown): Array<{ path: string[]; value: unknown }> {
   const fields = [{ path: [] as string[], value: top }];
@@ -40,7 +43,8 @@ function fieldsIn(top: unknown): Array<{ path: string[]; value: unknown }> {
   );
 }
 
-export function offersOf(from: Recipe, result: JsonObject, writes: boolean): Offer[] {
+/** `required`: the names of arguments that some tool must be given. A handle in a field of such a name is offered too. */
+export function offersOf(from: Recipe, result: JsonObject, writes: boolean, required: ReadonlySet<string>): Offer[] {
   const nouns = nounsOf(from.tool.name);
   const given = from.values.flatMap(([{ name, path }, value]): Offer[] =>
     writes && "literal" in value && typeof value.literal === "string" && value.literal.includes("{{token}}")
@@ -59,7 +63,10 @@ export function offersOf(from: Recipe, result: JsonObject, writes: boolean): Off
     const name = path.findLast((key) => !/^\d+$/.test(key)) ?? "name";
     // What only echoes an argument is offered as that.
     const isEcho = given.length > 0 && String(value).length === 15 && holdsToken(String(value));
-    const isUsable = NAMING.test(lastNounOf(name)) || /^\d+$/.test(path.at(-1) ?? "");
+    const isUsable =
+      NAMING.test(lastNounOf(name)) ||
+      (path.length === 1 && required.has(name) && isOpaque(value)) ||
+      /^\d+$/.test(path.at(-1) ?? "");
     const around = [...nouns, ...nounsOf(path.join(" "))];
     return isUsable && !isEcho && path.length > 0
       ? [{ value: { from, answered: path.join(".") }, name, nouns: around, isNumber: /^\d+$/.test(String(value)) }]

@@ -49,7 +49,7 @@ const allows = ({ rules }: Slot, value: unknown): boolean =>
   arrayOf(rules.enum ?? [rules.const ?? value]).includes(value);
 
 export class Search {
-  private readonly slots: Slot[];
+  readonly slots: Slot[];
   private readonly tried = new Set<string>();
   /** The errors of all rounds. */
   private readonly heard = new Set<string>();
@@ -297,12 +297,18 @@ export class Search {
       const weight = isNamed(slot) ? 1 : isNaming(slot.name) || isPath(slot.name) || !isProse(slot.name) ? 2 : 5;
       return values.map((value, index) => ({ cost: weight * (index + 1), recipe: this.with(recipe, slot, value) }));
     });
-    const additions = this.slots
-      .filter((slot) => slot.within.length === 1 && !recipe.values.some(([own]) => own === slot))
+    const unsent = this.slots.filter((slot) => !recipe.values.some(([own]) => own === slot));
+    const additions = unsent
+      .filter(({ within }) => within.length === 1)
       .map((slot, index) => ({
         cost: isNamed(slot) ? 0.5 : 6 + 2 * index,
         recipe: this.including(recipe, slot.within, known),
       }));
+    // An optional field inside another is tried only where the error names both.
+    const named = this.slots.filter(isNamed).map(({ path }) => path.join("."));
+    const inner = unsent
+      .filter(({ within }) => within.length === 2 && within.every((key) => named.includes(key)))
+      .map(({ within }) => ({ cost: 0.4, recipe: this.including(recipe, within, known) }));
     const removals = recipe.values
       .filter(([slot]) => slot.within.length === 1 && slot.path.length === 1 && isNamed(slot))
       .map(([{ within }]) => ({
@@ -311,7 +317,7 @@ export class Search {
       }));
     const prepared = this.afterOthers(recipe, known).map((one, index) => ({ cost: 2.5 + index, recipe: one }));
     const funded = ok ? [] : [{ cost: 3.7, recipe: withPlenty(recipe, true) }];
-    const varied = [...changes, ...additions, ...removals, ...prepared, ...funded]
+    const varied = [...changes, ...additions, ...inner, ...removals, ...prepared, ...funded]
       .sort((a, b) => a.cost - b.cost)
       .map((one) => one.recipe);
     return [...routed, ...(requests.length > 0 ? [this.withPlainAddress(recipe)] : []), ...varied];
