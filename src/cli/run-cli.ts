@@ -1,6 +1,5 @@
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../engine/base/version.js";
-import { PEM_BEGIN } from "../engine/secrets/shapes.js";
 import { definer } from "./define.js";
 import { EXIT } from "./exit.js";
 import { GROUPS } from "./groups/list.js";
@@ -32,7 +31,7 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
 }
 
 /** A key that is pasted in place of its file's name begins with dashes, and would be repeated as an unknown option. */
-const withoutKey = (text: string): string => text.replace(new RegExp(`(${PEM_BEGIN.source})[^']*`, "g"), "$1…");
+const withoutKey = (text: string): string => text.replace(/(PRIVATE KEY[A-Z ]*-----)[^']*/g, "$1…");
 
 function newProgram({ stdout, stderr }: Host): Command {
   return new Command("shakedown")

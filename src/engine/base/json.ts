@@ -85,6 +85,11 @@ export function nestsDeeper(value: unknown, limit: number): boolean {
   return limit === 0 || Object.values(value).some((item) => nestsDeeper(item, limit - 1));
 }
 
+/** `String`, for what a peer sent: that throws on an object with a field named toString. */
+export function stringOf(value: unknown): string {
+  return isContainer(value) ? stringifyJson(value) : String(value);
+}
+
 /** Empty for null, a list and an object, on which `String` may throw. */
 export function scalarText(value: unknown): string {
   return isContainer(value) ? "" : String(value ?? "");

@@ -1,7 +1,17 @@
 import { resolve } from "node:path";
 import { z } from "zod/v3";
 import { readDocument } from "../base/document.js";
-import { arrayOf, isObject, mapNumbers, mapStrings, objectOf, sha256, stringifyJson, stringsIn } from "../base/json.js";
+import {
+  arrayOf,
+  isObject,
+  mapNumbers,
+  mapStrings,
+  objectOf,
+  sha256,
+  stringifyJson,
+  stringOf,
+  stringsIn,
+} from "../base/json.js";
 import { visible } from "../base/quote.js";
 import { UserError } from "../base/user-error.js";
 import { validate } from "../base/validate.js";
@@ -35,7 +45,7 @@ export function contractOf(seen: { server?: unknown; instructions?: unknown; too
   const { instructions } = seen;
   const tools = arrayOf(seen.tools).filter((tool): tool is ToolInfo => isObject(tool) && typeof tool.name === "string");
   return {
-    name: String(objectOf(seen.server).name ?? ""),
+    name: stringOf(objectOf(seen.server).name ?? ""),
     instructions: !instructions
       ? undefined
       : typeof instructions === "string"

@@ -1,4 +1,4 @@
-import { canonical, type JsonObject, objectOf } from "../base/json.js";
+import { canonical, type JsonObject, objectOf, stringOf } from "../base/json.js";
 import { count, named, quote } from "../base/quote.js";
 import type { ToolInfo } from "../model/mcp.js";
 import type { Contract } from "./contract.js";
@@ -160,7 +160,7 @@ export const DRIFT_KINDS: readonly DriftKind[] = [
     find: ({ added }) =>
       added.map(({ name, description }) => ({
         tool: name,
-        summary: `the tool was added${description ? `: ${quote(String(description), 160)}` : "."}`,
+        summary: `the tool was added${description ? `: ${quote(stringOf(description), 160)}` : "."}`,
       })),
   },
   {

@@ -1,4 +1,4 @@
-import { arrayOf, type JsonObject, objectOf } from "../base/json.js";
+import { arrayOf, type JsonObject, objectOf, stringOf } from "../base/json.js";
 import { quote } from "../base/quote.js";
 import { within } from "../base/wait.js";
 import type { ServerInfo } from "../model/mcp.js";
@@ -71,7 +71,7 @@ async function openAs(peer: Peer, protocol: string, timeoutMs: number, discovere
       `${method} got ${answer.why === "timeout" ? `no answer in ${timeoutMs} ms (limits.startMs)` : "no answer"}`,
       answer,
     );
-  const version = isModern(protocol) ? protocol : String(answer.result.protocolVersion);
+  const version = isModern(protocol) ? protocol : stringOf(answer.result.protocolVersion);
   if (!(REVISIONS as readonly string[]).includes(version) || isModern(version) !== isModern(protocol)) {
     throw new NoHandshake(
       `it answered initialize with the protocol ${quote(version, 40)}, which Shakedown cannot speak there`,

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, objectOf, parseJson, stringifyJson } from "../base/json.js";
+import { isObject, type JsonObject, objectOf, parseJson, stringifyJson, stringOf } from "../base/json.js";
 import { META } from "../model/mcp.js";
 
 export const OPENINGS: readonly string[] = ["initialize", "server/discover"];
@@ -71,7 +71,7 @@ export function isModernRequest(request: JsonObject): boolean {
 
 /** The tool that a message calls, if it is a tool call. */
 export function toolOf(message: JsonObject): string | undefined {
-  return message.method === "tools/call" ? String(paramsOf(message).name) : undefined;
+  return message.method === "tools/call" ? stringOf(paramsOf(message).name) : undefined;
 }
 
 /** The id of the request that a message cancels, if it is a cancellation. */

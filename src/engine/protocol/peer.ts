@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, objectOf } from "../base/json.js";
+import { isObject, type JsonObject, objectOf, stringOf } from "../base/json.js";
 import { duration, named } from "../base/quote.js";
 import { VERSION } from "../base/version.js";
 import type { RecordEvent } from "../model/event.js";
@@ -118,7 +118,7 @@ export class Peer implements Listener {
 
   dispatch(message: JsonObject & { id: RequestId }, options: RequestOptions = {}): Request {
     const { id } = message;
-    const asked = { id, method: String(message.method), params: paramsOf(message), began: performance.now() };
+    const asked = { id, method: stringOf(message.method), params: paramsOf(message), began: performance.now() };
     if (asked.method === "tools/call") this.progressTokens.add(id);
     const answer = new Promise<Answer>((resolve) => {
       const settle = (answer: Answer, working: boolean = false): void => {
@@ -215,7 +215,7 @@ export class Peer implements Listener {
   }
 
   isProbe({ id, method }: JsonObject): boolean {
-    return String(method).endsWith(UNKNOWN_METHOD) || (method !== undefined && this.waiting.get(id)?.probe === true);
+    return stringOf(method).endsWith(UNKNOWN_METHOD) || (method !== undefined && this.waiting.get(id)?.probe === true);
   }
 
   failed(id: RequestId, error?: JsonObject): void {
@@ -270,5 +270,5 @@ export function problemOf(answer: Answer): string | undefined {
   if (answer.kind === "result") return undefined;
   if (answer.kind === "none") return answer.why === "timeout" ? "no answer in time" : "the connection closed";
   const { code, message } = answer.error;
-  return `${code === undefined ? "" : `error ${code}: `}${String(message)}`;
+  return `${code === undefined ? "" : `error ${code}: `}${stringOf(message)}`;
 }

@@ -1,4 +1,4 @@
-import { type JsonObject, objectOf, stringifyJson } from "../base/json.js";
+import { type JsonObject, objectOf, stringifyJson, stringOf } from "../base/json.js";
 import { isResponse, META, type ToolInfo, textsOf } from "../model/mcp.js";
 import type { Call, Frame, Outcome, Recording, Stamped } from "../model/recording.js";
 import { cancelledBy, isFailure, isRequest, isSubscription, metaOf, OPENINGS, paramsOf, toolOf } from "./messages.js";
@@ -54,7 +54,7 @@ export function pairCalls(events: Iterable<Stamped>, frameOf: (frame: Frame) => 
     const tool = from === "client" ? toolOf(message) : undefined;
     const call: Call = {
       from,
-      method: shared(String(message.method)),
+      method: shared(stringOf(message.method)),
       tool: tool && shared(tool),
       n: tool === undefined ? undefined : ++n,
       outcome: isSubscription(message) ? "listening" : "unanswered",

@@ -1,3 +1,4 @@
+import { stringOf } from "../base/json.js";
 import { named, visible } from "../base/quote.js";
 import { until, within } from "../base/wait.js";
 import { type Action, Inconclusive } from "../model/event.js";
@@ -129,7 +130,7 @@ export class Session {
 
   /** Cancels a request as the revision prescribes, and stops waiting for it. */
   async cancel(request: Pick<Request, "id" | "abandon"> & { cancelTask?(): boolean }): Promise<void> {
-    this.act("cancel", String(request.id));
+    this.act("cancel", stringOf(request.id));
     if (request.cancelTask?.()) return;
     request.abandon();
     if (this.http && isModern(this.peer.protocol)) this.http.cut(request.id);

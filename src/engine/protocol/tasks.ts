@@ -1,6 +1,6 @@
 // Tasks: a call that is answered with a handle, and whose result is fetched later. 2025-11-25 has them in its core, and
 // the modern era in an extension.
-import { isObject, type JsonObject, objectOf } from "../base/json.js";
+import { isObject, type JsonObject, objectOf, stringOf } from "../base/json.js";
 import type { Exchange } from "../model/history.js";
 import { LATEST_LEGACY, META, type ServerInfo } from "../model/mcp.js";
 
@@ -38,7 +38,9 @@ export function outcomeIn(method: string, params: JsonObject, result: JsonObject
   // Only the modern era has the outcome in the task itself.
   if (!isModernCall(params) || !isOver(result)) return undefined;
   if (result.status === "completed") return { result: objectOf(result.result) };
-  return { error: isObject(result.error) ? result.error : { message: `The task ended as ${String(result.status)}.` } };
+  return {
+    error: isObject(result.error) ? result.error : { message: `The task ended as ${stringOf(result.status)}.` },
+  };
 }
 
 /** The tool calls among exchanges. One that became a task has, as its response, the outcome that was fetched for it. */

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { isObject, type JsonObject, objectOf, parseJson, stringifyJson } from "../../base/json.js";
+import { isObject, type JsonObject, objectOf, parseJson, stringifyJson, stringOf } from "../../base/json.js";
 import { messageOf } from "../../base/user-error.js";
 import { until, within } from "../../base/wait.js";
 import { Inconclusive } from "../../model/event.js";
@@ -87,7 +87,7 @@ export abstract class HttpLinkBase implements Link {
     } catch (error) {
       if (this.client.destroyed) return;
       if (error instanceof Inconclusive) return this.listener.abort(error.message);
-      const code = String(objectOf(error).code);
+      const code = stringOf(objectOf(error).code);
       if (code === "ERR_INVALID_CHAR" || code === "ERR_INVALID_HTTP_TOKEN") {
         return this.listener.abort(`A header of the target cannot be sent: ${messageOf(error)}. Correct it.`);
       }

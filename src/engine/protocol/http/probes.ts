@@ -1,4 +1,5 @@
 // What faults can do to an HTTP session outside its conversation.
+import { stringOf } from "../../base/json.js";
 import { messageOf } from "../../base/user-error.js";
 import { within } from "../../base/wait.js";
 import { Inconclusive } from "../../model/event.js";
@@ -17,7 +18,7 @@ export async function cutStream(
   if (!(link instanceof HttpLinkBase)) return false;
   const cutting = link.cutAtResponse(request.id).then(() => {
     request.abandon();
-    session.act("cut-stream", String(request.id));
+    session.act("cut-stream", stringOf(request.id));
     return true;
   });
   // On the older transport the reply can overtake the response to the POST.

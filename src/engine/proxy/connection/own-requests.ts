@@ -1,4 +1,4 @@
-import { type JsonObject, objectOf } from "../../base/json.js";
+import { type JsonObject, objectOf, stringOf } from "../../base/json.js";
 import { within } from "../../base/wait.js";
 import { isResponse } from "../../model/mcp.js";
 import { isModernRequest, metaOf } from "../../protocol/messages.js";
@@ -27,7 +27,7 @@ export class OwnRequests {
 
   /** Takes a message if it answers one of ours, however late. */
   takes(message: JsonObject): boolean {
-    if (!isResponse(message) || !String(message.id).startsWith(this.prefix)) return false;
+    if (!isResponse(message) || !stringOf(message.id).startsWith(this.prefix)) return false;
     this.waiting.get(message.id)?.(message);
     return true;
   }

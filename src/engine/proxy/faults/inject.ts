@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../base/json.js";
+import { type JsonObject, stringOf } from "../../base/json.js";
 import { seeded } from "../../base/random.js";
 import { sleep, within } from "../../base/wait.js";
 import type { Waits } from "../../base/waits.js";
@@ -24,7 +24,7 @@ function selector({ fault, settings, typed }: Choice, seed: number): (request: J
   const random = seeded(seed, typed);
   let seen = 0;
   return (request) => {
-    if (!methods.includes(String(request.method))) return false;
+    if (!methods.includes(stringOf(request.method))) return false;
     if (!fault.methods && tool !== undefined && toolOf(request) !== tool) return false;
     seen++;
     return nth === undefined ? rate === undefined || random() < rate : seen === nth;

@@ -1,5 +1,5 @@
 // Faults in the tool list. `tool` names the entry; the default is the first.
-import { arrayOf, type JsonObject, objectOf } from "../../base/json.js";
+import { arrayOf, type JsonObject, objectOf, stringOf } from "../../base/json.js";
 import { errorFor, paramsOf, toolOf, withResult } from "../../protocol/messages.js";
 import type { ClientFault } from "./fault.js";
 
@@ -25,7 +25,7 @@ function listFault(name: string, summary: string, { entry, call }: Edit): Client
       return {
         reply(reply, context) {
           const tools = arrayOf(objectOf(reply.result).tools).map(objectOf);
-          chosen ??= tools[0] && String(tools[0].name);
+          chosen ??= tools[0] && stringOf(tools[0].name);
           if (!tools.some((one) => one.name === chosen)) return context.send(reply);
           inForce = true;
           context.fire();

@@ -1,5 +1,5 @@
 // Runs a gateway once: we are its client, on stdio, and make the recording's tool calls through it.
-import { type JsonObject, objectOf } from "../../base/json.js";
+import { type JsonObject, objectOf, stringOf } from "../../base/json.js";
 import { named } from "../../base/quote.js";
 import { messageOf } from "../../base/user-error.js";
 import { Inconclusive } from "../../model/event.js";
@@ -36,7 +36,7 @@ async function callThrough(
     const answer = await pending.answer;
     if (answer.kind === "result" && answer.result.isError !== true) succeeded.push(tool);
     else if (answer.kind === "result" || answer.kind === "error") {
-      const said = answer.kind === "error" ? String(answer.error.message) : textsOf(answer.result).join("\n");
+      const said = answer.kind === "error" ? stringOf(answer.error.message) : textsOf(answer.result).join("\n");
       if (outcome === "ok") problem ??= `${named(tool)} failed: ${said}`;
     } else {
       if (!session.tree?.exit) await session.cancel(pending);

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../base/json.js";
+import { type JsonObject, stringOf } from "../../base/json.js";
 import { named } from "../../base/quote.js";
 import { hint, isResponse, type ToolInfo } from "../../model/mcp.js";
 import type { Call, Note, Recording } from "../../model/recording.js";
@@ -62,7 +62,7 @@ class Fork {
     if (isResponse(message)) this.server?.send(message);
     else if (isRequest(message)) this.serve(message);
     // A tool call sent as a notification would get past the guard on writes.
-    else if (/^notifications\/(?!initialized$)/.test(String(message.method)))
+    else if (/^notifications\/(?!initialized$)/.test(stringOf(message.method)))
       this.turn = this.turn.then(() => this.server?.send(message));
   }
 
@@ -117,7 +117,7 @@ class Fork {
       tool === undefined ? [] : ((await this.ownRequests.tools(request)) ?? []).filter(({ name }) => name === tool);
     const reads =
       tool === undefined
-        ? READS.test(String(request.method))
+        ? READS.test(stringOf(request.method))
         : listed.length > 0 && listed.every((one) => hint(one as ToolInfo, "readOnlyHint"));
     const recorded =
       reads || tool === undefined ? -1 : this.ahead.findIndex((call) => sameQuestion(call.request.message, request));

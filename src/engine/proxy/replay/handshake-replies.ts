@@ -1,4 +1,4 @@
-import { type JsonObject, objectOf } from "../../base/json.js";
+import { type JsonObject, objectOf, stringOf } from "../../base/json.js";
 import { isModern, LATEST_LEGACY, META, MODERN, REVISIONS } from "../../model/mcp.js";
 import type { Call } from "../../model/recording.js";
 import { errorFor, isModernRequest, paramsOf, resultFor } from "../../protocol/messages.js";
@@ -16,7 +16,7 @@ function initialize(calls: readonly Call[], request: JsonObject): JsonObject {
   const asked = REVISIONS.find((revision) => revision === paramsOf(request).protocolVersion && !isModern(revision));
   return resultFor(
     request,
-    asked && asked < String(result.protocolVersion) ? { ...result, protocolVersion: asked } : result,
+    asked && asked < stringOf(result.protocolVersion) ? { ...result, protocolVersion: asked } : result,
   );
 }
 
@@ -42,7 +42,7 @@ const REPLIES = new Map([
 ]);
 
 export function handshakeReply(calls: readonly Call[], request: JsonObject): JsonObject | undefined {
-  return REPLIES.get(String(request.method))?.(calls, request);
+  return REPLIES.get(stringOf(request.method))?.(calls, request);
 }
 
 /** Accepts a modern subscription. A recording never changes, so nothing follows. */

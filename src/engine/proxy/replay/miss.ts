@@ -1,4 +1,4 @@
-import { canonical, type JsonObject, objectOf } from "../../base/json.js";
+import { canonical, type JsonObject, objectOf, stringOf } from "../../base/json.js";
 import { clip, named, visible } from "../../base/quote.js";
 import type { Call, Recording } from "../../model/recording.js";
 import { errorFor, questionOf, toolOf } from "../../protocol/messages.js";
@@ -64,6 +64,6 @@ export function missOf(
   };
   return {
     reply: errorFor(request, sameMethod ? -32602 : -32601, message, data),
-    miss: { method: String(request.method), params: questionOf(asked), message },
+    miss: { method: stringOf(request.method), params: questionOf(asked), message },
   };
 }

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { choices } from "../../base/choices.js";
 import { readDocument } from "../../base/document.js";
-import { isObject, type JsonObject, objectOf, parseJson } from "../../base/json.js";
+import { isObject, type JsonObject, objectOf, parseJson, stringOf } from "../../base/json.js";
 import { count, quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
 import type { Call, Recording } from "../../model/recording.js";
@@ -54,7 +54,7 @@ export class Overrides {
     if (!answer) return undefined;
     const { code, message, data } = objectOf(answer.error);
     return answer.error
-      ? errorFor(request, Number(code), String(message), data as JsonObject | undefined)
+      ? errorFor(request, Number(code), stringOf(message), data as JsonObject | undefined)
       : resultFor(request, isObject(answer.result) ? answer.result : answer);
   }
 }

@@ -1,4 +1,4 @@
-import { type JsonObject, objectOf } from "../../base/json.js";
+import { type JsonObject, objectOf, stringOf } from "../../base/json.js";
 import { sleep, within } from "../../base/wait.js";
 import { isResponse } from "../../model/mcp.js";
 import type { Call, Frame } from "../../model/recording.js";
@@ -86,7 +86,7 @@ export class Player {
 
   /** Only a client that offers sampling, roots or elicitation is asked. The recorded reply follows whatever it says. */
   private async ask(message: JsonObject, request: JsonObject, signal: AbortSignal): Promise<void> {
-    if (!(String(message.method).replace(/\/.*/, "") in this.capabilities)) return;
+    if (!(stringOf(message.method).replace(/\/.*/, "") in this.capabilities)) return;
     const id = `replayed-${++this.requests}`;
     const answered = new Promise<void>((resolve) => this.asked.set(id, resolve));
     this.client.send({ ...message, id }, request);

@@ -1,4 +1,4 @@
-import { isNumeric, isObject, type JsonObject, objectOf, stringifyJson } from "../../base/json.js";
+import { isNumeric, isObject, type JsonObject, objectOf, stringifyJson, stringOf } from "../../base/json.js";
 import { LATEST_LEGACY, META } from "../../model/mcp.js";
 import type { Call, Frame, Recording } from "../../model/recording.js";
 import { isRequest, metaOf, paramsOf } from "../../protocol/messages.js";
@@ -106,7 +106,7 @@ function listedIn(recording: Recording): Call[] {
   const listed: Call[] = [];
   for (const event of recording.events(["sent", "received"])) {
     if (!("message" in event && event.listed)) continue;
-    const [from, method] = [event.kind === "sent" ? "client" : "server", String(event.message.method)] as const;
+    const [from, method] = [event.kind === "sent" ? "client" : "server", stringOf(event.message.method)] as const;
     listed.push({ from, method, outcome: "unanswered", request: event, around: [], faults: [] });
   }
   return listed;

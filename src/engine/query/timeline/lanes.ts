@@ -1,5 +1,5 @@
 // Sorts a trial's events into lanes: one for each process and each call, and one each for the readings and the API.
-import { objectOf, stringifyJson } from "../../base/json.js";
+import { objectOf, stringifyJson, stringOf } from "../../base/json.js";
 import { clip, named } from "../../base/quote.js";
 import type { Call } from "../../model/history.js";
 import { isResponse } from "../../model/mcp.js";
@@ -141,7 +141,7 @@ export class LaneSorter {
       .filter(({ sent }) => methodOf(sent) === "tools/call" && !this.placed.has(sent.seq))
       .map((request) => {
         const tool = objectOf(objectOf(request.sent.message).params).name ?? "tools/call";
-        const title = `#${clip(String(idOf(request.sent)), 12)} · ${named(tool)}`;
+        const title = `#${clip(stringOf(idOf(request.sent)), 12)} · ${named(tool)}`;
         return { kind: "call", title, spans: [this.spanOf(request)] };
       });
   }
