@@ -2,7 +2,8 @@
 import { connect, createServer } from "node:net";
 import type { SocketOrder, SocketReply } from "./network-namespace.js";
 
-process.on("disconnect", () => process.exit(0));
+// Its input closes when we die. Node would hold "disconnect" back for as long as a socket that was sent is unacknowledged.
+process.stdin.on("close", () => process.exit(0)).resume();
 process.on("message", ({ id, action, host, port }: SocketOrder) => {
   const failed = (error: NodeJS.ErrnoException & { errors?: NodeJS.ErrnoException[] }): void => {
     process.send?.({ id, code: error.code ?? error.errors?.[0]?.code } satisfies SocketReply);

@@ -64,7 +64,7 @@ export class NetworkNamespace {
       cwd: "/",
       env: { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH },
       detached: true,
-      stdio: ["ignore", "ignore", "pipe", "ipc"],
+      stdio: ["pipe", "ignore", "pipe", "ipc"],
     });
     this.entrance = [nsenter, `--target=${this.holder.pid}`, ...enter, "--"];
     let log = "";
