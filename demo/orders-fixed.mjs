@@ -11,7 +11,7 @@ export function placeOrder(orderId, item) {
   const placed = orders.find((order) => order.orderId === orderId);
   if (placed) return placed;
   const order = { receipt: randomUUID(), placedAt: new Date().toISOString(), orderId, item };
-  writeFileSync(`${file}.tmp`, JSON.stringify([...orders, order]));
-  renameSync(`${file}.tmp`, file);
+  writeFileSync(`${file}.${process.pid}`, JSON.stringify([...orders, order]));
+  renameSync(`${file}.${process.pid}`, file);
   return order;
 }

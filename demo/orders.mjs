@@ -9,7 +9,7 @@ export const listOrders = () => (existsSync(file) ? JSON.parse(readFileSync(file
 export function placeOrder(orderId, item) {
   const orders = listOrders();
   const order = { receipt: randomUUID(), placedAt: new Date().toISOString(), orderId, item };
-  writeFileSync(`${file}.tmp`, JSON.stringify([...orders, order]));
-  renameSync(`${file}.tmp`, file);
+  writeFileSync(`${file}.${process.pid}`, JSON.stringify([...orders, order]));
+  renameSync(`${file}.${process.pid}`, file);
   return order;
 }

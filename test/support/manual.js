@@ -39,7 +39,7 @@ export async function follow(project, page) {
           `^${parts.map((part, at) => (at % 2 ? patternOf(part) : escapeRegExp(part))).join("")}$`,
         );
         const found = output.map((one) => pattern.exec(one)).find(Boolean);
-        if (!found) steps.at(-1).lacks.push(line);
+        if (!found) steps.at(-1).lacks.push({ line, output });
         for (const [at, value] of found?.slice(1).entries() ?? []) actual.set(parts[2 * at + 1], value);
       }
     }
