@@ -150,7 +150,9 @@ export class KilledProject {
     const command = COMMANDS[point % COMMANDS.length];
     this.#usualMs[command] ??= (await this.#use(command)).ms;
     const afterMs = Math.round(seeded(seed, point)() * OVERSHOOT * this.#usualMs[command]);
-    const { wasKilled, problems } = await this.#use(command, afterMs);
+    const { wasKilled, problems, ms } = await this.#use(command, afterMs);
+    // The machine may have been busier when the command was first timed.
+    if (!wasKilled) this.#usualMs[command] = ms;
     return {
       command,
       wasKilled,
