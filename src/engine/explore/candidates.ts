@@ -28,6 +28,10 @@ export const isIdempotencyKey = ({ name, description }: Slot): boolean =>
   /idempoten|dedup/i.test(name) ||
   (/(key|id|token|nonce)$/i.test(name) && /idempoten|dedup|safe to retry/i.test(description));
 
+/** As `orderId` does in `place_order`, and `customerId` does not. */
+export const namesItsSubject = ({ name }: Slot, tool: ToolInfo): boolean =>
+  nounsOf(name).every((noun) => isNaming(noun) || nounsOf(tool.name).includes(noun));
+
 const isPathSlot = ({ name, description, rules }: Slot): boolean =>
   !/^ur[il]$/.test(String(rules.format)) &&
   !/\bur[il]\b/i.test(description) &&
@@ -141,9 +145,7 @@ export function candidatesFor(slot: Slot, tool: ToolInfo, offers: readonly Offer
     .slice(0, MOST_OFFERS);
   // A tool that makes something is given a new name for that, and the names of others that it refers to.
   const isOwnName =
-    verbOf(tool.name) === "creates" &&
-    nounsOf(name).every((noun) => isNaming(noun) || nounsOf(tool.name).includes(noun)) &&
-    !/^(from|to|source|target|parent)/.test(name);
+    verbOf(tool.name) === "creates" && namesItsSubject(slot, tool) && !/^(from|to|source|target|parent)/.test(name);
   const refers = !isOwnName && !/^(new|dest)/.test(name) && !isPathSlot(slot) && (isNaming(name) || !isProse(name));
   // Any id that a call gave is a better guess than a number that works only for what the exploring has made.
   const isLikely = ({ fit, offer }: (typeof fitting)[number]): boolean =>

@@ -4,9 +4,9 @@ import { normalize } from "../base/mask.js";
 import { escapeRegExp } from "../base/quote.js";
 import type { ToolInfo } from "../model/mcp.js";
 import { isMadeUp } from "../oracle/upstream/advice.js";
-import { isDestructive, isPath, looksReadOnly, nounsOf, verbOf } from "../plan/draft/names.js";
+import { isDestructive, isPath, looksReadOnly, verbOf } from "../plan/draft/names.js";
 import { routesToTry } from "./api-answers.js";
-import { candidatesFor, isIdempotencyKey, isProse, PLAIN_WORD } from "./candidates.js";
+import { candidatesFor, isIdempotencyKey, isProse, namesItsSubject, PLAIN_WORD } from "./candidates.js";
 import { valuesListedIn } from "./hints.js";
 import { fitOf, isIdName, isNaming, type Offer } from "./offers.js";
 import type { Outcome } from "./prober.js";
@@ -127,7 +127,7 @@ export class Search {
   async withOwnIds(found: Attempt, known: Knowledge): Promise<Attempt> {
     const { tool } = this;
     const own = found.recipe.values.flatMap(([slot, value]) => {
-      const isOwn = nounsOf(slot.name).every((noun) => isNaming(noun) || nounsOf(tool.name).includes(noun));
+      const isOwn = namesItsSubject(slot, tool);
       return isOwn && isIdName(slot.name) && "literal" in value && value.literal === "1" ? slot : [];
     });
     if (own.length === 0 || verbOf(tool.name) === "changes" || found.outcome.requests.length > 0) return found;
