@@ -5,6 +5,7 @@ import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { safeEnvironment } from "../dist/src/engine/process/environment.js";
 
 export const ROOT = join(import.meta.dirname, "..");
 export const CLI = join(ROOT, "dist/src/cli/main.js");
@@ -47,9 +48,13 @@ export async function node(...args) {
   return Buffer.concat(chunks).toString();
 }
 
-/** A bare JSON-RPC client on a server's pipes, after the handshake. */
+/** A bare JSON-RPC client on a server's pipes, after the handshake. The server has the environment that a target gets. */
 export async function connect(...args) {
-  const child = spawn(process.execPath, args, { cwd, stdio: ["pipe", "pipe", "ignore"] });
+  const child = spawn(process.execPath, args, {
+    cwd,
+    env: safeEnvironment(process.env),
+    stdio: ["pipe", "pipe", "ignore"],
+  });
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
   let id = 0;

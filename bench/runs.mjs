@@ -50,7 +50,9 @@ export const RUNS = {
     const [one, three] = [1, 3].map(filesystemPlan);
     const { run } = await cli("run", one);
     const { store } = new Workspace({ cwd });
-    const starts = [...store.trials.each(run)].flatMap(({ id }) => [...store.events.each(id, ["start"])]);
+    const starts = [...store.trials.each(run)]
+      .flatMap(({ id }) => [...store.events.each(id, ["start"])])
+      .filter(({ body }) => !JSON.parse(body).reused);
     const [whole, longer, start, many] = await medians(
       3,
       ...[one, three].map((file) => () => timed(() => cli("run", file))),

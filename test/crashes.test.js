@@ -24,7 +24,17 @@ describe.concurrent("steps", () => {
       limits: { repeat: 3 },
     });
     become("");
-    expect((await project.cli("verify", json.file, "--json")).json.verdict).toBe("not-reproduced");
+    const verify = async () => {
+      const { verdict, reason, run } = (await project.cli("verify", json.file, "--json")).json;
+      return [
+        verdict,
+        reason.split(" did not show in ")[1],
+        (await project.items(run, "trials")).some(({ round }) => round),
+      ];
+    };
+    expect(await verify()).toEqual(["not-reproduced", "1 round, which tried each step of the call.", false]);
+    project.write(json.file, { ...JSON.parse(project.read(json.file)), point: undefined });
+    expect(await verify()).toEqual(["not-reproduced", "3 rounds.", true]);
   });
 
   test("a point holds no part of a secret in a long file name", async ({ project, expect }) => {

@@ -74,9 +74,14 @@ export function rounded<T>(value: T): T {
 
 /** Every string in a value, object keys included. */
 export function stringsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  if (Array.isArray(value)) return value.flatMap(stringsIn);
-  return Object.entries(objectOf(value)).flatMap(([key, item]) => [key, ...stringsIn(item)]);
+  const strings: string[] = [];
+  const visit = (item: unknown): void => {
+    if (typeof item === "string") strings.push(item);
+    else if (Array.isArray(item)) item.forEach(visit);
+    else if (isObject(item)) Object.entries(item).forEach(visit);
+  };
+  visit(value);
+  return strings;
 }
 
 /** Whether arrays and objects nest more than `limit` deep. Safe at any depth. */

@@ -77,6 +77,12 @@ export class Slots {
   }
 }
 
+/** Like `Promise.all`, but a failure is thrown only once the others have ended too. */
+export async function allEnded(work: ReadonlyArray<Promise<unknown>>): Promise<void> {
+  await Promise.allSettled(work);
+  await Promise.all(work);
+}
+
 /** Works through `items`, `width` at a time. After a failure it starts no more, lets the rest end, and rethrows. */
 export async function inParallel<T>(
   items: Iterable<T>,

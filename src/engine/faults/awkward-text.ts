@@ -12,6 +12,7 @@ export const awkwardText = defineFault({
   byDefault: "if-isolated",
   requires: ["awkward-call-answered"],
   state: "written",
+  reusesProcess: () => true,
   sends: () => 1,
   skip(scenario, { visible, tokens }) {
     if (!usesSlot(scenario.call, "token")) return "The call has no {{token}}.";

@@ -31,6 +31,7 @@ export const badArguments = defineFault({
   summary: "A required argument is missing, and then has the wrong type.",
   byDefault: "if-isolated",
   requires: ["mutated-call-answered", "served-afterwards"],
+  reusesProcess: () => true,
   sends: () => 2,
   skip: (_, { tool }) =>
     requiredOf(tool).length === 0 ? "The tool has no required argument of a fixed type." : undefined,

@@ -29,7 +29,7 @@ export interface Case {
   mostTrials?: number;
   /** It sharpens the fault on scratch data. Where it has nothing to try, the fault is tested without it. */
   extra?: boolean;
-  /** It aims at no step, so where it is urgent it runs beside the traced control. */
+  /** It aims at no step, so it may run beside the traced control. */
   early?: boolean;
   /** Whether a plan has this case at all, for this scenario or with none. One that it has not is no gap. Default: yes. */
   when?(plan: Plan, scenario: Scenario | undefined): boolean;
@@ -86,6 +86,11 @@ export function casesOf(fault: Fault): readonly Case[] {
 
 export function caseOf(fault: Fault, variant: string | undefined): Case | undefined {
   return casesOf(fault).find((one) => one.variant === variant);
+}
+
+/** For `reusesProcess`: a retry that applies twice is a finding, which would have to be made again in a fresh process. */
+export function unlessRetryRepeats({ repeats }: Baseline): boolean {
+  return repeats === false;
 }
 
 /** Whether it is about calls that are in flight together. */

@@ -1,6 +1,6 @@
 import { freshSends } from "../trial/fresh-call.js";
 import { writeFirst } from "../trial/steps.js";
-import { defineFault } from "./fault.js";
+import { defineFault, unlessRetryRepeats } from "./fault.js";
 import { EARLIER_WRITES, killAndRetry, retryAfterNewerCall } from "./kill/aftermath.js";
 import { killsAtChanges, SHOTS, SHOTS_ON_REAL_DATA } from "./kill/at-changes.js";
 import { killsAtMoments, killsAtSteps, MOST_TRIALS, SHOTS_IN_A_TRIAL } from "./kill/at-steps.js";
@@ -13,7 +13,7 @@ export const kill = defineFault({
     "call and a retry.",
   needs: ["process"],
   cases: [
-    { variant: "after-request", tool: "needed", requires: ["killed-in-flight"] },
+    { variant: "after-request", tool: "needed", early: true, requires: ["killed-in-flight"] },
     {
       variant: "first-change",
       tool: "needed",
@@ -37,6 +37,7 @@ export const kill = defineFault({
   several: true,
   timing: true,
   traced: true,
+  reusesProcess: unlessRetryRepeats,
   sends(allowance) {
     const retry = Math.min(1, allowance.retries);
     if (!allowance.isolated) return EARLIER_WRITES + SHOTS_ON_REAL_DATA + retry;

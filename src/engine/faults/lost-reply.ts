@@ -1,5 +1,5 @@
 import { checkAlive, readBack, retry } from "../trial/steps.js";
-import { defineFault } from "./fault.js";
+import { defineFault, unlessRetryRepeats } from "./fault.js";
 
 export const lostReply = defineFault({
   name: "lost-reply",
@@ -7,6 +7,7 @@ export const lostReply = defineFault({
   byDefault: "always",
   requires: ["reply-dropped", "retried", "served-afterwards"],
   state: "judged",
+  reusesProcess: unlessRetryRepeats,
   sends: ({ retries }) => 1 + retries,
   async run(trial) {
     const call = trial.nextCall();

@@ -13,6 +13,7 @@ export const pipesClose = defineFault({
   state: "seen",
   several: true,
   timing: true,
+  reusesProcess: () => true,
   sends: (allowance) => 2 + freshSends(allowance),
   async run(trial) {
     const { session, history } = trial;

@@ -35,6 +35,7 @@ export const signal = defineFault({
   several: true,
   timing: true,
   traced: true,
+  reusesProcess: () => true,
   sends: (allowance) => 2 + freshSends(allowance),
   async run(trial, variant) {
     if (trial.history.scenario) {

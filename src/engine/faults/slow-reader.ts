@@ -16,6 +16,7 @@ export const slowReader = defineFault({
   byDefault: "always",
   requires: ["reading-paused", "served-afterwards"],
   state: "seen",
+  reusesProcess: () => true,
   sends: () => 1,
   async run(trial) {
     const { peer, pipes } = trial.session;

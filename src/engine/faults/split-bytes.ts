@@ -18,6 +18,7 @@ export const splitBytes = defineFault({
   byDefault: "always",
   requires: ["writes-split", "served-afterwards"],
   timing: true,
+  reusesProcess: () => true,
   sends: () => 1,
   async run(trial) {
     const { session, history } = trial;

@@ -24,6 +24,7 @@ export const stdinClose = defineFault({
   requires: ["input-closed"],
   endsProcess: true,
   state: "seen",
+  reusesProcess: () => true,
   sends: (allowance) => 1 + freshSends(allowance),
   async run(trial) {
     if (trial.history.scenario) await trial.call();

@@ -50,7 +50,8 @@ export type ExitEvent = { kind: "exit"; code: number | null; signal: string | nu
 
 /** What is seen of one session: one process or connection. */
 export type WireEvent =
-  | StartEvent
+  /** `reused`: an earlier trial started it, and this and `ready` tell of that start. */
+  | (StartEvent & { reused?: true })
   /** `limitMs`: the plan's own limit for a slow start. `busyMs`: of a start over the limit, what a busy machine cost it. */
   | { kind: "ready"; ms: number; protocol: string; limitMs?: number; busyMs?: number }
   | SentEvent

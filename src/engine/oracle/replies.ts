@@ -7,13 +7,21 @@ const FLAG = /([\w-]+)\W{0,2}[:=]\s*(true|false|null|0(?![\d.]))/gi;
 
 /** What a text is made of, less all that holds a digit: ids, counts and times vary among texts that mean the same. */
 export function marksOfText(whole: string, dir: string): Set<string> {
-  const text = whole.length > MOST_CHARACTERS ? whole.slice(0, MOST_CHARACTERS).replace(/\S*$/, "") : whole;
+  const text = whole.length > MOST_CHARACTERS ? whole.slice(0, MOST_CHARACTERS).replace(/(?<!\S)\S*$/, "") : whole;
   const flags = [...text.matchAll(FLAG)].map(([, key, value]) => `${key}=${value}`);
   return new Set([...wordsOf(text, dir).filter((word) => !/\d|§/.test(word)), ...flags]);
 }
 
-export function marksOf(attempt: Attempt, dir: string): Set<string> {
-  return marksOfText(replyText(attempt), dir).add(succeeded(attempt) ? "§result" : "§error");
+/** Each reading of a trial asks about every reply before it. */
+const known = new WeakMap<object, ReadonlySet<string>>();
+
+/** `dir` is that of the attempt's trial. */
+export function marksOf(attempt: Attempt, dir: string): ReadonlySet<string> {
+  const { reply } = attempt;
+  const marks =
+    (reply && known.get(reply)) ?? marksOfText(replyText(attempt), dir).add(succeeded(attempt) ? "§result" : "§error");
+  if (reply) known.set(reply, marks);
+  return marks;
 }
 
 /** A kind of reply, known by examples. */

@@ -115,7 +115,7 @@ export function learnOrders(runs: readonly History[], noisy: ReadonlySet<string>
     (groups[first] ?? []).flatMap(
       (history) => pairOf(history)[side]?.attempts.map((attempt) => ({ attempt, history })) ?? [],
     );
-  const marks = (first: Side, side: Side): Set<string>[] =>
+  const marks = (first: Side, side: Side): ReadonlySet<string>[] =>
     attemptsOf(first, side).map(({ attempt, history }) => marksOf(attempt, history.dir));
   const changes = (first: Side, side: Side): boolean =>
     first === side ? differ(undefined, statesOf(first)[0]) : differ(...statesOf(first));

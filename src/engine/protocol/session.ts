@@ -36,6 +36,10 @@ export interface SessionOptions extends PeerOptions, LaunchOptions {
   slowStartMs?: number;
 }
 
+/** Who is told what a session does, and who may stop its waits. */
+export type SessionOwner = Pick<SessionOptions, "record" | "abort"> &
+  Partial<Pick<SessionOptions, "signal" | "exitMs">>;
+
 /** One life of a target, or one connection to it, from the start to the last process. Its owner calls `destroy`. */
 export class Session {
   readonly peer: Peer;
@@ -46,15 +50,20 @@ export class Session {
   private launched: Launch | undefined;
   private unreachable: string | undefined;
 
-  constructor(readonly options: SessionOptions) {
+  constructor(public options: SessionOptions) {
     this.peer = new Peer({
       ...options,
       demanded: options.dialect.demanded,
       record: (event) => {
         if (event.kind === "unreachable") this.unreachable = event.error;
-        return options.record(event);
+        return this.options.record(event);
       },
+      abort: (reason) => this.options.abort(reason),
     });
+  }
+
+  handTo(owner: SessionOwner): void {
+    this.options = { ...this.options, ...owner };
   }
 
   get tree(): ProcessTree | undefined {

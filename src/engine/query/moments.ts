@@ -65,6 +65,7 @@ function describe(kind: string, event: JsonObject): [title: string, body: unknow
     ];
   }
   if (kind === "upstream-note") return [`API: ${event.what}`, event.detail];
+  if (event.reused) return ["start, in an earlier trial", event.command];
   if (kind === "paused") return [kind, event.where];
   if (kind === "fired") return ["fault", event.detail];
   if (kind === "action") return [String(event.action), event.detail];

@@ -12,6 +12,7 @@ import { isContained } from "../plan/containment.js";
 import { usesTrialName } from "../plan/store-commands.js";
 import { CORES, type RunContext } from "../trial/run-context.js";
 import type { TrialOrder } from "../trial/run-trial.js";
+import type { Handover } from "../trial/spare.js";
 import { lacksOf } from "./abilities.js";
 import { blindReason, isolationUnproved } from "./blind.js";
 import { LATER_CONTROLS, onceControl } from "./controls.js";
@@ -19,7 +20,9 @@ import { hasFixedPort, leakIn } from "./isolation.js";
 import { needsIsolationControl, testIsolation } from "./isolation-control.js";
 import { type Judgement, judge } from "./judge.js";
 import { tryResuming } from "./resumed-control.js";
+import { keepsNoState, mayReuse } from "./reuse-control.js";
 import { type FaultTrial, type Lacks, laterControlsFor, obstacleTo } from "./schedule.js";
+import type { Spares } from "./spares.js";
 import { findSteps, type Perform, runSerialOrders } from "./step-controls.js";
 import type { Untested } from "./verdict.js";
 
@@ -39,7 +42,8 @@ export interface ControlRunnerOptions {
   controls?: readonly ControlName[];
   /** What the parts of the state must still do, as for a regression. */
   models?: readonly PartModel[];
-  perform(order: TrialOrder, baseline: Baseline): Promise<Performed>;
+  spares: Spares;
+  perform(order: TrialOrder, baseline: Baseline, more: { handover?: Handover }): Promise<Performed>;
   notRun(label: TrialLabel, untested: Untested): void;
   /** Told when all that is left to learn of a scenario is where its steps are. */
   beforeSteps(subject: Subject): void;
@@ -52,6 +56,8 @@ export interface Subject {
   baseline: Baseline;
   /** Where its `kill` trials stopped the target inside a call or a start: each point once, and each timed kill. */
   killedAt: Set<string>;
+  /** As far as has been seen, a process that has served one of its trials serves the next as a fresh one would. */
+  keepsNoState: boolean;
 }
 
 /** Runs a plan's controls, which test the isolation and teach what is normal. */
@@ -84,7 +90,7 @@ export class ControlRunner {
   }
 
   newSubject(scenario?: Scenario): Subject {
-    return { scenario, controls: {}, baseline: this.learn({}), killedAt: new Set() };
+    return { scenario, controls: {}, baseline: this.learn({}), killedAt: new Set(), keepsNoState: false };
   }
 
   private learn(controls: Controls): Baseline {
@@ -154,13 +160,14 @@ export class ControlRunner {
   }
 
   private async firstControl(subject: Subject): Promise<void> {
-    const { context, signal } = this.options;
+    const { context, signal, spares } = this.options;
     const order = this.onceOrder(subject);
     const reason =
       this.halted ?? (this.trialsOf(subject).some(({ fault }) => fault.state) ? this.heldBack(subject) : undefined);
     if (signal.aborted) return;
     if (reason) return this.options.notRun(order.label, { verdict: "inconclusive", reason });
-    const { history: once, end } = await this.perform(order, subject);
+    const handover = mayReuse(context.plan, this.trialsOf(subject)) ? spares.handover(subject.scenario) : undefined;
+    const { history: once, end } = await this.perform(order, subject, handover);
     this.teach(subject, { once });
     this.serverInfo ??= once.serverInfo;
     if (!this.serverInfo) this.halted = once.ended?.reason;
@@ -170,6 +177,19 @@ export class ControlRunner {
       this.leakIn(once, subject) ??
       (await this.isolationControl(subject, once));
     end(leak ?? judge(once, subject.baseline, subject.controls));
+    if (handover) await this.reuseControl(subject);
+  }
+
+  /** It only teaches: a target need not bear having its folder emptied. */
+  private async reuseControl(subject: Subject): Promise<void> {
+    const { spares } = this.options;
+    const perform = async (order: TrialOrder, handover: Handover): Promise<History> => {
+      const { history, end } = await this.perform(order, subject, handover);
+      end({ violations: [] });
+      return history;
+    };
+    subject.keepsNoState = this.mayTeachMore() && (await keepsNoState(subject.baseline, spares, perform));
+    if (!subject.keepsNoState) await spares.releaseThoseOf(subject.scenario);
   }
 
   /**
@@ -316,8 +336,8 @@ export class ControlRunner {
     end(judge(history, subject.baseline, subject.controls));
   }
 
-  private perform(order: TrialOrder, { baseline }: Subject): Promise<Performed> {
+  private perform(order: TrialOrder, { baseline }: Subject, handover?: Handover): Promise<Performed> {
     this.performed++;
-    return this.options.perform(order, baseline);
+    return this.options.perform(order, baseline, { handover });
   }
 }

@@ -4,6 +4,7 @@ import type { RunVerdict } from "../model/summary.js";
 import type { Workspace } from "../project/workspace.js";
 import { RunContext } from "../trial/run-context.js";
 import { readAccepted } from "./accepted.js";
+import type { Subject } from "./control-runner.js";
 import { type Batch, PlanRun } from "./plan-run.js";
 import type { Job } from "./planned.js";
 import type { Tally } from "./tally.js";
@@ -14,6 +15,8 @@ export interface PlanJobOptions extends Pick<Batch, "wanted" | "adapt" | "contro
   partial?: boolean;
   /** Whether the run has seen what it came for, and need start no more trials. */
   enough?(tally: Tally): boolean;
+  /** Whether the first round has shown all that further ones could. */
+  isSettled?(tally: Tally, subjects: readonly Subject[]): boolean;
   /** The verdict, where it is not the usual `pass`, `fail` or `inconclusive`. */
   conclude?(tally: Tally, writer: RunWriter, serverInfo: ServerInfo | undefined): RunVerdict;
 }
@@ -27,7 +30,12 @@ export function planJob(plan: Plan, workspace: Workspace, options: PlanJobOption
     hashesOnly: plan.evidence === "hashes",
     async execute(writer) {
       const run = new PlanRun(context, writer, accepted);
-      await run.runTrials({ ...options, enough: () => options.enough?.(run.tally) ?? false });
+      const { enough, isSettled } = options;
+      await run.runTrials({
+        ...options,
+        enough: () => enough?.(run.tally) ?? false,
+        isSettled: isSettled && ((subjects) => isSettled(run.tally, subjects)),
+      });
       const verdict = run.conclude(plan, { partial: options.partial });
       return options.conclude?.(run.tally, writer, run.serverInfo) ?? verdict;
     },

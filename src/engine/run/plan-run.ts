@@ -26,7 +26,16 @@ export interface Batch
   extends Partial<
     Pick<
       TrialSchedulerOptions,
-      "wanted" | "urgency" | "adapt" | "controls" | "models" | "enough" | "scenarios" | "network" | "signal"
+      | "wanted"
+      | "urgency"
+      | "adapt"
+      | "controls"
+      | "models"
+      | "enough"
+      | "isSettled"
+      | "scenarios"
+      | "network"
+      | "signal"
     >
   > {
   /** Has the last word on a trial's judgement. */

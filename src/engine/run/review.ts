@@ -22,6 +22,7 @@ import { MAX_READINGS } from "../trial/workload.js";
 import { MOST_VARIED } from "./controls.js";
 import { ISOLATION_CONTROL } from "./isolation-control.js";
 import { RESUMED_CONTROL } from "./resumed-control.js";
+import { mayReuse, REUSE_CONTROL } from "./reuse-control.js";
 import { containmentLine } from "./review-containment.js";
 import { FileContents, type FileUse, runnableIn } from "./review-files.js";
 import { shownPlan } from "./review-plan.js";
@@ -219,9 +220,11 @@ function scenarioLines(plan: Plan, scenario: Scenario, contents: FileContents, w
   const { repeat, retries } = plan.limits;
   const faults = whole.faultTrials.filter((trial) => trial.scenario === scenario && !isBarred(trial.fault, plan));
   const isolated = isIsolated(plan);
+  const reuses = mayReuse(plan, faults);
   // On real data, a loss is followed by one more call.
   const probeCall = isolated ? 0 : 1;
-  const triesOf = (fault: Fault): number => aimsOf(fault, isolated) * (mayTakeTurns(fault, plan) ? 2 : 1);
+  const triesOf = (fault: Fault): number =>
+    aimsOf(fault, isolated) * (mayTakeTurns(fault, plan) ? 2 : 1) + (reuses && fault.reusesProcess ? 1 : 0);
   const total = (each: (fault: Fault) => number): number =>
     repeat * faults.reduce((sum, one) => sum + each(one.fault) * mostTrialsOf(one, isolated) * triesOf(one.fault), 0);
   const inFaults = total((fault) => fault.sends({ retries, isolated }) + (fault.state ? probeCall : 0));
@@ -229,20 +232,16 @@ function scenarioLines(plan: Plan, scenario: Scenario, contents: FileContents, w
   const isolation = isolated && whole.hasTrialName ? ISOLATION_CONTROL : { trials: 0, calls: 0 };
   const traced = isolated && faults.some(({ fault }) => fault.traced) ? TRACED_CONTROLS : { trials: 0, calls: 0 };
   const resumed = isolated && scenario.setup.length > 0 ? RESUMED_CONTROL : { trials: 0, calls: 0 };
+  const reused = reuses ? REUSE_CONTROL : { trials: 0, calls: 0 };
   const pairs = faults.filter(({ fault, variant }) => isolated && caseOf(fault, variant)?.tool === "alongside");
   const alongside = pairs.length > 0 ? (scenario.alongside ?? []) : [];
   const serial = SERIAL_RUNS * alongside.length;
   const raced = repeat * pairs.reduce((sum, one) => sum + mostTrialsOf(one, true) * aimsOf(one.fault, true), 0);
-  const inControls = repeat + LATER_CONTROLS.calls + varied + isolation.calls + traced.calls + resumed.calls + serial;
-  const trials =
-    total(() => 1) +
-    repeat +
-    LATER_CONTROLS.trials +
-    varied +
-    isolation.trials +
-    traced.trials +
-    resumed.trials +
-    serial;
+  const controls = [LATER_CONTROLS, isolation, traced, resumed, reused];
+  const ofControls = (what: "trials" | "calls"): number =>
+    controls.reduce((sum, control) => sum + control[what], repeat + varied + serial);
+  const inControls = ofControls("calls");
+  const trials = total(() => 1) + ofControls("trials");
   const again = isolated || scenario.expect.private || plan.upstream ? total(({ setups = 1 }) => setups - 1) : 0;
   const { invariant } = scenario.expect;
   const observer = observerOf(plan, scenario);

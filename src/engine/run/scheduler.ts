@@ -1,20 +1,23 @@
 import type { TrialLabel } from "../../../store/trials.js";
-import { Deferred, inParallel, Slots } from "../base/wait.js";
+import { allEnded, Deferred, inParallel, Slots } from "../base/wait.js";
 import { caseOf, type Fault } from "../faults/fault.js";
-import { eventsOf } from "../model/history.js";
 import { hint } from "../model/mcp.js";
 import type { Scenario } from "../model/plan.js";
 import type { Baseline } from "../oracle/baseline.js";
-import { killsInside } from "../oracle/points.js";
 import { databasePortsOf } from "../plan/upstream/databases.js";
 import type { Scratch } from "../process/scratch.js";
 import type { EventSink } from "../trial/history-writer.js";
+import { LONG_CALL_MS } from "../trial/moments.js";
+import { CORES } from "../trial/run-context.js";
 import { runTrial, type TrialOrder } from "../trial/run-trial.js";
+import type { TrialSetting } from "../trial/trial.js";
 import { Turn } from "../trial/turn.js";
 import type { UpstreamNetwork } from "../upstream/network.js";
 import { ControlRunner, type ControlRunnerOptions, type Performed, type Subject } from "./control-runner.js";
-import { type Judgement, judge } from "./judge.js";
+import { FaultRunner, reusesProcess } from "./fault-runner.js";
+import type { Judgement } from "./judge.js";
 import { aimsOf, type FaultTrial, faultTrialsOf, mayTakeTurns, obstacleTo } from "./schedule.js";
+import { Spares } from "./spares.js";
 import type { Untested } from "./verdict.js";
 
 /** Where one trial's events and judgement go. */
@@ -50,6 +53,8 @@ export interface TrialSchedulerOptions
   urgency?: Urgency;
   /** Changes how a fault is carried out. It may only do less than was approved. */
   adapt?(fault: Fault): Fault;
+  /** Asked after the first round: whether it has shown all that further ones could. They wait for it. */
+  isSettled?(subjects: readonly Subject[]): boolean;
   /** Asked before each trial after the controls. */
   enough?(): boolean;
 }
@@ -57,6 +62,8 @@ export interface TrialSchedulerOptions
 interface Work {
   round: number;
   trial?: FaultTrial;
+  /** It may take over a process. */
+  reuses?: boolean;
   run(turn?: Turn): Promise<void>;
 }
 
@@ -72,8 +79,8 @@ export class TrialScheduler {
   private scheduled = 0;
   private rank: number | undefined;
   private network: UpstreamNetwork | undefined;
-  /** The trials that could not start beside another. */
-  private readonly alone: Array<Work["run"]> = [];
+  private readonly spares = new Spares();
+  private readonly faults: FaultRunner;
   /** The trials that began beside the last controls. */
   private readonly early = new Map<FaultTrial, Promise<unknown>>();
   /** No fault is judged before this. */
@@ -85,11 +92,15 @@ export class TrialScheduler {
     this.trials = faultTrialsOf({ ...plan, scenarios }).filter((trial) => options.wanted?.(trial, 1) ?? true);
     this.rank = options.urgency?.rank.urgent;
     this.rounds = Array.from({ length: plan.limits.repeat }, (_, index) => index + 1);
+    const { spares } = this;
+    const perform = this.perform.bind(this);
+    this.faults = new FaultRunner({ signal: options.signal, spares, taught: this.taught.promise, perform });
     this.controls = new ControlRunner({
       ...options,
       scenarios,
       trials: this.trials,
-      perform: (order, baseline) => this.perform(order, baseline),
+      spares,
+      perform,
       notRun: (label, untested) => this.notRun(label, untested),
       beforeSteps: (subject) => this.beginEarly(subject),
     });
@@ -108,6 +119,7 @@ export class TrialScheduler {
     } finally {
       this.taught.resolve();
       await Promise.allSettled(this.early.values());
+      await this.spares.release();
       await own?.release();
     }
   }
@@ -122,13 +134,8 @@ export class TrialScheduler {
     await controls.serialControls(urgent);
     this.taught.resolve();
 
-    const again = rounds
-      .slice(1)
-      .flatMap((round) =>
-        controls.subjects.map((subject) => ({ round, run: () => controls.repeatControl(subject, round) })),
-      );
     const allBegun = new Deferred<void>();
-    const first = this.workThrough([...again, ...this.workFor(urgent)], allBegun.resolve).then(async () => {
+    const first = this.runRounds(urgent, allBegun.resolve).then(async () => {
       await Promise.allSettled(this.early.values());
       if (!signal.aborted) urgency?.onDone();
     });
@@ -137,21 +144,37 @@ export class TrialScheduler {
       this.rank = urgency.rank.others;
       const later = this.wantedIn(1, trials).filter((trial) => !urgent.includes(trial));
       await controls.serialControls(later);
-      await this.workThrough(this.workFor(later));
+      await this.workThrough(this.workFor(later, rounds));
     });
-    await Promise.allSettled([first, others]);
-    await Promise.all([first, others]);
+    await allEnded([first, others]);
+  }
+
+  private async runRounds(trials: readonly FaultTrial[], onAllBegun: () => void): Promise<void> {
+    const { controls, rounds } = this;
+    const { isSettled } = this.options;
+    const withControls = (some: readonly number[]): Work[] => [
+      ...some
+        .filter((round) => round > 1)
+        .flatMap((round) =>
+          controls.subjects.map((subject) => ({ round, run: () => controls.repeatControl(subject, round) })),
+        ),
+      ...this.workFor(trials, some),
+    ];
+    if (!isSettled) return this.workThrough(withControls(rounds), onAllBegun);
+    await this.workThrough(withControls([1]));
+    await Promise.all(this.early.values());
+    if (!isSettled(controls.subjects)) await this.workThrough(withControls(rounds.slice(1)), onAllBegun);
   }
 
   private wantedIn(round: number, trials: readonly FaultTrial[]): FaultTrial[] {
     return trials.filter((trial) => this.options.wanted?.(trial, round) ?? true);
   }
 
-  private workFor(trials: readonly FaultTrial[]): Work[] {
-    return this.rounds.flatMap((round) =>
+  private workFor(trials: readonly FaultTrial[], rounds: readonly number[]): Work[] {
+    return rounds.flatMap((round) =>
       this.wantedIn(round, trials)
         .filter((trial) => round > 1 || !this.early.has(trial))
-        .flatMap((trial) => this.workOf(trial, round).map((run) => ({ round, run, trial }))),
+        .flatMap((trial) => this.workOf(trial, round)),
     );
   }
 
@@ -169,14 +192,18 @@ export class TrialScheduler {
     // The longest waits begin first.
     const haste = ({ trial }: Work): number => (trial?.fault.waitsLong ? 1 : 0);
     const ordered = work.sort((a, b) => a.round - b.round || haste(b) - haste(a));
-    await inParallel(
-      ordered.filter((one) => !takesTurns(one)),
-      controls.width(true),
-      async (one) => {
-        if (one === ordered.at(-1)) onAllBegun?.();
-        if (isWanted()) await one.run();
-      },
-    );
+    const begin = async (one: Work): Promise<void> => {
+      if (one === ordered.at(-1)) onAllBegun?.();
+      if (isWanted()) await one.run();
+    };
+    // Each takes the process that the one before it left, so few run side by side, and a scenario's stay together.
+    const scenarioOf = ({ trial }: Work): number =>
+      controls.subjects.findIndex(({ scenario }) => scenario === trial?.scenario);
+    const reusing = ordered.filter(({ reuses }) => reuses).sort((a, b) => scenarioOf(a) - scenarioOf(b));
+    const fresh = ordered.filter((one) => !one.reuses && !takesTurns(one));
+    const width = controls.width(true);
+    const mostlyWait = controls.subjects.some(({ baseline }) => baseline.callMs >= LONG_CALL_MS);
+    await allEnded([inParallel(reusing, mostlyWait ? width : CORES, begin), inParallel(fresh, width, begin)]);
     const turns = new Slots(1);
     await inParallel(ordered.filter(takesTurns), MOST_WAITING, async ({ run }) => {
       const turn = new Turn(turns);
@@ -187,14 +214,20 @@ export class TrialScheduler {
         turn.release();
       }
     });
-    for (const run of this.alone.splice(0)) if (isWanted()) await run();
+    for (const attempt of this.faults.alone.splice(0)) if (isWanted()) await this.faults.run(attempt);
   }
 
   private beginEarly({ scenario }: Subject): void {
+    const { controls } = this;
+    const { urgency, enough } = this.options;
+    // One scenario's traced control leaves a core idle.
+    const hasRoom = controls.subjects.length === 1 && controls.width() > 1 && !enough?.();
     for (const trial of this.trials) {
-      const isEarly = caseOf(trial.fault, trial.variant)?.early && this.options.urgency?.isUrgent(trial);
+      const isEarly = caseOf(trial.fault, trial.variant)?.early && (urgency?.isUrgent(trial) ?? hasRoom);
       if (!isEarly || trial.scenario !== scenario) continue;
-      const running = Promise.all(this.workOf(trial, 1).map((run) => run()));
+      const work = this.workOf(trial, 1);
+      if (work.some(({ reuses }) => reuses)) continue;
+      const running = Promise.all(work.map(({ run }) => run()));
       // A failure is thrown once the other trials are over.
       running.catch(() => {});
       this.early.set(trial, running);
@@ -202,7 +235,7 @@ export class TrialScheduler {
   }
 
   /** The trials that one case of a fault comes to, now that the controls have run. */
-  private workOf(trial: FaultTrial, round: number): Array<Work["run"]> {
+  private workOf(trial: FaultTrial, round: number): Work[] {
     const { context, adapt } = this.options;
     const { fault, variant, scenario } = trial;
     const label = { scenario: scenario?.name, fault: fault.name, variant, round: round > 1 ? round : undefined };
@@ -218,38 +251,23 @@ export class TrialScheduler {
       context.plan.faults === "default" &&
       fault.needs?.includes("upstream") &&
       !subject.baseline.api;
-    if (obstacle) return round === 1 && !extra && !isBesideThePoint ? [async () => this.notRun(label, obstacle)] : [];
+    if (obstacle && (round > 1 || extra || isBesideThePoint)) return [];
+    if (obstacle) return [{ round, trial, run: async () => this.notRun(label, obstacle) }];
     return (trials?.(subject.baseline) ?? [{}]).map((own, index) => {
-      const workload = { ...(adapt?.(fault) ?? fault), ...own };
-      return (turn) => this.aim({ label, workload, scenario }, subject, index, aimsOf(fault, context.isolated), turn);
+      const order = { label, workload: { ...(adapt?.(fault) ?? fault), ...own }, scenario };
+      const attempt = { order, subject, index, aims: aimsOf(fault, context.isolated) };
+      return { round, trial, reuses: reusesProcess(order, subject), run: (turn) => this.faults.run(attempt, turn) };
     });
   }
 
-  private async aim(order: TrialOrder, subject: Subject, index: number, aims: number, turn?: Turn): Promise<void> {
-    const { history, end } = await this.perform(order, subject.baseline, turn);
-    await this.taught.promise;
-    const judgement = { ...judge(history, subject.baseline, subject.controls), order: index };
-    for (const place of killsInside(history)) subject.killedAt.add(place);
-    // A target may allow only one process at a time.
-    if (turn && eventsOf(history, "start").length > eventsOf(history, "ready").length && judgement.untested) {
-      this.alone.push(() => this.aim(order, subject, index, aims));
-      return end({
-        violations: [],
-        untested: { verdict: "skipped", reason: `${judgement.untested.reason} It was run again alone.` },
-      });
-    }
-    if (!judgement.missed || aims === 1 || this.options.signal.aborted) return end(judgement);
-    end({
-      ...judgement,
-      untested: { verdict: "skipped", reason: `${judgement.untested?.reason} It was aimed again.` },
-    });
-    await this.aim(order, subject, index, aims - 1);
-  }
-
-  private async perform(order: TrialOrder, baseline: Baseline, turn?: Turn): Promise<Performed> {
+  private async perform(
+    order: TrialOrder,
+    baseline: Baseline,
+    more: Pick<TrialSetting, "turn" | "handover">,
+  ): Promise<Performed> {
     const { sink, end } = this.options.report(order.label);
     const { network, rank } = this;
-    return { history: await runTrial(order, { ...this.options, baseline, sink, turn, network, rank }), end };
+    return { history: await runTrial(order, { ...this.options, ...more, baseline, sink, network, rank }), end };
   }
 
   private notRun(label: TrialLabel, untested: Untested): void {

@@ -10,8 +10,10 @@ export interface Resource {
   release(): void | Promise<void>;
 }
 
+export type ScratchFolder = Resource & { slots: { dir: string } };
+
 /** `{{dir}}`, inside a folder that also takes the target's scratch home and our copies of its databases. */
-export function scratchFolder(scratch: Scratch, hasDiskView: boolean): Resource & { slots: { dir: string } } {
+export function scratchFolder(scratch: Scratch, hasDiskView: boolean): ScratchFolder {
   const folder = scratch.newFolder();
   const dir = join(folder, "data");
   mkdirSync(dir);

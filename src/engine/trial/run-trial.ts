@@ -12,6 +12,7 @@ import { NamedStore } from "./named-store.js";
 import { type Resource, scratchFolder } from "./resources.js";
 import { seedFromTemplate } from "./seed.js";
 import { runSetup } from "./setup.js";
+import { Spare } from "./spare.js";
 import { openStandIn } from "./stand-in.js";
 import { Stepper } from "./stepper.js";
 import { Trial, type TrialSetting } from "./trial.js";
@@ -24,11 +25,17 @@ export interface TrialOrder {
   scenario?: Scenario;
 }
 
-/** Runs one trial with a fresh folder, name and process, and yields its history. No process of it outlives the call. */
+/**
+ * Runs one trial with a fresh folder, name and process, and yields its history. No process of it outlives the call,
+ * but for one that a `handover` keeps.
+ */
 export async function runTrial({ label, workload, scenario }: TrialOrder, setting: TrialSetting): Promise<History> {
-  const folder = scratchFolder(setting.scratch, setting.context.plan.containment === "namespace");
+  const { handover } = setting;
+  let left: Spare | undefined;
+  const folder =
+    handover?.taken?.folder ?? scratchFolder(setting.scratch, setting.context.plan.containment === "namespace");
   const store = new NamedStore(setting.context.tokens.trialName());
-  const resources: Resource[] = [folder, store];
+  const resources: Resource[] = [{ ...folder, release: () => (left ? handover?.keep(left) : folder.release()) }, store];
   const history: History = { label, scenario, dir: folder.slots.dir, began: Date.now(), events: [], calls: [] };
   const { scratchHome, ignoreRequests } = workload;
   const trial = new Trial(history, { ...setting, scratchHome, ignoreRequests }, resources);
@@ -36,6 +43,10 @@ export async function runTrial({ label, workload, scenario }: TrialOrder, settin
   // Ending the sessions settles every request, so the steps below unwind at once.
   trial.signal.addEventListener("abort", destroy);
   try {
+    if (handover?.taken) {
+      trial.takeOver(handover.taken);
+      handover.taken.emptyFolder();
+    }
     if (setting.network) {
       trial.standIn = await openStandIn(trial, setting.network);
       resources.push(trial.standIn);
@@ -54,7 +65,9 @@ export async function runTrial({ label, workload, scenario }: TrialOrder, settin
       resources.push(trial.stepper);
     }
     trial.runsPrevious = workload.startsPrevious ?? false;
-    await perform(trial, workload);
+    await perform(trial, workload, () => {
+      if (handover) left = Spare.of(trial.sessions, history, folder, handover.hasNoFault);
+    });
   } catch (error) {
     history.ended = endingOf(trial.signal.aborted ? trial.signal.reason : error);
     if (trial.runsPrevious && history.ended?.verdict === "inconclusive")
@@ -83,11 +96,16 @@ async function releaseAll([first, ...later]: ReadonlyArray<{ release(): unknown 
 /** How long a target that has closed its pipes may take to exit on a busy machine. */
 const EXIT_ON_ITS_WAY_MS = 3000;
 
-async function perform(trial: Trial, workload: Workload): Promise<void> {
+async function start(trial: Trial, workload: Workload): Promise<void> {
   await (workload.start?.(trial) ?? trial.start()).catch((error) => {
     if (!(error instanceof NoHandshake && workload.scratchHome && !error.timedOut)) throw error;
     throw new Skipped(`The target does not start with a scratch home folder: ${error.message}`);
   });
+}
+
+/** `beforeLeaving` is called where the workload has come to its end. */
+async function perform(trial: Trial, workload: Workload, beforeLeaving: () => void): Promise<void> {
+  if (trial.sessions.length === 0) await start(trial, workload);
   const { serverInfo } = trial.session;
   try {
     if (serverInfo?.listProblem)
@@ -101,14 +119,20 @@ async function perform(trial: Trial, workload: Workload): Promise<void> {
     );
     refuseFalseInvariant(trial.history);
     await workload.run(trial, trial.history.label.variant);
+    trial.signal.throwIfAborted();
+    beforeLeaving();
   } finally {
-    // An exit that is already on its way should be seen as the target's own, and not as a reply to our leaving.
-    const { peer, over } = trial.session;
-    const tree = trial.session.tree ?? trial.sessions.findLast((one) => one.tree)?.tree;
-    if (peer.isClosed && !over) await tree?.ended(EXIT_ON_ITS_WAY_MS, trial.signal);
-    if (!trial.signal.aborted) await trial.leave();
+    if (trial.sessions.length > 0) await leave(trial);
   }
   trial.signal.throwIfAborted();
+}
+
+async function leave(trial: Trial): Promise<void> {
+  // An exit that is already on its way should be seen as the target's own, and not as a reply to our leaving.
+  const { peer, over } = trial.session;
+  const tree = trial.session.tree ?? trial.sessions.findLast((one) => one.tree)?.tree;
+  if (peer.isClosed && !over) await tree?.ended(EXIT_ON_ITS_WAY_MS, trial.signal);
+  if (!trial.signal.aborted) await trial.leave();
 }
 
 function refuseFalseInvariant(history: History): void {

@@ -15,7 +15,7 @@ import { freePort } from "../process/ports.js";
 import type { Command } from "../process/process-tree.js";
 import type { Scratch } from "../process/scratch.js";
 import { NoHandshake, Redial } from "../protocol/handshake.js";
-import { Session } from "../protocol/session.js";
+import { Session, type SessionOwner } from "../protocol/session.js";
 import { OFFLINE_LAUNCHERS, scratchHome } from "../upstream/environment.js";
 import type { UpstreamNetwork } from "../upstream/network.js";
 import type { StandIn } from "../upstream/stand-in.js";
@@ -26,6 +26,7 @@ import type { Resource } from "./resources.js";
 import { startAgain } from "./restart.js";
 import type { RunContext } from "./run-context.js";
 import { setUpAgain } from "./setup.js";
+import type { Handover, Spare } from "./spare.js";
 import type { Stepper } from "./stepper.js";
 import { TrialObserver } from "./trial-observer.js";
 import type { Turn } from "./turn.js";
@@ -49,6 +50,7 @@ export interface TrialSetting {
   turn?: Turn;
   /** Of the trials that wait to start, those of the lowest rank go first. Default 0. */
   rank?: number;
+  handover?: Handover;
 }
 
 /** What differs in one start. */
@@ -175,6 +177,13 @@ export class Trial {
     return session;
   }
 
+  /** In place of the first start. */
+  takeOver(spare: Spare): void {
+    const session = spare.handTo(this.ownerOf(1));
+    this.sessions.push(session);
+    this.history.serverInfo = this.context.redactor.value(session.serverInfo);
+  }
+
   /** Opens a further session on the HTTP server that is running. Throws `NoHandshake`. */
   async join(): Promise<Session> {
     const session = this.addSession(undefined);
@@ -271,14 +280,23 @@ export class Trial {
   }
 
   private async newSession({ wrap = (command) => command, startMs }: StartOptions): Promise<Session> {
-    const { context, setting } = this;
+    const { context } = this;
     if (usesSlot([context.plan.target, this.history.scenario], "port")) this.port = await freePort();
     this.signal.throwIfAborted();
     const lookup = this.caller.lookup();
-    const own = this.version.command(lookup, setting.scratchHome ? { HOME: this.home(), TMPDIR: this.home() } : {});
+    const own = this.version.command(lookup, this.extraEnv());
     const isInScratch = isContained(context.plan) && this.version.plan.target.cwd === ".";
     const command = own && this.placed(isInScratch ? startedIn(this.dir, own) : own);
     return this.addSession(command && wrap(this.stepper?.tracer.wrap(command) ?? command), startMs);
+  }
+
+  private extraEnv(): Record<string, string> {
+    if (this.setting.scratchHome) return { HOME: this.home(), TMPDIR: this.home() };
+    // Whatever a confined target writes counts as its state. And `slow-start` goes by the quicker start of `once`.
+    const isCold =
+      isContained(this.context.plan) || (this.history.label.control === "once" && this.sessions.length > 0);
+    // From Node 22 on, later starts then skip compiling.
+    return isCold ? {} : { NODE_COMPILE_CACHE: join(this.scratch.root, "compile-cache") };
   }
 
   private home(): string {
@@ -299,20 +317,27 @@ export class Trial {
       command,
       endpoint: endpoint && { ...endpoint, dial: setting.network?.dial },
       dialect: this.version.dialect,
-      // A call in flight may be finished first.
-      exitMs: (context.plan.limits.exitMs ?? context.waits.exitMs) + Math.round(this.baseline.callMs),
       pinned: this.version.plan.target.protocol,
       root: this.dir,
       ifUnable: context.plan.faults === "default" ? "skipped" : "inconclusive",
       scratch: this.scratch,
       redactor: context.redactor,
-      signal: this.signal,
       ignoreRequests: setting.ignoreRequests,
-      record: (event) => this.historyWriter.record({ ...event, session: index }),
-      abort: (reason) => this.abort(reason),
+      ...this.ownerOf(index),
     });
     this.sessions.push(session);
     this.chosen = undefined;
     return session;
+  }
+
+  private ownerOf(session: number): Required<SessionOwner> {
+    const { plan, waits } = this.context;
+    return {
+      // A call in flight may be finished first.
+      exitMs: (plan.limits.exitMs ?? waits.exitMs) + Math.round(this.baseline.callMs),
+      signal: this.signal,
+      record: (event) => this.historyWriter.record({ ...event, session }),
+      abort: (reason) => this.abort(reason),
+    };
   }
 }

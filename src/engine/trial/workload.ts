@@ -25,6 +25,11 @@ export interface Workload extends Pick<TrialSetting, "scratchHome" | "ignoreRequ
   variants?(baseline: Baseline): string[];
   /** Makes the target's steps visible, so that it can be stopped at one. */
   tracing?: TracingMethod;
+  /**
+   * Whether it finds the same in a process that has already served calls. One that overlaps or cancels calls does not:
+   * it must meet what a process sets up in its first.
+   */
+  reusesProcess?(baseline: Baseline): boolean;
   /** In place of the plain first start. */
   start?(trial: Trial): Promise<void>;
   run(trial: Trial, variant: string | undefined): Promise<void>;

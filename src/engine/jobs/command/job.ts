@@ -167,5 +167,5 @@ export function commandRegressionJob(
       return inconclusiveReason ? "inconclusive" : "not-reproduced";
     },
   };
-  return againstBaseline(job, baseline, workspace, spec.times);
+  return againstBaseline(job, baseline, workspace, () => spec.times);
 }

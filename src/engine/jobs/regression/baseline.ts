@@ -16,14 +16,20 @@ export function missText(baseline: Sample, clean: number): string {
   return `The baseline failed in ${baseline.failed} of ${baseline.of}. If the bug were still there, the chance of ${clean} clean in a row would be ${chance}.`;
 }
 
-/** Adds to a regression's result what has changed since its baseline, and what `clean` passes are worth. */
-export function againstBaseline(job: Job, baseline: Baseline | undefined, place: Place, clean?: number): Job {
+/** Adds to a regression's result what has changed since its baseline, and what its `clean` passes are worth. */
+export function againstBaseline(
+  job: Job,
+  baseline: Baseline | undefined,
+  place: Place,
+  cleanOf: () => number | undefined,
+): Job {
   if (!baseline) return job;
   return {
     ...job,
     async execute(writer) {
       const { text, ...source } = await changeSince(baseline.source, place);
       const verdict = await job.execute(writer);
+      const clean = cleanOf();
       const details = baseline.source || clean !== undefined ? [text] : [];
       if (verdict === "not-reproduced" && source.changed === false)
         details.push("So no patch explains this clean sample: it is chance, or the cause lies outside the source.");

@@ -8,6 +8,7 @@ import { raceOf } from "../../faults/race.js";
 import { type Finding, failsRun, isSameFailure, UNCLEAR } from "../../model/finding.js";
 import { type Plan, WIDTH } from "../../model/plan.js";
 import type { Workspace } from "../../project/workspace.js";
+import type { Subject } from "../../run/control-runner.js";
 import { planJob } from "../../run/plan-job.js";
 import type { Job } from "../../run/planned.js";
 import type { Tally } from "../../run/tally.js";
@@ -42,6 +43,10 @@ export function regressionJob(
   const { expect, observe } = plan.scenarios[0] ?? {};
   const asksMore = observe || expect?.replyContains || expect?.stateContains || expect?.stateLacks || expect?.invariant;
   const plain = regression.cause === "succeeds" && !asksMore ? new PlainCall() : undefined;
+  const alwaysFailed = baseline !== undefined && baseline.failed === baseline.of;
+  const isExact = regression.point !== undefined && alwaysFailed && !everyRound;
+  let isSettled = false;
+  const rounds = (): number => (isSettled ? 1 : plan.limits.repeat);
   const job = planJob(plan, workspace, {
     watch: (label, event) => plain?.watch(label, event),
     controls: regression.control ? [regression.control] : [],
@@ -53,10 +58,16 @@ export function regressionJob(
       variant === regression.variant ||
       (regression.variant === undefined && !caseOf(fault, variant)?.extra),
     enough: (tally) => !everyRound && reproduced(tally) !== undefined,
+    isSettled: isExact
+      ? (tally, subjects) => {
+          isSettled = stoppedAtEachStep(tally, subjects);
+          return isSettled;
+        }
+      : undefined,
     conclude(tally, writer) {
       const found = reproduced(tally);
       const inconclusiveReason = found ? undefined : (whyNoProof(regression, tally, known, writer) ?? plain?.whyNoFix);
-      const clean = `The control passed${regression.fault ? `, ${regression.fault} landed,` : ""} and ${regression.check} did not show in ${count(plan.limits.repeat, "round")}.${plain?.caveat ?? ""}`;
+      const clean = `The control passed${regression.fault ? `, ${regression.fault} landed,` : ""} and ${regression.check} did not show in ${count(rounds(), "round")}${isSettled ? ", which tried each step of the call" : ""}.${plain?.caveat ?? ""}`;
       writer.summarize({
         reason: found ? undefined : writer.text(inconclusiveReason ?? clean),
         notTested: [],
@@ -70,9 +81,14 @@ export function regressionJob(
     return job.execute(writer);
   };
   // Where the fault is exact and the failure always showed, a clean round is no matter of luck.
-  const byChance =
-    (faultNamed(regression.fault)?.timing && !regression.point) || (baseline && baseline.failed < baseline.of);
-  return againstBaseline({ ...job, execute }, baseline, workspace, byChance ? plan.limits.repeat : undefined);
+  const byChance = (): boolean => !alwaysFailed || (faultNamed(regression.fault)?.timing === true && !isSettled);
+  return againstBaseline({ ...job, execute }, baseline, workspace, () => (byChance() ? rounds() : undefined));
+}
+
+/** Whether all the call's steps are known, and no trial missed its aim. A further round would then do the same again. */
+function stoppedAtEachStep({ outcomes }: Tally, subjects: readonly Subject[]): boolean {
+  const isTraced = subjects.every(({ baseline }) => baseline.points?.partial === false);
+  return isTraced && outcomes.where(({ fault }) => fault !== undefined).every(({ covered }) => covered);
 }
 
 /** Why the failure's absence is no proof of a fix. */

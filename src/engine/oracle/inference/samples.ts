@@ -128,7 +128,7 @@ function learnReplies(
       ? places.some((place) => tokenCount(measure, place, n) > 0)
       : features.some((feature) => !sameAmount(amountIn(previous, feature), amountIn(measure, feature)));
 
-  const marks = (history: History | undefined, call: Call | undefined, index: number = 0): Set<string>[] => {
+  const marks = (history: History | undefined, call: Call | undefined, index: number = 0): ReadonlySet<string>[] => {
     const attempt = call?.attempts[index];
     return history && attempt?.reply && (index > 0 || succeeded(attempt)) ? [marksOf(attempt, history.dir)] : [];
   };
