@@ -71,7 +71,11 @@ export const RUNS = {
         `process.env.STORE = "${STORE}"; process.env.DATA ??= "."; await import(${JSON.stringify(fixture("peer.mjs"))});`,
       );
     const target = { ...notes(), args: [server, "1", "stdio"] };
-    for (const [fault, store] of Object.entries({ kill: "in-place", race: "racy" })) {
+    for (const [fault, store, what] of [
+      ["kill", "in-place", "`kill` regression"],
+      ["race", "racy-at-a-step", "`race` regression with a point"],
+      ["race", "racy", "`race` regression with none"],
+    ]) {
       become(store);
       const { findings } = await cli("run", writePlan("broken.json", planOf(target, [fault])));
       const { file } = await cli("regress", findings[0].id);
@@ -81,7 +85,7 @@ export const RUNS = {
         if (verdict !== "not-reproduced") throw new Error(`${file} is ${verdict}`);
       };
       const measured = await medians(3, () => timed(verify), bareStart(...target.args));
-      row(`\`verify\` of a \`${fault}\` regression on the fixed server, against one bare start`, ...measured, "≤ 8×");
+      row(`\`verify\` of a ${what} on the fixed server, against one bare start`, ...measured, "≤ 8×");
       rmSync(join(cwd, "test"), { recursive: true });
     }
   },

@@ -1,5 +1,5 @@
 import { describe } from "vitest";
-import { found, planOf } from "./support/plans.js";
+import { fixture, found, notes, planOf } from "./support/plans.js";
 import { NO_LATE_WRITES, test } from "./support/project.js";
 import { GIVE, QUICK_SHOPS, SELL, SHOPS, shop } from "./support/shop.js";
 import { testShops } from "./support/shop-tests.js";
@@ -36,6 +36,28 @@ describe.concurrent("steps", () => {
     project.write(json.file, { ...JSON.parse(project.read(json.file)), point: undefined });
     expect(await verify()).toEqual(["not-reproduced", "3 rounds.", true]);
   });
+
+  test.for([
+    ["racy-at-a-step", /^after it .*, before it |^before it /, "1 round"],
+    ["racy", /^$/, "10 rounds"],
+  ])(
+    "a race in %s is cleared in one round only if it showed at a step",
+    async ([STORE, point, rounds], { project, expect }) => {
+      const become = (name) =>
+        project.write(
+          "server.mjs",
+          `process.env.STORE = "${name}"; await import(${JSON.stringify(fixture("notes.mjs"))});`,
+        );
+      project.waits = NO_LATE_WRITES;
+      become(STORE);
+      const { findings } = await project.run(planOf({ ...notes(), args: ["server.mjs"] }, ["race"]));
+      const { file } = (await project.cli("regress", findings[0].id, "--json")).json;
+      expect(JSON.parse(project.read(file)).point ?? "").toMatch(point);
+      become("atomic");
+      const { verdict, reason } = (await project.cli("verify", file, "--json")).json;
+      expect([verdict, reason]).toEqual(["not-reproduced", expect.stringContaining(`did not show in ${rounds}`)]);
+    },
+  );
 
   test("a point holds no part of a secret in a long file name", async ({ project, expect }) => {
     const key = "Zq8vLm2Xw9Rt4Yp7Kd3Hs6Fb1Nc5Gj0AeUo";

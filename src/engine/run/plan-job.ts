@@ -10,7 +10,8 @@ import type { Job } from "./planned.js";
 import type { Tally } from "./tally.js";
 import type { RunWriter } from "./writer.js";
 
-export interface PlanJobOptions extends Pick<Batch, "wanted" | "adapt" | "controls" | "models" | "watch"> {
+export interface PlanJobOptions
+  extends Pick<Batch, "wanted" | "adapt" | "controls" | "models" | "watch" | "repeatsControl"> {
   /** It is one shard of the plan. */
   partial?: boolean;
   /** Whether the run has seen what it came for, and need start no more trials. */

@@ -33,6 +33,7 @@ export interface Batch
       | "models"
       | "enough"
       | "isSettled"
+      | "repeatsControl"
       | "scenarios"
       | "network"
       | "signal"

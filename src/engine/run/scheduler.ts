@@ -50,6 +50,8 @@ export interface TrialSchedulerOptions
   expect(total: number): void;
   /** Narrows the plan's trials, as for a regression. */
   wanted?(trial: FaultTrial, round: number): boolean;
+  /** Whether each further round has a plain call too. Default: yes. */
+  repeatsControl?: boolean;
   urgency?: Urgency;
   /** Changes how a fault is carried out. It may only do less than was approved. */
   adapt?(fault: Fault): Fault;
@@ -151,10 +153,10 @@ export class TrialScheduler {
 
   private async runRounds(trials: readonly FaultTrial[], onAllBegun: () => void): Promise<void> {
     const { controls, rounds } = this;
-    const { isSettled } = this.options;
+    const { isSettled, repeatsControl = true } = this.options;
     const withControls = (some: readonly number[]): Work[] => [
       ...some
-        .filter((round) => round > 1)
+        .filter((round) => round > 1 && repeatsControl)
         .flatMap((round) =>
           controls.subjects.map((subject) => ({ round, run: () => controls.repeatControl(subject, round) })),
         ),

@@ -50,6 +50,7 @@ export function regressionJob(
   const job = planJob(plan, workspace, {
     watch: (label, event) => plain?.watch(label, event),
     controls: regression.control ? [regression.control] : [],
+    repeatsControl: regression.fault === undefined,
     models: regression.kept?.models,
     adapt: (fault) => (width && fault.name === "race" ? raceOf(width) : fault),
     // A fix may only move the window, so the first round tries the fault's other points too.
