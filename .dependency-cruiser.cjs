@@ -31,7 +31,7 @@ const LAYERS = [
   "src/server/",
   "src/ui/",
   "src/cli/",
-  "src/(index\\.ts|langgraph\\.ts|openai-agents\\.ts|replay\\.cts)",
+  "src/(index\\.ts|langgraph\\.ts|openai-agents\\.ts|replay(-process)?\\.cts)",
 ];
 
 const within = (paths) => `^(${paths.join("|")})`;
@@ -45,13 +45,13 @@ module.exports = {
     forbid("in-no-layer", {}, { path: "^src/", pathNot: within(LAYERS) }),
     forbid("cycle", {}, { circular: true }),
     // The resolver does not know that a .cjs file is built from a .cts file.
-    forbid("unresolved", {}, { couldNotResolve: true, pathNot: "/replay\\.cjs$" }),
+    forbid("unresolved", {}, { couldNotResolve: true, pathNot: "/replay(-process)?\\.cjs$" }),
     forbid("sdk-outside-server", { pathNot: "^src/server/" }, { path: "@modelcontextprotocol/" }),
     forbid("sqlite-outside-store", { pathNot: "^(store/|src/engine/observers/sqlite)" }, { path: "better-sqlite3" }),
     // replay.cts is CommonJS, and cannot load the engine.
     forbid(
       "spawns-outside-process",
-      { pathNot: "^src/(engine/process/|replay\\.cts)" },
+      { pathNot: "^src/(engine/process/|replay(-process)?\\.cts)" },
       { path: "child_process|cross-spawn" },
     ),
   ],

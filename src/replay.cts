@@ -3,12 +3,8 @@ import childProcess = require("node:child_process");
 import fs = require("node:fs");
 import os = require("node:os");
 import path = require("node:path");
-import timers = require("node:timers");
 import url = require("node:url");
-
-const CLI = path.join(__dirname, "cli/main.js");
-const LIMIT_MS = 30_000;
-const { setTimeout, clearTimeout } = timers;
+import Serving = require("./replay-process.cjs");
 
 declare namespace replaying {
   interface ReplayOptions {
@@ -96,55 +92,7 @@ function wordsFor({ cwd = ".", store }: Pick<replaying.ReplayOptions, "cwd" | "s
   return all.flatMap(([flag, value]) => (value === undefined ? [] : [`${flag}=${value}`]));
 }
 
-/** `replay` or `proxy` on loopback. It ends when the channel closes, so it cannot outlive a test run that dies. */
-class Serving {
-  readonly addresses: Promise<replaying.Addresses>;
-  private readonly child: childProcess.ChildProcess;
-  private readonly ended: Promise<unknown>;
-  /** Its answers come in the order of what it was asked. */
-  private readonly waiting: Array<(message: unknown) => void> = [];
-  private log = "";
-  private result: Promise<unknown> | undefined;
-
-  constructor([command = "", ...words]: string[], env: NodeJS.ProcessEnv = {}) {
-    this.child = childProcess.spawn(process.execPath, [CLI, command, "--port=0", ...words], {
-      stdio: ["ignore", "ignore", "pipe", "ipc"],
-      env: { ...process.env, ...env },
-    });
-    this.child.stderr?.setEncoding("utf8").on("data", (text: string) => {
-      this.log = `${this.log}${text}`.slice(-4000);
-    });
-    this.child.on("message", (message) => this.waiting.shift()?.(message));
-    this.ended = new Promise((resolve) => this.child.once("close", resolve).on("error", resolve));
-    this.addresses = this.nextMessage();
-  }
-
-  async order(order: object): Promise<void> {
-    if (this.result) throw new Error("The server has been closed.");
-    const answer = this.nextMessage<{ refusal?: string }>();
-    this.child.send(order);
-    const { refusal } = await answer;
-    if (refusal) throw new Error(refusal);
-  }
-
-  close<Result>(close: object = {}): Promise<Result> {
-    if (!this.result) {
-      this.result = this.nextMessage().finally(() => this.ended);
-      this.child.send({ close });
-    }
-    return this.result as Promise<Result>;
-  }
-
-  private nextMessage<T>(): Promise<T> {
-    const timer = setTimeout(() => this.child.kill("SIGKILL"), LIMIT_MS).unref();
-    return new Promise<T>((resolve, reject) => {
-      this.waiting.push((message) => resolve(message as T));
-      void this.ended.then((cause) => reject(new Error(this.log.trim() || `Shakedown's server ended: ${cause}`)));
-    }).finally(() => clearTimeout(timer));
-  }
-}
-
-function startReplay(source: string | URL, options: replaying.ReplayOptions): Serving {
+function startReplay(source: string | URL, options: replaying.ReplayOptions): Serving<replaying.Addresses> {
   const { match, overrides = {}, latency, faults = [], seed } = options;
   const flags: Flags = [
     ["--match", match],
@@ -167,7 +115,7 @@ async function replay(source: string | URL, options: replaying.ReplayOptions = {
 }
 
 /** Variables and headers travel in the environment: arguments can be read by every user of the machine. */
-function startProxy(server: replaying.LiveServer, options: replaying.RecordOptions): Serving {
+function startProxy(server: replaying.LiveServer, options: replaying.RecordOptions): Serving<replaying.Addresses> {
   const tags = Object.entries(options.tags ?? {}).map((tag) => ["--tag", tag.join("=")] as const);
   const own = ["proxy", ...wordsFor(options, [["--name", options.name], ...tags])];
   if ("command" in server) return new Serving([...own, "--", server.command, ...(server.args ?? [])], server.env);
@@ -199,7 +147,14 @@ async function compared<Item>(
   view: string,
   cursor?: string,
 ): Promise<{ verdict?: string; items: Item[] }> {
-  const all = [CLI, "compare", ...words, "--json", "--limit=1000", cursor ? `--cursor=${cursor}` : `--view=${view}`];
+  const all = [
+    Serving.CLI,
+    "compare",
+    ...words,
+    "--json",
+    "--limit=1000",
+    cursor ? `--cursor=${cursor}` : `--view=${view}`,
+  ];
   const page = await new Promise<{ verdict?: string; items: Item[]; nextCursor?: string }>((resolve, reject) =>
     childProcess.execFile(process.execPath, all, { maxBuffer: 1 << 30 }, (error, stdout, stderr) =>
       error ? reject(new Error(stderr.trim() || error.message)) : resolve(JSON.parse(stdout)),

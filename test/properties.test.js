@@ -7,7 +7,7 @@ import { escapePlaceholders, fillArguments, fillText } from "../dist/src/engine/
 import { LineSplitter } from "../dist/src/engine/protocol/framing.js";
 import { LogLines } from "../dist/src/engine/secrets/log-lines.js";
 import { Redactor } from "../dist/src/engine/secrets/redactor.js";
-import { valueAt } from "../dist/src/engine/trial/reply-path.js";
+import { valueInReply } from "../dist/src/engine/trial/reply-path.js";
 
 fc.configureGlobal({ seed: 20_260_728, numRuns: 300 });
 
@@ -146,12 +146,17 @@ test("a draft's setup is the tool that makes what it names, and its id is found 
   expect(updating.setup).toHaveLength(8);
   expect(updating.call.arguments).toEqual({ stopId: "{{setup.n.result.stopId}}", title: "{{token}}" });
   const reply = { content: [{ type: "text", text: JSON.stringify({ trip: { id: "t1", stops: [{ id: "s1" }] } }) }] };
-  expect([".tripId", ".stopId", ".trip.stops[0].id", ".trip.absent"].map((path) => valueAt(reply, path))).toEqual([
+  expect([".tripId", ".stopId", ".trip.stops[0].id", ".trip.absent"].map((path) => valueInReply(reply, path))).toEqual([
     "t1",
     "s1",
     "s1",
     undefined,
   ]);
   const prose = ['Added "x" (id: c1ffa301)', "Created task #12.", "Saved with ID 7", "The id is unknown"];
-  expect(prose.map((text) => valueAt({ content: [{ text }] }, ".taskId"))).toEqual(["c1ffa301", "12", "7", undefined]);
+  expect(prose.map((text) => valueInReply({ content: [{ text }] }, ".taskId"))).toEqual([
+    "c1ffa301",
+    "12",
+    "7",
+    undefined,
+  ]);
 });

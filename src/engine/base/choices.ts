@@ -1,4 +1,4 @@
-import { named } from "./quote.js";
+import { firstFew, named } from "./quote.js";
 
 const MOST_LISTED = 30;
 
@@ -6,8 +6,7 @@ const MOST_LISTED = 30;
 export function choices(wrong: string, valid: readonly string[]): string {
   if (valid.length === 0) return "There are none.";
   const near = nearest(wrong, valid);
-  const more = valid.length > MOST_LISTED ? ` and ${valid.length - MOST_LISTED} more` : "";
-  const list = `Choose from: ${valid.slice(0, MOST_LISTED).map(named).join(", ")}${more}.`;
+  const list = `Choose from: ${firstFew(valid.map(named), MOST_LISTED)}.`;
   return near === undefined ? list : `Did you mean ${named(near)}? ${list}`;
 }
 

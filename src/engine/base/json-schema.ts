@@ -45,7 +45,7 @@ function engineFor(schema: JsonObject): Ajv | undefined {
   return module ? engines.get(module) : undefined;
 }
 
-export const describe = (error: ErrorObject | undefined): string =>
+export const errorText = (error: ErrorObject | undefined): string =>
   `${error?.instancePath || "the root"} ${error?.message}${error?.params.additionalProperty ? `: ${error.params.additionalProperty}` : ""}`;
 
 /** Why a schema is not valid in its own dialect, which is 2020-12 unless it says otherwise. */
@@ -53,7 +53,7 @@ export function schemaProblem(schema: JsonObject): string | undefined {
   const engine = engineFor(schema);
   const { $schema: _, ...body } = rounded(schema);
   try {
-    return !engine || engine.validateSchema(body) ? undefined : describe(engine.errors?.[0]);
+    return !engine || engine.validateSchema(body) ? undefined : errorText(engine.errors?.[0]);
   } catch (error) {
     return messageOf(error);
   }
@@ -70,7 +70,7 @@ export function mismatch(schema: JsonObject, value: unknown): string | undefined
     }
     const validate = compiled.get(key);
     const [first] = validate ? errorsOf(validate, value, key.includes('"pattern')) : [];
-    return first && describe(first);
+    return first && errorText(first);
   } catch {
     return undefined;
   }

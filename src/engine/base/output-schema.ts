@@ -2,7 +2,7 @@
 import { createRequire } from "node:module";
 import type { Ajv, ValidateFunction } from "ajv";
 import { type JsonObject, objectOf, rounded } from "./json.js";
-import { DRAFT_7, describe, dialectOf, errorsOf, MOST_CACHED } from "./json-schema.js";
+import { DRAFT_7, dialectOf, errorsOf, errorText, MOST_CACHED } from "./json-schema.js";
 import { resolveRef, subschemas } from "./schema-walk.js";
 import { messageOf } from "./user-error.js";
 
@@ -77,5 +77,5 @@ export function outputMismatchOf(schema: JsonObject, value: unknown): { text: st
   const validate = whole ?? usable(compile(dialect, pruned(schema)));
   const errors = validate ? errorsOf(validate, value, /"(pattern|format)/.test(JSON.stringify(validate.schema))) : [];
   if (!errors[0] || (!whole && errors.some(({ keyword }) => UPSET_BY_PRUNING.includes(keyword)))) return undefined;
-  return { text: describe(errors[0]), isFormat: errors[0].keyword.startsWith("format") };
+  return { text: errorText(errors[0]), isFormat: errors[0].keyword.startsWith("format") };
 }

@@ -3,7 +3,8 @@ import type { RecordedTarget } from "../model/recording.js";
 import { secretsInEnvFiles } from "../plan/project-secrets.js";
 import { type Project, search, usualPlaces } from "../project/config/files.js";
 import { wordsOf } from "../project/config/wrapped.js";
-import { type Secret, secretsIn, secretsInArguments } from "../secrets/names.js";
+import { secretsIn, secretsInArguments } from "../secrets/names.js";
+import type { Secret } from "../secrets/values.js";
 
 const inValues = (values: unknown): Secret[] =>
   Object.entries(objectOf(values)).flatMap(([name, value]) =>

@@ -1,7 +1,7 @@
 import { isObject, type JsonObject, objectOf } from "../base/json.js";
 import { dialectOf, schemaProblem } from "../base/json-schema.js";
 import { compileProblems, hasForeignDialect } from "../base/output-schema.js";
-import { named, quote } from "../base/quote.js";
+import { firstFew, named, quote } from "../base/quote.js";
 import { resolveRef, subschemas } from "../base/schema-walk.js";
 import type { Level } from "../model/finding.js";
 import { exchangesOf } from "../model/history.js";
@@ -163,13 +163,8 @@ export const badSchema = defineCheck({
             .filter((one) => one.problem !== undefined)
         : [];
       if (!level || !bad[0]) return [];
-      const others =
-        bad.length > 1
-          ? ` Also in ${bad
-              .slice(1, 6)
-              .map(({ name }) => named(name))
-              .join(", ")}${bad.length > 6 ? ` and ${bad.length - 6} more` : ""}.`
-          : "";
+      const rest = bad.slice(1).map(({ name }) => named(name));
+      const others = rest.length > 0 ? ` Also in ${firstFew(rest, 5)}.` : "";
       return {
         level,
         cause: id,

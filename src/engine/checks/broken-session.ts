@@ -1,5 +1,6 @@
 import { objectOf } from "../base/json.js";
 import { named, quote } from "../base/quote.js";
+import { BUSY_STATUSES } from "../model/event.js";
 import type { Violation } from "../model/finding.js";
 import {
   actionsOf,
@@ -24,8 +25,6 @@ import { staysBroken } from "./upstream/stays-broken.js";
 const basis = "Practice: an HTTP server has many clients, and each reconnects whenever its host restarts.";
 const OWN_TRANSPORT =
   "Make a server and a transport for each session and keep them by its id. When one ends, close only what is its own.";
-/** Too Many Requests and Service Unavailable: a limit that is meant, and is said. */
-const BUSY = [429, 503];
 
 export const brokenSession = defineCheck({
   name: "broken-session",
@@ -56,7 +55,7 @@ function notOpened(history: History): Violation | undefined {
   if (!failure) return undefined;
   const exchange = eventsOf(history, "http").findLast(({ session }) => session === failure.session);
   const ended = actionsOf(history, "disconnect");
-  const isBusy = BUSY.includes(exchange?.status ?? 0);
+  const isBusy = BUSY_STATUSES.includes(exchange?.status ?? 0);
   return {
     level: isBusy ? "warning" : "error",
     cause: ended.length > 0 ? "after-end" : "second",
@@ -96,7 +95,7 @@ function notServed(history: History, since: number): Violation | undefined {
     if (!answer) continue;
     const { when, events } = occasionOf(history, request.seq);
     return {
-      level: BUSY.includes(refusal?.status ?? 0) ? "warning" : "error",
+      level: BUSY_STATUSES.includes(refusal?.status ?? 0) ? "warning" : "error",
       cause: "dropped",
       scope: "target",
       summary: `A session is not served ${when}.`,

@@ -1,7 +1,7 @@
 import { isContainer, isNumeric, isObject, stringsIn } from "../base/json.js";
 import { named, quote } from "../base/quote.js";
 import { SchemaNode } from "../base/schema-walk.js";
-import { type Call, callsOf, eventsOf, framesOf, seededFiles } from "../model/history.js";
+import { type Call, callsOf, eventsOf, framesOf, seededFiles, setupOf } from "../model/history.js";
 import type { Change, Leaf } from "../oracle/diff.js";
 import { seededWords } from "../oracle/inference/parts.js";
 import { type Overwritten, overwrittenBy } from "../oracle/overwritten.js";
@@ -73,7 +73,7 @@ function unnamedField(
 ): string | undefined {
   const schema = SchemaNode.of(baseline.tool?.inputSchema);
   const sent = new Set(keysIn(call.arguments).map(([key]) => key));
-  const fromSetup = history.calls.filter(({ role }) => role === "setup").flatMap((setup) => keysIn(setup.arguments));
+  const fromSetup = setupOf(history).flatMap((setup) => keysIn(setup.arguments));
   const isValue = (leaf: Leaf | undefined, value: unknown): boolean =>
     !isBlank(leaf) && valuesIn(value).map(String).includes(String(leaf));
   for (const [key, value] of fromSetup.filter(([name, item]) => !sent.has(name) && keysIn(item).length === 0)) {

@@ -1,5 +1,6 @@
 import { isObject } from "../base/json.js";
 import { quote } from "../base/quote.js";
+import { BUSY_STATUSES } from "../model/event.js";
 import { type EventOf, eventsOf, type History } from "../model/history.js";
 import { LATEST_LEGACY, MODERN } from "../model/mcp.js";
 import { INITIALIZED, parseMessages, UNKNOWN_METHOD } from "../protocol/messages.js";
@@ -49,9 +50,6 @@ function holdsResult({ text = "" }: Exchange): boolean {
     .flatMap((part) => parseMessages(part) ?? [])
     .some(({ result, error }) => isObject(result) && !error);
 }
-
-/** Too many requests, and unavailable. */
-const BUSY = [429, 503];
 
 /** A rule that is broken where we got a reply's stream back by an attempt that the official clients would not make. */
 function resumedBy(purpose: string, observed: string): Rule<History>["broken"] {
@@ -144,7 +142,7 @@ export const HTTP_RULES: readonly Rule<History>[] = [
         (one) =>
           one.posted === INITIALIZED && !excused(history, one) && (one.status !== 0 || deaths(history).length === 0),
       );
-      return bad && { ...shown(bad), level: BUSY.includes(bad.status) ? "warning" : "error" };
+      return bad && { ...shown(bad), level: BUSY_STATUSES.includes(bad.status) ? "warning" : "error" };
     },
   },
   {

@@ -3,6 +3,7 @@
 import { isObject } from "../base/json.js";
 import { hint, type ToolInfo } from "../model/mcp.js";
 import { isDestructive, isOpening, looksReadOnly, verbOf, wordsOfName } from "../plan/draft/names.js";
+import type { Attempt, Knowledge } from "./attempt.js";
 import { OutOfBudget } from "./budget.js";
 import { valuesListedIn } from "./hints.js";
 import { type Effect, effectOf, showsChange, writesToApi } from "./observe.js";
@@ -10,8 +11,9 @@ import { isIdName, type Offer, offersOf } from "./offers.js";
 import { operationsOf } from "./operations.js";
 import type { Prober, Reply } from "./prober.js";
 import { carriesToken, keyOf, type Recipe, setupOf } from "./recipe.js";
+import { withOptionalTexts, withOwnIds } from "./refine.js";
 import { Scarcity } from "./scarcity.js";
-import { type Attempt, type Knowledge, Search } from "./search.js";
+import { Search } from "./search.js";
 import { actsOnProcesses, UNSAFE } from "./unsafe.js";
 
 const ROUNDS = 4;
@@ -226,7 +228,7 @@ export class Explorer {
         await tryInstead({ ...best.recipe, routes });
       }
     return best.hasEffect && !writesToApi(best.outcome) && !looksReadOnly(search.tool)
-      ? search.withOptionalTexts(await search.withOwnIds(best, known), known)
+      ? withOptionalTexts(search, await withOwnIds(search, best, known), known)
       : best;
   }
 

@@ -3,7 +3,7 @@ import { isContainer, isNumeric, type JsonObject, parseJson } from "../base/json
 import { holdsToken } from "../base/tokens.js";
 import { type ToolInfo, textsOf } from "../model/mcp.js";
 import { isPath, nounsOf, wordsOfName } from "../plan/draft/names.js";
-import { valueAt } from "../trial/reply-path.js";
+import { valueInReply } from "../trial/reply-path.js";
 import type { Recipe, Value } from "./recipe.js";
 import type { Slot } from "./slots.js";
 
@@ -72,7 +72,7 @@ export function offersOf(from: Recipe, result: JsonObject, writes: boolean, requ
       ? [{ value: { from, answered: path.join(".") }, name, nouns: around, isNumber: /^\d+$/.test(String(value)) }]
       : [];
   });
-  const inProse = answered.some(({ name }) => isIdName(name)) ? undefined : valueAt(result, "id");
+  const inProse = answered.some(({ name }) => isIdName(name)) ? undefined : valueInReply(result, "id");
   const prose: Offer[] =
     inProse === undefined || isContainer(inProse)
       ? []

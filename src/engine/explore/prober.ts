@@ -11,7 +11,7 @@ import { FolderWatch } from "../observers/folder-watch.js";
 import { replyLooksLikeError } from "../oracle/upstream/reply-shape.js";
 import type { Request } from "../oracle/upstream/requests.js";
 import { escapePlaceholders, type Lookup } from "../plan/placeholders.js";
-import { valueAt } from "../trial/reply-path.js";
+import { valueInReply } from "../trial/reply-path.js";
 import type { Trial } from "../trial/trial.js";
 import { type Budget, OutOfBudget } from "./budget.js";
 import { callOf, filesOf, type Recipe, routesOf, type Setting, setupCallsOf, setupOf } from "./recipe.js";
@@ -79,7 +79,7 @@ export class Prober {
         const [, index, field, path = ""] = /^setup\.(\d+)\.(token|result)(.*)$/.exec(found.name) ?? [];
         const step = done[Number(index)];
         if (!step) return trial.caller.lookup({ token, n })(found);
-        return field === "token" ? step.token : (valueAt(step.result, path) ?? "");
+        return field === "token" ? step.token : (valueInReply(step.result, path) ?? "");
       };
     this.routes.splice(0, this.routes.length, ...this.planned, ...routesOf(recipe));
     try {

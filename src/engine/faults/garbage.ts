@@ -1,5 +1,6 @@
 import { within } from "../base/wait.js";
 import { isModern } from "../model/mcp.js";
+import { UNKNOWN_METHOD } from "../protocol/messages.js";
 import { checkAlive } from "../trial/steps.js";
 import { defineFault } from "./fault.js";
 
@@ -20,9 +21,9 @@ export const garbage = defineFault({
   async run(trial) {
     const { peer } = trial.session;
     // What is well-formed goes first, so that a reply with no id can only be a reply to a notification.
-    const methods = isModern(peer.protocol) ? ["shakedown/unknown"] : ["ping", "shakedown/unknown"];
+    const methods = isModern(peer.protocol) ? [UNKNOWN_METHOD] : ["ping", UNKNOWN_METHOD];
     const requests = methods.map((method) => peer.request(method, {}, { optional: true }));
-    await peer.notify("notifications/shakedown/unknown");
+    await peer.notify(`notifications/${UNKNOWN_METHOD}`);
     await peer.notify("notifications/cancelled", { requestId: 987_654 });
     trial.fired("An unknown method, an unknown notification and a stray cancel were sent.");
     await checkAlive(trial);

@@ -1,10 +1,12 @@
 // The plans and regressions that a project keeps as files.
+
 import { resolve } from "node:path";
 import { readDocument } from "../base/document.js";
+import { beginningOf } from "../base/file-start.js";
 import { isObject, type JsonObject, objectOf } from "../base/json.js";
 import { isAdvice, messageOf } from "../base/user-error.js";
 import { MAX_PLAN_BYTES } from "../plan/plan.js";
-import { beginningOf, filesUnder, MOST_SEARCHED, pathFrom, upTo } from "../project/files.js";
+import { filesUnder, MOST_SEARCHED, pathFrom, upTo } from "../project/files.js";
 import { REGRESSION_FORMAT } from "./regression/format.js";
 
 export interface PlanFile {

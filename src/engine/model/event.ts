@@ -17,6 +17,9 @@ export type Action =
   | "stop-reading"
   | "resume-reading";
 
+/** Too Many Requests and Service Unavailable: a limit that is meant, and is said. */
+export const BUSY_STATUSES: readonly number[] = [429, 503];
+
 interface HttpExchange {
   method: string;
   /** Why it was sent: `request`, `notification`, `listen`, or the name of a fault's probe. */

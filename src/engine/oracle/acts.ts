@@ -1,15 +1,15 @@
 // When a fault first acted, from the history alone. What the target did before that is no answer to it.
-import { type Attempt, eventsOf, type History, observation, succeeded } from "../model/history.js";
+import { type Attempt, eventsOf, type History, observation, setupOf, succeeded } from "../model/history.js";
 import { isResponse } from "../model/mcp.js";
 
 const attemptsIn = ({ calls }: History): Attempt[] => calls.flatMap(({ attempts }) => attempts);
 
 /** Whether the trial got past what comes before any workload: the list of tools, the setup and the first reading. */
 function wasPrepared(history: History): boolean {
-  const { scenario, serverInfo, calls } = history;
+  const { scenario, serverInfo } = history;
   if (observation(history, "before")) return true;
   if (serverInfo?.listProblem || scenario?.observe?.tool || scenario?.observe?.resource) return false;
-  const setup = calls.filter(({ role }) => role === "setup").slice(0, scenario?.setup.length);
+  const setup = setupOf(history).slice(0, scenario?.setup.length);
   return setup.every(({ attempts }) => attempts.some(succeeded));
 }
 

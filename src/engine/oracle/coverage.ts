@@ -3,7 +3,7 @@
 import type { Coverage, Fact } from "../model/coverage.js";
 import { type Attempt, actionsOf, type Call, callsOf, eventsOf, type History, succeeded } from "../model/history.js";
 import { isResponse } from "../model/mcp.js";
-import { hostOf, isJoined } from "../model/sessions.js";
+import { hostOf, inFlightTogether, isJoined } from "../model/sessions.js";
 import { firstRequestOfTarget } from "./acts.js";
 import type { AssessedState } from "./assess.js";
 import type { Baseline } from "./baseline.js";
@@ -18,12 +18,8 @@ import { apiFacts } from "./upstream/facts.js";
 const PROBES = ["foreign-origin", "terminated-session", "restarted-session"];
 const END = Number.POSITIVE_INFINITY;
 
-/** The first attempts of different calls, each sent before the other was answered. */
-function overlap(a: Attempt | undefined, b: Attempt | undefined): boolean {
-  return (
-    a !== undefined && b !== undefined && a !== b && a.seq < (b.reply?.seq ?? END) && b.seq < (a.reply?.seq ?? END)
-  );
-}
+const overlap = (a: Attempt | undefined, b: Attempt | undefined): boolean =>
+  a !== undefined && b !== undefined && inFlightTogether(a, b);
 
 /** The calls that overlapped another, by how that ended for them. */
 export function overlappingCalls(

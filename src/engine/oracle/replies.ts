@@ -17,10 +17,10 @@ const known = new WeakMap<object, ReadonlySet<string>>();
 
 /** `dir` is that of the attempt's trial. */
 export function marksOf(attempt: Attempt, dir: string): ReadonlySet<string> {
-  const { reply } = attempt;
+  const body = attempt.reply?.result ?? attempt.reply?.error;
   const marks =
-    (reply && known.get(reply)) ?? marksOfText(replyText(attempt), dir).add(succeeded(attempt) ? "§result" : "§error");
-  if (reply) known.set(reply, marks);
+    (body && known.get(body)) ?? marksOfText(replyText(attempt), dir).add(succeeded(attempt) ? "§result" : "§error");
+  if (body) known.set(body, marks);
   return marks;
 }
 

@@ -1,9 +1,11 @@
 // How far this system can keep a target from real data, for a plan that asks with `confine`.
+
 import { basename } from "node:path";
+import { firstLineOf } from "../base/file-start.js";
 import type { Containment, Plan, Target } from "../model/plan.js";
 import { CONDUIT } from "../process/conduit.js";
 import { canConfine } from "../process/confinement/disk-view.js";
-import { findProgram, firstLineOf } from "../process/find-program.js";
+import { findProgram } from "../process/find-program.js";
 
 const HOOKED = /^(node|nodejs|npx|tsx|ts-node|python[\d.]*|py|uvx?|pipx)(\.(exe|cmd))?$/;
 const SHELL = /^(ba|da|z|k|a)?sh$/;

@@ -1,7 +1,8 @@
 // The credentials that a server may read for itself, from a `.env` file that its entry does not name.
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { evidentSecretsIn, type Secret } from "../secrets/names.js";
+import { evidentSecretsIn } from "../secrets/names.js";
+import type { Secret } from "../secrets/values.js";
 import { parseEnvFile } from "./env-file.js";
 
 const ENV_FILE = /^\.env(?!.*\.(example|sample|template)$)(\..+)?$/;

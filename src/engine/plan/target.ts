@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { readText } from "../base/document.js";
 import { stringsIn } from "../base/json.js";
-import { quote } from "../base/quote.js";
+import { firstFew, quote } from "../base/quote.js";
 import { UserError } from "../base/user-error.js";
 import type { Target, TargetInput } from "../model/plan.js";
 import { type Entry, readEntry } from "../project/config/entry.js";
@@ -89,8 +89,7 @@ function readEnvFile(
   if (!name) return { values: {}, notes: [] };
   const text = readText(resolve(root, expandHome(name, variables.home)), `The envFile ${name}`);
   const { values, skipped } = parseEnvFile(text);
-  const more = skipped.length > MOST_LINES_NAMED ? ` and ${skipped.length - MOST_LINES_NAMED} more` : "";
-  const lines = `${skipped.slice(0, MOST_LINES_NAMED).join(", ")}${more}`;
+  const lines = firstFew(skipped, MOST_LINES_NAMED);
   const note = `These lines of ${envFile} are not NAME=value, and set nothing: ${lines}.`;
   return { values, notes: skipped.length > 0 ? [note] : [] };
 }

@@ -1,5 +1,6 @@
-import { accessSync, closeSync, constants, openSync, readSync, statSync } from "node:fs";
+import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
+import { firstLineOf } from "../base/file-start.js";
 
 export function isProgram(path: string): boolean {
   try {
@@ -12,22 +13,7 @@ export function isProgram(path: string): boolean {
 
 /** What a script names after `#!`. As for the kernel, a carriage return is part of that name. */
 function interpreterOf(path: string): string | undefined {
-  return /^#![ \t]*([^ \t]+)/.exec(firstLineOf(path) ?? "")?.[1];
-}
-
-export function firstLineOf(path: string): string | undefined {
-  const start = Buffer.alloc(256);
-  try {
-    const file = openSync(path, "r");
-    try {
-      return start.toString("utf8", 0, readSync(file, start)).split("\n")[0];
-    } finally {
-      closeSync(file);
-    }
-  } catch {
-    // A program need not be readable.
-    return undefined;
-  }
+  return /^#![ \t]*([^ \t]+)/.exec(firstLineOf(path))?.[1];
 }
 
 /** On POSIX: whether there is such a program, and the interpreter that it names. */

@@ -1,15 +1,4 @@
-import {
-  closeSync,
-  constants,
-  type Dirent,
-  existsSync,
-  fstatSync,
-  openSync,
-  readdirSync,
-  readSync,
-  realpathSync,
-  statSync,
-} from "node:fs";
+import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { quote } from "../base/quote.js";
 import { UserError } from "../base/user-error.js";
@@ -45,21 +34,6 @@ export const holdsCredentials = (path: string): boolean => /^\.(env|npmrc|netrc)
 /** Whether a path from a document names something below whatever folder it is joined to. */
 export function staysBelow(path: string): boolean {
   return !/^[a-z]:|\0/i.test(path) && path.split(/[/\\]/).every((part) => !["", ".", ".."].includes(part));
-}
-
-/** The first bytes of a file as text, or none where it cannot be read. */
-export function beginningOf(path: string, bytes: number): string {
-  try {
-    const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-    try {
-      const start = Buffer.alloc(Math.min(bytes, fstatSync(file).size));
-      return start.toString("utf8", 0, readSync(file, start));
-    } finally {
-      closeSync(file);
-    }
-  } catch {
-    return "";
-  }
 }
 
 /** Of a project's files, so many are looked through for plans and lock files. */

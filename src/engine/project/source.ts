@@ -1,9 +1,10 @@
 // Which code a baseline ran, and what has changed since.
+
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { z } from "zod/v3";
 import { sha256 } from "../base/json.js";
-import { named } from "../base/quote.js";
+import { firstFew, named } from "../base/quote.js";
 import { filesUnder, holdsCredentials, pathFrom, upTo } from "./files.js";
 import { askGit, commitOf, repositoryOf } from "./git.js";
 
@@ -107,8 +108,7 @@ export async function changedFiles(then: Source, place: Place): Promise<string[]
 }
 
 function list(paths: readonly string[]): string {
-  const more = paths.length > MOST_LISTED ? ` and ${paths.length - MOST_LISTED} more` : "";
-  return `${paths.slice(0, MOST_LISTED).map(named).join(", ")}${more}`;
+  return firstFew(paths.map(named), MOST_LISTED);
 }
 
 export async function changeSince(then: Source | undefined, place: Place): Promise<SourceChange> {

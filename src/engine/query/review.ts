@@ -1,6 +1,7 @@
 // What agents did, as one value for the page, for `--json` and for `inspect`.
+
 import { choices } from "../base/choices.js";
-import { quote } from "../base/quote.js";
+import { firstFew, quote } from "../base/quote.js";
 import { UserError } from "../base/user-error.js";
 import { storedConversation } from "../capture/conversation.js";
 import { storeWithCaptures } from "../capture/take-in.js";
@@ -70,8 +71,7 @@ function summaryOf({ change, call, failure, otherFiles }: SpecChange, after: Sho
   const since = failure ? "after that" : "in that turn";
   if (!otherFiles) return `${how}${when}. It is not known whether code changed ${since}.`;
   if (otherFiles.length === 0) return `${how}${when}, and no code changed ${since}.`;
-  const more = otherFiles.length > 3 ? ` and ${otherFiles.length - 3} more` : "";
-  return `${how}${when}. Also changed ${since}: ${otherFiles.slice(0, 3).join(", ")}${more}.`;
+  return `${how}${when}. Also changed ${since}: ${firstFew(otherFiles, 3)}.`;
 }
 
 /** One conversation, to be reviewed a part at a time. */

@@ -1,6 +1,8 @@
 // What is set up in a project. A part that cannot be read is a problem of its own, and spoils no other.
+
 import { Inbox } from "../../../store/inbox.js";
 import type { Retention } from "../../../store/retention.js";
+import { beginningOf } from "../base/file-start.js";
 import { objectOf } from "../base/json.js";
 import { isAdvice } from "../base/user-error.js";
 import { readHooksFile } from "../capture/connect/connect.js";
@@ -11,7 +13,7 @@ import { storeWithCaptures } from "../capture/take-in.js";
 import { LOCK_KIND, readLock } from "../contract/contract.js";
 import { search, usualPlaces } from "../project/config/files.js";
 import { isWrapped, wordsOf } from "../project/config/wrapped.js";
-import { beginningOf, filesUnder, isFile, isInside, MOST_SEARCHED, pathFrom, upTo } from "../project/files.js";
+import { filesUnder, isFile, isInside, MOST_SEARCHED, pathFrom, upTo } from "../project/files.js";
 import { readSettings, SETTINGS_FILE } from "../project/settings.js";
 import type { Workspace } from "../project/workspace.js";
 

@@ -1,6 +1,7 @@
 // `target.template`, as a review shows it: what it holds, and all of each file that a command may run.
+
 import { basename } from "node:path";
-import { count, named } from "../base/quote.js";
+import { count, firstFew, named } from "../base/quote.js";
 import type { Plan } from "../model/plan.js";
 import { textFilesOf } from "../plan/template.js";
 import { holdsCredentials } from "../project/files.js";
@@ -18,14 +19,13 @@ export function templateLines({ target, template }: Plan, use: FileUse, code: Co
   const texts = textFilesOf(template);
   const shown = reachedBy(use, texts);
   const others = files.flatMap((file) => (shown.has(file.path) ? [] : named(file.path)));
-  const more = others.length > MOST_NAMES ? ` and ${others.length - MOST_NAMES} more` : "";
   return [
     head,
     ...[...shown].flatMap((name) => [
       `  {{dir}}/${named(name)} may be run:`,
       ...new FileContents().lines(code.script(texts[name] ?? ""), true),
     ]),
-    ...(others.length > 0 ? [`  NOT SHOWN: ${others.slice(0, MOST_NAMES).join(", ")}${more}. Read them there.`] : []),
+    ...(others.length > 0 ? [`  NOT SHOWN: ${firstFew(others, MOST_NAMES)}. Read them there.`] : []),
   ];
 }
 

@@ -1,14 +1,16 @@
 // The files that are a target's own code, as far as its command line tells. An interpreter and packages are not.
+
 import { createHash } from "node:crypto";
 import { createReadStream, realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
+import { beginningOf } from "../base/file-start.js";
 import { quote } from "../base/quote.js";
 import { messageOf } from "../base/user-error.js";
 import type { HashedFile, TargetCode } from "../model/provenance.js";
 import { programWordsOf } from "../plan/containment.js";
 import type { Command } from "../process/process-tree.js";
 import { importsOf } from "../project/entry-scripts.js";
-import { beginningOf, holdsCredentials, isInside, pathFrom } from "../project/files.js";
+import { holdsCredentials, isInside, pathFrom } from "../project/files.js";
 import { LONGEST_SCRIPT, programName, targetEntriesOf } from "./target-entries.js";
 
 /** The nearest to the entry script are taken. An export lists them. */

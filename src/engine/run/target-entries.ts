@@ -1,15 +1,17 @@
 // The files at which a target's own code begins, as far as its command line tells. Where it does not tell, there are none:
 // the hash of a launcher would stay the same while the server changed.
+
 import { createRequire } from "node:module";
 import { basename, delimiter, dirname, join, parse, resolve } from "node:path";
+import { beginningOf, firstLineOf } from "../base/file-start.js";
 import { objectOf, parseJson } from "../base/json.js";
 import { programWordsOf } from "../plan/containment.js";
 import { isLauncherName } from "../plan/title.js";
 import { CONDUIT } from "../process/conduit.js";
-import { findProgram, firstLineOf, isProgram } from "../process/find-program.js";
+import { findProgram, isProgram } from "../process/find-program.js";
 import type { Command } from "../process/process-tree.js";
 import { entriesOf } from "../project/entry-scripts.js";
-import { beginningOf, isFile } from "../project/files.js";
+import { isFile } from "../project/files.js";
 
 export const LONGEST_SCRIPT: number = 16 * 1024 * 1024;
 const MOST_SHELL_SCRIPTS = 4;
@@ -89,7 +91,7 @@ function entriesIn(words: readonly string[], place: Place): string[] {
 }
 
 const isShellScript = (path: string): boolean =>
-  path.endsWith(".sh") || /^#!.*\b(ba|da|z|k)?sh\b/.test(firstLineOf(path) ?? "");
+  path.endsWith(".sh") || /^#!.*\b(ba|da|z|k)?sh\b/.test(firstLineOf(path));
 
 /** What a shell script's last line runs, from the working directory or else from beside the script. */
 function startedBy(script: string, place: Place, depth: number): string[] {

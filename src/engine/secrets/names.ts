@@ -3,8 +3,6 @@ import { heldIn, partsOf } from "./field-names.js";
 import { findShapes } from "./shapes.js";
 import { isPath, isRemark, looksGenerated, type Secret } from "./values.js";
 
-export type { Secret };
-
 const SECRET_WORD =
   /^(.*(secret|password|passwd|token|apikey|accesskey|privatekey)|secrets|passphrase|credentials?|authorization|cookie)$/;
 /** These say so only as a name's last word: API_KEY and BASIC_AUTH, but not KEY_ORDER or AUTH_REALM. */
@@ -95,7 +93,7 @@ export function secretSpansIn(name: string, value: string): Span[] {
     .sort((a, b) => a.start - b.start);
 }
 
-const named = (name: string, values: readonly string[]): Secret[] =>
+const asSecrets = (name: string, values: readonly string[]): Secret[] =>
   [...new Set(values)].filter(isSecretValue).map((value) => ({ name, value }));
 
 /**
@@ -105,7 +103,11 @@ const named = (name: string, values: readonly string[]): Secret[] =>
 export function evidentSecretsIn(name: string, value: string): Secret[] {
   const whole = isSecretWhole(name, value) ? [value.replace(/^(Bearer|Basic|Token)\s+/i, "").trim()] : [];
   const cookies = /cookie/i.test(name) ? [...value.matchAll(/=([^;\s]{8,})/g)].map((match) => match[1] ?? "") : [];
-  return named(name, [...whole, ...cookies, ...evidentSpansIn(value).map(({ start, end }) => value.slice(start, end))]);
+  return asSecrets(name, [
+    ...whole,
+    ...cookies,
+    ...evidentSpansIn(value).map(({ start, end }) => value.slice(start, end)),
+  ]);
 }
 
 /** The credentials in a named value: all of it if the name says so, and any inside it. */
@@ -119,7 +121,7 @@ export function secretsIn(name: string, value: string): Secret[] {
     ];
   });
   const parts = isSecretWhole(name, value) ? [heldIn(name, value) ?? "", ...partsOf(name, value)] : [];
-  return named(name, [...evidentSecretsIn(name, value).map((secret) => secret.value), ...parts, ...inside]);
+  return asSecrets(name, [...evidentSecretsIn(name, value).map((secret) => secret.value), ...parts, ...inside]);
 }
 
 /** The credentials in a command's arguments, where `--api-key X` names the argument after it. */

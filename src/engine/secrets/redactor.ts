@@ -9,8 +9,6 @@ import { findShapes, shapesIn } from "./shapes.js";
 import { type Hit, replaceSpans, TextIndex } from "./text-index.js";
 import { holdsMarker, isPlainWord, type Secret, SHORT } from "./values.js";
 
-export { REDACTED };
-
 const LARGE = 10_000;
 
 /** A piece of a large text keeps all of that text in memory, and its copy does not. */

@@ -11,7 +11,7 @@ import type { Answer, Request } from "../protocol/peer.js";
 import type { Session } from "../protocol/session.js";
 import { outcomeIn } from "../protocol/tasks.js";
 import type { HistoryWriter } from "./history-writer.js";
-import { valueAt } from "./reply-path.js";
+import { valueInReply } from "./reply-path.js";
 import type { RunContext } from "./run-context.js";
 
 /** A call in flight. */
@@ -54,7 +54,7 @@ export class Caller {
       if (which === undefined) return { ...this.slots(), ...own }[placeholder.name as "token"];
       const index = which === "n" ? ((own.n ?? 1) - 1) % this.setupResults.length : Number(which);
       if (field === "token") return this.token("setup", index);
-      const value = valueAt(this.setupResults[index] ?? {}, path);
+      const value = valueInReply(this.setupResults[index] ?? {}, path);
       if (value !== undefined) return value;
       throw new Inconclusive(
         `{{${placeholder.name}}} is not in that setup call's reply. Inspect this trial's frames for the path, or put records with known ids into the scenario's files.`,

@@ -5,7 +5,7 @@ import { escapeRegExp } from "../base/quote.js";
  * The value at `path` in a tool's result: in the result itself, in its structured content, or in its text read as
  * JSON. A single name that is at the top of none of them is searched for at any depth, and then in the text as prose.
  */
-export function valueAt(result: JsonObject, path: string): unknown {
+export function valueInReply(result: JsonObject, path: string): unknown {
   const steps = path.split(/[.[\]]/).filter(Boolean);
   const text = objectOf(arrayOf(result.content)[0]).text;
   const [name] = steps;

@@ -39,7 +39,7 @@ export class RestStore {
   private records: StoredRecord[] = [];
   private made = 0;
 
-  /** Resolves to the function that puts all back as it is now. */
+  /** Gives the function that puts all back as it is now. */
   snapshot(): () => void {
     const [records, made] = [this.records.map((record) => ({ ...record })), this.made];
     return () => {

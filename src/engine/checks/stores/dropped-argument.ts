@@ -1,9 +1,10 @@
 // `lost-write`, of one argument: the one-call control wrote to its files, and they lack a text that it was given.
+
 import { isObject, stringsIn } from "../../base/json.js";
 import { named, quote } from "../../base/quote.js";
 import { SchemaNode } from "../../base/schema-walk.js";
 import type { Violation } from "../../model/finding.js";
-import { type Call, callsOf, eventsOf, framesOf, lastReply } from "../../model/history.js";
+import { type Call, callsOf, eventsOf, framesOf, lastReply, setupOf } from "../../model/history.js";
 import { decodeNested } from "../../oracle/decoders/text.js";
 import { decodings } from "../../oracle/decodings.js";
 import { afterOneCall } from "../../oracle/reader.js";
@@ -52,7 +53,7 @@ export function droppedArgument({ history, baseline, controls }: Evidence): Viol
   const anywhere = searchable([...stringsIn(written.files), ...readings.flatMap(({ name, text }) => [name, text])]);
   // What the plan says elsewhere, such as the name of a vault, picks what the call acts on.
   const { call: _, expect: __, name: ___, ...scenario } = history.scenario ?? {};
-  const setup = history.calls.filter(({ role }) => role === "setup");
+  const setup = setupOf(history);
   const picks = searchable([
     ...stringsIn(scenario),
     ...setup.flatMap((one) => [...stringsIn(one.arguments), lastReply(one)]),

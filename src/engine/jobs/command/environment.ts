@@ -4,7 +4,8 @@ import { fillText, placeholdersIn } from "../../plan/placeholders.js";
 import { literalSecretsOf } from "../../plan/secrets.js";
 import { Variables } from "../../plan/variables.js";
 import { GIT_LOCATION } from "../../project/git.js";
-import { evidentSecretsIn, type Secret, secretsIn, secretsInArguments } from "../../secrets/names.js";
+import { evidentSecretsIn, secretsIn, secretsInArguments } from "../../secrets/names.js";
+import type { Secret } from "../../secrets/values.js";
 import type { CommandSpec } from "./schema.js";
 import { writtenIn } from "./spec.js";
 

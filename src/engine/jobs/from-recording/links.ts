@@ -1,6 +1,6 @@
 import { isNumeric, isObject, type JsonObject, objectOf, parseJson } from "../../base/json.js";
-import { REDACTED } from "../../secrets/redactor.js";
-import { valueAt } from "../../trial/reply-path.js";
+import { REDACTED } from "../../secrets/labels.js";
+import { valueInReply } from "../../trial/reply-path.js";
 import type { Literals } from "./literals.js";
 
 /** Looks made up by a server: an id that a new process would choose differently. */
@@ -61,7 +61,7 @@ export class Links {
   private byName(name: string, value: string): string | undefined {
     if (!REFERENCE.test(name) || this.typed.has(value)) return undefined;
     const index = this.results.findIndex((result) => {
-      const found = valueAt(result, name);
+      const found = valueInReply(result, name);
       return (typeof found === "string" || isNumeric(found)) && String(found) === value;
     });
     return index === -1 ? undefined : `{{setup.${index}.result.${name}}}`;

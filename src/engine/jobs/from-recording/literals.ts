@@ -1,7 +1,7 @@
 import { mapStrings } from "../../base/json.js";
 import { escapeRegExp } from "../../base/quote.js";
 import { escapePlaceholders } from "../../plan/placeholders.js";
-import { REDACTED } from "../../secrets/redactor.js";
+import { REDACTED } from "../../secrets/labels.js";
 
 /** Turns recorded text into a plan's: it means itself, but for redacted secrets and folders that the target has moved. */
 export class Literals {

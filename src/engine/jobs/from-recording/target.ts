@@ -1,13 +1,13 @@
 import { basename, isAbsolute } from "node:path";
 import { arrayOf, type JsonObject, objectOf, stringsIn } from "../../base/json.js";
-import { named } from "../../base/quote.js";
+import { firstFew, named } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
 import type { Header, Recording } from "../../model/recording.js";
 import { usesSlot } from "../../plan/placeholders.js";
 import type { Project } from "../../project/config/files.js";
 import { findServer } from "../../project/config/find.js";
+import { REDACTED } from "../../secrets/labels.js";
 import { isSecretName } from "../../secrets/names.js";
-import { REDACTED } from "../../secrets/redactor.js";
 import type { Literals } from "./literals.js";
 
 const MOST_NAMED = 12;
@@ -71,7 +71,7 @@ export function targetFrom(
   const recorded = literals.of({ command: local.command, args: given.args ? undefined : local.args, cwd: local.cwd });
   const inherited = entry ? [] : (header.inherited ?? []).filter((variable) => !(variable in env));
   const unpassed = byRelevance(inherited, [name, local.command, ...(local.args ?? [])]);
-  const listed = `${unpassed.slice(0, MOST_NAMED).map(named).join(", ")}${unpassed.length > MOST_NAMED ? ` and ${unpassed.length - MOST_NAMED} more` : ""}`;
+  const listed = firstFew(unpassed.map(named), MOST_NAMED);
   return {
     target: { ...entry, ...recorded, ...given, env },
     notes:

@@ -1,6 +1,7 @@
 // What is wrong with a state whatever the calls were: it cannot be read, or what was there before them has gone.
+
 import { quote } from "../../base/quote.js";
-import { type History, isPlain, type Observation, seededFiles } from "../../model/history.js";
+import { type History, isPlain, type Observation, seededFiles, setupOf } from "../../model/history.js";
 import type { Baseline } from "../baseline.js";
 import { seededWords } from "../inference/parts.js";
 import type { Samples } from "../inference/samples.js";
@@ -76,7 +77,7 @@ export function earlierDataLost(
     feature.kind === "word" && value < 0 ? feature : [],
   );
   if (gone.length === 0) return undefined;
-  const setup = history.calls.filter(({ role }) => role === "setup").map((call) => call.arguments);
+  const setup = setupOf(history).map((call) => call.arguments);
   const fromSetup = plannedWords(valuesIn(setup), history.dir);
   const isPlanned = ({ label }: Feature): boolean => fromSetup.has(label) || seededWords(history).has(label);
   const shrinking = new Set(

@@ -2,7 +2,8 @@
 import { generateKeyPairSync, randomBytes, randomInt } from "node:crypto";
 import { isObject, parseJson } from "../../base/json.js";
 import type { Environment, Plan, Target } from "../../model/plan.js";
-import { type Secret, secretsIn, secretsInArguments } from "../../secrets/names.js";
+import { secretsIn, secretsInArguments } from "../../secrets/names.js";
+import type { Secret } from "../../secrets/values.js";
 import { looksGenerated } from "../../secrets/values.js";
 import { VAULT_PREFIX } from "../../secrets/vault.js";
 import { placeholdersIn } from "../placeholders.js";

@@ -11,7 +11,7 @@ export function withWords(entry: JsonObject, [command, ...args]: unknown[]): Jso
   return Array.isArray(entry.command) ? { ...entry, command: [command, ...args] } : { ...entry, command, args };
 }
 
-export function without(entry: JsonObject, keys: readonly string[]): JsonObject {
+export function withoutKeys(entry: JsonObject, keys: readonly string[]): JsonObject {
   return Object.fromEntries(Object.entries(entry).filter(([key]) => !keys.includes(key)));
 }
 
@@ -41,7 +41,7 @@ export function unwrapped(entry: JsonObject, isToml: boolean): JsonObject {
     env_http_headers: named.length > 0 ? Object.fromEntries(named) : undefined,
     bearer_token_env_var: valuesOf("--bearer-env")[0],
   };
-  const rest = without(entry, ["command", "args", "env", "environment", "env_vars"]);
+  const rest = withoutKeys(entry, ["command", "args", "env", "environment", "env_vars"]);
   return { ...rest, ...Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) };
 }
 

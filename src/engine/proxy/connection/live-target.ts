@@ -10,8 +10,9 @@ import { safeEnvironment } from "../../process/environment.js";
 import type { Command } from "../../process/process-tree.js";
 import type { Workspace } from "../../project/workspace.js";
 import type { Endpoint } from "../../protocol/http/client.js";
-import { type Secret, secretsIn, secretsInArguments } from "../../secrets/names.js";
+import { secretsIn, secretsInArguments } from "../../secrets/names.js";
 import { Redactor } from "../../secrets/redactor.js";
+import type { Secret } from "../../secrets/values.js";
 
 /** A server that the user named on the command line. */
 export interface LiveTarget {

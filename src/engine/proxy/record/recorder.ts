@@ -4,8 +4,8 @@ import { objectOf } from "../../base/json.js";
 import { messageOf } from "../../base/user-error.js";
 import { until } from "../../base/wait.js";
 import { type Header, type Note, RECORDING_VERSION, type TrafficEvent } from "../../model/recording.js";
-import type { Secret } from "../../secrets/names.js";
 import { Redactor } from "../../secrets/redactor.js";
+import type { Secret } from "../../secrets/values.js";
 import { RecordingBuffer } from "./recording-buffer.js";
 
 const RETRY_MS = 250;

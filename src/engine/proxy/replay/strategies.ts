@@ -3,7 +3,7 @@ import { isNumeric, isObject, type JsonObject } from "../../base/json.js";
 import { quote } from "../../base/quote.js";
 import { UserError } from "../../base/user-error.js";
 import { metaOf, paramsOf, questionOf } from "../../protocol/messages.js";
-import { REDACTED } from "../../secrets/redactor.js";
+import { REDACTED } from "../../secrets/labels.js";
 
 /** How a request finds its recorded answer, among the recorded requests of its method. */
 export interface Strategy {

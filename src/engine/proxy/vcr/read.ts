@@ -6,7 +6,8 @@ import { UserError } from "../../base/user-error.js";
 import { validate } from "../../base/validate.js";
 import { RECORDING_VERSION, type TrafficEvent } from "../../model/recording.js";
 import { refuseNewer } from "../../plan/plan.js";
-import { type Secret, secretsInArguments } from "../../secrets/names.js";
+import { secretsInArguments } from "../../secrets/names.js";
+import type { Secret } from "../../secrets/values.js";
 import { type Step, TIMELINE_VERSION, timeOf, VCR_VERSION, type Vcr, vcrSchema } from "./format.js";
 
 const MAX_VCR_BYTES = 256 * 1024 * 1024;

@@ -4,7 +4,7 @@ import { splitCommand } from "../../plan/target.js";
 import { Variables } from "../../plan/variables.js";
 import { readEntry } from "../../project/config/entry.js";
 import type { Project } from "../../project/config/files.js";
-import { without, withWords, wordsOf } from "../../project/config/wrapped.js";
+import { withoutKeys, withWords, wordsOf } from "../../project/config/wrapped.js";
 
 const URL_KEYS = ["url", "serverUrl", "httpUrl"];
 const HTTP_KEYS = [...URL_KEYS, "headers", "http_headers", "env_http_headers", "bearer_token_env_var", "transport"];
@@ -49,7 +49,7 @@ export function wrapped(
   const isOpenCode = entry.type === "remote";
   const envKey = isOpenCode ? "environment" : "env";
   const local = {
-    ...without(entry, HTTP_KEYS),
+    ...withoutKeys(entry, HTTP_KEYS),
     ...(entry.type ? { type: isOpenCode ? "local" : "stdio" } : {}),
     ...(isOpenCode ? { command: [] } : {}),
     ...(variables.length > 0 ? { [envKey]: { ...objectOf(entry[envKey]), ...Object.fromEntries(variables) } } : {}),
