@@ -26,7 +26,10 @@ const { FUZZ_SEED = "17", FUZZ_TIMES = "1" } = process.env;
 /** The exit code for bad input. */
 const REFUSED = 2;
 
-const project = new Project();
+let project;
+beforeAll(() => {
+  project = new Project();
+});
 afterAll(() => project.remove());
 
 /** Some inputs must get through, or the sample itself would be what is refused. */

@@ -26,7 +26,7 @@ test("histories rebuilt from the store get the stored verdicts", async ({ projec
   ]);
   expect(judgements.map(verdictOf)).toEqual(trials.map(({ verdict }) => verdict));
   expect(judgements.flatMap(violationsIn)).toContain("error lost-write");
-  expect(judgements.at(-1).violations[0].violation.observed).toBe(
+  expect(judgements[trials.findIndex(({ label }) => label.fault)].violations[0].violation.observed).toBe(
     findings.find(({ check }) => check === "lost-write").observed,
   );
 });

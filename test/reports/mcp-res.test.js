@@ -270,9 +270,10 @@ describe.concurrent("an MCP-RES report", () => {
 });
 
 describe("validate", () => {
-  const project = new Project();
+  let project;
   let bundle;
   beforeAll(async () => {
+    project = new Project();
     await project.run(planOf(notes(), []), ...EXPORT);
     bundle = exported(project);
   });

@@ -1,7 +1,7 @@
 import { describe, vi } from "vitest";
+import { causes, MODERN, scripted, WORK } from "../protocol/support.js";
 import { entries, planOf } from "../support/plans.js";
 import { launch, test } from "../support/project.js";
-import { causes, MODERN, scripted, WORK } from "./support.js";
 
 describe.concurrent("a reply's stream that ends early", () => {
   test.for([{ stream: "end", retryMs: 300 }, { stream: "reset" }, { stream: "reset", retryMs: 20, busy: 1 }])(

@@ -1,9 +1,9 @@
 // Never pass what was not tested.
 import { describe } from "vitest";
-import { Peer } from "../dist/src/engine/protocol/peer.js";
-import { Redactor } from "../dist/src/engine/secrets/redactor.js";
-import { ADD, fixture, found, ledger, notes, POST_BY_FILES, planOf } from "./support/plans.js";
-import { launch, NO_LATE_WRITES, test } from "./support/project.js";
+import { Peer } from "../../dist/src/engine/protocol/peer.js";
+import { Redactor } from "../../dist/src/engine/secrets/redactor.js";
+import { ADD, fixture, found, ledger, notes, POST_BY_FILES, planOf } from "../support/plans.js";
+import { launch, NO_LATE_WRITES, test } from "../support/project.js";
 
 const script = (code) => ({ command: process.execPath, args: ["-e", code] });
 const observing = (observe) => ({ ...ADD, observe });

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { describe, expect as expectNow, vi } from "vitest";
-import { refusalOf } from "../dist/src/engine/protocol/http/gate.js";
-import { ADD, entries, fixture, found, notes, peer, planOf } from "./support/plans.js";
-import { launch, test } from "./support/project.js";
+import { refusalOf } from "../../dist/src/engine/protocol/http/gate.js";
+import { ADD, entries, fixture, found, notes, peer, planOf } from "../support/plans.js";
+import { launch, test } from "../support/project.js";
 
 const [LEGACY, MODERN] = ["2025-11-25", "2026-07-28"];
 

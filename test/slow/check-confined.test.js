@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe } from "vitest";
-import { startsOf } from "../dist/src/engine/explore/starts.js";
-import { CONTAINMENTS, causesIn, check, copyTracker, environmentFor, filesIn, tracker } from "./support/check.js";
-import { test } from "./support/project.js";
+import { startsOf } from "../../dist/src/engine/explore/starts.js";
+import { CONTAINMENTS, causesIn, check, copyTracker, environmentFor, filesIn, tracker } from "../support/check.js";
+import { test } from "../support/project.js";
 
 const RACE = ["--fault", "race"];
 const NO_FAULT = ["--fault", "none"];

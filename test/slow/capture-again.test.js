@@ -2,10 +2,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe } from "vitest";
+import { claude, hook, NOTES, review, view } from "../capture/support.js";
 import { fixture } from "../support/plans.js";
 import { test } from "../support/project.js";
 import { connect, shakedown } from "../traffic/support.js";
-import { claude, hook, NOTES, review, view } from "./support.js";
 
 const SCRATCH = ["--env", "NOTES={{dir}}/notes.json"];
 const failure = () => [

@@ -1,7 +1,7 @@
 // What a plan can say is right, beyond what the controls show.
 import { describe } from "vitest";
-import { changingLedger, entries, found, ledger, POST, planOf } from "./support/plans.js";
-import { NO_LATE_WRITES, test } from "./support/project.js";
+import { changingLedger, entries, found, ledger, POST, planOf } from "../support/plans.js";
+import { NO_LATE_WRITES, test } from "../support/project.js";
 
 const CLEAN = { code: 0, verdict: "pass", found: [] };
 const outcome = (result) => ({ ...result, found: found(result) });

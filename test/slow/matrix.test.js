@@ -2,9 +2,9 @@ import { join } from "node:path";
 import { describe } from "vitest";
 import { CLIENT_FAULTS } from "../../dist/src/engine/proxy/faults/list.js";
 import { test } from "../support/project.js";
-import { NODE, SHOP, shakedown } from "./support.js";
+import { NODE, SHOP, shakedown } from "../traffic/support.js";
 
-const CLIENT = [NODE, join(import.meta.dirname, "fixtures/client.mjs"), "{{server}}"];
+const CLIENT = [NODE, join(import.meta.dirname, "../traffic/fixtures/client.mjs"), "{{server}}"];
 const verdictsOf = ({ rows }) =>
   rows.map(({ fault, verdict, findings }) => [fault, verdict, ...findings.map(({ check }) => check)].join(" "));
 

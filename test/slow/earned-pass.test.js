@@ -1,8 +1,8 @@
 // Servers that answer every call with "Done." and get their data wrong. Each has a sound twin, which must pass.
 import { describe } from "vitest";
-import { BROKEN_BOOKS } from "./support/broken-books.js";
-import { found, ledger, POST, POST_BY_FILES, planOf } from "./support/plans.js";
-import { NO_LATE_WRITES, test } from "./support/project.js";
+import { BROKEN_BOOKS } from "../support/broken-books.js";
+import { found, ledger, POST, POST_BY_FILES, planOf } from "../support/plans.js";
+import { NO_LATE_WRITES, test } from "../support/project.js";
 
 const PASS = { code: 0, verdict: "pass" };
 

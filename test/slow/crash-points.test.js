@@ -1,8 +1,8 @@
 import { describe } from "vitest";
-import { fixture, found, notes, planOf } from "./support/plans.js";
-import { NO_LATE_WRITES, test } from "./support/project.js";
-import { GIVE, QUICK_SHOPS, SELL, SHOPS, shop } from "./support/shop.js";
-import { testShops } from "./support/shop-tests.js";
+import { fixture, found, notes, planOf } from "../support/plans.js";
+import { NO_LATE_WRITES, test } from "../support/project.js";
+import { GIVE, QUICK_SHOPS, SELL, SHOPS, shop } from "../support/shop.js";
+import { testShops } from "../support/shop-tests.js";
 
 testShops(SHOPS.filter(({ name }) => QUICK_SHOPS.includes(name)));
 

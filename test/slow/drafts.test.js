@@ -1,11 +1,11 @@
 import { rmSync } from "node:fs";
 import fc from "fast-check";
-import { loadPlanned } from "../dist/src/engine/jobs/load.js";
-import { draftScenarios } from "../dist/src/engine/plan/draft/draft.js";
-import { writeDraftPlan } from "../dist/src/engine/plan/draft/write.js";
-import { Workspace } from "../dist/src/engine/project/workspace.js";
-import { fixture, notes } from "./support/plans.js";
-import { test } from "./support/project.js";
+import { loadPlanned } from "../../dist/src/engine/jobs/load.js";
+import { draftScenarios } from "../../dist/src/engine/plan/draft/draft.js";
+import { writeDraftPlan } from "../../dist/src/engine/plan/draft/write.js";
+import { Workspace } from "../../dist/src/engine/project/workspace.js";
+import { fixture, notes } from "../support/plans.js";
+import { test } from "../support/project.js";
 
 const TOKEN = `ghp_${"a1B2".repeat(9)}`;
 const LONG = `create_${"x".repeat(130)}`;

@@ -1,9 +1,9 @@
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe } from "vitest";
+import { EVERY_FORMAT, failed, INCONCLUSIVE, looks, PASSED, written } from "../reports/support.js";
 import { fixture, notes, planOf } from "../support/plans.js";
 import { CLI, launch, NO_LATE_WRITES, ROOT, test } from "../support/project.js";
-import { EVERY_FORMAT, failed, INCONCLUSIVE, looks, PASSED, written } from "./support.js";
 
 const faultTrials = ({ trials }) =>
   trials.flatMap(({ fault, variant, verdict }) => (fault ? `${fault} ${variant} ${verdict}` : [])).sort();

@@ -1,6 +1,6 @@
 import { describe, expect } from "vitest";
+import { approved, demo } from "../investigation/support.js";
 import { test } from "../support/project.js";
-import { approved, demo } from "./support.js";
 
 const SIX = ["apple", "pear", "plum", "poison", "fig", "lime"];
 const pairs = (value) => Object.fromEntries(SIX.map((name) => [name, value(name)]));
