@@ -73,8 +73,7 @@ export const RUNS = {
     const target = { ...notes(), args: [server, "1", "stdio"] };
     for (const [fault, store, what] of [
       ["kill", "in-place", "`kill` regression"],
-      ["race", "racy-at-a-step", "`race` regression with a point"],
-      ["race", "racy", "`race` regression with none"],
+      ["race", "racy", "`race` regression"],
     ]) {
       become(store);
       const { findings } = await cli("run", writePlan("broken.json", planOf(target, [fault])));

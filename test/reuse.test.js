@@ -1,6 +1,7 @@
 import { describe } from "vitest";
 import { entries, fixture, found, notes, planOf } from "./support/plans.js";
 import { alive, NO_LATE_WRITES, test } from "./support/project.js";
+import { storedTrials } from "./support/stored-histories.js";
 
 const ADD = { name: "add", call: { tool: "add", arguments: { text: "{{token}}" } }, observe: { tool: "list" } };
 const FAULTS = ["lost-reply", "stdin-close", "bad-arguments", "awkward-text"];
@@ -11,8 +12,9 @@ async function run(project, env, faults = FAULTS) {
   const result = await project.run(planOf(target, faults, ADD));
   const trials = [];
   for (const trial of await project.items(result.run, "trials")) {
-    const starts = (await project.items(trial.id, "events")).filter(({ kind }) => kind === "start");
-    trials.push({ ...trial, starts: starts.length, reused: starts[0]?.reused === true });
+    const events = await project.items(trial.id, "events");
+    const starts = events.filter(({ kind }) => kind === "start");
+    trials.push({ ...trial, events, starts: starts.length, reused: starts[0]?.reused === true });
   }
   return { result, trials, started: entries(project.read("starts")) };
 }
@@ -27,6 +29,12 @@ describe.concurrent("a process that has met no fault", () => {
     expect(reusing(trials).filter(({ fault }) => !FAULTS.includes(fault))).toEqual([]);
     expect(started).toHaveLength(trials.reduce((sum, { starts, reused }) => sum + starts - Number(reused), 0));
     expect([alive(started.map(({ pid }) => pid)), project.leftovers()]).toEqual([[], []]);
+    expect(entries(project.read("starts.left"))).toHaveLength(started.length);
+    // It would not meet what a process sets up in its first call.
+    expect(trials.find(({ variant }) => variant === "in-flight").reused).toBe(false);
+    const [{ id, events }] = reusing(trials);
+    const stored = storedTrials(project.root, result.run).find((one) => one.id === id).history.events;
+    expect(events.slice(0, 2).map(({ at }) => at)).toEqual(stored.slice(0, 2).map(({ at }) => at));
   });
 
   test.for([
@@ -61,19 +69,23 @@ describe.concurrent("what a reused process shows", () => {
     expect(trials.filter(({ id, reused }) => reused && result.findings[0].trials.includes(id))).toEqual([]);
   });
 
-  test("is no finding where a fresh one does not", async ({ project, expect }) => {
-    const { result, trials } = await run(project, { BUG: "empties as it leaves once reused" }, ledBy("stdin-close"));
-    expect([result.verdict, found(result)]).toEqual(["pass", []]);
-    expect(rerun(trials)[0]).toMatchObject({ fault: "stdin-close", reason: expect.stringContaining("lost-write") });
-  });
-
-  test("leaves no pass where that may be luck", async ({ project, expect }) => {
-    const { result } = await run(project, { BUG: "empties on a signal once reused" }, ledBy("signal"));
-    expect([result.verdict, found(result)]).toEqual(["inconclusive", []]);
-    expect(result.reason).toMatch(
-      /showed lost-write in a reused process, and not in fresh ones. Name this fault alone/,
-    );
-  });
+  test.for([
+    ["signal", "empties on a signal once reused"],
+    ["stdin-close", "empties as it leaves once reused"],
+  ])(
+    "under %s is no finding, and no pass, where three fresh ones do not",
+    async ([fault, BUG], { project, expect }) => {
+      // Its noise is an error of every trial, which must not pass for the one in doubt.
+      const noisy = await run(project, { BUG }, []);
+      await project.cli("accept", noisy.result.findings[0].id, "--reason", "It is known.");
+      const { result, trials } = await run(project, { BUG }, ledBy(fault));
+      expect([result.verdict, result.findings.map(({ check }) => check)]).toEqual(["inconclusive", ["stdout-noise"]]);
+      expect(result.reason).toMatch(
+        /showed lost-write in a reused process, and not in fresh ones. Name this fault alone/,
+      );
+      expect(trials.filter(({ reason }) => reason?.startsWith("It did not show lost-write"))).toHaveLength(2);
+    },
+  );
 });
 
 test("the starts of a run share a compile cache, but for the one that tells how long a start takes", async ({

@@ -38,24 +38,24 @@ describe.concurrent("steps", () => {
   });
 
   test.for([
-    ["racy-at-a-step", /^after it .*, before it |^before it /, "1 round"],
-    ["racy", /^$/, "10 rounds"],
+    ["race", "racy-at-a-step", "atomic", /^not-reproduced .* 10 rounds\.$/],
+    ["kill", "in-place", "atomic", /^not-reproduced .* 1 round, /],
+    ["kill", "in-place", "backing-up", /^not-reproduced .* 3 rounds\.$/],
   ])(
-    "a race in %s is cleared in one round only if it showed at a step",
-    async ([STORE, point, rounds], { project, expect }) => {
+    "one round clears only a kill, of a call that always takes the same steps: %s of %s, fixed as %s",
+    async ([fault, broken, fixed, said], { project, expect }) => {
       const become = (name) =>
         project.write(
           "server.mjs",
           `process.env.STORE = "${name}"; await import(${JSON.stringify(fixture("notes.mjs"))});`,
         );
       project.waits = NO_LATE_WRITES;
-      become(STORE);
-      const { findings } = await project.run(planOf({ ...notes(), args: ["server.mjs"] }, ["race"]));
+      become(broken);
+      const { findings } = await project.run(planOf({ ...notes(), args: ["server.mjs"] }, [fault]));
       const { file } = (await project.cli("regress", findings[0].id, "--json")).json;
-      expect(JSON.parse(project.read(file)).point ?? "").toMatch(point);
-      become("atomic");
+      become(fixed);
       const { verdict, reason } = (await project.cli("verify", file, "--json")).json;
-      expect([verdict, reason]).toEqual(["not-reproduced", expect.stringContaining(`did not show in ${rounds}`)]);
+      expect(`${verdict} ${reason}`).toMatch(said);
     },
   );
 

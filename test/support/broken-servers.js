@@ -85,6 +85,7 @@ export const BROKEN = [
   ["warning failed-but-applied", { STORE: "failing-late" }, []],
   ["error false-annotation", { BUG: "false-read-only" }, []],
   ["warning false-annotation", { BUG: "remembers" }, ["race"], calling("peek")],
+  ["error damaged-state awkward-text", { STORE: "raw-lines" }, ["awkward-text"], FILES, { STORE: "lines" }],
   ["error garbled-text awkward-text", { STORE: "garbling" }, ["awkward-text"]],
   ["error garbled-text split-bytes", { BUG: "chunk-decoding" }, ["split-bytes"], ADD, {}, { repeat: 3 }],
   ["error expectation", { BUG: "wrong-reply" }, ["race"], expecting({ replyContains: "Saved {{token}}" })],

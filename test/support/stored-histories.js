@@ -19,11 +19,13 @@ export function storedTrials(root, run) {
   try {
     const { plan } = completePlan(store.runs.get(run).plan, root, {});
     const contract = store.runs.attachment(run, "contract");
+    // A reused process shook hands in an earlier trial.
+    let opening;
     return [...store.trials.each(run)].flatMap((trial) => {
       const rows = [...store.events.each(trial.id)];
       if (rows.length === 0) return [];
       const messages = rows.flatMap(({ kind, body }) => (kind === "received" ? JSON.parse(body).message : []));
-      const opening = messages.find(({ result }) => result?.capabilities).result;
+      opening = messages.find(({ result }) => result?.capabilities)?.result ?? opening;
       const { protocol } = JSON.parse(rows.find(({ kind }) => kind === "ready").body);
       const serverInfo = { ...contract, protocol, opening, capabilities: opening.capabilities };
       return { ...trial, history: historyOf(trial.label, rows, plan, serverInfo) };

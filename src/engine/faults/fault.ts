@@ -13,7 +13,7 @@ export type Ability =
   "pipes" | "process" | "signals" | "http" | "streamable-http" | "scratch" | "previous" | "upstream";
 
 /** What one of a case's trials does in place of the fault's own `run`. */
-export type CaseTrial = Pick<Workload, "run" | "start" | "tracing">;
+export type CaseTrial = Pick<Workload, "run" | "start" | "tracing" | "reusesProcess">;
 
 /** One way of carrying out a fault: by default, one trial. */
 export interface Case {

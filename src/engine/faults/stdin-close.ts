@@ -3,6 +3,7 @@ import { type CaseTrial, defineFault } from "./fault.js";
 
 /** As a script does that pipes its requests in. Its output is still read. */
 const inFlight: CaseTrial = {
+  reusesProcess: () => false,
   async run(trial) {
     trial.send(trial.nextCall(), { optional: true });
     trial.fired("Stdin was closed with the call in flight.");

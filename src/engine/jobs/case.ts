@@ -122,18 +122,7 @@ function documentOf(store: Store, run: RunRow, finding: Finding, workspace: Work
   const written = input.scenarios?.[index];
   const scenario = written && { name: plan.scenarios[index]?.name, ...written };
   const state = summaryOf(run).states?.find((one) => one.scenario === finding.scenario);
-  return regressionOf(finding, input, scenario, source, {
-    kept: keptOf(finding, scenario, state),
-    point: pointOfAnyTrial(store, finding),
-  });
-}
-
-/** A race is told by its calls sent at once, though it may also have shown with one of them held at a step. */
-function pointOfAnyTrial(store: Store, { trials, fault }: Finding): string | undefined {
-  const own = trials.filter((id) => fault !== undefined && store.trials.get(id)?.label.fault === fault);
-  const paused = own.flatMap((id) => [...store.events.each(id, ["paused"])].slice(-1));
-  const { where } = objectOf(paused[0] && JSON.parse(paused[0].body));
-  return typeof where === "string" ? where : undefined;
+  return regressionOf(finding, input, scenario, source, keptOf(finding, scenario, state));
 }
 
 function onlyFinding(store: Store, run: RunRow): Finding {

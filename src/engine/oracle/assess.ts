@@ -13,7 +13,7 @@ import type { Baseline } from "./baseline.js";
 import { compareAmounts } from "./comparison/amounts.js";
 import { whyExtraIsUnsure } from "./comparison/further-entries.js";
 import { halfRecords, markedUnfinished } from "./comparison/half-records.js";
-import { brokenDocument, earlierDataLost, observerError, unreadable } from "./comparison/integrity.js";
+import { brokenDocument, brokenLine, earlierDataLost, observerError, unreadable } from "./comparison/integrity.js";
 import type { Mismatch } from "./comparison/mismatch.js";
 import { compareWithOrders } from "./comparison/orders.js";
 import { compareRecords } from "./comparison/records.js";
@@ -85,7 +85,7 @@ export function assess(history: History, state: Observation, baseline: Baseline)
     if (excused) return { mismatches: [], applied, unread: true, unsure: `The observer failed: ${quote(error)}` };
     return { mismatches: [unreadable(error, situation)], applied, unread: true };
   }
-  const broken = brokenDocument(history, state, situation, samples);
+  const broken = brokenDocument(history, state, situation, samples) ?? brokenLine(history, state, situation, samples);
   // Where the two are still equal, neither has fallen behind the other.
   const textOf = (file: string): string | undefined => state.parts.find(({ name }) => name === file)?.text;
   const mirrors = samples.sources.mirrors.filter(([one, other]) => textOf(one) !== textOf(other));

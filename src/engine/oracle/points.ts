@@ -85,6 +85,12 @@ export function killsInside(history: History): string[] {
   });
 }
 
+/** Whether these kills fell at every point there is: all the steps were seen, and no call took others than the rest. */
+export function leavesNoPoint(killedAt: ReadonlySet<string>, points: Points | undefined): boolean {
+  const isTried = ({ phase, index }: Point): boolean => phase !== "later-call" && killedAt.has(`${phase} ${index}`);
+  return points?.partial === false && points.kill.every(isTried);
+}
+
 export function summarizeKills(killedAt: ReadonlySet<string>, points: Points | undefined): StateSummary["kills"] {
   if (killedAt.size === 0) return undefined;
   const tried = [...killedAt].filter((place) => !place.startsWith(TIMED)).length;

@@ -185,7 +185,7 @@ export class ControlRunner {
     const { spares } = this.options;
     const perform = async (order: TrialOrder, handover: Handover): Promise<History> => {
       const { history, end } = await this.perform(order, subject, handover);
-      end({ violations: [] });
+      end({ violations: [], untested: history.ended && { ...history.ended, verdict: "skipped" } });
       return history;
     };
     subject.keepsNoState = this.mayTeachMore() && (await keepsNoState(subject.baseline, spares, perform));

@@ -7,6 +7,7 @@ import type { Turn } from "../trial/turn.js";
 import type { Performed, Subject } from "./control-runner.js";
 import { type Judgement, judge } from "./judge.js";
 import { readsAlike } from "./reuse-control.js";
+import { AIMS } from "./schedule.js";
 import type { Spares } from "./spares.js";
 import type { Untested } from "./verdict.js";
 
@@ -45,31 +46,39 @@ export class FaultRunner {
   constructor(private readonly options: FaultRunnerOptions) {}
 
   async run(attempt: Attempt, turn?: Turn): Promise<void> {
-    const { order, subject, index, aims, suspected } = attempt;
+    const { order, subject, index } = attempt;
     const { spares, taught, perform, signal } = this.options;
     const handover = reusesProcess(order, subject) ? spares.handover(subject.scenario) : undefined;
     const { history, end } = await perform(order, subject.baseline, { turn, handover });
     await taught;
     const judgement = { ...judge(history, subject.baseline, subject.controls), order: index };
-    const { untested, missed, violations } = judgement;
 
     const doubt = handover?.taken && doubtOfReuse(history, judgement, subject);
     if (doubt) {
       subject.keepsNoState = false;
-      end({ violations: [], untested: skipped(`${doubt} It was run again in a fresh process.`) });
+      const { reason, suspected } = doubt;
+      end({
+        violations: [],
+        untested: skipped(signal.aborted ? reason : `${reason} It was run again in a fresh process.`),
+      });
       // What takes luck to show must not be lost for having to show twice.
-      const error = aims > 1 ? violations.find(({ violation }) => violation.level === "error") : undefined;
-      return signal.aborted ? undefined : this.run({ ...attempt, suspected: error?.check.name });
+      return signal.aborted ? undefined : this.run(suspected ? { ...attempt, suspected, aims: AIMS } : attempt);
     }
     for (const place of killsInside(history)) subject.killedAt.add(place);
     // A target may allow only one process at a time.
-    if (turn && eventsOf(history, "start").length > eventsOf(history, "ready").length && untested) {
+    if (turn && eventsOf(history, "start").length > eventsOf(history, "ready").length && judgement.untested) {
       this.alone.push(attempt);
-      return end({ violations: [], untested: skipped(`${untested.reason} It was run again alone.`) });
+      return end({ violations: [], untested: skipped(`${judgement.untested.reason} It was run again alone.`) });
     }
-    const isUnconfirmed = suspected && !violations.some(({ violation }) => violation.level === "error");
+    return this.endOrAimAgain(attempt, judgement, end);
+  }
+
+  private async endOrAimAgain(attempt: Attempt, judgement: Judgement, end: Performed["end"]): Promise<void> {
+    const { aims, suspected } = attempt;
+    const { untested, missed, violations } = judgement;
+    const isUnconfirmed = suspected && !violations.some((one) => isError(one) && one.check.name === suspected);
     if (!missed && !isUnconfirmed) return end(judgement);
-    if (aims === 1 || signal.aborted)
+    if (aims === 1 || this.options.signal.aborted)
       return end(isUnconfirmed ? { ...judgement, untested: unconfirmed(suspected) } : judgement);
     end({
       ...judgement,
@@ -79,21 +88,30 @@ export class FaultRunner {
   }
 }
 
+const isError = ({ violation }: Judgement["violations"][number]): boolean => violation.level === "error";
+
 const unconfirmed = (check: string): Untested => ({
   verdict: "inconclusive",
   reason: `It showed ${check} in a reused process, and not in fresh ones. Name this fault alone in faults, which gives each trial a fresh process, and raise limits.repeat.`,
 });
 
 /** Only a clean trial stands in a reused process: anything else may come of the reuse. */
-function doubtOfReuse(history: History, judgement: Judgement, { baseline, controls }: Subject): string | undefined {
-  const { violations, untested, missed } = judgement;
+function doubtOfReuse(
+  history: History,
+  { violations, untested, missed }: Judgement,
+  { baseline, controls }: Subject,
+): { reason: string; suspected?: string } | undefined {
   const { once } = controls;
   if (!once) return undefined;
   const usual = violations.length > 0 ? judge(once, baseline, controls).violations : [];
-  const found = violations.find(({ check, violation }) =>
+  const unusual = violations.filter(({ check, violation }) =>
     usual.every((one) => one.check !== check || one.violation.cause !== violation.cause),
   );
-  if (found) return `It showed ${found.check.name} in a reused process.`;
-  if (untested && !missed) return untested.reason;
-  return readsAlike(history, once, "before") ? undefined : "A reused process did not begin as a fresh one does.";
+  const suspected = unusual.find(isError)?.check.name;
+  const shown = suspected ?? unusual[0]?.check.name;
+  if (shown) return { reason: `It showed ${shown} in a reused process.`, suspected };
+  if (untested && !missed) return { reason: untested.reason };
+  return readsAlike(history, once, "before")
+    ? undefined
+    : { reason: "A reused process did not begin as a fresh one does." };
 }

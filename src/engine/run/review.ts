@@ -29,6 +29,7 @@ import { shownPlan } from "./review-plan.js";
 import { templateLines } from "./review-template.js";
 import { upstreamLines } from "./review-upstream.js";
 import {
+  AIMS,
   aimsOf,
   faultsOf,
   faultTrialsOf,
@@ -224,7 +225,7 @@ function scenarioLines(plan: Plan, scenario: Scenario, contents: FileContents, w
   // On real data, a loss is followed by one more call.
   const probeCall = isolated ? 0 : 1;
   const triesOf = (fault: Fault): number =>
-    aimsOf(fault, isolated) * (mayTakeTurns(fault, plan) ? 2 : 1) + (reuses && fault.reusesProcess ? 1 : 0);
+    reuses && fault.reusesProcess ? 1 + AIMS : aimsOf(fault, isolated) * (mayTakeTurns(fault, plan) ? 2 : 1);
   const total = (each: (fault: Fault) => number): number =>
     repeat * faults.reduce((sum, one) => sum + each(one.fault) * mostTrialsOf(one, isolated) * triesOf(one.fault), 0);
   const inFaults = total((fault) => fault.sends({ retries, isolated }) + (fault.state ? probeCall : 0));

@@ -14,7 +14,8 @@ import { blindReason, isolationUnproved } from "./blind.js";
 import { hasFixedPort } from "./isolation.js";
 import type { Untested } from "./verdict.js";
 
-const AIMS = 3;
+/** How often a trial is made where luck has a part in it. */
+export const AIMS = 3;
 
 /** One case of one fault, on one scenario or on none. */
 export interface FaultTrial {

@@ -32,7 +32,7 @@ interface Urgency {
   isUrgent(trial: FaultTrial): boolean;
   /** Among schedulers that share the cores, the lowest rank goes first. */
   rank: { urgent: number; others: number };
-  /** Asked once, when the urgent ones have all begun. The others wait for its answer. */
+  /** Asked once, when the last of the urgent ones begins. The others wait for its answer. */
   wantsOthers(): Promise<boolean>;
   /** Called once the controls and the urgent ones have all come to their end, and none was cut off. */
   onDone(): void;

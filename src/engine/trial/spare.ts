@@ -3,8 +3,8 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../base/json.js";
 import { normalize } from "../base/mask.js";
-import { Inconclusive, type WireEvent } from "../model/event.js";
-import { eventsOf, type History, type Source } from "../model/history.js";
+import { Inconclusive } from "../model/event.js";
+import { type EventOf, eventsOf, type History, type Source } from "../model/history.js";
 import { eachSource } from "../observers/files.js";
 import { removeFolder } from "../process/remove-folder.js";
 import type { Session, SessionOwner } from "../protocol/session.js";
@@ -28,7 +28,7 @@ export class Spare {
     private readonly session: Session,
     readonly folder: ScratchFolder,
     /** Its `start` and `ready`. */
-    private readonly opening: readonly WireEvent[],
+    private readonly opening: ReadonlyArray<EventOf<"start"> | EventOf<"ready">>,
   ) {
     const disturb = (): void => {
       this.isDisturbed = true;
@@ -81,15 +81,17 @@ export class Spare {
   /** Makes it a session of a new trial, whose history then says that it was started earlier. */
   handTo(owner: SessionOwner): Session {
     this.session.handTo(owner);
-    for (const event of this.opening) owner.record(event.kind === "start" ? { ...event, reused: true } : event);
+    for (const { seq: _seq, at: _at, ...event } of this.opening)
+      owner.record(event.kind === "start" ? { ...event, reused: true } : event);
     return this.session;
   }
 
   async release(): Promise<void> {
     try {
-      await this.session.destroy();
+      // Its data may not be where the plan says, so it is asked to leave before it is made to.
+      await this.session.leave({ briefly: true, atOnce: true });
     } finally {
-      await this.folder.release();
+      await this.session.destroy().finally(() => this.folder.release());
     }
   }
 }

@@ -26,8 +26,8 @@ export interface Workload extends Pick<TrialSetting, "scratchHome" | "ignoreRequ
   /** Makes the target's steps visible, so that it can be stopped at one. */
   tracing?: TracingMethod;
   /**
-   * Whether it finds the same in a process that has already served calls. One that overlaps or cancels calls does not:
-   * it must meet what a process sets up in its first.
+   * Whether it finds the same in a process that has already served calls. One that overlaps or interrupts its first
+   * call does not: it must meet what a process sets up then.
    */
   reusesProcess?(baseline: Baseline): boolean;
   /** In place of the plain first start. */

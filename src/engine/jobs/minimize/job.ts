@@ -89,7 +89,7 @@ class Search {
     const now = source && { ...source, outputs: recorded?.outputs };
     const result = isCommand(best)
       ? commandCase(best.command, finding, now)
-      : { ...regressionOf(finding, planOf(best), best.scenario, now, best), width: best.width };
+      : { ...regressionOf(finding, planOf(best), best.scenario, now, best.kept), width: best.width };
     writer.finding(finding.id, finding);
     writer.attach("case", result);
     writer.attach("minimized", partsOf(best));

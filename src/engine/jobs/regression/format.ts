@@ -36,7 +36,7 @@ export const regressionSchema = z
     cause: z.string().optional(),
     fault: z.enum(FAULT_NAMES).optional(),
     variant: z.string().optional(),
-    /** Where the target was stopped. A fix moves the steps, so every point is tried again: one round, if that can be done. */
+    /** Where the target was stopped, which makes the failure exact. A fix moves the steps, so every point is tried again. */
     point: z.string().optional(),
     /** How many calls make the race, where fewer than usual do. */
     width: z.number().int().min(2).max(WIDTH).optional(),
@@ -76,15 +76,15 @@ export function keptOf(
     : undefined;
 }
 
-/** The one scenario, fault and check of a finding. `scenario` is as the plan's author wrote it. `point` is for a finding that names none. */
+/** The one scenario, fault and check of a finding. `scenario` is as the plan's author wrote it. */
 export function regressionOf(
   finding: Finding,
   plan: PlanInput,
   scenario: Regression["scenario"],
   source: Baseline["source"],
-  { kept, point: elsewhere }: Pick<Regression, "kept" | "point"> = {},
+  kept: Regression["kept"],
 ): Regression {
-  const { summary, check, cause, variant, rounds, point = elsewhere } = finding;
+  const { summary, check, cause, variant, point, rounds } = finding;
   return {
     format: REGRESSION_FORMAT,
     version: kept || point || plan.upstream || plan.confine ? REGRESSION_VERSION : 1,

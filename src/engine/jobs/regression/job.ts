@@ -7,6 +7,7 @@ import { faultNamed } from "../../faults/list.js";
 import { raceOf } from "../../faults/race.js";
 import { type Finding, failsRun, isSameFailure, UNCLEAR } from "../../model/finding.js";
 import { type Plan, WIDTH } from "../../model/plan.js";
+import { leavesNoPoint } from "../../oracle/points.js";
 import type { Workspace } from "../../project/workspace.js";
 import type { Subject } from "../../run/control-runner.js";
 import { planJob } from "../../run/plan-job.js";
@@ -44,7 +45,7 @@ export function regressionJob(
   const asksMore = observe || expect?.replyContains || expect?.stateContains || expect?.stateLacks || expect?.invariant;
   const plain = regression.cause === "succeeds" && !asksMore ? new PlainCall() : undefined;
   const alwaysFailed = baseline !== undefined && baseline.failed === baseline.of;
-  const isExact = regression.point !== undefined && alwaysFailed && !everyRound;
+  const isExact = regression.fault === "kill" && regression.point !== undefined && alwaysFailed && !everyRound;
   let isSettled = false;
   const rounds = (): number => (isSettled ? 1 : plan.limits.repeat);
   const job = planJob(plan, workspace, {
@@ -61,7 +62,7 @@ export function regressionJob(
     enough: (tally) => !everyRound && reproduced(tally) !== undefined,
     isSettled: isExact
       ? (tally, subjects) => {
-          isSettled = stoppedAtEachStep(tally, subjects);
+          isSettled = killedAtEachStep(tally, subjects);
           return isSettled;
         }
       : undefined,
@@ -82,14 +83,14 @@ export function regressionJob(
     return job.execute(writer);
   };
   // Where the fault is exact and the failure always showed, a clean round is no matter of luck.
-  const byChance = (): boolean => !alwaysFailed || (faultNamed(regression.fault)?.timing === true && !isSettled);
+  const byChance = (): boolean => !alwaysFailed || (faultNamed(regression.fault)?.timing === true && !regression.point);
   return againstBaseline({ ...job, execute }, baseline, workspace, () => (byChance() ? rounds() : undefined));
 }
 
-/** Whether all the call's steps are known, and no trial missed its aim. A further round would then do the same again. */
-function stoppedAtEachStep({ outcomes }: Tally, subjects: readonly Subject[]): boolean {
-  const isTraced = subjects.every(({ baseline }) => baseline.points?.partial === false);
-  return isTraced && outcomes.where(({ fault }) => fault !== undefined).every(({ covered }) => covered);
+/** Whether the call always takes the same steps, and was killed at every one. A further round would do the same again. */
+function killedAtEachStep({ outcomes }: Tally, subjects: readonly Subject[]): boolean {
+  const isDone = subjects.every(({ baseline, killedAt }) => leavesNoPoint(killedAt, baseline.points));
+  return isDone && outcomes.where(({ fault }) => fault !== undefined).every(({ covered }) => covered);
 }
 
 /** Why the failure's absence is no proof of a fix. */

@@ -3,6 +3,7 @@
 import { quote } from "../../base/quote.js";
 import { type History, isPlain, type Observation, seededFiles, setupOf } from "../../model/history.js";
 import type { Baseline } from "../baseline.js";
+import { decodeJson } from "../decoders/json.js";
 import { seededWords } from "../inference/parts.js";
 import type { Samples } from "../inference/samples.js";
 import { describeFeature, type Feature } from "../measure.js";
@@ -63,6 +64,29 @@ export function brokenDocument(
       parts: reader.byFiles ? [name] : [],
       extent: "stored-data",
     };
+  }
+  return undefined;
+}
+
+/** Awkward text that went unescaped into a file of JSON lines. A line that a kill cut short is another matter. */
+export function brokenLine(
+  history: History,
+  state: Observation,
+  { acknowledged, baseline, forced }: Situation,
+  { reader, sources }: Samples,
+): Mismatch | undefined {
+  const call = acknowledged.find((one) => !isPlain(one));
+  if (!call || forced || !reader.byFiles) return undefined;
+  // Beside other data, such a file is a log.
+  if (!baseline.tokens.every(({ appendOnly }) => appendOnly)) return undefined;
+  const held = dataSources(baseline);
+  for (const { name, text } of reader.partsOf(history, state)) {
+    const source = reader.sourceOf(history, name);
+    if (!held.has(source) || !sources.json.has(source) || decodeJson(text) !== undefined) continue;
+    const line = text.split("\n").find((one) => one.includes(call.token) && decodeJson(one) === undefined);
+    if (line === undefined) continue;
+    const observed = `A line of ${quote(name)} is not JSON, as all are in the controls: ${quote(line, 120)}`;
+    return { kind: "damaged", expected, observed, calls: [call], parts: [name], extent: "stored-data" };
   }
   return undefined;
 }

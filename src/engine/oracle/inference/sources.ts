@@ -11,6 +11,8 @@ export interface SourceTraits {
   growsAtRestart: Set<string>;
   /** Always one whole JSON value, or a database. */
   documents: Set<string>;
+  /** Always JSON: one value, or one on each line. */
+  json: Set<string>;
   /** Files that a call changes and that cannot be decoded, each with its name. */
   opaque: Map<string, string>;
   /** Pairs of files that were equal at the end of every control: one is a copy of the other. */
@@ -24,11 +26,13 @@ export const isWholeLines = (text: string): boolean => text.endsWith("\n") && !/
 
 export function traitsOfSources(controls: readonly History[], reader: StateReader): SourceTraits {
   const [grew, rewritten, undecoded] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const texts = new Set<string>();
   const traits: SourceTraits = {
     appendOnly: new Set(),
     growsWhenIdle: new Set(),
     growsAtRestart: new Set(),
     documents: new Set(),
+    json: new Set(),
     opaque: new Map(),
     mirrors: [],
     changed: new Set(),
@@ -41,6 +45,7 @@ export function traitsOfSources(controls: readonly History[], reader: StateReade
         const source = reader.sourceOf(history, name);
         traits.changed.add(source);
         if (format) (format === "json" ? traits.documents : undecoded).add(source);
+        if (format) (format === "text" ? texts : traits.json).add(source);
       }
       const parts = reader.partsOf(history, state);
       for (const { name, text, role } of previous && state.by === "files" ? parts : []) {
@@ -60,6 +65,7 @@ export function traitsOfSources(controls: readonly History[], reader: StateReade
   }
   traits.appendOnly = new Set([...grew].filter((source) => !rewritten.has(source)));
   for (const source of [...undecoded, ...traits.appendOnly]) traits.documents.delete(source);
+  for (const source of texts) traits.json.delete(source);
   return { ...traits, mirrors: reader.byFiles ? mirrorsIn(controls, reader) : [] };
 }
 
