@@ -10,6 +10,16 @@ export function inGroups<T>(all: readonly T[], size: number): T[][] {
   );
 }
 
+/** As `Map.groupBy`, which Node 20 lacks. */
+export function groupBy<T>(all: readonly T[], keyOf: (item: T) => string): Map<string, [T, ...T[]]> {
+  const groups = new Map<string, [T, ...T[]]>();
+  for (const item of all) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}
+
 /** What is left of `all` when each of `taken` has removed one equal item. */
 export function without<T>(all: readonly T[], taken: readonly T[]): T[] {
   const counts = new Map<T, number>();

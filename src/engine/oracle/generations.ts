@@ -1,4 +1,5 @@
 // Some stores write the whole state to a new numbered file each time, or to two in turn. Only the newest is the state.
+import { groupBy } from "../base/lists.js";
 import { callsOf, eventsOf, type History, type Observation, type Source } from "../model/history.js";
 import { decodeJson } from "./decoders/json.js";
 import { kindOfFile } from "./places.js";
@@ -11,12 +12,7 @@ const tokensIn = (history: History, { text }: Source): number =>
   callsOf(history).filter(({ token }) => text.includes(token)).length;
 
 function byKind({ dir }: History, { by, parts }: Observation): Map<string, Source[]> {
-  const kinds = new Map<string, Source[]>();
-  for (const part of by === "files" ? parts : []) {
-    const kind = kindOfFile(part.name, dir);
-    if (!kinds.get(kind)?.push(part)) kinds.set(kind, [part]);
-  }
-  return kinds;
+  return groupBy(by === "files" ? parts : [], ({ name }) => kindOfFile(name, dir));
 }
 
 /** For each label of a number: 1 where its sum is larger in `a`, -1 where it is smaller. */

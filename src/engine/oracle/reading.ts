@@ -1,4 +1,5 @@
 // One reading as its changes against the trial's first. Each text is decoded once, however often it is judged.
+import { groupBy } from "../base/lists.js";
 import { callsOf, type History, type Observation, observation, type Source } from "../model/history.js";
 import { decodeCsv } from "./decoders/csv.js";
 import { type Decoded, decodeText, type Format } from "./decoders/text.js";
@@ -42,11 +43,7 @@ function decodeFirst(source: Source, delimiter: string | undefined): Decoded {
 const recordsOf = (all: readonly Decoded[]): unknown[] =>
   all.length === 1 && all[0] ? all[0].records : all.flatMap(({ records }) => records);
 
-function grouped(sources: Texts): Map<string, Source[]> {
-  const groups = new Map<string, Source[]>();
-  for (const source of sources) if (!groups.get(source.name)?.push(source)) groups.set(source.name, [source]);
-  return groups;
-}
+const grouped = (sources: Texts): Map<string, Source[]> => groupBy(sources, ({ name }) => name);
 
 /** What a per-call observer said of call `n` before any call. Where it was not asked, the first call's answer stands in. */
 function answerBefore(history: History, before: Observation, n: number | undefined): Texts {

@@ -1,7 +1,7 @@
 import type { Stdio } from "../base/stdio.js";
 import { type Judgement, judgeClient } from "../checks/client/judge.js";
 import type { Recording } from "../model/recording.js";
-import { secretsIn } from "../secrets/names.js";
+import { secretsInEnvironment } from "../secrets/names.js";
 import { Redactor } from "../secrets/redactor.js";
 import { type Connect, recorded } from "./connection/ends.js";
 import { serveStdio } from "./connection/stdio-front.js";
@@ -80,7 +80,7 @@ export async function serveReplay(request: ReplayRequest, { workspace, signal }:
       warn(miss.message);
     },
   });
-  const secrets = Object.entries(workspace.environment).flatMap(([name, value]) => secretsIn(name, value ?? ""));
+  const secrets = secretsInEnvironment(workspace.environment);
   const recorders: Recorder[] = [];
   const faulty = withFaults(faults, request.seed ?? 1, workspace.waits);
   const connect: Connect = (client) => {

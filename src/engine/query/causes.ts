@@ -1,4 +1,5 @@
 // A run's findings in the order in which to deal with them, and which of them have one cause.
+import { groupBy } from "../base/lists.js";
 import { overlapsCalls } from "../faults/fault.js";
 import { faultNamed } from "../faults/list.js";
 import { type Finding, failsRun, UNCLEAR } from "../model/finding.js";
@@ -53,8 +54,5 @@ function causeOf({ check, cause = "", fault, accepted, id, level }: Finding): st
 
 /** One fix is likely to end all of a group. Each begins with its worst. */
 export function groupByCause(findings: readonly Finding[]): Finding[][] {
-  const groups = new Map<string, Finding[]>();
-  for (const finding of worstFirst(findings))
-    groups.set(causeOf(finding), [...(groups.get(causeOf(finding)) ?? []), finding]);
-  return [...groups.values()];
+  return [...groupBy(worstFirst(findings), causeOf).values()];
 }

@@ -1,6 +1,7 @@
 // The shards of a run, told as the one run that they stand for.
 
 import { canonical, sha256 } from "../base/json.js";
+import { groupBy } from "../base/lists.js";
 import { count } from "../base/quote.js";
 import { FAULTS } from "../faults/list.js";
 import { type Group, type Member, missingText } from "../jobs/shard/group.js";
@@ -12,9 +13,7 @@ import { claimOf, Outcomes, resultOfRow, runVerdict, wasTested } from "../run/ve
 import type { ReportedFinding, ReportedTrial, Section } from "./report.js";
 
 function groupsBy<T>(items: readonly T[], key: (item: T) => string): Array<[T, ...T[]]> {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) if (!groups.get(key(item))?.push(item)) groups.set(key(item), [item]);
-  return [...groups.values()];
+  return [...groupBy(items, key).values()];
 }
 
 /** One cause is one finding. It is told by its gravest and plainest sighting, as in an unsplit run. */

@@ -132,3 +132,7 @@ export function secretsInArguments(args: readonly string[], find: typeof secrets
     return find(isValue ? flag : "argument", argument);
   });
 }
+
+export function secretsInEnvironment(environment: Readonly<Record<string, string | undefined>>): Secret[] {
+  return Object.entries(environment).flatMap(([name, value]) => secretsIn(name, value ?? ""));
+}

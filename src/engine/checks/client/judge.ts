@@ -1,4 +1,5 @@
 import { canonical, sha256 } from "../../base/json.js";
+import { groupBy } from "../../base/lists.js";
 import type { ClientAttempt, ClientHistory } from "../../model/recording.js";
 import { alteredText, type Recording } from "../../model/recording.js";
 import type { TestVerdict } from "../../model/summary.js";
@@ -20,11 +21,7 @@ function historyOf(recordings: readonly Recording[]): ClientHistory {
   const attempts = recordings.flatMap((recording) =>
     recording.calls.map((call): ClientAttempt => ({ ...call, recording, id: `${recording.id}.${call.request.seq}` })),
   );
-  const series = new Map<string, ClientAttempt[]>();
-  for (const attempt of attempts) {
-    const key = sha256(canonical([attempt.method, questionOf(attempt.request.message)]));
-    if (!series.get(key)?.push(attempt)) series.set(key, [attempt]);
-  }
+  const series = groupBy(attempts, ({ method, request }) => sha256(canonical([method, questionOf(request.message)])));
   return { recordings, attempts, series: [...series.values()], tools: toolsSeen(attempts) };
 }
 

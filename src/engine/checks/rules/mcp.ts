@@ -3,6 +3,7 @@ import { quote } from "../../base/quote.js";
 import { eventsOf, resultOf } from "../../model/history.js";
 import { isResponse, LATEST_LEGACY } from "../../model/mcp.js";
 import { type Exact, exact } from "../../oracle/exact.js";
+import { INITIALIZED } from "../../protocol/messages.js";
 import { toolExchanges } from "../../protocol/tasks.js";
 import { ToolPages } from "../../protocol/tool-pages.js";
 import { type Frames, malformedWhere, messageWhere, resultWhere, shown } from "./frames.js";
@@ -83,7 +84,7 @@ export const MCP_RULES: readonly Rule<Frames>[] = [
     page: "basic/lifecycle",
     until: LATEST_LEGACY,
     broken({ received, history }) {
-      const told = eventsOf(history, "sent").filter(({ message }) => message.method === "notifications/initialized");
+      const told = eventsOf(history, "sent").filter(({ message }) => message.method === INITIALIZED);
       const isEarly = ({ session, seq }: { session: number; seq: number }): boolean =>
         !told.some((one) => one.session === session && one.seq < seq);
       return shown(

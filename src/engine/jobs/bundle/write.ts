@@ -8,7 +8,7 @@ import { insideProject, pathFrom } from "../../project/files.js";
 import { changeSince } from "../../project/source.js";
 import type { Workspace } from "../../project/workspace.js";
 import { summaryOf } from "../../query/run.js";
-import { secretsIn } from "../../secrets/names.js";
+import { secretsInEnvironment } from "../../secrets/names.js";
 import { Redactor } from "../../secrets/redactor.js";
 import { type Case, type Found, findCase, isCommand, planCase } from "../case.js";
 import { resolvePlan } from "../plan/kind.js";
@@ -96,7 +96,7 @@ export async function packBundle(
   const { found, runs } = investigationOf(id, workspace);
   const one = storable(found.case, workspace);
   const environment = environmentFor(one, workspace);
-  const secrets = Object.entries(environment).flatMap(([name, value]) => secretsIn(name, value ?? ""));
+  const secrets = secretsInEnvironment(environment);
   const redactor = new Redactor(secrets);
   const code = codeOf(one, names, root, redactor);
   const plan = isCommand(one) ? undefined : resolvePlan(planOf(one), workspace, "The case").plan;

@@ -7,7 +7,7 @@ import { inParallel } from "../../base/wait.js";
 import type { Recording } from "../../model/recording.js";
 import type { TestVerdict } from "../../model/summary.js";
 import { Scratch } from "../../process/scratch.js";
-import { secretsIn, secretsInArguments } from "../../secrets/names.js";
+import { secretsInArguments, secretsInEnvironment } from "../../secrets/names.js";
 import { Redactor } from "../../secrets/redactor.js";
 import { readChoice } from "../faults/choice.js";
 import { openRecording } from "../record/recording.js";
@@ -93,7 +93,7 @@ class MatrixRun {
 
   private concluded(given: MatrixRow[]): Matrix {
     const { environment, existingStore } = this.context.workspace;
-    const secrets = Object.entries(environment).flatMap(([name, value]) => secretsIn(name, value ?? ""));
+    const secrets = secretsInEnvironment(environment);
     const rows = new Redactor([...secretsInArguments(this.request.words), ...secrets]).value(given);
     const has = (verdict: MatrixRow["verdict"]): boolean => rows.some((row) => row.verdict === verdict);
     const chains = rows.flatMap(({ recordings }) => recordings.map((id) => existingStore?.recordings.find(id)?.chain));

@@ -2,7 +2,7 @@ import { type JsonObject, stringOf } from "../../base/json.js";
 import { named } from "../../base/quote.js";
 import { hint, isResponse, type ToolInfo } from "../../model/mcp.js";
 import type { Call, Note, Recording } from "../../model/recording.js";
-import { errorFor, isRequest, paramsOf, toolErrorFor, toolOf } from "../../protocol/messages.js";
+import { errorFor, INITIALIZED, isRequest, paramsOf, toolErrorFor, toolOf } from "../../protocol/messages.js";
 import type { ClientEnd, Connect, ServerEnd } from "../connection/ends.js";
 import { OwnRequests } from "../connection/own-requests.js";
 import { handshakeReply } from "./handshake-replies.js";
@@ -137,7 +137,7 @@ class Fork {
     this.server = server;
     if (this.opening) {
       await this.ownRequests.ask("initialize", paramsOf(this.opening));
-      server.send({ jsonrpc: "2.0", method: "notifications/initialized" });
+      server.send({ jsonrpc: "2.0", method: INITIALIZED });
     }
     return server;
   }
