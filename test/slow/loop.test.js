@@ -93,7 +93,7 @@ test("a kill finding becomes a regression that follows the config entry's server
   expect(await vitest()).toMatchObject({ code: 0 });
   const [latest] = (await call("inspect", {})).items;
   expect(latest).toMatchObject({ kind: "regression", verdict: "not-reproduced" });
-  expect(latest.trials.pass).toBeGreaterThanOrEqual(10);
+  expect((await call("inspect", { id: latest.id })).reason).toContain("kill landed");
 
   install(undefined);
   expect(await call("verify", { file: made.file })).toMatchObject({
