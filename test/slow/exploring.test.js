@@ -1,10 +1,10 @@
 // What `check` learns of tools that a guess from the schema does not get to work.
 import { join } from "node:path";
 import { describe } from "vitest";
-import { textFitting } from "../dist/src/engine/plan/draft/pattern.js";
-import { check } from "./support/check.js";
-import { fixture } from "./support/plans.js";
-import { ROOT, test } from "./support/project.js";
+import { textFitting } from "../../dist/src/engine/plan/draft/pattern.js";
+import { check } from "../support/check.js";
+import { fixture } from "../support/plans.js";
+import { ROOT, test } from "../support/project.js";
 
 const depot = (fault, only, ...env) => [
   ...["--fault", fault, ...[`ONLY=${only}|get_all`, ...env].flatMap((one) => ["--env", one])],

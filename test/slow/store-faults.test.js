@@ -1,11 +1,11 @@
 import { describe } from "vitest";
-import { mended } from "../dist/src/engine/oracle/stores/broken-off.js";
-import { envelopeOf, tellsOfMore } from "../dist/src/engine/oracle/stores/envelope.js";
-import { garbledIn, padded } from "../dist/src/engine/oracle/stores/padding.js";
-import { tokensIn } from "../dist/src/engine/oracle/stores/shown.js";
-import { found } from "./support/plans.js";
-import { NO_LATE_WRITES, test } from "./support/project.js";
-import { BY_FILES, expectOf, SHELVE, shelf, titled, twinsIn } from "./support/shelf.js";
+import { mended } from "../../dist/src/engine/oracle/stores/broken-off.js";
+import { envelopeOf, tellsOfMore } from "../../dist/src/engine/oracle/stores/envelope.js";
+import { garbledIn, padded } from "../../dist/src/engine/oracle/stores/padding.js";
+import { tokensIn } from "../../dist/src/engine/oracle/stores/shown.js";
+import { found } from "../support/plans.js";
+import { NO_LATE_WRITES, test } from "../support/project.js";
+import { BY_FILES, expectOf, SHELVE, shelf, titled, twinsIn } from "../support/shelf.js";
 
 const STORE_FAULTS = ["corrupt-store", "upgrade", "growth"];
 
