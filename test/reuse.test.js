@@ -6,10 +6,14 @@ import { storedTrials } from "./support/stored-histories.js";
 const ADD = { name: "add", call: { tool: "add", arguments: { text: "{{token}}" } }, observe: { tool: "list" } };
 const FAULTS = ["lost-reply", "stdin-close", "bad-arguments", "awkward-text"];
 
+const diary = (project, env) => ({
+  ...notes({ ...env, STARTS: project.path("starts") }),
+  args: [fixture("diary.mjs")],
+});
+
 async function run(project, env, faults = FAULTS) {
   project.waits = NO_LATE_WRITES;
-  const target = { ...notes({ ...env, STARTS: project.path("starts") }), args: [fixture("diary.mjs")] };
-  const result = await project.run(planOf(target, faults, ADD));
+  const result = await project.run(planOf(diary(project, env), faults, ADD));
   const trials = [];
   for (const trial of await project.items(result.run, "trials")) {
     const events = await project.items(trial.id, "events");
@@ -49,6 +53,20 @@ describe.concurrent("a process that has met no fault", () => {
     expect(trials.some(({ control }) => control === "reused")).toBe(true);
     expect(reusing(trials)).toEqual([]);
     expect(alive(started.map(({ pid }) => pid))).toEqual([]);
+  });
+
+  test("is ended with a run that is stopped while it waits for a trial", async ({ project, expect }) => {
+    const target = diary(project, { BUG: "never saves a price" });
+    const others = ["lost-reply", "slow-reader", "bad-arguments"];
+    const plan = planOf(target, ["awkward-text", ...others], ADD, { limits: { timeoutMs: 170_000 } });
+    const { run: id } = await (await project.connect({ spawned: true })).run(plan, 0);
+    const running = () => alive(entries(project.read("starts")).map(({ pid }) => pid));
+    const standing = async () => (await project.items(id, "trials")).map(({ fault, verdict }) => `${fault} ${verdict}`);
+    const awaited = expect.arrayContaining(["awkward-text running", ...others.map((fault) => `${fault} pass`)]);
+    await expect.poll(standing, { timeout: 120_000 }).toEqual(awaited);
+    expect(running().length).toBeGreaterThan(1);
+    expect((await project.cli("stop", id, "--json")).json.status).toBe("stopped");
+    expect([running(), project.leftovers()]).toEqual([[], []]);
   });
 
   test("is not reused under one fault alone, as in a regression", async ({ project, expect }) => {

@@ -39,6 +39,8 @@ export class Spare {
         return 0;
       },
       abort: disturb,
+      // A run that is stopped asks it to leave, so that stop must not cut its leaving short.
+      signal: undefined,
     });
   }
 
