@@ -14,6 +14,7 @@ if (status !== 0) process.exit(status ?? 1);
 const copied = readdirSync(join(root, "src"), { recursive: true }).filter((file) => /\.(py|css|html|svg)$/.test(file));
 for (const file of copied) cpSync(join(root, "src", file), join(dist, "src", file));
 await import("./describe.mjs");
+await import("./bundle-cli.mjs");
 await import("./bundle-hook.mjs");
 await import("./bundle-ui.mjs");
 chmodSync(join(dist, "src/cli/main.js"), 0o755);

@@ -1,14 +1,20 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { describe } from "vitest";
 import { ADD, found, notes, planOf } from "./support/plans.js";
 import { test } from "./support/project.js";
 
-/** The URLs of the modules that the CLI's process loads for a command line. */
+/** The build heads each module of a joined file with its path. */
+const joinedIn = (url) =>
+  url.includes("/cli/joined/")
+    ? Array.from(readFileSync(new URL(url), "utf8").matchAll(/^\/\/ (dist\/.*\.js)$/gm), ([, path]) => `/${path}`)
+    : url;
+
+/** The modules that the CLI's process loads for a command line. */
 async function modulesOf(project, args) {
   const folder = project.path("coverage");
   await project.start(args, { env: { ...project.env, NODE_V8_COVERAGE: folder } }).ended;
   return readdirSync(folder).flatMap((name) =>
-    JSON.parse(project.read(`coverage/${name}`)).result.map(({ url }) => url),
+    JSON.parse(project.read(`coverage/${name}`)).result.flatMap(({ url }) => joinedIn(url)),
   );
 }
 

@@ -22,8 +22,10 @@ if (problem) {
   process.stderr.write(`${problem}\n`);
   process.exit(EXIT.usage);
 }
+/** Made by scripts/bundle-cli.mjs. */
+const JOINED = "./joined/run-cli.js";
 // Only now: an old Node would fail to link it, with a SyntaxError.
-const { runCli } = await import("./run-cli.js");
+const { runCli } = (await import(JOINED)) as typeof import("./run-cli.js");
 
 // A reader such as `head` may close the pipe early. That must not cut a clean-up short.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
