@@ -24,7 +24,8 @@ describe.skipIf(!prefix)("planted bugs are found, and the twin passes", () => {
     },
   );
 
-  test("in Go, with the default client", async ({ project, expect }) => {
+  // With an empty cache, Go first compiles its standard library.
+  test("in Go, with the default client", { timeout: 600_000 }, async ({ project, expect }) => {
     const env = {
       ...project.env,
       CGO_ENABLED: "0",
