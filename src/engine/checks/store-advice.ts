@@ -28,8 +28,9 @@ const FILES: Advice = {
   refusal: "Queue the calls, or wait for the lock: in SQLite, set a busy timeout and begin with BEGIN IMMEDIATE.",
   durability: "Write it to disk before the reply.",
   staleLock:
-    "Likely cause: a lock or a temporary file that an ended call left behind. Use a lock that the system releases, such " +
-    "as flock or a transaction, or one that names its owner from the moment that it exists, and take it over when that is gone.",
+    "Likely cause: a lock or an unfinished file that an ended call left behind. Use a lock that the system releases, such " +
+    "as flock or a transaction, or one that names its owner from the moment that it exists, and take it over when that is gone. " +
+    "Write a new file under another name, and rename it once it is whole.",
 };
 
 const IN_THE_DATABASE =
