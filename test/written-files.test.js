@@ -44,6 +44,7 @@ describe.concurrent("a call that only makes an empty store", () => {
 
   test.for([
     ["has dropped its text, where the tool adds", "add", DROPPED],
+    ["has dropped its text, where only the tool's second word says that it adds", "list_append", DROPPED],
     ["has dropped nothing, where the tool searches", "search", []],
   ])("%s", async ([, tool, findings], { project, expect }) => {
     project.waits = NO_LATE_WRITES;

@@ -9,7 +9,7 @@ import { decodeNested } from "../../oracle/decoders/text.js";
 import { decodings } from "../../oracle/decodings.js";
 import { afterOneCall } from "../../oracle/reader.js";
 import { valuesIn } from "../../oracle/words.js";
-import { mayWrite } from "../../plan/draft/names.js";
+import { onlyLooksUp } from "../../plan/draft/names.js";
 import type { Evidence } from "../evidence.js";
 
 interface Argument {
@@ -81,7 +81,7 @@ export function droppedArgument({ history, baseline, controls }: Evidence): Viol
   const showsNothing =
     baseline.tokens.length === 0 && baseline.amounts.every(({ feature }) => feature.kind === "records");
   // A search may make the store that it looks into, and keeps nothing of its query.
-  const isMeantToStore = !baseline.tool || mayWrite(baseline.tool);
+  const isMeantToStore = !baseline.tool || !onlyLooksUp(baseline.tool);
   const dropped = absent.find(
     (one) => (showsNothing && isMeantToStore) || hasBlankField(one) || (one.text.includes(call.token) && updates),
   );

@@ -37,6 +37,10 @@ export const looksReadOnly = (tool: ToolInfo): boolean =>
 export const mayWrite = (tool: ToolInfo): boolean =>
   !looksReadOnly(tool) || (!hint(tool, "readOnlyHint") && wordsOfName(tool.name).find(verbOf) === "open");
 
+/** No word of its name says that it writes, as the second of list_append does. */
+export const onlyLooksUp = (tool: ToolInfo): boolean =>
+  !mayWrite(tool) && wordsOfName(tool.name).every((word) => (verbOf(word) ?? "reads") === "reads");
+
 /** Others may work only after it. */
 export const isOpening = ({ name }: ToolInfo): boolean =>
   wordsOfName(name).some((word) => /^(init|initiali[sz]e|setup|login|connect|open|select|use|start|table)$/.test(word));
